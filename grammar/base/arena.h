@@ -1,0 +1,43 @@
+/* Memory for everything above the stub: allocated piecemeal, released all at once. */
+#pragma once
+
+#include <stddef.h>
+
+struct arena {
+    struct arena_chunk *chunks;
+    char *next;
+    size_t left;
+    /* Set by main, and must not return. Callers therefore never see a failed allocation. */
+    void (*exhausted)(void);
+};
+
+/* Returns zeroed memory, aligned for any of our types. */
+void *arena_allocate(struct arena *arena, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+void arena_release(struct arena *arena);
+/* Returns an array with room for one item more than `count`, moving it if it must. */
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+    __attribute__((returns_nonnull));
+
+#define ARENA_NEW(arena, type) ((type *)arena_allocate(arena, 1, sizeof(type)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A growing array. The zero value is an empty list. */
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+#define LIST_PUSH(arena, list, ...)                                                                \
+    ((list)->items = arena_grow(arena, (list)->items, (list)->count, &(list)->capacity,            \
+                                sizeof(*(list)->items)),                                           \
+     (list)->items[(list)->count] = (__VA_ARGS__), (void)(list)->count++)
+
+/* The list must not grow during the loop. */
+#define LIST_EACH(item, list)                                                                      \
+    for (__typeof__(*(list)->items) *item = (list)->items;                                         \
+         (item) && (item) < (list)->items + (list)->count; (item)++)
+
+#define LIST_SORT(list, compare)                                                                   \
+    ((list)->count ? qsort((list)->items, (list)->count, sizeof(*(list)->items), compare) : (void)0)

@@ -1,0 +1,89 @@
+/* The tokens of path entries. Markers, a resolver and `~` mean something only at the front. */
+#include "grammar/entry/parser.h"
+
+/*!include:re2c "grammar/base/lexer.inc" */
+
+enum { NOT_HERE = -1 };
+
+static int fail(struct entry_reader *reader, const char *message)
+{
+    entry_yyerror(reader, message);
+    return TOKEN_ENTRY_YYerror;
+}
+
+static int text(ENTRY_YYSTYPE *value, int token, const char *bytes)
+{
+    value->TOKEN_TEXT = bytes;
+    return token;
+}
+
+static int scan_markers(ENTRY_YYSTYPE *value, struct entry_reader *reader)
+{
+    struct scanner *scanner = &reader->scanner;
+    /*!re2c
+        [?+] { return *scanner->token; }
+        [a-z] [a-z0-9_-]* ":" {
+            reader->position = ENTRY_INSIDE;
+            return text(value, TOKEN_RESOLVER, scanner_text(scanner, 0, 1));
+        }
+        * { reader->position = ENTRY_AT_START; return NOT_HERE; }
+        $ { return TOKEN_YYEOF; }
+    */
+}
+
+static int scan_tilde(ENTRY_YYSTYPE *value, struct entry_reader *reader)
+{
+    struct scanner *scanner = &reader->scanner;
+    reader->position = ENTRY_INSIDE;
+    if (*scanner->cursor != '~')
+        return NOT_HERE;
+    uint8_t next = *++scanner->cursor;
+    if (!next || next == '/' || (next == '}' && reader->depth))
+        return text(value, TOKEN_VARIABLE, "HOME");
+    return reader->is_value ? NOT_HERE : fail(reader, "\"~\" must be followed by \"/\"");
+}
+
+static int scan_part(ENTRY_YYSTYPE *value, struct entry_reader *reader)
+{
+    struct scanner *scanner = &reader->scanner;
+    /*!re2c
+        "$" identifier { return text(value, TOKEN_VARIABLE, scanner_text(scanner, 1, 0)); }
+        "${" identifier "}" { return text(value, TOKEN_VARIABLE, scanner_text(scanner, 2, 1)); }
+        "${" identifier ":-" {
+            if (++reader->depth > SCANNER_DEEPEST)
+                return fail(reader, "fallbacks are nested more than 64 deep");
+            reader->position = ENTRY_AT_START;
+            return text(value, TOKEN_FALLBACK, scanner_text(scanner, 2, 2));
+        }
+        "${" { return fail(reader, "write ${NAME} or ${NAME:-fallback}"); }
+        "$" [$*] { return text(value, TOKEN_TEXT, scanner_text(scanner, 1, 0)); }
+        "}" {
+            if (!reader->depth)
+                return text(value, TOKEN_TEXT, "}");
+            reader->depth--;
+            return '}';
+        }
+        "*"+ {
+            if (reader->is_value)
+                return text(value, TOKEN_TEXT, scanner_text(scanner, 0, 0));
+            if (scanner_size(scanner) > 1)
+                return fail(reader, "\"**\" is not supported; a granted directory includes all below it");
+            return '*';
+        }
+        [^$*}]+ | "$" { return text(value, TOKEN_TEXT, scanner_text(scanner, 0, 0)); }
+        $ { return TOKEN_YYEOF; }
+    */
+}
+
+int entry_yylex(ENTRY_YYSTYPE *value, struct entry_reader *reader)
+{
+    struct scanner *scanner = &reader->scanner;
+    int token = NOT_HERE;
+    for (scanner->token = scanner->cursor; token == NOT_HERE;) {
+        scanner->cursor = scanner->token;
+        token = reader->position == ENTRY_AT_MARKERS ? scan_markers(value, reader)
+                : reader->position == ENTRY_AT_START ? scan_tilde(value, reader)
+                                                     : scan_part(value, reader);
+    }
+    return token;
+}
