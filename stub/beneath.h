@@ -1,0 +1,15 @@
+/* Opens and creates paths below a directory without following any symlink. */
+#pragma once
+
+#include <fcntl.h>
+
+/* A descriptor that only names a file. */
+#if defined(__APPLE__)
+#define O_NAME_ONLY (O_EVTONLY | O_NONBLOCK | O_CLOEXEC)
+#else
+#define O_NAME_ONLY (O_PATH | O_CLOEXEC)
+#endif
+
+/* `create` is 0, BLOB_CREATE_FILE or BLOB_CREATE_DIRECTORY. Returns a descriptor, or -1 with errno
+ * set, to ELOOP for a symlink. */
+int beneath_open(int directory, const char *path, unsigned create);

@@ -1,0 +1,99 @@
+/* The parts of Linux's interface that we use. musl has no kernel headers, and a distribution's
+ * are often older than its kernel. */
+#pragma once
+
+#include <stdint.h>
+#include <unistd.h>
+
+#if defined(__linux__)
+#include <sys/syscall.h>
+#endif
+
+/* Calls from 424 up have one number on every architecture. */
+enum {
+    KERNEL_CLOSE_RANGE = 436,
+    KERNEL_OPENAT2 = 437,
+    KERNEL_LANDLOCK_CREATE_RULESET = 444,
+    KERNEL_LANDLOCK_ADD_RULE = 445,
+    KERNEL_LANDLOCK_RESTRICT_SELF = 446,
+};
+
+enum {
+    KERNEL_CLOSE_RANGE_CLOEXEC = 1 << 2,
+    KERNEL_RESOLVE_NO_SYMLINKS = 1 << 2,
+    KERNEL_SECCOMP_SET_MODE_FILTER = 1,
+    KERNEL_CAPABILITY_VERSION = 0x20080522,
+};
+
+struct kernel_open_how {
+    uint64_t flags, mode, resolve;
+};
+
+struct kernel_filter {
+    unsigned short count;
+    const void *instructions;
+};
+
+struct kernel_capability_header {
+    uint32_t version;
+    int pid;
+};
+
+struct kernel_capabilities {
+    uint32_t effective, permitted, inheritable;
+};
+
+/* The Landlock ABI that brought each feature. */
+enum {
+    ABI_REFER = 2,
+    ABI_TRUNCATE = 3,
+    ABI_TCP = 4,
+    ABI_IOCTL = 5,
+    ABI_SCOPES = 6,
+    ABI_AUDIT = 7,
+    ABI_UNIX = 9,
+    ABI_UDP = 10,
+    ABI_NEWEST = 11,
+};
+
+enum {
+    LANDLOCK_QUERY_VERSION = 1,
+    LANDLOCK_PATH_RULE = 1,
+    LANDLOCK_PORT_RULE = 2,
+
+    FS_EXECUTE = 1 << 0,
+    FS_WRITE_FILE = 1 << 1,
+    FS_READ_FILE = 1 << 2,
+    FS_READ_DIR = 1 << 3,
+    FS_REMOVE_DIR = 1 << 4,
+    FS_REMOVE_FILE = 1 << 5,
+    FS_MAKE_CHAR = 1 << 6,
+    FS_MAKE_DIR = 1 << 7,
+    FS_MAKE_REG = 1 << 8,
+    FS_MAKE_SOCK = 1 << 9,
+    FS_MAKE_FIFO = 1 << 10,
+    FS_MAKE_BLOCK = 1 << 11,
+    FS_MAKE_SYM = 1 << 12,
+    FS_REFER = 1 << 13,
+    FS_TRUNCATE = 1 << 14,
+    FS_IOCTL_DEV = 1 << 15,
+    FS_RESOLVE_UNIX = 1 << 16,
+
+    NET_BIND_TCP = 1 << 0,
+    NET_CONNECT_TCP = 1 << 1,
+    NET_BIND_UDP = 1 << 2,
+    NET_SEND_UDP = 1 << 3,
+
+    SCOPE_ABSTRACT_SOCKET = 1 << 0,
+    SCOPE_SIGNAL = 1 << 1,
+};
+
+/* An older kernel accepts this whole structure as long as the fields that it lacks are zero. */
+struct landlock_handled {
+    uint64_t files, network, scopes;
+};
+
+struct __attribute__((packed)) landlock_path_rule {
+    uint64_t access;
+    int32_t descriptor;
+};

@@ -1,0 +1,58 @@
+/* One launch, and its steps in the order that main takes them. A step that fails does not return,
+ * so the command cannot start half confined. */
+#pragma once
+
+#include "stub/blob.h"
+#include "stub/runtime.h"
+
+enum { LAUNCH_MOST_KEPT = 64 };
+
+struct root {
+    bool tried;
+    int descriptor, error; /* -1 and errno if it could not be opened */
+    const char *path;      /* NULL if the environment gives none */
+};
+
+struct launch {
+    const char *file; /* NULL when the blob comes on a descriptor */
+    int descriptor;
+    const char *directory;
+    bool strict;
+    int kept[LAUNCH_MOST_KEPT];
+    size_t kept_count;
+    char **command; /* NULL for the stored one */
+    char **parent_environment;
+
+    struct blob blob;
+    unsigned abi;
+    struct root roots[BLOB_ROOT_COUNT];
+    const char *program; /* where the compiler found the stored command, or NULL */
+    char **environment;
+};
+
+/* arguments.c */
+void launch_parse_arguments(struct launch *launch, char **arguments);
+/* load.c */
+void launch_load(struct launch *launch);
+/* The back end's: refuses a kernel that cannot enforce the blob. */
+void launch_check_kernel(struct launch *launch);
+/* roots.c */
+void launch_enter_workspace(struct launch *launch);
+/* command.c */
+void launch_choose_command(struct launch *launch);
+/* environment.c */
+void launch_build_environment(struct launch *launch);
+/* The back end's: confines this process, and becomes the command. */
+_Noreturn void launch_confined(struct launch *launch);
+
+/* command.c: the last step of launch_confined. */
+_Noreturn void launch_execute(struct launch *launch);
+/* denial.c: after exec of `path` failed with `error`, says why and exits. */
+_Noreturn void launch_explain_failure(struct launch *launch, const char *path, int error);
+
+/* roots.c: binds a root on first use. */
+const struct root *launch_root(struct launch *launch, enum blob_root root, bool create);
+/* A record's path as text, or NULL if its root is not set. */
+const char *launch_path(struct launch *launch, const struct blob_record *record);
+/* Opens a record's path, creating it if it says so. Returns -1 for one that may be skipped. */
+int launch_open(struct launch *launch, const struct blob_record *record);

@@ -1,0 +1,69 @@
+/* The Linux back end: Landlock, seccomp, and the hardening that is always on. */
+#include "stub/abi.h"
+#include "stub/gaps.h"
+#include "stub/kernel.h"
+#include "stub/landlock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+void launch_check_kernel(struct launch *launch)
+{
+    const char *problem;
+    if (!(launch->abi = abi_query(&problem)))
+        die(STATUS_NO_BACK_END, "%s", problem);
+    const struct gap *gap = launch->strict ? gaps_next(&launch->blob, launch->abi, NULL) : NULL;
+    if (gap)
+        die(STATUS_NO_BACK_END,
+            "--strict: this kernel (Landlock ABI %u) cannot stop %s; Linux %s can", launch->abi,
+            gap->what, gap->linux_version);
+}
+
+/* Marking them, rather than closing, leaves ours usable for explaining a failed exec. */
+static void close_descriptors_at_exec(const struct launch *launch)
+{
+    must(syscall(KERNEL_CLOSE_RANGE, 3, ~0U, KERNEL_CLOSE_RANGE_CLOEXEC),
+         "close inherited descriptors");
+    for (size_t i = 0; i < launch->kept_count; i++)
+        must(fcntl(launch->kept[i], F_SETFD, 0), "keep a descriptor");
+}
+
+/* Root keeps what a build in a container needs: CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, SETGID,
+ * SETUID and NET_BIND_SERVICE. The rest reach past Landlock, for instance into another process's
+ * environment. Under no_new_privs, exec does not give them back. */
+static void drop_capabilities(void)
+{
+    const uint32_t kept = 1 << 0 | 1 << 1 | 1 << 3 | 1 << 4 | 1 << 5 | 1 << 6 | 1 << 7 | 1 << 10;
+    struct kernel_capability_header header = {KERNEL_CAPABILITY_VERSION, 0};
+    struct kernel_capabilities sets[2] = {0};
+    must(syscall(SYS_capget, &header, sets), "read the capabilities");
+    if (!sets[0].permitted && !sets[1].permitted)
+        return;
+    sets[0] = (struct kernel_capabilities){sets[0].effective & kept, sets[0].permitted & kept, 0};
+    sets[1] = (struct kernel_capabilities){0};
+    must(syscall(SYS_capset, &header, sets), "drop capabilities");
+}
+
+static void install_filter(const struct launch *launch)
+{
+    struct blob_record record = blob_filter(&launch->blob, launch->abi);
+    struct kernel_filter filter = {(unsigned short)(record.size / 8), record.data};
+    if (syscall(SYS_seccomp, KERNEL_SECCOMP_SET_MODE_FILTER, 0, &filter) != 0)
+        die(errno == ENOSYS ? STATUS_NO_BACK_END : STATUS_SETUP,
+            "cannot install the seccomp filter: %s", strerror(errno));
+}
+
+void launch_confined(struct launch *launch)
+{
+    int ruleset = landlock_build(launch);
+    close_descriptors_at_exec(launch);
+    drop_capabilities();
+    must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "set no_new_privs");
+    if (syscall(KERNEL_LANDLOCK_RESTRICT_SELF, ruleset, 0) != 0)
+        die(STATUS_SETUP, "cannot enter the Landlock domain: %s",
+            errno == E2BIG ? "sandboxes nest at most 16 deep" : strerror(errno));
+    install_filter(launch);
+    launch_execute(launch);
+}

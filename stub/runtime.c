@@ -1,0 +1,72 @@
+#include "stub/runtime.h"
+
+#include "stub/blob.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+__attribute__((format(printf, 1, 0))) static void say_list(const char *pattern, va_list arguments)
+{
+    char line[2 * BLOB_PATH_SIZE] = "bulle: ";
+    format_list(line + strlen(line), sizeof line - strlen(line), pattern, arguments);
+    size_t size = strlen(line);
+    for (unsigned char *at = (unsigned char *)line; *at; at++)
+        if (*at < ' ' || *at == 0x7F || (*at == 0xC2 && at[1] < 0xA0))
+            *at = '?';
+    line[size] = '\n';
+    if (write(STDERR_FILENO, line, size + 1) < 0)
+        return; /* There is nowhere left to say so. */
+}
+
+void say(const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    say_list(pattern, arguments);
+    va_end(arguments);
+}
+
+void die(enum status status, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    say_list(pattern, arguments);
+    va_end(arguments);
+    _exit((int)status);
+}
+
+long must(long result, const char *what)
+{
+    if (result < 0)
+        die(STATUS_SETUP, "cannot %s: %s", what, strerror(errno));
+    return result;
+}
+
+void *reserve(size_t size)
+{
+    /* Only the pages that are touched cost anything. Ordinary launches never outgrow this. */
+    static _Alignas(8) char pool[512 * 1024];
+    static size_t used;
+    size = (size + 7) & ~(size_t)7;
+    if (size <= sizeof pool - used) {
+        used += size;
+        return pool + used - size;
+    }
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    must(memory == MAP_FAILED ? -1 : 0, "reserve memory");
+    return memory;
+}
+
+char *make_path(const char *pattern, ...)
+{
+    char path[BLOB_PATH_SIZE];
+    va_list arguments;
+    va_start(arguments, pattern);
+    bool whole = format_list(path, sizeof path, pattern, arguments);
+    va_end(arguments);
+    if (!whole)
+        die(STATUS_POLICY, "the path is too long: %s", path);
+    return memcpy(reserve(strlen(path) + 1), path, strlen(path) + 1);
+}

@@ -1,0 +1,17 @@
+/* What the stub has in place of stdio and malloc. */
+#pragma once
+
+#include "stub/format.h"
+#include "stub/status.h"
+
+/* One line on standard error, with control characters defused. */
+void say(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void die(enum status status, const char *pattern, ...)
+    __attribute__((format(printf, 2, 3)));
+/* Dies with STATUS_SETUP, "cannot `what`" and errno's text, if `result` is negative. */
+long must(long result, const char *what);
+
+/* Zeroed memory that lasts until exec. */
+void *reserve(size_t size) __attribute__((returns_nonnull));
+/* Formats a path into such memory. */
+char *make_path(const char *pattern, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
