@@ -1,0 +1,108 @@
+# One non-recursive build. Everything that is generated goes to build/.
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+# Compiles the tools that run during the build, which matters when CC is a cross compiler.
+BUILD_CC ?= cc
+# musl makes the stub a twentieth of the size, and quicker to start, than static glibc does.
+STUB_CC ?= $(if $(shell command -v musl-gcc),musl-gcc,$(CC))
+STUB_CFLAGS ?= -Os -fno-asynchronous-unwind-tables -fno-pie
+STUB_LDFLAGS ?= -static -no-pie -s -Wl,--gc-sections,-z,noseparate-code,-z,norelro,--build-id=none
+
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
+COMMON = -std=gnu11 -D_GNU_SOURCE -I. -I$(GENERATED) -ffunction-sections -fdata-sections
+COMPILE = $(COMMON) $(WARNINGS) $(STRICT) $(CPPFLAGS) -MMD -MP
+# Loading shared libraries would cost as much as compiling a policy does, so they are linked in
+# where their archives are installed. STATIC= turns that off.
+archive = $(wildcard $(shell $(CC) -print-file-name=lib$1.a))
+STATIC ?= $(if $(and $(call archive,c),$(call archive,elf),$(call archive,z),$(call archive,jansson)),-static-pie)
+LIBRARIES = -ljansson -lelf $(if $(STATIC),-lz $(if $(call archive,zstd),-lzstd))
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
+
+GENERATED ?= $(BUILD)/generated
+PROFILES = $(sort $(wildcard profiles/*.toml))
+PARSERS = $(patsubst %.y,$(GENERATED)/%.c,$(wildcard grammar/*/parser.y))
+LEXERS = $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*/lexer.re))
+GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(GENERATED)/filters.c
+
+GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
+SHARED_SOURCES = $(addprefix stub/,abi.c blob.c format.c gaps.c names.c places.c sha256.c)
+LIBRARY_SOURCES = $(filter-out $(GENERATOR_SOURCES),$(wildcard grammar/*/*.c compiler/*/*.c)) \
+	compiler/compile.c $(SHARED_SOURCES)
+STUB_SOURCES = $(wildcard stub/*.c)
+
+LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/%.o) \
+	$(GENERATED_SOURCES:$(GENERATED)/%.c=$(BUILD)/objects/generated/%.o)
+STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/runtime/%.o)
+PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec)
+MANUAL = $(wildcard man/*.[157])
+
+.PHONY: all clean install uninstall
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+
+all: $(PROGRAMS)
+
+$(GENERATED)/%/parser.c: %/parser.y
+	@mkdir -p $(@D)
+	bison -Wall -Werror --header=$(@:.c=.h) -o $@ $<
+
+$(GENERATED)/%/lexer.c: %/lexer.re grammar/base/lexer.inc
+	@mkdir -p $(@D)
+	re2c -W --no-generation-date -I . -o $@ $<
+
+$(GENERATED)/profiles.c: compiler/source/embed.sh $(PROFILES) profiles
+	@mkdir -p $(@D)
+	sh $< $(PROFILES) >$@
+
+$(GENERATED)/filters.c: $(GENERATOR_SOURCES) compiler/emit/filter_rules.h compiler/emit/filters.h
+	@mkdir -p $(@D)
+	$(BUILD_CC) $(COMMON) $(WARNINGS) $(STRICT) -o $(BUILD)/filter-generator $(GENERATOR_SOURCES) -lseccomp
+	$(BUILD)/filter-generator >$@
+
+$(BUILD)/objects/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE) -fPIE $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/objects/generated/%.o: $(GENERATED)/%.c | $(PARSERS)
+	@mkdir -p $(@D)
+	$(CC) $(COMPILE) -fPIE $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/libbulle.a: $(LIBRARY_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/bulle $(BUILD)/bullec: $(BUILD)/%: $(BUILD)/objects/compiler/%.o $(BUILD)/libbulle.a
+	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
+
+# The checksum is the only part of the stub where speed is worth size.
+$(BUILD)/runtime/stub/sha256.o: STUB_CFLAGS += -O2
+$(BUILD)/runtime/%.o: %.c
+	@mkdir -p $(@D)
+	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<
+
+$(BUILD)/bulle-exec: $(STUB_OBJECTS)
+	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+
+manual_path = $(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $1))/$(notdir $1)
+
+define install_file
+	mkdir -p "$$(dirname "$3")" && install -m $1 $2 "$3"
+
+endef
+
+install: all
+	$(foreach program,$(PROGRAMS),$(call install_file,755,$(program),$(DESTDIR)$(PREFIX)/bin/$(notdir $(program))))
+	$(foreach page,$(MANUAL),$(call install_file,644,$(page),$(call manual_path,$(page))))
+
+uninstall:
+	rm -f $(foreach program,$(PROGRAMS),"$(DESTDIR)$(PREFIX)/bin/$(notdir $(program))")
+	rm -f $(foreach page,$(MANUAL),"$(call manual_path,$(page))")
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+-include $(shell find $(BUILD)/objects $(BUILD)/runtime -name '*.d' 2>/dev/null)

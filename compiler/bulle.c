@@ -1,0 +1,14 @@
+/* bulle: compiles a policy and runs a command under it, in one step. */
+#include "compiler/cli/help.h"
+#include "compiler/driver/driver.h"
+
+int main(int count, char **arguments, char **environment)
+{
+    static command_handler *const handlers[COMMAND_COUNT] = {
+        [COMMAND_RUN] = driver_run,
+        [COMMAND_HELP] = help_by_name,
+        [COMMAND_VERSION] = program_print_version,
+    };
+    (void)count;
+    return program_main("bulle", handlers, arguments, environment);
+}

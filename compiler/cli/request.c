@@ -1,0 +1,175 @@
+#include "compiler/cli/request.h"
+
+static unsigned commands_of(const char *program)
+{
+    unsigned set = 0;
+    for (unsigned id = 0; id < COMMAND_COUNT; id++)
+        set |= text_equal(commands[id].program, program) ? 1U << id : 0;
+    return set;
+}
+
+static int find_command(const char *program, const char *name)
+{
+    for (int id = 0; id < COMMAND_COUNT; id++)
+        if (text_equal(commands[id].program, program) && text_equal(commands[id].name, name))
+            return id;
+    return -1;
+}
+
+text_list request_subcommands(const struct report *report)
+{
+    text_list names = {0};
+    for (int id = 0; id < COMMAND_COUNT; id++)
+        if (*commands[id].name && text_equal(commands[id].program, report->program))
+            LIST_PUSH(report->arena, &names, commands[id].name);
+    return names;
+}
+
+/* `*attached` is the value in "--name=value" or "-xvalue", or NULL. */
+static const struct option *find_option(unsigned among, const char *word, const char **attached)
+{
+    size_t size = strcspn(word, "=");
+    for (const struct option *option = options; option->name; option++) {
+        if (!(option->commands & among))
+            continue;
+        if (!strncmp(option->name, word, size) && !option->name[size]) {
+            *attached = word[size] ? word + size + 1 : NULL;
+            return option;
+        }
+        if (option->letter == word[1] && (!word[2] || option->argument)) {
+            *attached = word[2] ? word + 2 + (word[2] == '=') : NULL;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static bool needs_value(const struct option *option)
+{
+    return option->argument && *option->argument != '[';
+}
+
+static bool is_option(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
+/* The subcommand is the first positional, if it names one. Returns that argument, or NULL. */
+static char *const *choose_command(const char *program, char *const *at, struct request *request)
+{
+    request->command = (enum command_id)find_command(program, "");
+    for (; *at && is_option(*at) && !text_equal(*at, "--"); at++) {
+        const char *attached;
+        const struct option *option = find_option(commands_of(program), *at, &attached);
+        at += option && needs_value(option) && !attached && at[1];
+    }
+    int named = *at && **at ? find_command(program, *at) : -1;
+    if (named < 0)
+        return NULL;
+    request->command = (enum command_id)named;
+    return at;
+}
+
+static const char *command_name(struct arena *arena, enum command_id id)
+{
+    return text_format(arena, "%s%s%s", commands[id].program, *commands[id].name ? " " : "",
+                       commands[id].name);
+}
+
+static bool refuse_option(struct report *report, const struct request *request, const char *word)
+{
+    const char *name = text_copy(report->arena, word, strcspn(word, "=")), *attached;
+    const struct option *elsewhere = find_option(~0U, name, &attached);
+    report_error(report, NOWHERE, "unknown option \"%s\"", name);
+    if (elsewhere && !attached)
+        return report_hint(
+            report, "it belongs to \"%s\"; a command's own options go after --",
+            command_name(report->arena, (enum command_id)__builtin_ctz(elsewhere->commands)));
+    text_list names = {0};
+    for (const struct option *option = options; option->name; option++)
+        if (option->commands & 1U << request->command)
+            LIST_PUSH(report->arena, &names, option->name);
+    if (text_nearest(name, &names))
+        return report_suggest(report, name, &names);
+    return report_hint(report, "see \"%s --help\"; a command's own options go after --",
+                       command_name(report->arena, request->command));
+}
+
+static bool check_choice(struct report *report, const struct option *option, const char *value)
+{
+    const char *list = option->argument ? option->argument : "true|false";
+    if (!strchr(list, '|'))
+        return true;
+    list += *list == '[';
+    text_list choices =
+        text_split(report->arena, text_copy(report->arena, list, strcspn(list, "]")), '|');
+    if (text_list_has(&choices, value))
+        return true;
+    report_error(report, NOWHERE, "%s cannot be \"%s\"", option->name, value);
+    return report_suggest(report, value, &choices);
+}
+
+static bool parse_option(struct report *report, char *const **at, struct request *request)
+{
+    const char *value;
+    const struct option *option = find_option(1U << request->command, **at, &value);
+    if (!option)
+        return refuse_option(report, request, **at);
+    if (!value && needs_value(option)) {
+        if (!(*at)[1] || text_equal((*at)[1], "--"))
+            return report_error(report, NOWHERE, "%s needs a value: %s", option->name,
+                                option->argument);
+        value = *++*at;
+    }
+    if (value && !check_choice(report, option, value))
+        return false;
+    LIST_PUSH(report->arena, &request->flags->settings,
+              (struct setting){option->key, PLATFORM_ANY, option->name, value ? value : "true",
+                               NOWHERE, request->flags});
+    return true;
+}
+
+bool request_parse(struct report *report, char *const *arguments, struct request *request)
+{
+    *request = (struct request){.flags = layer_new(report->arena, LAYER_FLAGS, "command line", "")};
+    char *const *subcommand = choose_command(report->program, arguments, request), *const *at =
+                                                                                       arguments;
+    for (; *at && !text_equal(*at, "--"); at++) {
+        if (!is_option(*at) && at != subcommand)
+            LIST_PUSH(report->arena, &request->positionals, *at);
+        else if (at != subcommand && !parse_option(report, &at, request))
+            return false;
+    }
+    while (*at && *++at)
+        LIST_PUSH(report->arena, &request->words, *at);
+    return true;
+}
+
+bool request_has(const struct request *request, enum setting_key key)
+{
+    const struct setting *setting = layer_find(request->flags, key);
+    return setting && !text_equal(setting->value, "false");
+}
+
+const char *request_take_word(struct arena *arena, struct request *request)
+{
+    text_list words = text_split(arena, commands[request->command].words, ' ');
+    if (!request->positionals.count || !**request->positionals.items ||
+        !text_list_has(&words, *request->positionals.items))
+        return NULL;
+    request->positionals.count--;
+    request->positionals.capacity--;
+    return *request->positionals.items++;
+}
+
+bool request_misused(struct report *report, const struct request *request)
+{
+    const struct command *command = &commands[request->command];
+    report_error(report, NOWHERE, "usage: %s %s", command_name(report->arena, request->command),
+                 command->synopsis);
+    text_list words = text_split(report->arena, command->words, ' ');
+    if (request->positionals.count && *command->words &&
+        text_nearest(*request->positionals.items, &words))
+        report_suggest(report, *request->positionals.items, &words);
+    return false;
+}

@@ -1,0 +1,8 @@
+/* The subcommands of bulle. */
+#pragma once
+
+#include "compiler/cli/program.h"
+
+command_handler driver_run;
+command_handler driver_show;
+command_handler driver_profiles;

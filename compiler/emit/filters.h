@@ -1,0 +1,43 @@
+/* The seccomp filters. A policy can ask for only a few different ones, so filter_generator.c makes
+ * them all with libseccomp when bulle is built. A launch then pays nothing for them, and the
+ * compiler needs no libseccomp to run. */
+#pragma once
+
+#include "stub/blob.h"
+#include "stub/kernel.h"
+
+enum filter_trait {
+    FILTER_NO_INTERNET = 1 << 0, /* no socket but Unix ones */
+    FILTER_NO_UNIX = 1 << 1,     /* Unix sockets only where Landlock can confine them */
+    FILTER_TRAIT_SETS = 1 << 2,
+};
+
+enum {
+    FILTER_TARGET_COUNT = BLOB_LINUX_AARCH64 + 1,
+    FILTER_RANGE_COUNT = 3,
+    /* A later call is refused as unknown, since we cannot say that it is harmless. */
+    FILTER_LAST_CALL = 471,
+    FILTER_NAME_SIZE = 24,
+};
+
+/* Each range of Landlock ABIs leaves seccomp less to cover. */
+static inline unsigned filter_first_abi(size_t range)
+{
+    return range == 0 ? 1 : range == 1 ? ABI_TRUNCATE : ABI_UNIX;
+}
+
+/* The kernel's AUDIT_ARCH value. */
+static inline uint32_t filter_architecture(enum blob_target target)
+{
+    return target == BLOB_LINUX_X86_64 ? 0xC000003E : 0xC00000B7;
+}
+
+struct filter_extent {
+    uint32_t offset, size; /* in filter_bytes; equal filters share one */
+};
+
+extern const uint8_t filter_bytes[];
+extern const struct filter_extent filter_extents[FILTER_TARGET_COUNT][FILTER_TRAIT_SETS]
+                                                [FILTER_RANGE_COUNT];
+/* "" where a number is not a call. */
+extern const char filter_call_names[FILTER_TARGET_COUNT][FILTER_LAST_CALL + 1][FILTER_NAME_SIZE];

@@ -1,0 +1,84 @@
+/* Sorts the grants, joins those for one path, and drops those that another covers: each rule costs
+ * time at every launch. */
+#include "compiler/emit/emit.h"
+
+enum { SKIPS = BLOB_SKIP_MISSING | BLOB_SKIP_LINK };
+
+static struct origin origin_of_finding(const struct finding *finding)
+{
+    return origin_of(finding->origin, cause_name(finding->cause));
+}
+
+static int compare_places(const struct finding *a, const struct finding *b)
+{
+    return a->place.root != b->place.root ? (int)a->place.root - (int)b->place.root
+                                          : path_compare(a->place.path, b->place.path);
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct finding *a = *(const struct finding *const *)left,
+                         *b = *(const struct finding *const *)right;
+    int order = compare_places(a, b);
+    if (!order)
+        order = (int)(b->flags & BLOB_RIGHTS) - (int)(a->flags & BLOB_RIGHTS);
+    struct origin first = origin_of_finding(a), second = origin_of_finding(b);
+    return order ? order : origin_compare(&first, &second);
+}
+
+static unsigned joined_flags(const struct finding *const *group, size_t count)
+{
+    unsigned flags = 0, skips = SKIPS;
+    for (size_t i = 0; i < count; i++) {
+        flags |= group[i]->flags & ~(unsigned)SKIPS;
+        skips &= group[i]->flags;
+    }
+    if (flags & BLOB_CREATE_DIRECTORY)
+        flags &= ~(unsigned)BLOB_CREATE_FILE;
+    return flags | skips;
+}
+
+static void emit_group(struct emitter *emitter, const struct finding *const *group, size_t count,
+                       unsigned flags)
+{
+    struct place place = group[0]->place;
+    size_t index = writer_add(&emitter->writer, BLOB_RULES,
+                              (struct blob_record){0, place.root, flags, .data = place.path});
+    for (unsigned credited = 0; count--; group++) {
+        struct origin origin = origin_of_finding(*group);
+        origin.section = BLOB_RULES;
+        origin.index = index;
+        origin.rights = (*group)->flags & BLOB_RIGHTS & ~credited;
+        credited |= origin.rights;
+        if (origin.rights)
+            LIST_PUSH(emitter->arena, &emitter->origins, origin);
+    }
+}
+
+void emit_rules(struct emitter *emitter)
+{
+    LIST(const struct finding *) stored = {0};
+    LIST_EACH (finding, &emitter->resolution->findings)
+        if (finding_is_stored(finding))
+            LIST_PUSH(emitter->arena, &stored, finding);
+    LIST_SORT(&stored, compare_findings);
+
+    /* Where one root lies relative to another is only known at launch, except that / holds all. */
+    struct coverage kept[BLOB_ROOT_COUNT] = {0};
+    for (size_t first = 0, end; first < stored.count; first = end) {
+        for (end = first + 1;
+             end < stored.count && !compare_places(stored.items[first], stored.items[end]);)
+            end++;
+        struct place place = stored.items[first]->place;
+        unsigned flags = joined_flags(stored.items + first, end - first);
+        unsigned covered =
+            coverage_at(&kept[place.root], place.path) | coverage_at(&kept[BLOB_ROOT_SYSTEM], "");
+        /* The workspace's rule stays, because it is what makes the stub refuse home as one. */
+        bool is_workspace = place.root == BLOB_ROOT_WORKSPACE && !*place.path &&
+                            stored.items[first]->cause == CAUSE_WORKSPACE;
+        if (!(flags & BLOB_RIGHTS & ~covered) && !(flags & BLOB_CREATE) && !is_workspace)
+            continue;
+        coverage_add(emitter->arena, &kept[place.root], place.path, flags & BLOB_RIGHTS);
+        emit_group(emitter, stored.items + first, end - first, flags);
+    }
+}

@@ -1,0 +1,16 @@
+/* Lays records out as a blob. stub/blob.h has the format. */
+#pragma once
+
+#include "grammar/base/text.h"
+#include "stub/blob.h"
+
+struct writer {
+    struct arena *arena;
+    struct buffer sections[BLOB_SECTION_COUNT];
+    size_t counts[BLOB_SECTION_COUNT];
+};
+
+struct writer writer_start(struct arena *arena);
+/* With no size given, `record.data` is a string, or NULL for none. Returns the record's index. */
+size_t writer_add(struct writer *writer, enum blob_section section, struct blob_record record);
+struct buffer writer_finish(const struct writer *writer);

@@ -1,0 +1,167 @@
+#include "compiler/host/host.h"
+
+#include "stub/places.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#if defined(__APPLE__)
+#include <mach-o/dyld.h>
+#endif
+
+enum { MOST_LINKS = 40 };
+
+struct host host_start(struct report *report, char *const *environment)
+{
+    return (struct host){.arena = report->arena, .report = report, .environment = environment};
+}
+
+const char *host_variable(const struct host *host, const char *name)
+{
+    const char *value = places_variable(host->environment, name);
+    return value && *value ? value : NULL;
+}
+
+const char *host_directory(struct host *host)
+{
+    char path[BLOB_PATH_SIZE];
+    if (!host->directory && getcwd(path, sizeof path))
+        host->directory = text_copy(host->arena, path, strlen(path));
+    return host->directory;
+}
+
+const char *host_absolute(struct host *host, const char *path)
+{
+    const char *directory = *path == '/' ? "/" : host_directory(host);
+    return path_join(host->arena, directory ? directory : "/proc/self/cwd", path);
+}
+
+static const char *read_link(struct host *host, const char *path)
+{
+    char target[BLOB_PATH_SIZE];
+    ssize_t size = readlink(path, target, sizeof target);
+    return size > 0 ? text_copy(host->arena, target, (size_t)size) : NULL;
+}
+
+const char *host_sibling(struct host *host, const char *name)
+{
+#if defined(__APPLE__)
+    char path[BLOB_PATH_SIZE];
+    uint32_t size = sizeof path;
+    const char *self = _NSGetExecutablePath(path, &size)
+                           ? NULL
+                           : host_walk(host, "/", host_absolute(host, path)).real;
+#else
+    const char *self = read_link(host, "/proc/self/exe");
+#endif
+    return self ? path_join(host->arena, path_parent(host->arena, self), name) : NULL;
+}
+
+const struct host_file *host_examine(struct host *host, const char *path)
+{
+    void **known = table_enter(host->arena, &host->examined, path, strlen(path));
+    if (*known)
+        return *known;
+    struct host_file *file = *known = ARENA_NEW(host->arena, struct host_file);
+    struct stat status;
+    if (lstat(path, &status) < 0) {
+        file->kind = errno == EACCES ? HOST_HIDDEN : HOST_MISSING;
+    } else if (S_ISLNK(status.st_mode)) {
+        file->target = read_link(host, path);
+        file->kind = file->target ? HOST_LINK : HOST_HIDDEN;
+    } else {
+        file->kind = S_ISDIR(status.st_mode)   ? HOST_DIRECTORY
+                     : S_ISREG(status.st_mode) ? HOST_FILE
+                                               : HOST_SPECIAL;
+        file->executable = file->kind == HOST_FILE && status.st_mode & 0111;
+    }
+    return file;
+}
+
+bool host_exists(enum host_kind kind)
+{
+    return kind != HOST_MISSING && kind != HOST_HIDDEN;
+}
+
+/* Takes one step, and returns what is left to walk. */
+static const char *step(struct host *host, struct host_walk *walk, const char *name,
+                        const char *rest)
+{
+    if (text_equal(name, "..")) {
+        walk->real = path_parent(host->arena, walk->real);
+        return rest;
+    }
+    const char *next = path_join(host->arena, walk->real, name);
+    if (text_equal(next, "/proc/self") || text_equal(next, "/proc/thread-self")) {
+        walk->real = path_tidy(host->arena, text_concat(host->arena, "/proc/self", rest));
+        walk->kind = path_within("/proc/self", walk->real) ? HOST_SPECIAL : HOST_MISSING;
+        return "";
+    }
+    const struct host_file *file = host_examine(host, next);
+    if (file->kind == HOST_LINK && walk->links.count < MOST_LINKS) {
+        LIST_PUSH(host->arena, &walk->links, next);
+        walk->real = *file->target == '/' ? "/" : walk->real;
+        return text_concat(host->arena, file->target, rest);
+    }
+    walk->real = next;
+    walk->kind = file->kind == HOST_LINK ? HOST_MISSING : file->kind;
+    walk->executable = file->executable;
+    return rest;
+}
+
+struct host_walk host_walk(struct host *host, const char *start, const char *path)
+{
+    struct host_walk walk = {.real = *path == '/' ? "/" : start, .kind = HOST_DIRECTORY};
+    while (*(path += strspn(path, "/"))) {
+        if (walk.kind != HOST_DIRECTORY) {
+            walk.real = path_tidy(host->arena, path_join(host->arena, walk.real, path));
+            walk.kind = walk.kind == HOST_HIDDEN ? HOST_HIDDEN : HOST_MISSING;
+            walk.executable = false;
+            break;
+        }
+        size_t size = strcspn(path, "/");
+        if (size == 1 && *path == '.')
+            path++;
+        else
+            path = step(host, &walk, path[size] ? text_copy(host->arena, path, size) : path,
+                        path + size);
+    }
+    return walk;
+}
+
+text_list host_list(struct host *host, const char *directory)
+{
+    text_list names = {0};
+    DIR *stream = opendir(directory);
+    if (!stream)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(stream));)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            LIST_PUSH(host->arena, &names,
+                      text_copy(host->arena, entry->d_name, strlen(entry->d_name)));
+    closedir(stream);
+    text_list_sort(&names);
+    LIST_PUSH(host->arena, &host->inputs, directory);
+    return names;
+}
+
+bool host_user_can_change(struct host *host, const char *real)
+{
+    /* Root can change anything, so for root the question is whether this is a system's file. */
+    static const char *const system[] = {"/usr", "/bin", "/sbin", "/opt", "/nix/store", NULL};
+    uid_t user = geteuid();
+    if (user == 0 && !path_within_any(system, real))
+        return true;
+    for (;; real = path_parent(host->arena, real)) {
+        struct stat status;
+        if (stat(real, &status) < 0)
+            return true;
+        if (user == 0 ? status.st_uid != 0 || status.st_mode & S_IWOTH
+                      : status.st_uid == user || access(real, W_OK) == 0)
+            return true;
+        if (text_equal(real, "/"))
+            return false;
+    }
+}

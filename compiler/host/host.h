@@ -1,0 +1,71 @@
+/* The compiler's one view of the machine that it runs on: files, directories and the environment.
+ * It remembers what was read, for make's dependency files. */
+#pragma once
+
+#include "compiler/host/path.h"
+#include "grammar/base/report.h"
+#include "grammar/base/table.h"
+
+struct host {
+    struct arena *arena;
+    struct report *report;
+    char *const *environment;
+    const char *directory; /* the working directory, once asked for */
+    struct table examined;
+    text_list inputs;
+};
+
+enum host_kind { HOST_MISSING, HOST_HIDDEN, HOST_FILE, HOST_DIRECTORY, HOST_LINK, HOST_SPECIAL };
+
+struct host_file {
+    enum host_kind kind;
+    bool executable;
+    const char *target; /* of a link */
+};
+
+struct host_walk {
+    /* With every link resolved. From a missing part onwards it is as it was written. */
+    const char *real;
+    enum host_kind kind;
+    bool executable;
+    text_list links; /* the real location of each link that was followed */
+};
+
+enum { HOST_LARGEST_TEXT = 16 << 20 };
+
+struct host host_start(struct report *report, char *const *environment);
+
+/* NULL if unset or empty. */
+const char *host_variable(const struct host *host, const char *name);
+/* NULL if the working directory is gone. */
+const char *host_directory(struct host *host);
+const char *host_absolute(struct host *host, const char *path);
+/* A program of ours that sits beside the running one, or NULL. */
+const char *host_sibling(struct host *host, const char *name);
+
+/* Looks at the last part without following it. The answer is remembered. */
+const struct host_file *host_examine(struct host *host, const char *path);
+/* Follows `path` as the kernel would, from the real directory `start` if it is relative. It stops
+ * following at /proc/self, which means another process by the time that a policy is enforced. */
+struct host_walk host_walk(struct host *host, const char *start, const char *path);
+bool host_exists(enum host_kind kind);
+/* The names in a directory, sorted; none if it cannot be read. */
+text_list host_list(struct host *host, const char *directory);
+/* Whether this user could change the file, or swap any directory above it. */
+bool host_user_can_change(struct host *host, const char *real);
+
+/* Opens a regular file for reading, and nothing else: a FIFO or a device could block or act. */
+int host_open(struct host *host, const char *path);
+/* These return 0 or an errno value, EFBIG past `limit`. The second also reads a pipe. */
+int host_read(struct host *host, const char *path, size_t limit, struct source *source);
+int host_read_stream(struct host *host, const char *path, size_t limit, struct source *source);
+int host_read_descriptor(struct host *host, int descriptor, size_t limit, struct source *source);
+/* The first bytes of a regular file, with a NUL after them; "" if it cannot be read. */
+const char *host_read_start(struct host *host, const char *path, size_t size);
+/* Whether `error` from reading `path` was an outer sandbox's doing rather than the file's mode. */
+bool host_sandbox_hides(const char *path, int error);
+/* Reports an error from one of the above. */
+bool host_report_unreadable(struct host *host, int status, const char *path, int error,
+                            size_t limit);
+/* Maps a regular file for the life of the process; no bytes if it cannot be read. */
+struct source host_map(struct host *host, const char *path);

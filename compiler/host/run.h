@@ -1,0 +1,22 @@
+/* Runs another program and waits for it: git, or a tool that is asked where it keeps its files. */
+#pragma once
+
+#include "compiler/host/host.h"
+
+struct run {
+    text_list arguments;          /* the first is a path */
+    const text_list *environment; /* NULL for ours */
+    const char *directory;        /* NULL for ours */
+    struct buffer *output;        /* collects standard output; NULL to inherit it */
+    bool output_to_error;         /* sends standard output to standard error instead */
+    bool silent;                  /* standard input and error are /dev/null */
+    int milliseconds;             /* then it is killed; 0 for no limit. Needs `output`. */
+};
+
+/* Returns the exit status, 128 + N for signal N, or 127 if it could not be started. */
+int run_program(struct host *host, const struct run *run);
+/* The first executable of this name in a PATH's absolute directories, or NULL. */
+const char *run_find(struct host *host, const char *search_path, const char *name);
+/* The list as exec takes it. */
+char *const *run_vector(struct arena *arena, const text_list *list);
+int run_wait(int process);

@@ -1,0 +1,14 @@
+/* The few things that the compiler and the driver write. */
+#pragma once
+
+#include "compiler/host/host.h"
+
+/* False with errno set. */
+bool write_all(int descriptor, const void *bytes, size_t size);
+/* Writes and syncs a hidden file beside `path`, and returns its name, or NULL after reporting. */
+const char *write_beside(struct host *host, const char *path, const void *bytes, size_t size);
+/* Replaces `path` whole or not at all. "-" is standard output. */
+bool write_file(struct host *host, const char *path, const void *bytes, size_t size);
+bool write_output(struct host *host, const struct buffer *text);
+/* As mkdir -p, for this user alone. */
+bool write_directories(struct host *host, const char *path);

@@ -1,0 +1,92 @@
+/* Stacks the layers: config.toml's own grants, the profiles, [defaults], then the flags. */
+#include "compiler/merge/stages.h"
+#include "grammar/shell/shell.h"
+
+bool policy_is_on(const struct policy *policy, enum setting_key key)
+{
+    return setting_is_on(policy->last[key]);
+}
+
+bool policy_applies(const struct policy *policy, const struct setting *setting)
+{
+    enum platform platform = policy->target == BLOB_MACOS ? PLATFORM_MACOS : PLATFORM_LINUX;
+    return setting->platform == PLATFORM_ANY || setting->platform == platform;
+}
+
+bool policy_uses_profile(const struct policy *policy, const char *name)
+{
+    LIST_EACH (layer, &policy->layers)
+        if ((*layer)->kind == LAYER_BUILT_IN && text_equal((*layer)->name, name))
+            return true;
+    return false;
+}
+
+static void remove_text(text_list *list, const char *text)
+{
+    size_t kept = 0;
+    LIST_EACH (item, list)
+        if (!text_equal(*item, text))
+            list->items[kept++] = *item;
+    list->count = kept;
+}
+
+static void apply_layer(struct arena *arena, const struct layer *layer, struct policy *policy)
+{
+    LIST_EACH (setting, &layer->settings) {
+        if (!policy_applies(policy, setting))
+            continue;
+        policy->last[setting->key] = setting;
+        if (setting_rights(setting->key))
+            LIST_PUSH(arena, &policy->entries, setting);
+        else if (setting->key == SETTING_VAR)
+            LIST_PUSH(arena, &policy->path_variables, setting);
+        else if (setting->key == SETTING_MACH_LOOKUP)
+            LIST_PUSH(arena, &policy->mach_services, setting->value);
+    }
+    LIST_EACH (setting, &layer->settings)
+        if (setting->key == SETTING_DENY_MACH_LOOKUP && policy_applies(policy, setting))
+            remove_text(&policy->mach_services, setting->value);
+}
+
+static bool choose_command(struct report *report, const struct request *request,
+                           struct policy *policy)
+{
+    const struct setting *application = policy->last[SETTING_DEFAULT_APP];
+    policy->command = request->words;
+    policy->explicit_command = request->words.count > 0;
+    return policy->explicit_command || !application ||
+           shell_split(report, application->value, application->where, &policy->command);
+}
+
+static bool refuse_limits(struct report *report, const struct policy *policy)
+{
+    for (enum setting_key key = SETTING_TIMEOUT; key <= SETTING_CPU_TIME; key++)
+        if (policy->last[key] && !text_equal(policy->last[key]->value, "0"))
+            return report_error(report, policy->last[key]->where,
+                                "%s: this version cannot enforce resource limits",
+                                policy->last[key]->name);
+    return true;
+}
+
+bool policy_merge(struct host *host, const struct request *request, const struct config *config,
+                  struct policy *policy)
+{
+    struct location named;
+    *policy = (struct policy){.target = BLOB_NATIVE_TARGET};
+    LIST_PUSH(host->arena, &policy->layers, config->variables);
+    LIST_PUSH(host->arena, &policy->layers, config->top);
+    if (!merge_select(host, request, config, policy, &named) ||
+        !merge_profiles(host, config, named, policy))
+        return false;
+    if (!request_has(request, SETTING_NO_DEFAULTS))
+        LIST_PUSH(host->arena, &policy->layers, config->defaults);
+    LIST_PUSH(host->arena, &policy->layers, request->flags);
+
+    LIST_EACH (layer, &policy->layers)
+        apply_layer(host->arena, *layer, policy);
+    text_list_sort(&policy->mach_services);
+    if (!policy->unix_sockets.origin)
+        policy->unix_sockets = policy->network;
+    return merge_environment(host, policy) && choose_command(host->report, request, policy) &&
+           refuse_limits(host->report, policy);
+}

@@ -1,0 +1,59 @@
+/* The one policy model: what was asked for, merged from every layer, before any look at the files
+ * that it names. */
+#pragma once
+
+#include "compiler/cli/request.h"
+#include "compiler/source/config.h"
+#include "stub/blob.h"
+
+typedef LIST(const struct setting *) setting_list;
+
+/* Earlier tiers win. */
+enum variable_tier {
+    TIER_FLAG,
+    TIER_FILE,
+    TIER_ASSIGNED,
+    TIER_EXCEPTED,
+    TIER_PASSED,
+    TIER_SECRET,
+    TIER_EVERYTHING,
+};
+
+struct variable_rule {
+    enum variable_tier tier;
+    enum blob_environment kind;
+    const char *name;  /* or a glob */
+    const char *value; /* for BLOB_ENV_SET */
+    const struct setting *origin;
+};
+
+/* Whether a capability is allowed, and the setting that decided it, if one did. */
+struct verdict {
+    bool allowed;
+    const struct setting *origin;
+};
+
+struct policy {
+    enum blob_target target;
+    const char *profiles; /* as named, with commas */
+    layer_list layers;    /* in the order that they merged */
+    /* For each key, the setting that came last. */
+    const struct setting *last[SETTING_KEY_COUNT];
+
+    const char *workspace; /* DIR as given, or NULL */
+    setting_list entries, path_variables;
+    LIST(struct variable_rule) environment; /* in the order that the stub tries them */
+    struct verdict network, unix_sockets;
+    text_list mach_services;
+
+    text_list command;
+    bool explicit_command;
+};
+
+bool policy_merge(struct host *host, const struct request *request, const struct config *config,
+                  struct policy *policy);
+
+bool policy_is_on(const struct policy *policy, enum setting_key key);
+bool policy_applies(const struct policy *policy, const struct setting *setting);
+bool policy_uses_profile(const struct policy *policy, const char *name);
+bool policy_is_secret_name(const char *name);

@@ -1,0 +1,14 @@
+/* The parts of policy_merge. */
+#pragma once
+
+#include "compiler/merge/policy.h"
+
+/* select.c: tells profiles from the workspace among the positionals, and applies the defaults.
+ * `*where` is where the profiles were named. */
+bool merge_select(struct host *host, const struct request *request, const struct config *config,
+                  struct policy *policy, struct location *where);
+/* inherit.c: appends the profiles' layers in merge order, and decides the capabilities. */
+bool merge_profiles(struct host *host, const struct config *config, struct location where,
+                    struct policy *policy);
+/* environment.c */
+bool merge_environment(struct host *host, struct policy *policy);

@@ -1,0 +1,85 @@
+#include "compiler/resolve/resolver.h"
+
+static void advise_untrusted(struct resolver *resolver, const struct finding *finding)
+{
+    /* Our own profiles name many places on the off chance, and show reports what became of each. */
+    if (!host_exists(finding->kind) ||
+        (finding->origin && finding->origin->layer->kind == LAYER_BUILT_IN && !finding->is_program))
+        return;
+    report_warning(resolver->report, finding->origin ? finding->origin->where : NOWHERE,
+                   "%s is not granted: %s led to it, and the policy can write there", finding->real,
+                   finding->remark);
+    report_hint(resolver->report, "if you trust it, name it: --%s %s",
+                setting_rights_name(finding->flags),
+                text_shell_quote(resolver->arena, finding->real));
+}
+
+static void advise_on_flag(struct resolver *resolver, const struct finding *finding)
+{
+    const struct setting *flag = finding->origin;
+    const char *home = resolver->roots->real[BLOB_ROOT_HOME];
+    if (flag->key == SETTING_RO &&
+        coverage_at(&resolver->result->granted, finding->real) & BLOB_WRITE)
+        report_warning(
+            resolver->report, NOWHERE,
+            "--ro %s stays writable, because a write grant covers it; --protect makes it read-only",
+            finding->named);
+    if (resolver->purpose == PURPOSE_FILE && finding->place.root == BLOB_ROOT_SYSTEM && home &&
+        home[1] && path_within(home, finding->real))
+        report_note(resolver->report,
+                    "%s is stored as it stands; quote it as '~%s' to follow each user's home",
+                    finding->real, finding->real + strlen(home));
+}
+
+/* Where the workspace's repository is, if it is not simply the directory .git in it. A pointer
+ * file is workspace content, so what it names is only ever suggested. */
+static const char *outside_repository(struct resolver *resolver)
+{
+    struct arena *arena = resolver->arena;
+    const char *workspace = resolver->result->workspace;
+    for (const char *directory = workspace; !roots_is_too_wide(resolver->roots, directory);
+         directory = path_parent(arena, directory)) {
+        const char *git = path_join(arena, directory, ".git");
+        enum host_kind kind = host_examine(resolver->host, git)->kind;
+        if (directory != workspace && host_exists(kind))
+            return directory;
+        if (kind != HOST_FILE && host_exists(kind))
+            return NULL;
+        const char *pointer =
+            kind == HOST_FILE ? host_read_start(resolver->host, git, BLOB_PATH_SIZE) : "";
+        if (!text_starts_with(pointer, "gitdir:"))
+            continue;
+        const char *target =
+            host_walk(resolver->host, directory, text_trim(arena, pointer + strlen("gitdir:")))
+                .real;
+        const char *above = path_parent(arena, target);
+        const char *common =
+            text_equal(path_name(above), "worktrees") ? path_parent(arena, above) : target;
+        return host_walk(resolver->host, common, "objects").kind == HOST_DIRECTORY ? common : NULL;
+    }
+    return NULL;
+}
+
+static void advise_on_repository(struct resolver *resolver)
+{
+    bool wanted = resolver->purpose != PURPOSE_FILE &&
+                  policy_uses_profile(resolver->policy, "git") &&
+                  !policy_is_on(resolver->policy, SETTING_NO_WORKSPACE);
+    const char *repository = wanted ? outside_repository(resolver) : NULL;
+    if (repository && !coverage_at(&resolver->result->granted, repository))
+        report_note(resolver->report,
+                    "the git repository is outside the workspace; for git to work, add --rw %s",
+                    text_shell_quote(resolver->arena, repository));
+}
+
+void advice_give(struct resolver *resolver)
+{
+    LIST_EACH (finding, &resolver->result->findings) {
+        if (finding->outcome == OUTCOME_UNTRUSTED)
+            advise_untrusted(resolver, finding);
+        else if (finding->cause == CAUSE_ENTRY && finding->origin->layer->kind == LAYER_FLAGS &&
+                 host_exists(finding->kind) && finding->outcome != OUTCOME_SKIPPED)
+            advise_on_flag(resolver, finding);
+    }
+    advise_on_repository(resolver);
+}

@@ -1,0 +1,183 @@
+/* Turns one path entry into findings. */
+#include "compiler/resolve/resolver.h"
+#include "compiler/resolve/tools.h"
+#include "stub/status.h"
+
+static bool is_required(const struct finding *finding)
+{
+    return finding->flags & BLOB_WRITE && !(finding->flags & BLOB_SKIP_MISSING);
+}
+
+/* A missing ro or rox path is skipped, and a missing rw or rwx path is an error. */
+static bool skip(struct resolver *resolver, struct finding finding, const char *what,
+                 const char *why)
+{
+    const struct setting *setting = finding.origin;
+    if (is_required(&finding)) {
+        report_failure(resolver->report, STATUS_POLICY, setting->where, "%s %s: %s", setting->name,
+                       what, why);
+        return report_hint(resolver->report,
+                           "put ? before a path that may be missing, or + to create it");
+    }
+    if (setting->layer->kind == LAYER_FLAGS && !(finding.flags & BLOB_SKIP_LINK))
+        report_warning(resolver->report, NOWHERE, "%s %s: %s; skipped", setting->name, what, why);
+    finding.remark = why;
+    if (!finding.real ||
+        (finding.place.root == BLOB_ROOT_SYSTEM && !(finding.flags & BLOB_SKIP_MISSING)))
+        finding.outcome = OUTCOME_SKIPPED;
+    findings_add(resolver, finding);
+    return true;
+}
+
+static bool find_path(struct resolver *resolver, struct finding wanted)
+{
+    struct finding finding = findings_look(resolver, wanted);
+    if (strlen(finding.place.path) >= BLOB_PATH_SIZE - 1)
+        return report_error(resolver->report, wanted.origin->where,
+                            "the path is longer than %d bytes", BLOB_PATH_SIZE - 2);
+    /* What is absolute is a fact about this machine. Another user's home may simply lack a file. */
+    if (finding.place.root != BLOB_ROOT_SYSTEM && !(finding.flags & (BLOB_WRITE | BLOB_CREATE)))
+        finding.flags |= BLOB_SKIP_MISSING;
+    if (finding.real && finding.outcome == OUTCOME_ABSENT)
+        return skip(resolver, finding, finding.named, finding.remark);
+    findings_add(resolver, finding);
+    return true;
+}
+
+static bool holds_a_root(const struct roots *roots, const char *path)
+{
+    static const char *const system[] = {
+        "/usr/local", "/usr/lib",   "/usr/share", "/opt",  "/etc", "/var/lib", "/srv",
+        "/snap",      "/nix/store", "/gnu/store", "/home", "/tmp", "/run",     "/opt/homebrew"};
+    for (size_t i = 0; i < COUNT_OF(system); i++)
+        if (path_within(path, system[i]))
+            return true;
+    for (enum blob_root root = BLOB_ROOT_HOME; root < BLOB_ROOT_COUNT; root++)
+        if (roots->real[root] && path_within(path, roots->real[root]))
+            return true;
+    return false;
+}
+
+static void find_package(struct resolver *resolver, struct finding program)
+{
+    const char *package = path_parent(resolver->arena, path_parent(resolver->arena, program.real));
+    if (holds_a_root(resolver->roots, package))
+        return;
+    program.place = roots_place(resolver->roots, package, program.place.root);
+    program.is_program = false;
+    findings_add(resolver, findings_look(resolver, program));
+}
+
+static bool find_program(struct resolver *resolver, struct finding wanted,
+                         const struct entry_syntax *syntax)
+{
+    const char *name = syntax->parts->text;
+    if (!(wanted.flags & BLOB_EXECUTE) || syntax->create)
+        return report_error(resolver->report, wanted.origin->where,
+                            "%s: grants a program, so it belongs in rox or rwx, without +",
+                            syntax->resolver);
+    if (syntax->parts->next || syntax->parts->kind != ENTRY_TEXT || strchr(name, '/'))
+        return report_error(resolver->report, wanted.origin->where,
+                            "%s: takes a program's plain name", syntax->resolver);
+    wanted.place = programs_find(resolver, name);
+    if (!wanted.place.path)
+        return skip(resolver, wanted, name, "not on PATH");
+    programs_make_findable(resolver, wanted.place);
+    struct place directory = {wanted.place.root, path_parent(resolver->arena, wanted.place.path)};
+    findings_add_witness(resolver, &wanted,
+                         roots_walk(resolver->host, resolver->roots, directory).real);
+    wanted.is_program = true;
+    struct finding program = findings_look(resolver, wanted);
+    findings_add(resolver, program);
+    if (text_equal(syntax->resolver, "pkg"))
+        find_package(resolver, program);
+    return true;
+}
+
+static bool find_by_tool(struct resolver *resolver, struct finding wanted,
+                         const struct entry_syntax *syntax, const char *text)
+{
+    const char *name = text + strspn(text, "?+");
+    const struct tool_query *query = tools_find(resolver->report, name, wanted.origin->where);
+    if (!query)
+        return false;
+    struct tool_answer answer = tools_ask(resolver->host, resolver->roots, query);
+    size_t before = resolver->result->findings.count;
+    wanted.flags |= syntax->create ? BLOB_CREATE_DIRECTORY : 0;
+    if (answer.witness)
+        findings_add_witness(resolver, &wanted, answer.witness);
+    for (size_t i = 0; i < answer.count; i++) {
+        wanted.place = answer.places[i];
+        bool usable =
+            wanted.place.root || variables_accept_path(resolver, wanted.place.path, &wanted.place);
+        if (usable && !find_path(resolver, wanted))
+            return false;
+    }
+    return resolver->result->findings.count > before ||
+           skip(resolver, wanted, name,
+                answer.problem ? answer.problem : "it names no usable directory");
+}
+
+/* A relative path starts at the workspace, or on the command line at the working directory. */
+static struct place start_of(struct resolver *resolver, const struct setting *setting,
+                             const struct expansion *expansion)
+{
+    if (expansion->root || *buffer_text(&expansion->text) == '/')
+        return (struct place){expansion->root, ""};
+    return setting->layer->kind == LAYER_FLAGS ? flags_directory(resolver)
+                                               : (struct place){BLOB_ROOT_WORKSPACE, ""};
+}
+
+static bool find_by_path(struct resolver *resolver, struct finding wanted,
+                         const struct entry_syntax *syntax, const char *text)
+{
+    struct expansion expansion;
+    if (!variables_expand(resolver, syntax->parts, wanted.origin->where, &expansion))
+        return false;
+    if (expansion.unset)
+        return skip(resolver, wanted, text,
+                    text_format(resolver->arena, "$%s is not set", expansion.unset));
+    if (!expansion.root && !expansion.text.size)
+        return skip(resolver, wanted, text, "it expands to nothing");
+    const char *path = buffer_text(&expansion.text);
+    wanted.place = start_of(resolver, wanted.origin, &expansion);
+    if (strlen(path) == expansion.text.size) {
+        if (syntax->create)
+            wanted.flags |=
+                !*path || text_ends_with(path, "/") ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE;
+        wanted.place.path = path_join(resolver->arena, wanted.place.path, path + strspn(path, "/"));
+        return find_path(resolver, wanted);
+    }
+    if (syntax->create)
+        return report_error(resolver->report, wanted.origin->where,
+                            "\"%s\": + cannot create a glob", text);
+    size_t before = resolver->result->findings.count;
+    glob_find(resolver, wanted, path, expansion.text.size);
+    return resolver->result->findings.count > before ||
+           skip(resolver, wanted, text, "nothing matches");
+}
+
+static bool find_entry(struct resolver *resolver, const struct setting *setting, const char *text)
+{
+    struct entry_syntax syntax;
+    if (!entry_parse(resolver->report, text, setting->where, &syntax))
+        return false;
+    struct finding wanted = {.origin = setting, .flags = setting_rights(setting->key)};
+    wanted.flags |= syntax.optional ? BLOB_SKIP_MISSING | BLOB_SKIP_LINK : 0;
+    if (!syntax.resolver)
+        return find_by_path(resolver, wanted, &syntax, text);
+    if (text_equal(syntax.resolver, "which") || text_equal(syntax.resolver, "pkg"))
+        return find_program(resolver, wanted, &syntax);
+    return find_by_tool(resolver, wanted, &syntax, text);
+}
+
+bool entries_find(struct resolver *resolver, const struct setting *setting)
+{
+    if (setting->layer->kind != LAYER_FLAGS)
+        return find_entry(resolver, setting, setting->value);
+    text_list entries = flags_entries(resolver, setting->value);
+    LIST_EACH (entry, &entries)
+        if (!find_entry(resolver, setting, *entry))
+            return false;
+    return true;
+}

@@ -1,0 +1,73 @@
+/* Expands wildcards, one path segment at a time. A wildcard is a NUL in the pattern, so that no
+ * byte of a real name can be mistaken for one. */
+#include "compiler/resolve/resolver.h"
+
+/* Links can make a small tree endless. */
+enum { MOST_VISITS = 4 * RESOLUTION_MOST_GRANTS };
+
+static bool matches(const char *pattern, const char *end, const char *name)
+{
+    const char *after_star = NULL, *resume = NULL;
+    while (*name) {
+        if (pattern < end && !*pattern) {
+            after_star = ++pattern;
+            resume = name;
+        } else if (pattern < end && *pattern == *name) {
+            pattern++, name++;
+        } else if (after_star) {
+            pattern = after_star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    while (pattern < end && !*pattern)
+        pattern++;
+    return pattern == end;
+}
+
+static void add_match(struct resolver *resolver, struct finding wanted, bool directories_only)
+{
+    wanted.flags |= BLOB_SKIP_MISSING;
+    struct finding finding = findings_look(resolver, wanted);
+    if (directories_only ? finding.kind == HOST_DIRECTORY : host_exists(finding.kind))
+        findings_add(resolver, finding);
+}
+
+static void descend(struct resolver *resolver, struct finding wanted, const char *pattern,
+                    const char *end, size_t *visits)
+{
+    const char *wildcard = memchr(pattern, '\0', (size_t)(end - pattern)),
+               *segment = wildcard ? wildcard : end;
+    while (wildcard && segment > pattern && segment[-1] != '/')
+        segment--;
+    const char *literal = text_copy(resolver->arena, pattern, (size_t)(segment - pattern));
+    wanted.place.path =
+        path_join(resolver->arena, wanted.place.path, literal + strspn(literal, "/"));
+    if (!wildcard) {
+        add_match(resolver, wanted, text_ends_with(literal, "/"));
+        return;
+    }
+    const char *rest = memchr(wildcard, '/', (size_t)(end - wildcard)),
+               *directory = wanted.place.path;
+    const char *real = roots_walk(resolver->host, resolver->roots, wanted.place).real;
+    text_list names = host_list(resolver->host, real);
+    findings_add_witness(resolver, &wanted, real);
+    LIST_EACH (name, &names) {
+        if (++*visits > MOST_VISITS || resolver->result->findings.count > RESOLUTION_MOST_GRANTS)
+            return;
+        wanted.place.path = path_join(resolver->arena, directory, *name);
+        if (matches(segment, rest ? rest : end, *name))
+            descend(resolver, wanted, rest ? rest : end, end, visits);
+    }
+}
+
+void glob_find(struct resolver *resolver, struct finding wanted, const char *pattern, size_t size)
+{
+    size_t visits = 0;
+    if (resolver->roots->real[wanted.place.root])
+        descend(resolver, wanted, pattern, pattern + size, &visits);
+    if (visits > MOST_VISITS)
+        report_warning(resolver->report, wanted.origin->where,
+                       "the glob was cut short after %d names", MOST_VISITS);
+}

@@ -1,0 +1,182 @@
+/* The libraries that ld.so will load for a program, found the way that it finds them: breadth
+ * first, and for each name in RPATH, LD_LIBRARY_PATH, RUNPATH, the cache, then the usual places. */
+#include "compiler/resolve/loader_cache.h"
+#include "compiler/resolve/object.h"
+#include "compiler/resolve/resolver.h"
+
+#define LOADER_CACHE "/etc/ld.so.cache"
+
+#if defined(__x86_64__)
+#define MACHINE "x86_64"
+#else
+#define MACHINE "aarch64"
+#endif
+
+enum { MOST_OBJECTS = 4096 };
+
+struct loaded {
+    struct finding file;
+    struct object object;
+    const char *origin; /* what $ORIGIN means for it */
+    const struct loaded *loader;
+};
+
+struct closure {
+    struct resolver *resolver;
+    LIST(const struct loaded *) queue;
+    struct table names;
+    const char *interpreter_directory;
+};
+
+static bool is_new(struct closure *closure, const char *name)
+{
+    void **slot = table_enter(closure->resolver->arena, &closure->names, name, strlen(name));
+    bool fresh = !*slot;
+    *slot = closure;
+    return fresh;
+}
+
+static const char *replace_token(struct arena *arena, const char *text, const char *token,
+                                 const char *value)
+{
+    struct buffer out = {.arena = arena};
+    size_t size = strlen(token);
+    for (const char *at = text; *at; at++) {
+        bool braced = at[0] == '$' && at[1] == '{';
+        if (*at == '$' && !strncmp(at + 1 + braced, token, size) &&
+            (!braced || at[2 + size] == '}')) {
+            buffer_add_text(&out, value);
+            at += size + (braced ? 2 : 0);
+        } else {
+            buffer_add_char(&out, *at);
+        }
+    }
+    return buffer_text(&out);
+}
+
+static const char *expand_tokens(const struct closure *closure, const struct loaded *holder,
+                                 const char *path)
+{
+    struct arena *arena = closure->resolver->arena;
+    if (!strchr(path, '$'))
+        return path;
+    bool multiarch = strstr(closure->interpreter_directory, "-linux-gnu") != NULL;
+    path = replace_token(arena, path, "LIB", multiarch ? "lib/" MACHINE "-linux-gnu" : "lib64");
+    return replace_token(arena, replace_token(arena, path, "PLATFORM", MACHINE), "ORIGIN",
+                         holder->origin);
+}
+
+/* A library that only the system chose is trusted wherever it lies, as the cache's own are. */
+static bool try_file(struct closure *closure, const struct loaded *needer, const char *path,
+                     bool by_system)
+{
+    struct resolver *resolver = closure->resolver;
+    struct finding wanted = programs_need(resolver, &needer->file, path, CAUSE_LIBRARY, BLOB_READ);
+    if (by_system)
+        wanted.witnesses = (text_list){0};
+    struct finding seen = findings_look(resolver, wanted);
+    if (seen.kind != HOST_FILE)
+        return false;
+    /* What a system library needs is in the system's directories too, so there is no need to look.
+     */
+    if (findings_is_system_library(seen.real) &&
+        coverage_at(&resolver->result->granted, path_parent(resolver->arena, seen.real)) &&
+        by_system && coverage_at(&resolver->result->granted, closure->interpreter_directory))
+        return true;
+    struct loaded *library = ARENA_NEW(resolver->arena, struct loaded);
+    if (!object_read(resolver->host, seen.real, &library->object) ||
+        library->object.machine != needer->object.machine ||
+        library->object.wide != needer->object.wide)
+        return false;
+    library->file = findings_grant(resolver, wanted);
+    library->origin =
+        path_parent(resolver->arena, roots_locate(resolver->arena, resolver->roots, wanted.place));
+    library->loader = needer;
+    if (library->file.outcome == OUTCOME_UNTRUSTED)
+        return false;
+    if (is_new(closure, seen.real) && closure->queue.count < MOST_OBJECTS)
+        LIST_PUSH(resolver->arena, &closure->queue, library);
+    return true;
+}
+
+/* Which level of processor the loader picks is only known at launch, so all are granted. */
+static bool try_directory(struct closure *closure, const struct loaded *needer,
+                          const char *directory, const char *name)
+{
+    static const char *const levels[] = {"glibc-hwcaps/x86-64-v4", "glibc-hwcaps/x86-64-v3",
+                                         "glibc-hwcaps/x86-64-v2", ""};
+    struct arena *arena = closure->resolver->arena;
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        found |= try_file(closure, needer,
+                          path_join(arena, path_join(arena, directory, levels[i]), name), false);
+    return found;
+}
+
+static bool try_list(struct closure *closure, const struct loaded *needer,
+                     const struct loaded *holder, const char *list, const char *name)
+{
+    text_list directories =
+        list && *list ? text_split(closure->resolver->arena, list, ':') : (text_list){0};
+    LIST_EACH (directory, &directories)
+        if (try_directory(closure, needer, expand_tokens(closure, holder, *directory), name))
+            return true;
+    return false;
+}
+
+static bool try_cache(struct closure *closure, const struct loaded *needer, const char *name)
+{
+    struct resolver *resolver = closure->resolver;
+    if (!resolver->loader_cache.text) {
+        resolver->loader_cache = host_map(resolver->host, LOADER_CACHE);
+        findings_grant(resolver, (struct finding){{BLOB_ROOT_SYSTEM, LOADER_CACHE + 1},
+                                                  .flags = BLOB_READ | BLOB_SKIP_MISSING,
+                                                  .cause = CAUSE_LIBRARY});
+    }
+    text_list paths = loader_cache_find(resolver->arena, resolver->loader_cache.text,
+                                        resolver->loader_cache.size, name);
+    bool found = false;
+    LIST_EACH (path, &paths)
+        found |= try_file(closure, needer, *path, true);
+    return found;
+}
+
+static bool find_library(struct closure *closure, const struct loaded *needer, const char *name)
+{
+    const struct loaded *program = closure->queue.items[0];
+    if (strchr(name, '/'))
+        return try_file(closure, needer, expand_tokens(closure, needer, name), false);
+    for (const struct loaded *holder = needer; holder && !needer->object.runpath;
+         holder = holder->loader)
+        if (!holder->object.runpath &&
+            try_list(closure, needer, holder, holder->object.rpath, name))
+            return true;
+    return try_list(closure, needer, program,
+                    programs_variable(closure->resolver, "LD_LIBRARY_PATH"), name) ||
+           try_list(closure, needer, needer, needer->object.runpath, name) ||
+           try_cache(closure, needer, name) ||
+           try_directory(closure, needer, closure->interpreter_directory, name) ||
+           try_list(closure, needer, needer, "/lib64:/usr/lib64:/lib:/usr/local/lib:/usr/lib",
+                    name);
+}
+
+void libraries_grant(struct resolver *resolver, const struct finding *file)
+{
+    struct loaded *program = ARENA_NEW(resolver->arena, struct loaded);
+    *program = (struct loaded){*file, .origin = path_parent(resolver->arena, file->real)};
+    if (!object_read(resolver->host, file->real, &program->object) || !program->object.interpreter)
+        return;
+    struct finding interpreter =
+        findings_grant(resolver, programs_need(resolver, file, program->object.interpreter,
+                                               CAUSE_LIBRARY, BLOB_READ | BLOB_EXECUTE));
+    if (interpreter.kind != HOST_FILE)
+        return;
+    struct closure closure = {resolver, .interpreter_directory =
+                                            path_parent(resolver->arena, interpreter.real)};
+    is_new(&closure, path_name(program->object.interpreter));
+    LIST_PUSH(resolver->arena, &closure.queue, program);
+    for (size_t i = 0; i < closure.queue.count; i++)
+        LIST_EACH (name, &closure.queue.items[i]->object.needed)
+            if (is_new(&closure, *name))
+                find_library(&closure, closure.queue.items[i], *name);
+}

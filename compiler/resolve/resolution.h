@@ -1,0 +1,68 @@
+/* A policy resolved against this machine: real paths, the command, and what the command needs. */
+#pragma once
+
+#include "compiler/merge/policy.h"
+#include "compiler/resolve/coverage.h"
+#include "compiler/resolve/roots.h"
+
+enum { RESOLUTION_MOST_GRANTS = 500000 };
+
+/* Why a path is wanted. */
+enum cause {
+    CAUSE_ENTRY,
+    CAUSE_WORKSPACE,
+    CAUSE_DEVICE,
+    CAUSE_COMMAND,
+    CAUSE_INTERPRETER,
+    CAUSE_LIBRARY
+};
+
+enum outcome {
+    OUTCOME_GRANTED,
+    OUTCOME_CREATED, /* at launch */
+    OUTCOME_ABSENT,  /* not here, but granted at a launch that finds it */
+    OUTCOME_COVERED, /* untrusted, and the policy grants it anyway */
+    OUTCOME_SKIPPED,
+    OUTCOME_UNTRUSTED, /* something that the policy can write chose it */
+};
+
+struct finding {
+    struct place place; /* what the blob stores */
+    const char *named;  /* the absolute path before links were followed, or NULL */
+    const char *real;   /* or NULL */
+    const char *remark; /* why it was skipped, or what made it untrusted */
+    const struct setting *origin;
+    text_list witnesses; /* the files and directories whose content led here */
+    unsigned flags;      /* of a rule */
+    enum host_kind kind;
+    enum cause cause;
+    enum outcome outcome;
+    bool is_program; /* `which:` found it */
+};
+
+/* An assignment's value, with root marks for the blob and without them for this machine. */
+struct value {
+    const char *marked, *plain;
+    bool rooted;
+};
+
+/* What the result is for. Only a run needs its command to be installed. */
+enum purpose { PURPOSE_RUN, PURPOSE_SHOW, PURPOSE_FILE };
+
+struct resolution {
+    struct roots roots;
+    const char *workspace;         /* its real path */
+    struct place stored_workspace; /* DIR; no path if none was given */
+    LIST(struct finding) findings;
+    struct coverage granted; /* by real path */
+    struct value *values;    /* one for each of the policy's variable rules */
+    struct place program;    /* where a bare command name was found; no path if it was not */
+    LIST(struct place) search_directories;
+};
+
+bool resolve(struct host *host, const struct policy *policy, enum purpose purpose,
+             struct resolution *resolution);
+
+/* Whether the finding becomes a rule. */
+bool finding_is_stored(const struct finding *finding);
+const char *cause_name(enum cause cause);

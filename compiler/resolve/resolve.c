@@ -1,0 +1,127 @@
+/* The order matters. Every entry is looked at first, which gives the set of writable places. Only
+ * then is anything trusted, and only then are programs opened to see what they need. */
+#include "compiler/resolve/resolver.h"
+#include "stub/status.h"
+
+static struct host_walk walk_workspace(struct resolver *resolver, const char *name, bool *from_home)
+{
+    const char *home = host_variable(resolver->host, "HOME");
+    *from_home = home && (text_equal(name, "~") || text_starts_with(name, "~/"));
+    const char *path = *from_home ? text_concat(resolver->arena, home, name + 1) : name;
+    return host_walk(resolver->host, "/", host_absolute(resolver->host, path));
+}
+
+static bool bind_workspace(struct resolver *resolver)
+{
+    const char *given = resolver->policy->workspace;
+    bool from_home;
+    struct host_walk walk = walk_workspace(resolver, given ? given : ".", &from_home);
+    if (walk.kind != HOST_DIRECTORY || (given && !*given))
+        return report_failure(resolver->report, STATUS_POLICY, NOWHERE,
+                              "the workspace \"%s\" is not a directory", given ? given : ".");
+    resolver->result->workspace = walk.real;
+    roots_bind(resolver->host, walk.real, resolver->roots);
+    if (given)
+        resolver->result->stored_workspace =
+            roots_place(resolver->roots, walk.real, from_home ? BLOB_ROOT_HOME : BLOB_ROOT_SYSTEM);
+    if (!roots_is_too_wide(resolver->roots, walk.real) ||
+        policy_is_on(resolver->policy, SETTING_NO_WORKSPACE))
+        return true;
+    /* A blob gets its workspace at launch, so where it is compiled does not matter. */
+    if (resolver->purpose == PURPOSE_FILE && !given) {
+        roots_bind(resolver->host, NULL, resolver->roots);
+        return true;
+    }
+    report_failure(resolver->report, STATUS_POLICY, NOWHERE,
+                   "refusing %s as the workspace: it is /, your home directory or above it",
+                   walk.real);
+    return report_hint(resolver->report,
+                       "work in a project directory, name one, or add --no-workspace");
+}
+
+static void find_workspace(struct resolver *resolver)
+{
+    const struct policy *policy = resolver->policy;
+    struct finding wanted = {
+        {BLOB_ROOT_WORKSPACE, ""}, .flags = BLOB_READ | BLOB_WRITE, .cause = CAUSE_WORKSPACE};
+    if (policy_is_on(policy, SETTING_NO_WORKSPACE))
+        return;
+    findings_add(resolver, findings_look(resolver, wanted));
+    wanted.flags = BLOB_READ | BLOB_EXECUTE;
+    wanted.origin = policy->last[SETTING_WORKSPACE_EXEC];
+    if (setting_is_on(wanted.origin))
+        findings_add(resolver, findings_look(resolver, wanted));
+}
+
+static void find_devices(struct resolver *resolver)
+{
+    static const struct {
+        char path[12];
+        unsigned rights;
+    } devices[] = {{"dev/null", BLOB_WRITE},
+                   {"dev/zero", BLOB_WRITE},
+                   {"dev/full", BLOB_WRITE},
+                   {"dev/random", 0},
+                   {"dev/urandom", 0}};
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        struct finding wanted = {{BLOB_ROOT_SYSTEM, devices[i].path},
+                                 .cause = CAUSE_DEVICE,
+                                 .flags = BLOB_READ | devices[i].rights | BLOB_SKIP_MISSING |
+                                          BLOB_SKIP_LINK};
+        findings_add(resolver, findings_look(resolver, wanted));
+    }
+}
+
+static bool expand_values(struct resolver *resolver)
+{
+    size_t count = resolver->policy->environment.count;
+    bool valid = true;
+    resolver->result->values = arena_allocate(resolver->arena, count, sizeof(struct value));
+    for (size_t i = 0; i < count; i++)
+        valid &= variables_expand_value(resolver, &resolver->policy->environment.items[i],
+                                        &resolver->result->values[i]);
+    return valid;
+}
+
+static bool find_entries(struct resolver *resolver)
+{
+    bool valid = true;
+    LIST_EACH (entry, &resolver->policy->entries) {
+        valid &= entries_find(resolver, *entry);
+        if (resolver->result->findings.count > RESOLUTION_MOST_GRANTS)
+            return report_failure(resolver->report, STATUS_POLICY, (*entry)->where,
+                                  "more than %d grants; grant their directories instead",
+                                  RESOLUTION_MOST_GRANTS);
+    }
+    return valid;
+}
+
+static void grant_program_needs(struct resolver *resolver)
+{
+    /* By index and by copy, because the list grows. */
+    for (size_t i = 0, count = resolver->result->findings.count; i < count; i++) {
+        struct finding finding = resolver->result->findings.items[i];
+        if (finding.is_program && finding.outcome != OUTCOME_UNTRUSTED)
+            programs_grant_needs(resolver, &finding, true);
+    }
+}
+
+bool resolve(struct host *host, const struct policy *policy, enum purpose purpose,
+             struct resolution *resolution)
+{
+    *resolution = (struct resolution){0};
+    struct resolver resolver = {
+        host, host->arena, host->report, policy, purpose, resolution, .roots = &resolution->roots};
+    if (!bind_workspace(&resolver) || !variables_define(&resolver) || !expand_values(&resolver))
+        return false;
+    find_workspace(&resolver);
+    find_devices(&resolver);
+    if (!find_entries(&resolver))
+        return false;
+    findings_judge_all(&resolver);
+    grant_program_needs(&resolver);
+    if (!programs_grant_command(&resolver))
+        return false;
+    advice_give(&resolver);
+    return true;
+}

@@ -1,0 +1,79 @@
+/* The parts of resolve, and the state that they share. */
+#pragma once
+
+#include "compiler/resolve/resolution.h"
+#include "grammar/entry/entry.h"
+
+struct resolver {
+    struct host *host;
+    struct arena *arena;
+    struct report *report;
+    const struct policy *policy;
+    enum purpose purpose;
+    struct resolution *result;
+    struct roots *roots;
+    struct table variables;   /* the user's, as places */
+    struct coverage writable; /* by real path; errs on the wide side */
+    struct table programs;    /* real paths whose needs have been granted */
+    struct source loader_cache;
+};
+
+/* variables.c */
+
+/* An entry with its variables filled in. A NUL in `text` is a wildcard. */
+struct expansion {
+    enum blob_root root; /* that `text` follows; for the system root, it may also be relative */
+    struct buffer text;
+    const char *unset; /* a variable that had no value: then there is no path */
+};
+
+bool variables_define(struct resolver *resolver);
+bool variables_expand(struct resolver *resolver, const struct entry_part *parts,
+                      struct location where, struct expansion *expansion);
+bool variables_expand_value(struct resolver *resolver, const struct variable_rule *rule,
+                            struct value *value);
+/* A directory that a variable or a tool named, unless it is relative or too wide to grant. */
+bool variables_accept_path(struct resolver *resolver, const char *path, struct place *place);
+
+/* flags.c: the entries that one flag's value stands for. */
+text_list flags_entries(struct resolver *resolver, const char *value);
+/* Where a relative path on the command line starts from. */
+struct place flags_directory(struct resolver *resolver);
+
+/* entries.c */
+bool entries_find(struct resolver *resolver, const struct setting *setting);
+
+/* glob.c: adds a finding, made from `wanted`, for each match. */
+void glob_find(struct resolver *resolver, struct finding wanted, const char *pattern, size_t size);
+
+/* findings.c */
+
+/* Follows the links in `wanted.place`, and fills in what is there. */
+struct finding findings_look(struct resolver *resolver, struct finding wanted);
+void findings_add(struct resolver *resolver, struct finding finding);
+/* Decides on all the findings so far. From then on the writable set is known. */
+void findings_judge_all(struct resolver *resolver);
+/* Looks, decides and adds. Returns the finding. */
+struct finding findings_grant(struct resolver *resolver, struct finding wanted);
+bool findings_is_system_library(const char *real);
+void findings_add_witness(struct resolver *resolver, struct finding *finding, const char *path);
+
+/* programs.c */
+
+/* The value that the command will see for a variable, or NULL. */
+const char *programs_variable(struct resolver *resolver, const char *name);
+/* Finds a program by name on the policy's PATH, then on ours. No path if there is none. */
+struct place programs_find(struct resolver *resolver, const char *name);
+void programs_make_findable(struct resolver *resolver, struct place program);
+/* Grants what a program needs in order to start: its interpreters and libraries. */
+void programs_grant_needs(struct resolver *resolver, const struct finding *program, bool libraries);
+bool programs_grant_command(struct resolver *resolver);
+/* A finding for something that `parent` names, and so trusted no more than it. */
+struct finding programs_need(struct resolver *resolver, const struct finding *parent,
+                             const char *path, enum cause cause, unsigned rights);
+
+/* libraries.c */
+void libraries_grant(struct resolver *resolver, const struct finding *program);
+
+/* advice.c: warnings about a policy that is valid and probably not what was meant. */
+void advice_give(struct resolver *resolver);

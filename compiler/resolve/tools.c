@@ -1,0 +1,195 @@
+/* Starting a tool costs more than all the rest of a launch, and runs it outside the sandbox. So
+ * the answer comes from its variables, its configuration file and its documented default wherever
+ * it can. The tools that remain are asked only if the user cannot have changed them. */
+#include "compiler/resolve/tools.h"
+
+#include "compiler/host/run.h"
+
+enum { TIME_LIMIT_MS = 10000, LARGEST_SETTINGS = 1 << 20 };
+
+#define R_PRINTS(expression)                                                                       \
+    {                                                                                              \
+        "Rscript", "--vanilla", "--default-packages=NULL", "-e", "cat(" expression ",sep='\\n')"   \
+    }
+
+/* clang-format off */
+const struct tool_query tool_queries[] = {
+    {"go:modcache", "Go's module cache", BY_GO_SETTINGS, {"GOMODCACHE"}, {BLOB_ROOT_CONFIG, "go/env"}, .key = "GOMODCACHE"},
+    {"go:path", "Go's workspaces", BY_SETTINGS, {"GOPATH"}, {BLOB_ROOT_CONFIG, "go/env"}, "GOPATH", .usual = {BLOB_ROOT_HOME, "go"}},
+    {"go:root", "Go's installation", BY_GO_SETTINGS, {"GOROOT"}, {BLOB_ROOT_CONFIG, "go/env"}, .key = "GOROOT"},
+    {"npm:cache", "npm's cache", BY_SETTINGS, {"npm_config_cache", "NPM_CONFIG_CACHE"}, {BLOB_ROOT_HOME, ".npmrc"}, "cache", .usual = {BLOB_ROOT_HOME, ".npm"}},
+    {"quarto:paths", "Quarto's programs and resources", BY_ASKING, .command = {"quarto", "--paths"}},
+    {"r:home", "R's installation", BY_ASKING, .command = {"R", "RHOME"}},
+    {"r:libs", "R's package libraries", BY_ASKING, .command = R_PRINTS(".libPaths()")},
+    {"r:libs-user", "your own R library", BY_ASKING, .command = R_PRINTS("path.expand(Sys.getenv('R_LIBS_USER'))")},
+    {"r:prefix", "the prefix that R is installed under", BY_ASKING, .command = R_PRINTS("dirname(dirname(R.home()))")},
+    {"tex:config", "your TeX configuration", BY_ASKING, .command = {"kpsewhich", "-var-value=TEXMFCONFIG"}},
+    {"tex:dist", "the TeX distribution", BY_ASKING, .command = {"kpsewhich", "-var-value=TEXMFDIST"}},
+    {"tex:home", "your own TeX packages", BY_ASKING, .command = {"kpsewhich", "-var-value=TEXMFHOME"}},
+    {"tex:sysvar", "the system's TeX formats and maps", BY_ASKING, .command = {"kpsewhich", "-var-value=TEXMFSYSVAR"}},
+    {"tex:var", "your TeX font caches", BY_ASKING, .command = {"kpsewhich", "-var-value=TEXMFVAR"}},
+    {"uv:cache", "uv's cache", BY_SETTINGS, {"UV_CACHE_DIR"}, {BLOB_ROOT_CONFIG, "uv/uv.toml"}, "cache-dir", .usual = {BLOB_ROOT_CACHE, "uv"}},
+    {"uv:python", "the Pythons that uv manages", BY_SETTINGS, {"UV_PYTHON_INSTALL_DIR"}, .usual = {BLOB_ROOT_DATA, "uv/python"}},
+    {"uv:tools", "the tools that uv installed", BY_SETTINGS, {"UV_TOOL_DIR"}, .usual = {BLOB_ROOT_DATA, "uv/tools"}},
+    {"xcode:app", "the Xcode application", BY_ASKING, .command = {"xcode-select", "-p"}},
+    {"xcode:developer", "the active developer directory", BY_ASKING, .command = {"xcode-select", "-p"}},
+    {0},
+};
+/* clang-format on */
+
+const struct tool_query *tools_find(struct report *report, const char *name, struct location where)
+{
+    text_list names = {0};
+    for (const struct tool_query *query = tool_queries; query->name; query++) {
+        if (text_equal(query->name, name))
+            return query;
+        LIST_PUSH(report->arena, &names, query->name);
+    }
+    const char *argument = strchr(name, ':');
+    LIST_PUSH(report->arena, &names,
+              text_concat(report->arena, "which", argument ? argument : ":NAME"));
+    LIST_PUSH(report->arena, &names,
+              text_concat(report->arena, "pkg", argument ? argument : ":NAME"));
+    report_error(report, where, "unknown resolver \"%s\"", name);
+    report_suggest(report, name, &names);
+    report_hint(report, "put ./ before a file whose name holds a colon");
+    return NULL;
+}
+
+static void add_paths(struct host *host, const char *text, char separator,
+                      struct tool_answer *answer)
+{
+    text_list paths = text_split(host->arena, text, separator);
+    LIST_EACH (item, &paths) {
+        const char *path = text_trim(host->arena, *item), *home = host_variable(host, "HOME");
+        if (home && text_starts_with(path, "~/"))
+            path = text_concat(host->arena, home, path + 1);
+        if (*path == '/' && answer->count < TOOL_MOST_PLACES)
+            answer->places[answer->count++] = (struct place){BLOB_ROOT_SYSTEM, path};
+    }
+}
+
+/* All these files have one `key = value` a line. They may hold tokens too, so they are never
+ * quoted. */
+static const char *read_setting(struct host *host, const char *path, const char *key)
+{
+    struct source source;
+    const char *found = NULL;
+    host_read(host, path, LARGEST_SETTINGS, &source);
+    text_list lines = text_split(host->arena, source.text, '\n');
+    LIST_EACH (line, &lines) {
+        const char *equals = strchr(*line, '=');
+        if (**line == '[')
+            break;
+        if (equals && text_equal(text_trim(host->arena,
+                                           text_copy(host->arena, *line, (size_t)(equals - *line))),
+                                 key))
+            found = text_trim(host->arena, equals + 1);
+    }
+    if (found && (*found == '"' || *found == '\''))
+        found = text_split(host->arena, found + 1, *found).items[0];
+    return found;
+}
+
+static void ask_settings(struct host *host, const struct roots *roots,
+                         const struct tool_query *query, struct tool_answer *answer)
+{
+    for (size_t i = 0; i < COUNT_OF(query->variables) && query->variables[i] && !answer->count; i++)
+        if (host_variable(host, query->variables[i]))
+            add_paths(host, host_variable(host, query->variables[i]), ':', answer);
+    if (!answer->count && query->key && roots->real[query->file.root]) {
+        const char *file = roots_walk(host, roots, query->file).real,
+                   *value = read_setting(host, file, query->key);
+        add_paths(host, value ? value : "", ':', answer);
+        answer->witness = answer->count ? file : NULL;
+    }
+    if (!answer->count && query->usual.path)
+        answer->places[answer->count++] = query->usual;
+}
+
+/* Go's defaults follow from its other settings, and from where its program is. */
+static void derive_for_go(struct host *host, const struct roots *roots,
+                          const struct tool_query *query, struct tool_answer *answer)
+{
+    if (text_equal(query->name, "go:modcache")) {
+        ask_settings(host, roots, tools_find(host->report, "go:path", NOWHERE), answer);
+        answer->places[0].path = path_join(host->arena, answer->places[0].path, "pkg/mod");
+        answer->count = 1;
+        return;
+    }
+    const char *go = run_find(host, host_variable(host, "PATH"), "go");
+    answer->problem = "go is not installed";
+    if (!go)
+        return;
+    const char *root =
+        path_parent(host->arena, path_parent(host->arena, host_walk(host, "/", go).real));
+    answer->witness = host_walk(host, "/", path_parent(host->arena, go)).real;
+    if (host_walk(host, root, "pkg/tool").kind == HOST_DIRECTORY)
+        answer->places[answer->count++] = (struct place){BLOB_ROOT_SYSTEM, root};
+}
+
+static text_list scrubbed_environment(struct host *host, const char *program)
+{
+    static const char *const kept[] = {"HOME",      "R_LIBS",   "R_LIBS_USER", "R_LIBS_SITE",
+                                       "TEXMFHOME", "TEXMFVAR", "TEXMFCONFIG"};
+    text_list environment = {0};
+    LIST_PUSH(host->arena, &environment,
+              text_concat(host->arena, "PATH=/usr/bin:/bin:", path_parent(host->arena, program)));
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        if (host_variable(host, kept[i]))
+            LIST_PUSH(host->arena, &environment,
+                      text_format(host->arena, "%s=%s", kept[i], host_variable(host, kept[i])));
+    return environment;
+}
+
+static void ask_program(struct host *host, const struct tool_query *query,
+                        struct tool_answer *answer)
+{
+    const char *name = query->command[0],
+               *program = run_find(host, host_variable(host, "PATH"), name);
+    if (!program) {
+        answer->problem = text_concat(host->arena, name, " is not installed");
+        return;
+    }
+    struct host_walk walk = host_walk(host, "/", program);
+    bool changeable = host_user_can_change(host, walk.real);
+    LIST_EACH (link, &walk.links)
+        changeable |= host_user_can_change(host, path_parent(host->arena, *link));
+    if (changeable) {
+        answer->problem =
+            text_concat(host->arena, program, " is not asked, because you can write it");
+        return;
+    }
+    struct buffer output = {.arena = host->arena};
+    text_list environment = scrubbed_environment(host, walk.real);
+    struct run run = {.environment = &environment,
+                      .directory = "/",
+                      .output = &output,
+                      .silent = true,
+                      .milliseconds = TIME_LIMIT_MS};
+    for (size_t i = 0; i < COUNT_OF(query->command) && query->command[i]; i++)
+        LIST_PUSH(host->arena, &run.arguments, i ? query->command[i] : program);
+    if (run_program(host, &run) == 0)
+        add_paths(host, buffer_text(&output), '\n', answer);
+    else
+        answer->problem = text_concat(host->arena, program, " failed, or took too long");
+}
+
+struct tool_answer tools_ask(struct host *host, const struct roots *roots,
+                             const struct tool_query *query)
+{
+    struct tool_answer answer = {0};
+    if (query->method == BY_ASKING)
+        ask_program(host, query, &answer);
+    else
+        ask_settings(host, roots, query, &answer);
+    if (query->method == BY_GO_SETTINGS && !answer.count)
+        derive_for_go(host, roots, query, &answer);
+    if (text_equal(query->name, "xcode:app") && answer.count) {
+        const char *path = answer.places[0].path, *bundle = strstr(path, ".app/");
+        answer.count = bundle != NULL;
+        answer.places[0].path =
+            bundle ? text_copy(host->arena, path, (size_t)(bundle - path) + 4) : path;
+    }
+    return answer;
+}

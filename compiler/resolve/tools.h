@@ -1,0 +1,36 @@
+/* Tool resolvers, such as `npm:cache`: where a toolchain keeps its files. */
+#pragma once
+
+#include "compiler/resolve/roots.h"
+
+enum tool_method { BY_SETTINGS, BY_GO_SETTINGS, BY_ASKING };
+
+struct tool_query {
+    const char *name, *summary;
+    enum tool_method method;
+    /* The settings, in the order that they are tried. */
+    const char *variables[2];
+    struct place file;
+    const char *key;
+    struct place usual;
+    /* The command line, when the tool has to be asked. */
+    const char *command[5];
+};
+
+enum { TOOL_MOST_PLACES = 32 };
+
+struct tool_answer {
+    /* A place under the system root has an absolute path here, and has yet to be checked. */
+    struct place places[TOOL_MOST_PLACES];
+    size_t count;
+    const char *witness; /* the file that gave the answer, or NULL */
+    const char *problem;
+};
+
+/* Ends with an entry that has no name. */
+extern const struct tool_query tool_queries[];
+
+/* NULL, after an error with a suggestion, if there is no such resolver. */
+const struct tool_query *tools_find(struct report *report, const char *name, struct location where);
+struct tool_answer tools_ask(struct host *host, const struct roots *roots,
+                             const struct tool_query *query);

@@ -1,0 +1,116 @@
+#include "compiler/source/catalog.h"
+
+#include "compiler/source/schema.h"
+
+bool catalog_is_name(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        if ((uint8_t)*at < ' ' || strchr("/,=\x7F", *at))
+            return false;
+    return *name && *name != '.' && *name != '-';
+}
+
+const char *catalog_built_in(const char *name)
+{
+    for (const struct built_in_profile *profile = built_in_profiles; *profile->name; profile++)
+        if (text_equal(profile->name, name))
+            return built_in_text + profile->offset;
+    return NULL;
+}
+
+static const char *relative_file(struct arena *arena, const char *name)
+{
+    return text_concat(arena, text_concat(arena, "profiles/", name), ".toml");
+}
+
+const char *catalog_file(struct host *host, const struct config *config, const char *name)
+{
+    return config->directory
+               ? path_join(host->arena, config->directory, relative_file(host->arena, name))
+               : NULL;
+}
+
+bool catalog_parse(struct report *report, const struct source *source, struct layer *layer)
+{
+    const struct toml_node *top = toml_parse(report, source);
+    return top && schema_read(report, top, IN_PROFILE, layer);
+}
+
+static bool load_built_in(struct host *host, const char *name, layer_list *layers)
+{
+    const char *text = catalog_built_in(name);
+    if (!text)
+        return true;
+    struct source *source = ARENA_NEW(host->arena, struct source);
+    *source =
+        (struct source){text_concat(host->arena, "built-in:", relative_file(host->arena, name)),
+                        text, strlen(text), false};
+    struct layer *layer = layer_new(host->arena, LAYER_BUILT_IN, name, source->name);
+    LIST_PUSH(host->arena, layers, layer);
+    return catalog_parse(host->report, source, layer);
+}
+
+static bool load_file(struct host *host, const struct config *config, const char *name,
+                      layer_list *layers)
+{
+    const struct source *source;
+    const char *path = catalog_file(host, config, name);
+    int found = path ? config_read_file(host, path, &source) : 0;
+    if (found <= 0)
+        return found == 0;
+    const char *file = path_join(host->arena, config->label, relative_file(host->arena, name));
+    struct layer *layer = layer_new(host->arena, LAYER_PROFILE, name, file);
+    LIST_PUSH(host->arena, layers, layer);
+    return catalog_parse(host->report, source, layer);
+}
+
+bool catalog_load(struct host *host, const struct config *config, const char *name,
+                  layer_list *layers)
+{
+    if (!catalog_is_name(name))
+        return true;
+    if (!load_built_in(host, name, layers))
+        return false;
+    LIST_EACH (layer, &config->profiles)
+        if (text_equal((*layer)->name, name))
+            LIST_PUSH(host->arena, layers, *layer);
+    return load_file(host, config, name, layers);
+}
+
+bool catalog_has(struct host *host, const struct config *config, const char *name)
+{
+    if (!catalog_is_name(name) || catalog_built_in(name))
+        return catalog_is_name(name);
+    LIST_EACH (layer, &config->profiles)
+        if (text_equal((*layer)->name, name))
+            return true;
+    const char *path = catalog_file(host, config, name);
+    return path && host_exists(host_examine(host, path)->kind);
+}
+
+const char *catalog_name_of(struct arena *arena, const char *file)
+{
+    if (!text_ends_with(file, ".toml"))
+        return NULL;
+    const char *name = text_copy(arena, file, strlen(file) - strlen(".toml"));
+    return catalog_is_name(name) ? name : NULL;
+}
+
+text_list catalog_names(struct host *host, const struct config *config)
+{
+    text_list names = {0}, files = {0};
+    for (const struct built_in_profile *profile = built_in_profiles; *profile->name; profile++)
+        LIST_PUSH(host->arena, &names, profile->name);
+    LIST_EACH (layer, &config->profiles)
+        if (catalog_is_name((*layer)->name))
+            LIST_PUSH(host->arena, &names, (*layer)->name);
+    if (config->directory)
+        files = host_list(host, path_join(host->arena, config->directory, "profiles"));
+    LIST_EACH (file, &files) {
+        const char *name = catalog_name_of(host->arena, *file);
+        if (name)
+            LIST_PUSH(host->arena, &names, name);
+    }
+    text_list_sort(&names);
+    return names;
+}

@@ -1,0 +1,29 @@
+/* Finds profiles by name. Only the ones that a run names are read, so a broken or foreign file in
+ * profiles/ harms no other. */
+#pragma once
+
+#include "compiler/source/config.h"
+
+struct built_in_profile {
+    char name[16];
+    uint32_t offset; /* into built_in_text */
+};
+
+/* Generated from profiles/ by embed.sh. The last entry has no name. */
+extern const struct built_in_profile built_in_profiles[];
+extern const char built_in_text[];
+
+/* Gives the layers that make up a profile, in the order that they merge: the built-in one, the one
+ * in config.toml, the one in profiles/. None, and true, means that there is no such profile. */
+bool catalog_load(struct host *host, const struct config *config, const char *name,
+                  layer_list *layers);
+bool catalog_has(struct host *host, const struct config *config, const char *name);
+bool catalog_is_name(const char *name);
+const char *catalog_built_in(const char *name);
+/* Where a user's profile of this name is or would be; NULL if there is no such directory. */
+const char *catalog_file(struct host *host, const struct config *config, const char *name);
+/* Sorted. */
+text_list catalog_names(struct host *host, const struct config *config);
+/* The name of the profile in the file `file`, or NULL if that is no profile's file. */
+const char *catalog_name_of(struct arena *arena, const char *file);
+bool catalog_parse(struct report *report, const struct source *source, struct layer *layer);

@@ -1,0 +1,88 @@
+/* What every source is read into. A profile, a block of config.toml and the command line are each
+ * a layer: a list of settings that remember where they were written. */
+#pragma once
+
+#include "grammar/base/report.h"
+
+enum setting_key {
+    /* Profiles and flags. */
+    SETTING_RO,
+    SETTING_ROX,
+    SETTING_RW,
+    SETTING_RWX,
+    SETTING_ENV,
+    SETTING_ADD_EXEC,
+    SETTING_ADD_LIBS,
+    SETTING_TIMEOUT,
+    SETTING_MEMORY,
+    SETTING_CPU,
+    SETTING_NPROC,
+    SETTING_NOFILE,
+    SETTING_FSIZE,
+    SETTING_CPU_TIME,
+    SETTING_STRICT_LIMITS,
+    SETTING_PROFILE,
+    SETTING_VAR,
+
+    /* Files only. */
+    SETTING_TITLE,
+    SETTING_DESCRIPTION,
+    SETTING_INHERITS,
+    SETTING_DEFAULT_APP,
+    SETTING_ALLOW,
+    SETTING_DENY,
+    SETTING_MACH_LOOKUP,
+    SETTING_DENY_MACH_LOOKUP,
+    SETTING_WORKSPACE_EXEC,
+    SETTING_SCRATCH_DIR,
+
+    /* Flags only. */
+    SETTING_NO_WORKSPACE,
+    SETTING_ENV_FILE,
+    SETTING_ENV_ALL_EXCEPT,
+    SETTING_CONFIG,
+    SETTING_NO_DEFAULTS,
+    SETTING_KEEP_FD,
+    SETTING_STRICT,
+    SETTING_OUTPUT,
+    SETTING_ALL,
+    SETTING_JSON,
+    SETTING_FORCE,
+    SETTING_OLD_POLICY,
+    SETTING_OLD_LIST,
+    SETTING_OLD_INSTALL,
+    SETTING_HELP,
+    SETTING_VERSION,
+    SETTING_KEY_COUNT
+};
+
+enum platform { PLATFORM_ANY, PLATFORM_LINUX, PLATFORM_MACOS };
+
+struct setting {
+    enum setting_key key;
+    enum platform platform;
+    const char *name;  /* the key or flag, as it is spelled */
+    const char *value; /* "true" or "false" for a switch */
+    struct location where;
+    const struct layer *layer;
+};
+
+enum layer_kind { LAYER_BUILT_IN, LAYER_PROFILE, LAYER_CONFIG, LAYER_DEFAULTS, LAYER_FLAGS };
+
+struct layer {
+    enum layer_kind kind;
+    const char *name;
+    const char *file; /* as provenance names it: never a path of this machine */
+    LIST(struct setting) settings;
+};
+
+struct layer *layer_new(struct arena *arena, enum layer_kind kind, const char *name,
+                        const char *file);
+/* The last setting with this key, or NULL. */
+const struct setting *layer_find(const struct layer *layer, enum setting_key key);
+const char *layer_value(const struct layer *layer, enum setting_key key);
+bool setting_is_on(const struct setting *setting);
+/* The rights that a path list gives, or 0 for any other key. */
+unsigned setting_rights(enum setting_key key);
+/* "ro", "rox", "rw" or "rwx". */
+const char *setting_rights_name(unsigned rights);

@@ -1,0 +1,170 @@
+#include "compiler/source/schema.h"
+
+enum shape {
+    ONE,      /* a string */
+    MANY,     /* a list of strings */
+    EITHER,   /* a string, or a list of them */
+    SWITCH,   /* a boolean */
+    QUANTITY, /* a string or a number */
+    TABLE,    /* of the scope `inner` */
+    FOREIGN,  /* a table that config.c reads */
+};
+
+enum {
+    GRANTS = IN_PROFILE | IN_CONFIG | IN_PLATFORM,
+    DEFAULTS = IN_DEFAULTS | IN_DEFAULTS_PLATFORM,
+};
+
+static const struct key {
+    char name[20];
+    enum shape shape;
+    unsigned scopes;
+    enum setting_key key;
+    enum schema_scope inner;
+    enum platform platform;
+} keys[] = {
+    {"ro", MANY, GRANTS | DEFAULTS, .key = SETTING_RO},
+    {"rox", MANY, GRANTS | DEFAULTS, .key = SETTING_ROX},
+    {"rw", MANY, GRANTS | DEFAULTS, .key = SETTING_RW},
+    {"rwx", MANY, GRANTS | DEFAULTS, .key = SETTING_RWX},
+    {"env", MANY, GRANTS | DEFAULTS, .key = SETTING_ENV},
+    {"title", ONE, IN_PROFILE, .key = SETTING_TITLE},
+    {"description", ONE, IN_PROFILE, .key = SETTING_DESCRIPTION},
+    {"inherits", EITHER, IN_PROFILE, .key = SETTING_INHERITS},
+    {"default_app", ONE, GRANTS, .key = SETTING_DEFAULT_APP},
+    {"allow", MANY, GRANTS, .key = SETTING_ALLOW},
+    {"deny", MANY, GRANTS, .key = SETTING_DENY},
+    {"mach_lookup", MANY, GRANTS, .key = SETTING_MACH_LOOKUP},
+    {"deny_mach_lookup", MANY, GRANTS, .key = SETTING_DENY_MACH_LOOKUP},
+    {"add_exec", SWITCH, GRANTS, .key = SETTING_ADD_EXEC},
+    {"add_libs", SWITCH, GRANTS, .key = SETTING_ADD_LIBS},
+    {"workspace_exec", SWITCH, GRANTS, .key = SETTING_WORKSPACE_EXEC},
+    {"profile", ONE, IN_DEFAULTS | IN_WORKSPACE, .key = SETTING_PROFILE},
+    {"timeout", QUANTITY, IN_PROFILE | IN_PLATFORM | DEFAULTS | IN_LIMITS, .key = SETTING_TIMEOUT},
+    {"strict_limits", SWITCH, IN_PROFILE | IN_PLATFORM | DEFAULTS, .key = SETTING_STRICT_LIMITS},
+    {"memory", QUANTITY, IN_LIMITS, .key = SETTING_MEMORY},
+    {"cpu", QUANTITY, IN_LIMITS, .key = SETTING_CPU},
+    {"nproc", QUANTITY, IN_LIMITS, .key = SETTING_NPROC},
+    {"nofile", QUANTITY, IN_LIMITS, .key = SETTING_NOFILE},
+    {"fsize", QUANTITY, IN_LIMITS, .key = SETTING_FSIZE},
+    {"cpu_time", QUANTITY, IN_LIMITS, .key = SETTING_CPU_TIME},
+    {"dir", ONE, IN_SCRATCH, .key = SETTING_SCRATCH_DIR},
+    {"limits", TABLE, IN_PROFILE | IN_PLATFORM | DEFAULTS, .inner = IN_LIMITS},
+    {"linux", TABLE, IN_PROFILE | IN_CONFIG, .inner = IN_PLATFORM, .platform = PLATFORM_LINUX},
+    {"macos", TABLE, IN_PROFILE | IN_CONFIG, .inner = IN_PLATFORM, .platform = PLATFORM_MACOS},
+    {"linux", TABLE, IN_DEFAULTS, .inner = IN_DEFAULTS_PLATFORM, .platform = PLATFORM_LINUX},
+    {"macos", TABLE, IN_DEFAULTS, .inner = IN_DEFAULTS_PLATFORM, .platform = PLATFORM_MACOS},
+    {"scratch", TABLE, IN_CONFIG, .inner = IN_SCRATCH},
+    {"defaults", FOREIGN, .scopes = IN_CONFIG},
+    {"profiles", FOREIGN, .scopes = IN_CONFIG},
+    {"workspace", FOREIGN, .scopes = IN_CONFIG},
+    {"vars", FOREIGN, .scopes = IN_CONFIG},
+};
+
+struct reading {
+    struct report *report;
+    struct layer *layer;
+    enum schema_scope scope;
+    enum platform platform;
+};
+
+static bool read_table(struct reading reading, const struct toml_node *table);
+
+bool schema_expect(struct report *report, const struct toml_node *node, enum toml_kind kind,
+                   const char *expected)
+{
+    if (node->kind != kind && node->key)
+        return report_error(report, node->where, "\"%s\" must be %s", node->key->text, expected);
+    if (node->kind != kind)
+        return report_error(report, node->where, "expected %s", expected);
+    bool cut = (kind == TOML_STRING && strlen(node->text) != node->size) ||
+               (node->key && strlen(node->key->text) != node->key->size);
+    return !cut || report_error(report, node->where, "a NUL character is not allowed here");
+}
+
+static bool add(const struct reading *reading, const struct key *key, const struct toml_node *node,
+                enum toml_kind kind, const char *expected)
+{
+    if (!schema_expect(reading->report, node, kind, expected))
+        return false;
+    LIST_PUSH(reading->report->arena, &reading->layer->settings,
+              (struct setting){key->key, reading->platform, key->name, node->text, node->where,
+                               reading->layer});
+    return true;
+}
+
+static bool read_list(const struct reading *reading, const struct key *key,
+                      const struct toml_node *node)
+{
+    if (!schema_expect(reading->report, node, TOML_ARRAY, "a list of strings"))
+        return report_hint(reading->report, "write %s = [\"...\"]", key->name);
+    bool valid = true;
+    TOML_EACH (item, node)
+        valid &= add(reading, key, item, TOML_STRING, "a string in quotes");
+    return valid;
+}
+
+static bool read_value(struct reading reading, const struct key *key, const struct toml_node *node)
+{
+    switch (key->shape) {
+    case SWITCH:
+        return add(&reading, key, node, TOML_BOOLEAN, "true or false, without quotes");
+    case QUANTITY:
+        return add(&reading, key, node, node->kind == TOML_INTEGER ? TOML_INTEGER : TOML_STRING,
+                   "a string in quotes");
+    case ONE:
+    case EITHER:
+        if (key->shape == ONE || node->kind != TOML_ARRAY)
+            return add(&reading, key, node, TOML_STRING, "a string in quotes");
+        return read_list(&reading, key, node);
+    case MANY:
+        return read_list(&reading, key, node);
+    default:
+        reading.scope = key->inner;
+        reading.platform = key->platform ? key->platform : reading.platform;
+        return schema_expect(reading.report, node, TOML_TABLE, "a [table]") &&
+               (key->shape == FOREIGN || read_table(reading, node));
+    }
+}
+
+static const struct key *find_key(unsigned scopes, const struct toml_key *name)
+{
+    for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++)
+        if (key->scopes & scopes && strlen(key->name) == name->size &&
+            text_equal(key->name, name->text))
+            return key;
+    return NULL;
+}
+
+static bool refuse_key(const struct reading *reading, const struct toml_key *name)
+{
+    text_list choices = {0};
+    for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++)
+        if (key->scopes & reading->scope)
+            LIST_PUSH(reading->report->arena, &choices, key->name);
+    report_error(reading->report, name->where, "unknown key \"%s\"", name->text);
+    if (!find_key(~0U, name))
+        return report_suggest(reading->report, name->text, &choices);
+    return report_hint(reading->report, "it belongs in another table; this one takes: %s",
+                       text_join(reading->report->arena, &choices, ", "));
+}
+
+static bool read_table(struct reading reading, const struct toml_node *table)
+{
+    bool valid = true;
+    for (int platforms = 0; platforms <= 1; platforms++) {
+        TOML_EACH (node, table) {
+            const struct key *key = find_key(reading.scope, node->key);
+            if (platforms == (key && key->platform))
+                valid &= key ? read_value(reading, key, node) : refuse_key(&reading, node->key);
+        }
+    }
+    return valid;
+}
+
+bool schema_read(struct report *report, const struct toml_node *table, enum schema_scope scope,
+                 struct layer *layer)
+{
+    return schema_expect(report, table, TOML_TABLE, "a [table]") &&
+           read_table((struct reading){report, layer, scope, PLATFORM_ANY}, table);
+}
