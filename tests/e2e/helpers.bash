@@ -1,0 +1,133 @@
+# shellcheck shell=bash disable=SC2154 # bats sets output, stderr and status
+# Every test starts in an empty workspace, $WORK, with its own home and temporary directory.
+# $OUTSIDE holds a file and has no grant. The programs under test are first on PATH.
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+    TOP=$(realpath "$BATS_TEST_TMPDIR")
+    WORK=$TOP/work OUTSIDE=$TOP/outside CONFIG=$TOP/home/.config/bulle BLOB=$TOP/policy.blob
+    TESTDATA=$SOURCE/testdata
+    export HOME=$TOP/home TMPDIR=$TOP/tmp PATH=$BUILD:$PATH BLOB TESTDATA
+    export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.com
+    export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.com
+    mkdir -p "$WORK" "$OUTSIDE" "$HOME" "$TMPDIR"
+    echo secret >"$OUTSIDE/file"
+    cd "$WORK" || return
+}
+
+teardown() {
+    if [[ -f $TOP/started ]]; then
+        xargs kill <"$TOP/started" 2>/dev/null || true
+    fi
+}
+
+needs() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null || skip "$program is not installed"
+    done
+}
+
+# exits STATUS COMMAND...: leaves $output and $stderr apart.
+exits() {
+    local expected=$1
+    shift
+    run "-$expected" --separate-stderr "$@" || {
+        printf 'stdout: %s\nstderr: %s\n' "$output" "$stderr"
+        return 1
+    }
+}
+
+works() {
+    exits 0 "$@"
+}
+
+# The command started, and the kernel refused it something.
+denied() {
+    run --separate-stderr "$@"
+    ((status != 0)) && [[ $stderr =~ Permission\ denied|not\ permitted|Read-only ]] && return
+    printf 'not denied: exit %s\nstdout: %s\nstderr: %s\n' "$status" "$output" "$stderr"
+    return 1
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] && return
+    printf 'no "%s" in:\n%s\n' "$2" "$1"
+    return 1
+}
+
+prints() {
+    contains "$output" "$1"
+}
+
+prints_exactly() {
+    diff <(printf '%s\n' "$1") <(printf '%s\n' "$output")
+}
+
+# On standard error.
+says() {
+    contains "$stderr" "$1"
+}
+
+says_nothing() {
+    [[ -z $stderr ]] || contains "" "$stderr"
+}
+
+never_mentions() {
+    [[ $output$stderr != *"$1"* ]] && return
+    printf '"%s" is in:\n%s\n' "$1" "$output$stderr"
+    return 1
+}
+
+# json FILTER: the last output satisfies a jq filter.
+json() {
+    jq -e "$@" <<<"$output" >/dev/null || contains "$output" "a match for $*"
+}
+
+# profile NAME LINE...
+profile() {
+    mkdir -p "$CONFIG/profiles"
+    printf '%s\n' "${@:2}" >"$CONFIG/profiles/$1.toml"
+}
+
+config() {
+    mkdir -p "$CONFIG"
+    printf '%s\n' "$@" >"$CONFIG/config.toml"
+}
+
+# script PATH LINE...
+script() {
+    mkdir -p "$(dirname "$1")"
+    printf '%s\n' "${@:2}" >"$1"
+    chmod +x "$1"
+}
+
+repository() {
+    git init -q -b main "${1:-.}"
+    echo first >"${1:-.}/tracked"
+    git -C "${1:-.}" add tracked
+    git -C "${1:-.}" commit -qm first
+}
+
+# Serves a directory on loopback until the test ends, and sets $PORT.
+serve() {
+    local banner
+    mkfifo "$TOP/banner"
+    python3 -u -m http.server --bind 127.0.0.1 --directory "$1" 0 >"$TOP/banner" 2>/dev/null 3>&- &
+    echo $! >>"$TOP/started"
+    read -r banner <"$TOP/banner"
+    rm "$TOP/banner"
+    PORT=${banner#*port }
+    export PORT=${PORT%% *}
+}
+
+# on_terminal STEP... -- COMMAND...: see terminal.py.
+on_terminal() {
+    python3 "$SOURCE/tests/tools/terminal.py" "$@"
+}
+
+# edit_blob FILE PYTHON: see edit_blob.py.
+edit_blob() {
+    python3 "$SOURCE/tests/tools/edit_blob.py" "$@"
+}

@@ -1,0 +1,76 @@
+#!/bin/sh
+# Whether anything arrives at a server outside the sandbox.
+# shellcheck source=tests/enforcement/harness
+. "${0%/*}/harness"
+
+# sends KIND SERVER-KIND ADDRESS POLICY...
+sends() {
+    kind=$1 server=$2 address=$3
+    shift 3
+    [ "$address" = 0 ] && target=PORT || target=$address
+    "$PROBE" serve "$server" "$address" bulle "$@" -- "$PROBE" send "$kind" "$target"
+}
+
+test_offline_stops_tcp_and_udp() {
+    for kind in stream datagram; do
+        allowed sends $kind $kind 0 network
+        denied sends $kind $kind 0 offline
+        denied bulle offline -- "$PROBE" bind $kind 0
+    done
+}
+
+test_offline_stops_mptcp() {
+    "$PROBE" bind mptcp 0 || skip "this kernel has no MPTCP"
+    allowed sends mptcp stream 0 network
+    denied sends mptcp stream 0 offline
+}
+
+test_offline_stops_a_32_bit_call() {
+    "$PROBE" 32-bit-socket || skip "this kernel has no 32-bit entry point"
+    denied bulle offline -- "$PROBE" 32-bit-socket
+}
+
+test_offline_stops_a_datagram_pair_from_reaching_a_named_socket() {
+    for kind in pair raw-pair; do
+        allowed sends $kind datagram "$OUTSIDE/socket" network --rw "$OUTSIDE"
+        denied sends $kind datagram "$OUTSIDE/socket" offline
+        denied sends $kind datagram "$PWD/socket" offline
+        denied sends $kind datagram "@bulle-test-$$" offline
+    done
+}
+
+test_offline_keeps_stream_pairs() {
+    allowed bulle offline -- "$PROBE" stream-pair
+}
+
+test_offline_has_unix_sockets_only_where_they_are_confined() {
+    denied sends stream stream "$OUTSIDE/socket" offline --rw "$OUTSIDE"
+    if [ "$ABI" -ge 9 ]; then
+        allowed bulle offline -- "$PROBE" bind stream own
+    else
+        denied bulle offline -- "$PROBE" bind stream own
+    fi
+    mkdir -p "$HOME/.config/bulle/profiles"
+    echo 'allow = ["unix-sockets"]' >"$HOME/.config/bulle/profiles/sockets.toml"
+    allowed sends stream stream "$OUTSIDE/socket" offline,sockets --rw "$OUTSIDE"
+    denied sends stream stream 0 offline,sockets
+}
+
+test_a_unix_socket_with_no_grant_is_denied_where_the_kernel_can() {
+    allowed sends stream stream "$OUTSIDE/socket" network --rw "$OUTSIDE"
+    allowed_below 9 sends stream stream "$OUTSIDE/socket" network
+    allowed "$PROBE" serve stream "@bulle-test-$$" "$PROBE" send stream "@bulle-test-$$"
+    allowed_below 6 sends stream stream "@bulle-test-$$" network
+}
+
+test_strict_refuses_a_gap_and_states_it() {
+    if [ "$ABI" -ge 9 ]; then
+        allowed bulle --strict -- "$PROBE" abi
+    else
+        exits 3 bulle --strict -- "$PROBE" abi
+        says "cannot stop"
+    fi
+    [ "$ABI" -lt 6 ] || allowed bulle offline --strict -- "$PROBE" abi
+}
+
+run_tests

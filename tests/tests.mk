@@ -1,0 +1,47 @@
+# The test programs and the benchmarks. Included by the Makefile.
+
+UNITS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+# The same programs, but they obey BULLE_TEST_ABI and so can stand in for an older kernel.
+TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
+
+.PHONY: test test-programs units sanitized-units bench
+
+test: test-programs units sanitized-units
+	@tests/run
+
+test-programs: all $(TESTING_PROGRAMS) $(BUILD)/probe $(BUILD)/toml-decode
+
+units: $(UNITS)
+
+sanitized-units: $(GENERATED_SOURCES)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized GENERATED=$(GENERATED) CFLAGS='$(SANITIZE)' units
+
+$(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/libbulle.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/libbulle.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/probe: $(patsubst %.c,$(BUILD)/runtime/%.o,$(wildcard tests/tools/probe*.c))
+	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+
+$(BUILD)/testing/bulle $(BUILD)/testing/bullec: $(BUILD)/testing/%: stub/abi.c $(BUILD)/objects/compiler/%.o $(BUILD)/libbulle.a
+	@mkdir -p $(@D)
+	$(LINK) $(COMMON) -DBULLE_TESTING -fPIE $(STATIC) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/testing/bulle-exec: stub/abi.c $(filter-out %/abi.o,$(STUB_OBJECTS))
+	@mkdir -p $(@D)
+	$(STUB_CC) $(COMMON) -DBULLE_TESTING $(STUB_CFLAGS) $(STUB_LDFLAGS) -o $@ $^
+
+$(BUILD)/bench/race: $(BUILD)/objects/tests/bench/race.o
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^
+
+$(BUILD)/bench/floor: $(BUILD)/runtime/tests/bench/floor.o
+	@mkdir -p $(@D)
+	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+
+bench: test-programs $(BUILD)/bench/race $(BUILD)/bench/floor
+	@tests/bench/run $(ONLY)
