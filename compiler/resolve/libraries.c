@@ -146,7 +146,7 @@ static bool find_library(struct closure *closure, const struct loaded *needer, c
     const struct loaded *program = closure->queue.items[0];
     if (strchr(name, '/'))
         return try_file(closure, needer, expand_tokens(closure, needer, name), false);
-    for (const struct loaded *holder = needer; holder && !needer->object.runpath;
+    for (const struct loaded *holder = needer->object.runpath ? NULL : needer; holder;
          holder = holder->loader)
         if (!holder->object.runpath &&
             try_list(closure, needer, holder, holder->object.rpath, name))

@@ -88,7 +88,7 @@ static long serve(char **arguments)
     char port[8];
     struct address address = parse_address(arguments[1]);
     struct pollfd server = {.fd = open_server(arguments[0], &address), .events = POLLIN};
-    if (server.fd < 0)
+    if (server.fd < 0 || !arguments[2])
         _exit(64);
     snprintf(port, sizeof port, "%u", ntohs(address.internet.sin_port));
     for (char **word = arguments + 2; *word; word++)
