@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# The manual names everything in the tables that the programs read.
+
+load helpers
+
+# column FILE PATTERN: the pattern's group, from each line of a source file that has it.
+column() {
+    sed -nE "s/$2.*/\\1/p" "$SOURCE/$1" | sort -u
+}
+
+# documents PREFIX NAMES PAGE...: each name is a word of the pages, on a line that starts with PREFIX.
+documents() {
+    local name text missing=
+    [[ -n $2 ]] || contains "" "any row of the table"
+    text=$(cd "$SOURCE/man" && grep -h "^$1" "${@:3}")
+    for name in $2; do
+        grep -qE -- "(^|[ [])$name(\$|[] .])" <<<"$text" || missing+=" $name"
+    done
+    [[ -z $missing ]] || contains "${*:3}" "$missing"
+}
+
+@test "every option has an entry" {
+    # mdoc supplies the first dash.
+    documents '\.It .*Fl ' "$(column compiler/cli/options.c '^ *\{"-(-[a-z-]+)",')" bulle.1 bullec.1
+    documents '\.It Fl ' "$(column compiler/cli/options.c "^ *\\{\"[a-zA-Z-]+\", '(.)',")" bulle.1 bullec.1
+}
+
+@test "every subcommand is in the synopsis" {
+    documents '\.Cm ' "$(column compiler/cli/options.c '.*= \{"bullec?", "([a-z]+)",')" bulle.1 bullec.1
+}
+
+@test "every option of the stub has an entry" {
+    documents '\.It Fl ' "$(column stub/arguments.c '.*, "-(-?[a-zA-Z][a-z-]*)"\)')" bulle-exec.1
+}
+
+@test "every key and resolver of a profile is described" {
+    documents '.*Ic ' "$(column compiler/source/schema.c '^ *\{"([a-z_]+)",')" bulle-profile.5
+    documents '' "$(column compiler/resolve/tools.c '^ *\{"([a-z]+:[a-z-]+)",')" bulle-profile.5
+}
+
+@test "every section of a blob is specified" {
+    documents '\.It Sy ' "$(grep -oE '\{"[A-Z]{4}"' "$SOURCE/stub/blob.c" | tr -d '{"')" bulle-blob.5
+}
+
+@test "a name that the manual lacks is noticed" {
+    run -1 documents '\.It .*Fl ' '-ro -r' bulle.1
+    prints 'no " -r" in'
+}
