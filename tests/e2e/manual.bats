@@ -3,8 +3,8 @@
 
 load helpers
 
-# column FILE PATTERN: the pattern's group, from each line of a source file that has it.
-column() {
+# names_in FILE PATTERN: the pattern's group, from each line of a source file that has it.
+names_in() {
     sed -nE "s/$2.*/\\1/p" "$SOURCE/$1" | sort -u
 }
 
@@ -21,21 +21,21 @@ documents() {
 
 @test "every option has an entry" {
     # mdoc supplies the first dash.
-    documents '\.It .*Fl ' "$(column compiler/cli/options.c '^ *\{"-(-[a-z-]+)",')" bulle.1 bullec.1
-    documents '\.It Fl ' "$(column compiler/cli/options.c "^ *\\{\"[a-zA-Z-]+\", '(.)',")" bulle.1 bullec.1
+    documents '\.It .*Fl ' "$(names_in compiler/cli/options.c '^ *\{"-(-[a-z-]+)",')" bulle.1 bullec.1
+    documents '\.It Fl ' "$(names_in compiler/cli/options.c "^ *\\{\"[a-zA-Z-]+\", '(.)',")" bulle.1 bullec.1
 }
 
 @test "every subcommand is in the synopsis" {
-    documents '\.Cm ' "$(column compiler/cli/options.c '.*= \{"bullec?", "([a-z]+)",')" bulle.1 bullec.1
+    documents '\.Cm ' "$(names_in compiler/cli/options.c '.*= \{"bullec?", "([a-z]+)",')" bulle.1 bullec.1
 }
 
 @test "every option of the stub has an entry" {
-    documents '\.It Fl ' "$(column stub/arguments.c '.*, "-(-?[a-zA-Z][a-z-]*)"\)')" bulle-exec.1
+    documents '\.It Fl ' "$(names_in stub/arguments.c '.*, "-(-?[a-zA-Z][a-z-]*)"\)')" bulle-exec.1
 }
 
 @test "every key and resolver of a profile is described" {
-    documents '.*Ic ' "$(column compiler/source/schema.c '^ *\{"([a-z_]+)",')" bulle-profile.5
-    documents '' "$(column compiler/resolve/tools.c '^ *\{"([a-z]+:[a-z-]+)",')" bulle-profile.5
+    documents '.*Ic ' "$(names_in compiler/source/schema.c '^ *\{"([a-z_]+)",')" bulle-profile.5
+    documents '' "$(names_in compiler/resolve/tools.c '^ *\{"([a-z]+:[a-z-]+)",')" bulle-profile.5
 }
 
 @test "every section of a blob is specified" {
