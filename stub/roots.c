@@ -1,5 +1,6 @@
 /* Binds the blob's roots to this user's directories, and opens paths below them. A root may be
- * reached through symlinks, since the user chose it. Nothing below a root may. */
+ * reached through symlinks that the policy cannot write, since the user chose those. Nothing below
+ * a root may. */
 #include "stub/beneath.h"
 #include "stub/launch.h"
 #include "stub/places.h"
@@ -9,7 +10,63 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { O_ROOT = O_NAME_ONLY | O_DIRECTORY };
+enum { O_ROOT = O_NAME_ONLY | O_DIRECTORY, MOST_LINKS = 40 };
+
+/* Compares inodes, not names, so that a symlink or a bind mount cannot disguise a directory. */
+static bool is_within(const struct stat *outer, int directory)
+{
+    struct stat ancestor, previous = {0};
+    char climb[BLOB_PATH_SIZE] = ".";
+    for (size_t size = 1; size + 4 < sizeof climb; size += 3) {
+        if (fstatat(directory, climb, &ancestor, 0) < 0) {
+            must(errno == EACCES ? 0 : -1, "examine the directories above a root");
+            break;
+        }
+        if (ancestor.st_dev == outer->st_dev && ancestor.st_ino == outer->st_ino)
+            return true;
+        if (ancestor.st_dev == previous.st_dev && ancestor.st_ino == previous.st_ino)
+            break;
+        previous = ancestor;
+        memcpy(climb + size, "/..", 4);
+    }
+    return false;
+}
+
+static void refuse_if_writable(struct launch *launch, const char *variable, const char *holder)
+{
+    int directory = (int)must(open(holder, O_ROOT), "examine a symlink's directory");
+    BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
+        struct stat status;
+        const char *granted = rule.flags & BLOB_WRITE ? launch_path(launch, &rule) : NULL;
+        if (granted && strcmp(granted, "/") != 0 && stat(granted, &status) == 0 &&
+            is_within(&status, directory))
+            die(STATUS_POLICY,
+                "$%s leads through a symlink in %s, and the policy can write %s; set it to the "
+                "real path",
+                variable, holder, granted);
+    }
+    close(directory);
+}
+
+/* An earlier run may have planted any link that lies inside a write grant, so every link on the way
+ * to a root is checked, those in other links' targets too. Returns how many more links
+ * may be followed; once that is none, the kernel refuses the path as well. */
+static int refuse_planted_links(struct launch *launch, const char *variable, const char *path,
+                                int allowance)
+{
+    for (size_t start = 0, end; path[start] && allowance > 0; start = end + (path[end] == '/')) {
+        char target[BLOB_PATH_SIZE] = {0}, *prefix = make_path("%s", path);
+        end = start + strcspn(path + start, "/");
+        prefix[end] = '\0';
+        if (readlink(prefix, target, sizeof target - 1) < 0)
+            continue;
+        prefix[start] = '\0';
+        refuse_if_writable(launch, variable, prefix);
+        const char *next = make_path("%s%s", *target == '/' ? "" : prefix, target);
+        allowance = refuse_planted_links(launch, variable, next, allowance - 1);
+    }
+    return allowance;
+}
 
 static int open_own_directory(int parent, const char *name, const char *path)
 {
@@ -34,6 +91,7 @@ static void bind_temp(struct launch *launch, struct root *root)
     struct places_temp temp;
     places_locate_temp(launch->parent_environment, geteuid(),
                        launch->roots[BLOB_ROOT_WORKSPACE].path, &temp);
+    refuse_planted_links(launch, "TMPDIR", temp.base, MOST_LINKS);
     int base = open(temp.base, O_ROOT);
     if (base < 0)
         die(STATUS_SETUP, "cannot open %s: %s; point TMPDIR at a directory", temp.base,
@@ -53,21 +111,6 @@ static void bind_temp(struct launch *launch, struct root *root)
         close(legacy);
 }
 
-/* An XDG directory can lie inside a write grant, where an earlier run may have swapped it. */
-static void refuse_planted_link(struct launch *launch, enum blob_root which)
-{
-    const char *path = launch->roots[which].path;
-    BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
-        bool may_be_above = rule.flags & BLOB_WRITE && rule.root <= BLOB_ROOT_HOME;
-        const char *granted = may_be_above ? launch_path(launch, &rule) : NULL;
-        const char *below = granted ? places_below(granted, path) : NULL;
-        if (below && *below && strcmp(granted, "/") != 0)
-            die(STATUS_POLICY,
-                "%s leads through a symlink, and the policy can write %s; set %s to the real path",
-                path, granted, places_xdg_name(which));
-    }
-}
-
 static int open_xdg(struct launch *launch, enum blob_root which, bool create)
 {
     const char *path = launch->roots[which].path;
@@ -79,7 +122,7 @@ static int open_xdg(struct launch *launch, enum blob_root which, bool create)
         beneath_open(parent, below ? below : path + 1, create ? BLOB_CREATE_DIRECTORY : 0);
     if (directory >= 0 || errno != ELOOP)
         return directory;
-    refuse_planted_link(launch, which);
+    refuse_planted_links(launch, places_xdg_name(which), path, MOST_LINKS);
     if (create)
         mkdir(path, 0700);
     return open(path, O_ROOT);
@@ -162,25 +205,13 @@ static bool grants_workspace(const struct blob *blob)
     return false;
 }
 
-/* Compares inodes, not names, so that a symlink or a bind mount cannot disguise home. */
 static bool is_home_or_above(struct launch *launch, int directory)
 {
     const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
-    struct stat workspace, ancestor, previous = {0};
-    char climb[BLOB_PATH_SIZE] = ".";
+    struct stat workspace;
     must(fstat(directory, &workspace), "examine the workspace");
-    for (size_t size = 1; home->descriptor >= 0 && size + 4 < sizeof climb; size += 3) {
-        if (fstatat(home->descriptor, climb, &ancestor, 0) < 0) {
-            must(errno == EACCES ? 0 : -1, "examine the home directory");
-            break;
-        }
-        if (ancestor.st_dev == workspace.st_dev && ancestor.st_ino == workspace.st_ino)
-            return true;
-        if (ancestor.st_dev == previous.st_dev && ancestor.st_ino == previous.st_ino)
-            break;
-        previous = ancestor;
-        memcpy(climb + size, "/..", 4);
-    }
+    if (home->descriptor >= 0 && is_within(&workspace, home->descriptor))
+        return true;
     const char *path = launch->roots[BLOB_ROOT_WORKSPACE].path;
     return places_below(path, home->path ? home->path : "/");
 }
@@ -200,4 +231,8 @@ void launch_enter_workspace(struct launch *launch)
             "refusing %s as the workspace: it is /, your home directory or above it; "
             "work in a project directory",
             path);
+    /* Only now, because the write grants cannot be located before the workspace is. */
+    const char *home = launch_root(launch, BLOB_ROOT_HOME, false)->path;
+    if (home)
+        refuse_planted_links(launch, "HOME", home, MOST_LINKS);
 }
