@@ -4,6 +4,7 @@
 #include "stub/places.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,12 +38,21 @@ static void execute_with_shell(struct launch *launch, const char *path)
     launch_explain_failure(launch, arguments[0], errno);
 }
 
+/* The shell would try to read a damaged or foreign binary as commands. */
+static bool is_binary(const char *path)
+{
+    char magic[4] = {0};
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    return read(file, magic, sizeof magic) > 0 && !memcmp(magic, "\177ELF", sizeof magic);
+}
+
 static int try_path(struct launch *launch, const char *path)
 {
     execve(path, launch->command, launch->environment);
-    if (errno == ENOEXEC)
+    int error = errno;
+    if (error == ENOEXEC && !is_binary(path))
         execute_with_shell(launch, path);
-    return errno;
+    return error;
 }
 
 /* The first file that was there and would not run: the one to explain if nothing else does. */
