@@ -27,6 +27,16 @@ static bool refuse_stored_secrets(struct report *report, const struct policy *po
     return true;
 }
 
+static bool refuse_limits(struct report *report, const struct policy *policy)
+{
+    for (enum setting_key key = SETTING_TIMEOUT; key <= SETTING_CPU_TIME; key++)
+        if (policy->last[key] && !text_equal(policy->last[key]->value, "0"))
+            return report_error(report, policy->last[key]->where,
+                                "%s: this version cannot enforce resource limits",
+                                policy->last[key]->name);
+    return true;
+}
+
 bool compile(struct host *host, const struct request *request, enum purpose purpose,
              struct compilation *result)
 {
@@ -34,6 +44,7 @@ bool compile(struct host *host, const struct request *request, enum purpose purp
     struct blob_error error;
     if (!config_load(host, layer_value(request->flags, SETTING_CONFIG), &result->config) ||
         !policy_merge(host, request, &result->config, &result->policy) ||
+        (purpose != PURPOSE_SHOW && !refuse_limits(report, &result->policy)) ||
         (purpose == PURPOSE_FILE && !refuse_stored_secrets(report, &result->policy)) ||
         !resolve(host, &result->policy, purpose, &result->resolution) ||
         !emit(report, &result->policy, &result->resolution, purpose != PURPOSE_RUN, &result->bytes))

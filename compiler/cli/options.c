@@ -29,7 +29,7 @@ const struct option options[] = {
     {"--rw", 0, "PATH", SETTING_RW, POLICY, TOPIC_GRANTS, "grant reading and writing"},
     {"--rwx", 0, "PATH", SETTING_RWX, POLICY, TOPIC_GRANTS, "grant reading, writing and executing"},
     {"--no-workspace", 0, NULL, SETTING_NO_WORKSPACE, POLICY, TOPIC_GRANTS, "do not grant the workspace"},
-    {"--var", 0, "NAME=PATH", SETTING_VAR, POLICY, TOPIC_GRANTS, "define $NAME for path entries"},
+    {"--var", 0, "NAME=PATH", SETTING_VAR, POLICY | FOR(PROFILES), TOPIC_GRANTS, "define $NAME for path entries"},
 
     {"--env", 0, "NAME[=VALUE]", SETTING_ENV, POLICY, TOPIC_ENV, "pass or set a variable; NAME may be a glob"},
     {"--env-file", 0, "FILE", SETTING_ENV_FILE, POLICY, TOPIC_ENV, "set the variables in a dotenv file"},
@@ -53,6 +53,7 @@ const struct option options[] = {
     {"--all", 0, NULL, SETTING_ALL, FOR(SHOW), TOPIC_OTHER, "print every path, and what each entry resolved to"},
     {"--json", 0, NULL, SETTING_JSON, FOR(SHOW), TOPIC_OTHER, "print JSON"},
     {"--force", 0, NULL, SETTING_FORCE, FOR(PROFILES) | FOR(RUN), TOPIC_OTHER, "replace an installed profile"},
+    {"--complete", 0, NULL, SETTING_COMPLETE, FOR(COMPLETION), TOPIC_OTHER, "list what can complete the words after --; the scripts use this"},
     {"--help", 'h', NULL, SETTING_HELP, EVERY, TOPIC_OTHER, "print help"},
     {"--version", 'V', NULL, SETTING_VERSION, EVERY, TOPIC_OTHER, "print the version"},
 

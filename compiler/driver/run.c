@@ -17,6 +17,10 @@ static int ask_for_command(struct host *host, struct request *request, const str
 
 int driver_run(struct host *host, struct request *request)
 {
+    if (layer_find(request->flags, SETTING_OLD_POLICY))
+        return driver_show(host, request);
+    if (request_has(request, SETTING_OLD_LIST) || layer_find(request->flags, SETTING_OLD_INSTALL))
+        return driver_profiles(host, request);
     struct compilation compilation;
     if (!compile(host, request, PURPOSE_RUN, &compilation))
         return 0;

@@ -2,6 +2,7 @@
 
 #include "stub/status.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -91,4 +92,37 @@ bool write_directories(struct host *host, const char *path)
         return fail(host, path);
     return write_directories(host, path_parent(host->arena, path)) &&
            (mkdir(path, 0700) == 0 || errno == EEXIST || fail(host, path));
+}
+
+const char *write_temporary_directory(struct host *host)
+{
+    const char *base = host_variable(host, "TMPDIR");
+    char *path = text_concat(host->arena, base && *base == '/' ? base : "/tmp", "/bulle-XXXXXX");
+    return mkdtemp(path) || fail(host, path) ? path : NULL;
+}
+
+/* By descriptor, so that a link put in the way cannot lead the removal elsewhere. */
+static bool remove_at(int parent, const char *name)
+{
+    if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
+        return true;
+    /* Go's module cache, for one, makes its directories read-only. */
+    fchmodat(parent, name, 0700, AT_SYMLINK_NOFOLLOW);
+    int directory = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *stream = directory < 0 ? NULL : fdopendir(directory);
+    if (!stream)
+        return false;
+    bool emptied = true;
+    for (const struct dirent *entry; emptied && (entry = readdir(stream));)
+        emptied = text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..") ||
+                  remove_at(directory, entry->d_name);
+    closedir(stream);
+    return emptied && unlinkat(parent, name, AT_REMOVEDIR) == 0;
+}
+
+bool write_remove_tree(struct host *host, const char *path)
+{
+    return remove_at(AT_FDCWD, path) ||
+           report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot remove %s: %s", path,
+                          strerror(errno));
 }

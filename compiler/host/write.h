@@ -10,5 +10,9 @@ const char *write_beside(struct host *host, const char *path, const void *bytes,
 /* Replaces `path` whole or not at all. "-" is standard output. */
 bool write_file(struct host *host, const char *path, const void *bytes, size_t size);
 bool write_output(struct host *host, const struct buffer *text);
+/* Makes a fresh private directory under TMPDIR, or reports why not and returns NULL. */
+const char *write_temporary_directory(struct host *host);
+/* Removes a directory and all that is in it, following no link. */
+bool write_remove_tree(struct host *host, const char *path);
 /* As mkdir -p, for this user alone. */
 bool write_directories(struct host *host, const char *path);

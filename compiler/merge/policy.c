@@ -58,21 +58,11 @@ static bool choose_command(struct report *report, const struct request *request,
            shell_split(report, application->value, application->where, &policy->command);
 }
 
-static bool refuse_limits(struct report *report, const struct policy *policy)
-{
-    for (enum setting_key key = SETTING_TIMEOUT; key <= SETTING_CPU_TIME; key++)
-        if (policy->last[key] && !text_equal(policy->last[key]->value, "0"))
-            return report_error(report, policy->last[key]->where,
-                                "%s: this version cannot enforce resource limits",
-                                policy->last[key]->name);
-    return true;
-}
-
-bool policy_merge(struct host *host, const struct request *request, const struct config *config,
-                  struct policy *policy)
+bool policy_merge_for(struct host *host, const struct request *request, const struct config *config,
+                      enum blob_target target, struct policy *policy)
 {
     struct location named;
-    *policy = (struct policy){.target = BLOB_NATIVE_TARGET};
+    *policy = (struct policy){.target = target};
     LIST_PUSH(host->arena, &policy->layers, config->variables);
     LIST_PUSH(host->arena, &policy->layers, config->top);
     if (!merge_select(host, request, config, policy, &named) ||
@@ -87,6 +77,11 @@ bool policy_merge(struct host *host, const struct request *request, const struct
     text_list_sort(&policy->mach_services);
     if (!policy->unix_sockets.origin)
         policy->unix_sockets = policy->network;
-    return merge_environment(host, policy) && choose_command(host->report, request, policy) &&
-           refuse_limits(host->report, policy);
+    return merge_environment(host, policy) && choose_command(host->report, request, policy);
+}
+
+bool policy_merge(struct host *host, const struct request *request, const struct config *config,
+                  struct policy *policy)
+{
+    return policy_merge_for(host, request, config, BLOB_NATIVE_TARGET, policy);
 }

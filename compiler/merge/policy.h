@@ -35,6 +35,7 @@ struct verdict {
 
 struct policy {
     enum blob_target target;
+    bool portable;        /* nothing is looked up on this machine */
     const char *profiles; /* as named, with commas */
     layer_list layers;    /* in the order that they merged */
     /* For each key, the setting that came last. */
@@ -50,8 +51,12 @@ struct policy {
     bool explicit_command;
 };
 
+/* Merges for the machine that the request names, or else for this one. */
 bool policy_merge(struct host *host, const struct request *request, const struct config *config,
                   struct policy *policy);
+
+bool policy_merge_for(struct host *host, const struct request *request, const struct config *config,
+                      enum blob_target target, struct policy *policy);
 
 bool policy_is_on(const struct policy *policy, enum setting_key key);
 bool policy_applies(const struct policy *policy, const struct setting *setting);

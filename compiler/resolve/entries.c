@@ -29,6 +29,14 @@ static bool skip(struct resolver *resolver, struct finding finding, const char *
     return true;
 }
 
+static bool defer(struct resolver *resolver, struct finding wanted, const char *text)
+{
+    wanted.outcome = OUTCOME_DEFERRED;
+    wanted.remark = text;
+    findings_add(resolver, wanted);
+    return true;
+}
+
 static bool find_path(struct resolver *resolver, struct finding wanted)
 {
     struct finding finding = findings_look(resolver, wanted);
@@ -69,7 +77,7 @@ static void find_package(struct resolver *resolver, struct finding program)
 }
 
 static bool find_program(struct resolver *resolver, struct finding wanted,
-                         const struct entry_syntax *syntax)
+                         const struct entry_syntax *syntax, const char *text)
 {
     const char *name = syntax->parts->text;
     if (!(wanted.flags & BLOB_EXECUTE) || syntax->create)
@@ -79,6 +87,8 @@ static bool find_program(struct resolver *resolver, struct finding wanted,
     if (syntax->parts->next || syntax->parts->kind != ENTRY_TEXT || strchr(name, '/'))
         return report_error(resolver->report, wanted.origin->where,
                             "%s: takes a program's plain name", syntax->resolver);
+    if (resolver->policy->portable)
+        return defer(resolver, wanted, text);
     wanted.place = programs_find(resolver, name);
     if (!wanted.place.path)
         return skip(resolver, wanted, name, "not on PATH");
@@ -99,8 +109,8 @@ static bool find_by_tool(struct resolver *resolver, struct finding wanted,
 {
     const char *name = text + strspn(text, "?+");
     const struct tool_query *query = tools_find(resolver->report, name, wanted.origin->where);
-    if (!query)
-        return false;
+    if (!query || resolver->policy->portable)
+        return query && defer(resolver, wanted, text);
     struct tool_answer answer = tools_ask(resolver->host, resolver->roots, query);
     size_t before = resolver->result->findings.count;
     wanted.flags |= syntax->create ? BLOB_CREATE_DIRECTORY : 0;
@@ -124,8 +134,9 @@ static struct place start_of(struct resolver *resolver, const struct setting *se
 {
     if (expansion->root || *buffer_text(&expansion->text) == '/')
         return (struct place){expansion->root, ""};
-    return setting->layer->kind == LAYER_FLAGS ? flags_directory(resolver)
-                                               : (struct place){BLOB_ROOT_WORKSPACE, ""};
+    return setting->layer->kind == LAYER_FLAGS && !resolver->policy->portable
+               ? flags_directory(resolver)
+               : (struct place){BLOB_ROOT_WORKSPACE, ""};
 }
 
 static bool find_by_path(struct resolver *resolver, struct finding wanted,
@@ -134,23 +145,26 @@ static bool find_by_path(struct resolver *resolver, struct finding wanted,
     struct expansion expansion;
     if (!variables_expand(resolver, syntax->parts, wanted.origin->where, &expansion))
         return false;
+    const char *path = buffer_text(&expansion.text);
+    bool is_glob = strlen(path) != expansion.text.size;
+    if (is_glob && syntax->create)
+        return report_error(resolver->report, wanted.origin->where,
+                            "\"%s\": + cannot create a glob", text);
+    if (resolver->policy->portable && (is_glob || expansion.from_host || strstr(path, "..")))
+        return defer(resolver, wanted, text);
     if (expansion.unset)
         return skip(resolver, wanted, text,
                     text_format(resolver->arena, "$%s is not set", expansion.unset));
     if (!expansion.root && !expansion.text.size)
         return skip(resolver, wanted, text, "it expands to nothing");
-    const char *path = buffer_text(&expansion.text);
     wanted.place = start_of(resolver, wanted.origin, &expansion);
-    if (strlen(path) == expansion.text.size) {
+    if (!is_glob) {
         if (syntax->create)
             wanted.flags |=
                 !*path || text_ends_with(path, "/") ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE;
         wanted.place.path = path_join(resolver->arena, wanted.place.path, path + strspn(path, "/"));
         return find_path(resolver, wanted);
     }
-    if (syntax->create)
-        return report_error(resolver->report, wanted.origin->where,
-                            "\"%s\": + cannot create a glob", text);
     size_t before = resolver->result->findings.count;
     glob_find(resolver, wanted, path, expansion.text.size);
     return resolver->result->findings.count > before ||
@@ -167,7 +181,7 @@ static bool find_entry(struct resolver *resolver, const struct setting *setting,
     if (!syntax.resolver)
         return find_by_path(resolver, wanted, &syntax, text);
     if (text_equal(syntax.resolver, "which") || text_equal(syntax.resolver, "pkg"))
-        return find_program(resolver, wanted, &syntax);
+        return find_program(resolver, wanted, &syntax, text);
     return find_by_tool(resolver, wanted, &syntax, text);
 }
 

@@ -60,12 +60,20 @@ static struct finding without_looking(struct resolver *resolver, struct finding 
     finding.outcome = escapes ? OUTCOME_SKIPPED : OUTCOME_ABSENT;
     finding.remark =
         text_concat(resolver->arena, blob_root_name(finding.place.root), " is not set");
+    if (resolver->policy->portable) {
+        if (finding.place.root == BLOB_ROOT_SYSTEM)
+            finding.place = roots_place(resolver->roots, place_name(resolver->arena, finding.place),
+                                        BLOB_ROOT_SYSTEM);
+        finding.named = place_name(resolver->arena, finding.place);
+        finding.outcome = is_descriptor_link(finding.place) ? OUTCOME_SKIPPED : OUTCOME_UNCHECKED;
+        finding.remark = "inherited descriptors need no grant";
+    }
     return finding;
 }
 
 struct finding findings_look(struct resolver *resolver, struct finding finding)
 {
-    if (!resolver->roots->real[finding.place.root])
+    if (!resolver->roots->real[finding.place.root] || resolver->policy->portable)
         return without_looking(resolver, finding);
     struct host_walk walk = roots_walk(resolver->host, resolver->roots, finding.place);
     LIST_EACH (link, &walk.links)

@@ -19,9 +19,11 @@ enum cause {
 
 enum outcome {
     OUTCOME_GRANTED,
-    OUTCOME_CREATED, /* at launch */
-    OUTCOME_ABSENT,  /* not here, but granted at a launch that finds it */
-    OUTCOME_COVERED, /* untrusted, and the policy grants it anyway */
+    OUTCOME_CREATED,   /* at launch */
+    OUTCOME_UNCHECKED, /* stored as it is written, for another machine */
+    OUTCOME_ABSENT,    /* not here, but granted at a launch that finds it */
+    OUTCOME_COVERED,   /* untrusted, and the policy grants it anyway */
+    OUTCOME_DEFERRED,  /* to bullec link; the remark is the entry */
     OUTCOME_SKIPPED,
     OUTCOME_UNTRUSTED, /* something that the policy can write chose it */
 };

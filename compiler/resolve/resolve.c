@@ -11,9 +11,26 @@ static struct host_walk walk_workspace(struct resolver *resolver, const char *na
     return host_walk(resolver->host, "/", host_absolute(resolver->host, path));
 }
 
+static bool leave_workspace_unbound(struct resolver *resolver, const char *given)
+{
+    struct resolution *result = resolver->result;
+    roots_leave_unbound(resolver->roots);
+    if (given && text_starts_with(given, "~/"))
+        result->stored_workspace =
+            (struct place){BLOB_ROOT_HOME, path_tidy(resolver->arena, given + 2)};
+    else if (given)
+        result->stored_workspace = (struct place){
+            BLOB_ROOT_SYSTEM, path_tidy(resolver->arena, host_absolute(resolver->host, given)) + 1};
+    result->workspace =
+        given ? place_name(resolver->arena, result->stored_workspace) : "$WORKSPACE";
+    return true;
+}
+
 static bool bind_workspace(struct resolver *resolver)
 {
     const char *given = resolver->policy->workspace;
+    if (resolver->policy->portable)
+        return leave_workspace_unbound(resolver, given);
     bool from_home;
     struct host_walk walk = walk_workspace(resolver, given ? given : ".", &from_home);
     if (walk.kind != HOST_DIRECTORY || (given && !*given))
@@ -118,6 +135,8 @@ bool resolve(struct host *host, const struct policy *policy, enum purpose purpos
     find_devices(&resolver);
     if (!find_entries(&resolver))
         return false;
+    if (policy->portable)
+        return true;
     findings_judge_all(&resolver);
     grant_program_needs(&resolver);
     if (!programs_grant_command(&resolver))

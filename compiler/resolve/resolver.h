@@ -24,6 +24,7 @@ struct resolver {
 struct expansion {
     enum blob_root root; /* that `text` follows; for the system root, it may also be relative */
     struct buffer text;
+    bool from_host;    /* another machine could give another path */
     const char *unset; /* a variable that had no value: then there is no path */
 };
 

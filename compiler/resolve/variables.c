@@ -36,7 +36,8 @@ bool variables_accept_path(struct resolver *resolver, const char *path, struct p
     path = path_tidy(resolver->arena, path);
     *place = roots_place(resolver->roots, path, BLOB_ROOT_HOME);
     return !roots_is_too_wide(resolver->roots, path) &&
-           !roots_is_too_wide(resolver->roots, host_walk(resolver->host, "/", path).real);
+           (resolver->policy->portable ||
+            !roots_is_too_wide(resolver->roots, host_walk(resolver->host, "/", path).real));
 }
 
 static bool define(struct resolver *resolver, const struct setting *setting)
@@ -76,6 +77,11 @@ bool variables_define(struct resolver *resolver)
     return valid;
 }
 
+static const char *read_environment(const struct resolver *resolver, const char *name)
+{
+    return resolver->policy->portable ? NULL : host_variable(resolver->host, name);
+}
+
 /* Whether `${XDG_CACHE_HOME:-...}` should take its fallback. One that only spells out the usual
  * place need not, and that keeps the entry bound at launch. */
 static bool prefers_fallback(struct resolver *resolver, const struct entry_part *part,
@@ -90,7 +96,15 @@ static bool prefers_fallback(struct resolver *resolver, const struct entry_part 
         text_equal(second->text + 1, usual))
         return false;
     struct place ignored;
-    return !variables_accept_path(resolver, host_variable(resolver->host, part->text), &ignored);
+    return !variables_accept_path(resolver, read_environment(resolver, part->text), &ignored);
+}
+
+static bool reads_environment(const struct resolver *resolver, const struct entry_part *part)
+{
+    if (root_named(part->text))
+        return part->has_fallback && text_starts_with(part->text, "XDG_");
+    return is_tool_variable(part->text) &&
+           !table_find(&resolver->variables, part->text, strlen(part->text));
 }
 
 static bool look_up(struct resolver *resolver, const struct entry_part *part, struct place *place)
@@ -103,7 +117,7 @@ static bool look_up(struct resolver *resolver, const struct entry_part *part, st
         *place = *defined;
     return defined ||
            (is_tool_variable(part->text) &&
-            variables_accept_path(resolver, host_variable(resolver->host, part->text), place));
+            variables_accept_path(resolver, read_environment(resolver, part->text), place));
 }
 
 static bool refuse_unknown(struct resolver *resolver, const char *name, struct location where)
@@ -136,6 +150,7 @@ struct piece {
 
 struct pieces {
     LIST(struct piece) list;
+    bool from_host;
     const char *unset;
 };
 
@@ -144,6 +159,7 @@ static bool substitute(struct resolver *resolver, const struct entry_part *part,
 {
     for (; part; part = part->next) {
         struct place place;
+        pieces->from_host |= part->kind == ENTRY_VARIABLE && reads_environment(resolver, part);
         if (part->kind != ENTRY_VARIABLE)
             LIST_PUSH(resolver->arena, &pieces->list,
                       (struct piece){.text = part->kind == ENTRY_TEXT ? part->text : NULL});
@@ -175,7 +191,8 @@ bool variables_expand(struct resolver *resolver, const struct entry_part *parts,
     struct pieces pieces = {0};
     if (!substitute(resolver, parts, where, &pieces))
         return false;
-    *expansion = (struct expansion){.text.arena = resolver->arena, .unset = pieces.unset};
+    *expansion = (struct expansion){
+        .text.arena = resolver->arena, .from_host = pieces.from_host, .unset = pieces.unset};
     for (size_t i = 0; i < pieces.list.count; i++) {
         const struct piece *piece = &pieces.list.items[i],
                            *next = i + 1 < pieces.list.count ? piece + 1 : NULL;
@@ -189,6 +206,7 @@ bool variables_expand(struct resolver *resolver, const struct entry_part *parts,
             buffer_add_text(&expansion->text, piece->text);
         } else if (piece->is_place) {
             add_located(resolver, piece, &expansion->text, &expansion->unset);
+            expansion->from_host |= piece->root != BLOB_ROOT_SYSTEM;
         } else {
             buffer_add(&expansion->text, piece->text ? piece->text : "",
                        piece->text ? strlen(piece->text) : 1);

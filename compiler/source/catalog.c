@@ -53,6 +53,12 @@ static bool load_built_in(struct host *host, const char *name, layer_list *layer
 static bool load_file(struct host *host, const struct config *config, const char *name,
                       layer_list *layers)
 {
+    LIST_EACH (layer, &config->pending) {
+        if (text_equal((*layer)->name, name)) {
+            LIST_PUSH(host->arena, layers, *layer);
+            return true;
+        }
+    }
     const struct source *source;
     const char *path = catalog_file(host, config, name);
     int found = path ? config_read_file(host, path, &source) : 0;

@@ -12,6 +12,7 @@ struct config {
     bool found;            /* whether config.toml exists */
     struct layer *top, *defaults, *variables;
     layer_list profiles;   /* [profiles.NAME] */
+    layer_list pending;    /* about to be installed: they stand in for files of their names */
     layer_list workspaces; /* [workspace."path"], named by the path */
 };
 

@@ -253,3 +253,13 @@ const char *text_nearest(const char *word, const text_list *candidates)
     }
     return nearest;
 }
+
+void buffer_add_line(struct buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_add_text(buffer,
+                    text_escape(buffer->arena, text_format_list(buffer->arena, format, arguments)));
+    buffer_add_char(buffer, '\n');
+    va_end(arguments);
+}

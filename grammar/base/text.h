@@ -68,3 +68,6 @@ static inline bool text_ends_with(const char *text, const char *suffix)
     size_t size = strlen(text), tail = strlen(suffix);
     return size >= tail && text_equal(text + size - tail, suffix);
 }
+
+/* Adds one line of output. All of it is escaped, so the arguments may be anyone's text. */
+void buffer_add_line(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);

@@ -1,0 +1,46 @@
+#include "compiler/cli/json.h"
+
+#include "compiler/host/write.h"
+#include "stub/status.h"
+
+json_t *json_text(struct arena *arena, const char *text)
+{
+    json_t *string = text ? json_string(text) : json_null();
+    return string ? string : json_string(text_escape(arena, text));
+}
+
+json_t *json_texts(struct arena *arena, const text_list *list)
+{
+    json_t *array = json_array();
+    LIST_EACH (text, list)
+        json_array_append_new(array, json_text(arena, *text));
+    return array;
+}
+
+static int collect(const char *bytes, size_t size, void *buffer)
+{
+    buffer_add(buffer, bytes, size);
+    return 0;
+}
+
+static bool dump(struct buffer *buffer, json_t *value, size_t layout)
+{
+    bool whole = json_dump_callback(value, collect, buffer,
+                                    JSON_ENSURE_ASCII | JSON_ENCODE_ANY | layout) == 0;
+    buffer_add_char(buffer, '\n');
+    json_decref(value);
+    return whole;
+}
+
+void json_add_line(struct buffer *buffer, json_t *value)
+{
+    dump(buffer, value, JSON_COMPACT);
+}
+
+bool json_print(struct host *host, json_t *value)
+{
+    struct buffer text = {.arena = host->arena};
+    if (!dump(&text, value, JSON_INDENT(2)))
+        return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot build the JSON");
+    return write_output(host, &text);
+}
