@@ -107,10 +107,10 @@ static void a_repaired_flip_is_refused_or_usable(void **state)
     (void)state;
     static const uint8_t masks[] = {0x01, 0x10, 0xFF};
     size_t size = load(), accepted = 0;
-    for (size_t at = 0; at < size - BLOB_TRAILER_SIZE; at++) {
+    for (size_t at = 0; at + BLOB_TRAILER_SIZE < size; at++) {
         for (size_t i = 0; i < COUNT_OF(masks); i++) {
             uint8_t *copy = unit_exact_copy(frozen, size);
-            copy[at] ^= masks[i];
+            copy[at] = frozen[at] ^ masks[i];
             repair_checksum(copy, size);
             bool passed = accepts(copy, size);
             assert_false(passed && at < BLOB_HEADER_SIZE + BLOB_SECTION_HEADER_SIZE);
