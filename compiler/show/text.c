@@ -40,12 +40,23 @@ static const char *setting_text(struct arena *arena, const struct setting *setti
                              setting->platform == PLATFORM_LINUX ? " [linux]" : " [macos]");
 }
 
+/* A profile that is only inherited gets its entries and no more, to keep the view short. */
+static bool is_background(const struct layer *layer, const struct view *view)
+{
+    if (!view || layer->kind != LAYER_BUILT_IN)
+        return false;
+    text_list named = text_split(view->arena, view->policy->profiles, ',');
+    return !text_list_has(&named, layer->name);
+}
+
 void view_add_layer(struct buffer *text, const struct layer *layer, const struct view *view)
 {
     static const char *const always[] = {"ro", "rox", "rw", "rwx", "env"};
-    for (enum setting_key key = 0; key < SETTING_FIRST_FLAG_ONLY; key++) {
+    bool brief = is_background(layer, view);
+    for (enum setting_key key = 0; key < (brief ? COUNT_OF(always) : SETTING_FIRST_FLAG_ONLY);
+         key++) {
         text_list values = {0};
-        const char *name = key < COUNT_OF(always) ? always[key] : NULL;
+        const char *name = key < COUNT_OF(always) && !brief ? always[key] : NULL;
         LIST_EACH (setting, &layer->settings) {
             if (setting->key != key || (view && !policy_applies(view->policy, setting)))
                 continue;
@@ -100,7 +111,8 @@ void view_add_intent(struct view *view)
     LIST_EACH (layer, &policy->layers) {
         bool contributes = false;
         LIST_EACH (setting, &(*layer)->settings)
-            contributes |= setting->key < SETTING_FIRST_FLAG_ONLY &&
+            contributes |= setting->key < (is_background(*layer, view) ? SETTING_ENV + 1
+                                                                       : SETTING_FIRST_FLAG_ONLY) &&
                            setting->key != SETTING_PROFILE && setting->key != SETTING_DESCRIPTION &&
                            policy_applies(policy, setting);
         if (!contributes && (*layer)->kind != LAYER_PROFILE)

@@ -1,0 +1,128 @@
+#!/usr/bin/env bats
+# config.toml, and the command lines of both generations.
+# shellcheck disable=SC2016 # the entries are bulle's to expand
+
+load helpers
+
+network_of() {
+    bulle show --json "$@" | jq -r .network
+}
+
+@test "[defaults] supplies the profile, variables and grants, and --no-defaults ignores it" {
+    export GITHUB_TOKEN=passed
+    touch "$HOME/.gitconfig"
+    profile mine "default_app = \"sh -c 'echo \\\"\$GITHUB_TOKEN\\\"; echo <\$0' $HOME/.gitconfig\"" 'add_exec = true' 'add_libs = true'
+    config '[defaults]' 'profile = "mine"' 'env = ["GITHUB_TOKEN"]' 'ro = ["?~/.gitconfig"]'
+    works bulle
+    prints passed
+    denied bulle mine --no-defaults
+    never_mentions passed
+    exits 2 bulle --no-defaults
+}
+
+@test "a named profile beats [workspace], which beats [defaults]" {
+    config '[defaults]' 'profile = "tool"' "[workspace.\"$WORK\"]" 'profile = "tool,offline"'
+    [ "$(network_of)" = none ]
+    [ "$(network_of .)" = none ]
+    [ "$(network_of tool)" = full ]
+    cd "$OUTSIDE"
+    [ "$(network_of)" = full ]
+    [ "$(network_of "$WORK")" = none ]
+}
+
+@test "configuration is never read from the workspace" {
+    mkdir -p .config/bulle profiles
+    echo "ro = [\"$OUTSIDE\"]" | tee config.toml .config/bulle/config.toml profiles/default.toml >bulle.toml
+    denied bulle -- cat "$OUTSIDE/file"
+    XDG_CONFIG_HOME=.config denied bulle -- cat "$OUTSIDE/file"
+}
+
+@test "top-level grants and [profiles.NAME] work, and a top-level deny overrides every profile" {
+    config "ro = [\"$OUTSIDE\"]" 'deny = ["network"]' '[profiles.inline]' 'env = ["A=1"]' '[scratch]' 'dir = "/tmp"'
+    works bulle inline -- cat "$OUTSIDE/file"
+    works bulle inline -- printenv A
+    [ "$(network_of network)" = none ]
+    [ "$(network_of --no-defaults)" = none ]
+}
+
+@test "--config names the directory" {
+    CONFIG=$TOP/other profile elsewhere "ro = [\"$OUTSIDE\"]"
+    works bulle --config "$TOP/other" elsewhere -- cat "$OUTSIDE/file"
+    exits 2 bulle elsewhere -- true
+    exits 2 bulle --config "$TOP/missing" -- true
+}
+
+@test "a user profile with a built-in's name merges into it" {
+    profile tool "ro = [\"$OUTSIDE\"]"
+    works bulle git -- sh -c "cat $OUTSIDE/file | wc -l"
+}
+
+@test "stray and broken files in profiles/ harm no other run" {
+    profile broken 'ro = ['
+    touch "$CONFIG/profiles/"{README.md,tool.toml~,.tool.toml.swp}
+    mkdir "$CONFIG/profiles/directory.toml"
+    works bulle tool -- true
+    says_nothing
+    works bulle show profiles
+    prints "(broken"
+}
+
+@test "a broken or unreadable config.toml stops the run" {
+    config '[defaults]' 'profil = "tool"'
+    exits 2 bulle -- touch started
+    says 'config.toml:2:1: error: unknown key "profil"'
+    config 'deny = ["network"]'
+    chmod 0 "$CONFIG/config.toml"
+    exits 2 bulle -- touch started
+    [ ! -e started ]
+}
+
+@test "a profile with CRLF and a BOM compiles to the same bytes" {
+    profile p 'ro = [' '  "~/é",' ']' 'env = ["A=1"]'
+    works bullec p -o "$TOP/clean"
+    sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' "$CONFIG/profiles/p.toml"
+    works bullec p -o "$BLOB"
+    cmp "$BLOB" "$TOP/clean"
+}
+
+@test "default_app is split like a shell line, and needs add_exec and add_libs" {
+    profile bare "default_app = \"printf '<%s>' 'a b' c\\\\ d \\\"\\\"\""
+    exits 126 bulle bare
+    says "lacks the read and execute rights"
+    works bulle bare --add-exec --add-libs
+    prints_exactly "<a b><c d><>"
+    profile open "default_app = \"echo 'a\""
+    exits 2 bulle open
+    says "open.toml:1:15"
+}
+
+@test "a later explicit boolean overrides an earlier one" {
+    profile child 'inherits = "tool"' 'add_libs = false'
+    works bulle show --json child
+    json '.add_exec and (.add_libs | not)'
+}
+
+@test "the first positional is the workspace when it cannot be a profile" {
+    mkdir project tool
+    for arguments in project ./project "default project" "project -p default" "--profile=default project"; do
+        # shellcheck disable=SC2086 # several words
+        works bulle $arguments -- pwd
+        prints_exactly "$WORK/project"
+    done
+    works bulle tool -- pwd
+    prints_exactly "$WORK"
+    works bulle -p default tool -- pwd
+    prints_exactly "$WORK/tool"
+}
+
+@test "a directory never stands in for a list of profiles" {
+    mkdir tool,offline
+    [ "$(network_of tool,offline)" = none ]
+}
+
+@test "a command without -- is refused with advice" {
+    exits 2 bulle tool ls -l
+    says "after --"
+    exits 2 bulle tool . ls
+    says "put -- before the command"
+}
