@@ -72,6 +72,48 @@ static void advise_on_repository(struct resolver *resolver)
                     text_shell_quote(resolver->arena, repository));
 }
 
+static bool exists_at(struct resolver *resolver, const char *directory, const char *path)
+{
+    return host_exists(host_walk(resolver->host, directory, path).kind);
+}
+
+/* The claude profile moves this file into Claude Code's directory, where it can be replaced. */
+static void advise_on_claude(struct resolver *resolver)
+{
+    const char *home = resolver->roots->real[BLOB_ROOT_HOME];
+    if (!home || !policy_uses_profile(resolver->policy, "claude") ||
+        host_variable(resolver->host, "CLAUDE_CONFIG_DIR") ||
+        !exists_at(resolver, home, ".claude.json") ||
+        exists_at(resolver, home, ".claude/.claude.json"))
+        return;
+    report_note(resolver->report,
+                "in the sandbox Claude Code reads ~/.claude/.claude.json; to carry your settings "
+                "over: mkdir -p ~/.claude && cp ~/.claude.json ~/.claude/");
+}
+
+/* No built-in profile names these, but a link or the place of a program can lead one there. */
+static void advise_on_credentials(struct resolver *resolver, const struct finding *finding)
+{
+    static const char credentials[][24] = {".aws",
+                                           ".cargo/credentials",
+                                           ".cargo/credentials.toml",
+                                           ".config/gcloud",
+                                           ".config/gh",
+                                           ".gnupg",
+                                           ".m2/settings.xml",
+                                           ".ssh"};
+    const char *home = resolver->roots->real[BLOB_ROOT_HOME];
+    if (!home || finding->kind != HOST_DIRECTORY || !finding_is_stored(finding))
+        return;
+    for (size_t i = 0; i < COUNT_OF(credentials); i++) {
+        const char *path = path_join(resolver->arena, home, credentials[i]);
+        if (path_within(finding->real, path) && exists_at(resolver, "/", path))
+            report_warning(resolver->report, NOWHERE,
+                           "%s can be read, because \"%s\" in the %s profile leads to %s", path,
+                           finding->origin->value, finding->origin->layer->name, finding->real);
+    }
+}
+
 void advice_give(struct resolver *resolver)
 {
     LIST_EACH (finding, &resolver->result->findings) {
@@ -80,6 +122,9 @@ void advice_give(struct resolver *resolver)
         else if (finding->cause == CAUSE_ENTRY && finding->origin->layer->kind == LAYER_FLAGS &&
                  host_exists(finding->kind) && finding->outcome != OUTCOME_SKIPPED)
             advise_on_flag(resolver, finding);
+        else if (finding->cause == CAUSE_ENTRY && finding->origin->layer->kind == LAYER_BUILT_IN)
+            advise_on_credentials(resolver, finding);
     }
     advise_on_repository(resolver);
+    advise_on_claude(resolver);
 }
