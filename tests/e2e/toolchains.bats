@@ -1,5 +1,7 @@
+#!/usr/bin/env bats
 # The built-in profiles: real work with the tools that every build machine has, and what stays out
 # of reach. The other tools are in tests/toolchains.
+# shellcheck disable=SC2016,SC2154 # the sandboxed shell expands these; bats sets stderr
 
 load helpers
 load ../toolchains/projects

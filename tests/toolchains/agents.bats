@@ -1,5 +1,7 @@
+#!/usr/bin/env bats
 # Each agent starts with an empty home, no network and no login, so this goes no further than its
 # help and what it can do alone.
+# shellcheck disable=SC2016,SC2154 # the sandboxed shell expands these; bats sets stderr
 
 load ../e2e/helpers
 load projects

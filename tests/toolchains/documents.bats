@@ -1,4 +1,6 @@
+#!/usr/bin/env bats
 # Real documents, from profiles that are offline by themselves.
+# shellcheck disable=SC2016 # the sandboxed program expands these
 
 load ../e2e/helpers
 
@@ -14,7 +16,7 @@ load ../e2e/helpers
 
 @test "latex: makes a PDF with your own package and a font that has to be generated" {
     mkdir -p "$HOME/texmf/tex/latex"
-    echo '\newcommand\mine{text}' >"$HOME/texmf/tex/latex/mine.sty"
+    printf '%s\n' '\newcommand\mine{text}' >"$HOME/texmf/tex/latex/mine.sty"
     printf '%s\n' '\documentclass{article}\usepackage{mine}\usepackage[T1]{fontenc}' \
         '\begin{document}\mine\end{document}' >in.tex
     works bulle latex -- pdflatex -interaction=nonstopmode in.tex

@@ -1,4 +1,6 @@
+#!/usr/bin/env bats
 # Real work with each toolchain, offline. A tool that is missing is a failure here: see install.
+# shellcheck disable=SC2016 # the sandboxed program expands these
 
 load ../e2e/helpers
 load projects
