@@ -29,7 +29,7 @@ GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(GENERATED)/fi
 GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
 SHARED_SOURCES = $(addprefix stub/,abi.c blob.c format.c gaps.c names.c places.c sha256.c)
 LIBRARY_SOURCES = $(filter-out $(GENERATOR_SOURCES),$(wildcard grammar/*/*.c compiler/*/*.c)) \
-	compiler/compile.c $(SHARED_SOURCES)
+	$(addprefix compiler/,compile.c depfile.c link.c) $(SHARED_SOURCES)
 STUB_SOURCES = $(wildcard stub/*.c)
 
 LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/%.o) \

@@ -1,6 +1,7 @@
 #include "compiler/compile.h"
 
 #include "compiler/emit/emit.h"
+#include "compiler/resolve/exposure.h"
 #include "stub/status.h"
 
 static bool refuse_stored_secrets(struct report *report, const struct policy *policy)
@@ -37,20 +38,59 @@ static bool refuse_limits(struct report *report, const struct policy *policy)
     return true;
 }
 
+static guarded_list guarded_files(struct host *host, const struct request *request,
+                                  const struct compilation *compilation)
+{
+    guarded_list guarded =
+        exposure_guarded(host, &compilation->resolution.roots, &compilation->config,
+                         layer_value(request->flags, SETTING_OUTPUT));
+    /* A profile may be a link out of the configuration directory. */
+    LIST_EACH (layer, &compilation->policy.layers)
+        if ((*layer)->kind != LAYER_BUILT_IN && (*layer)->settings.count &&
+            (*layer)->settings.items->where.source)
+            exposure_add(host, &guarded, "the configuration",
+                         (*layer)->settings.items->where.source->name);
+    return guarded;
+}
+
+static bool check_exposure(struct host *host, const struct request *request, enum purpose purpose,
+                           const struct compilation *compilation)
+{
+    guarded_list guarded = guarded_files(host, request, compilation);
+    text_list told = {0};
+    bool strict = request_has(request, SETTING_STRICT);
+    /* A blob's workspace is not known yet, so that part is left to the launch. */
+    bool unbound = purpose == PURPOSE_FILE && !compilation->policy.workspace;
+    LIST_EACH (finding, &compilation->resolution.findings) {
+        if (!(finding->flags & BLOB_WRITE) || !finding->real || !finding_is_stored(finding) ||
+            (unbound && finding->place.root == BLOB_ROOT_WORKSPACE))
+            continue;
+        LIST_EACH (file, &guarded) {
+            if (!exposure_reaches(file, finding->real) || text_list_has(&told, file->what))
+                continue;
+            const char *message =
+                text_format(host->arena, "the command can write %s, and so rewrite %s (%s)",
+                            finding->real, file->what, file->path);
+            LIST_PUSH(host->arena, &told, file->what);
+            if (strict)
+                return report_failure(host->report, STATUS_POLICY, NOWHERE, "--strict: %s",
+                                      message);
+            report_warning(host->report, NOWHERE, "%s", message);
+        }
+    }
+    return true;
+}
+
 bool compile(struct host *host, const struct request *request, enum purpose purpose,
              struct compilation *result)
 {
     struct report *report = host->report;
-    struct blob_error error;
-    if (!config_load(host, layer_value(request->flags, SETTING_CONFIG), &result->config) ||
-        !policy_merge(host, request, &result->config, &result->policy) ||
-        (purpose != PURPOSE_SHOW && !refuse_limits(report, &result->policy)) ||
-        (purpose == PURPOSE_FILE && !refuse_stored_secrets(report, &result->policy)) ||
-        !resolve(host, &result->policy, purpose, &result->resolution) ||
-        !emit(report, &result->policy, &result->resolution, purpose != PURPOSE_RUN, &result->bytes))
-        return false;
-    return blob_open(&result->blob, (const uint8_t *)result->bytes.bytes, result->bytes.size,
-                     &error) ||
-           report_failure(report, STATUS_POLICY, NOWHERE, "the policy cannot be stored: %s",
-                          error.message);
+    return config_load(host, layer_value(request->flags, SETTING_CONFIG), &result->config) &&
+           policy_merge(host, request, &result->config, &result->policy) &&
+           (purpose == PURPOSE_SHOW || refuse_limits(report, &result->policy)) &&
+           (purpose != PURPOSE_FILE || refuse_stored_secrets(report, &result->policy)) &&
+           resolve(host, &result->policy, purpose, &result->resolution) &&
+           check_exposure(host, request, purpose, result) &&
+           emit(report, &result->policy, &result->resolution, purpose != PURPOSE_RUN,
+                &result->blob);
 }

@@ -7,8 +7,7 @@ struct compilation {
     struct config config;
     struct policy policy;
     struct resolution resolution;
-    struct buffer bytes;
-    struct blob blob; /* those bytes, through the stub's own reader */
+    struct blob blob;
 };
 
 bool compile(struct host *host, const struct request *request, enum purpose purpose,

@@ -4,7 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define USAGE "usage: bulle-exec [-C DIR] [--keep-fd N]... [--strict] FILE [-- COMMAND...]"
+#define USAGE                                                                                      \
+    "usage: bulle-exec [-C DIR] [--digest HEX] [--keep-fd N]... [--strict] FILE [-- COMMAND...]"
 
 static _Noreturn void print(const char *text)
 {
@@ -36,6 +37,13 @@ static int parse_descriptor(const char *text)
     return number;
 }
 
+static const char *parse_digest(const char *text)
+{
+    if (strlen(text) != 64 || strspn(text, "0123456789abcdefABCDEF") != 64)
+        die(STATUS_USAGE, "--digest takes 64 hexadecimal digits, as sha256sum prints them");
+    return text;
+}
+
 static void keep(struct launch *launch, const char *text)
 {
     if (launch->kept_count == LAUNCH_MOST_KEPT)
@@ -48,6 +56,8 @@ static void parse_one(struct launch *launch, char ***arguments)
     const char *word = **arguments, *value;
     if ((value = take_option(arguments, "-C")))
         launch->directory = value;
+    else if ((value = take_option(arguments, "--digest")))
+        launch->digest = parse_digest(value);
     else if ((value = take_option(arguments, "--keep-fd")))
         keep(launch, value);
     else if ((value = take_option(arguments, "--fd")))

@@ -16,10 +16,11 @@ static const struct {
     uint8_t allowed, required; /* on which targets */
     bool single;
 } sections[BLOB_SECTION_COUNT] = {
-    [BLOB_TARGET] = {"TRGT", ANY, ANY, true},       [BLOB_WORKSPACE] = {"WORK", ANY, 0, true},
-    [BLOB_RULES] = {"PATH", ANY, LINUX, false},     [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},
-    [BLOB_ENVIRONMENT] = {"ENVR", ANY, 0, false},   [BLOB_COMMAND] = {"CMND", ANY, 0, false},
-    [BLOB_FILTERS] = {"SCMP", LINUX, LINUX, false}, [BLOB_PROVENANCE] = {"FROM", ANY, 0, false},
+    [BLOB_TARGET] = {"TRGT", ANY, ANY, true},     [BLOB_WORKSPACE] = {"WORK", ANY, 0, true},
+    [BLOB_RULES] = {"PATH", ANY, LINUX, false},   [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},
+    [BLOB_ENVIRONMENT] = {"ENVR", ANY, 0, false}, [BLOB_COMMAND] = {"CMND", ANY, 0, false},
+    [BLOB_DEFERRED] = {"LINK", ANY, 0, false},    [BLOB_FILTERS] = {"SCMP", LINUX, LINUX, false},
+    [BLOB_PROVENANCE] = {"FROM", ANY, 0, false},
 };
 
 static const struct shape {
@@ -37,6 +38,10 @@ static const struct shape {
     {BLOB_ENVIRONMENT, BLOB_ENV_SEARCH, BLOB_ENV_SEARCH, PATH, 0, 0},
     {BLOB_COMMAND, BLOB_ARGUMENT, BLOB_ARGUMENT, TEXT, 0, 0},
     {BLOB_COMMAND, BLOB_PROGRAM, BLOB_PROGRAM, PATH, 0, 0},
+    {BLOB_DEFERRED, BLOB_DEFERRED_LINKS, BLOB_DEFERRED_LINKS, NO_DATA,
+     BLOB_GRANT_COMMAND | BLOB_GRANT_LIBRARIES, 0},
+    {BLOB_DEFERRED, BLOB_DEFERRED_ENTRY, BLOB_DEFERRED_ENTRY, TEXT, BLOB_RIGHTS, 0},
+    {BLOB_DEFERRED, BLOB_DEFERRED_VARIABLE, BLOB_DEFERRED_VARIABLE, ASSIGNMENT, 0, 0},
     {BLOB_FILTERS, 0, 0, FILTER, 0, 255},
     {BLOB_PROVENANCE, BLOB_SOURCE, BLOB_SOURCE, ASSIGNMENT, 0, 0},
     {BLOB_PROVENANCE, BLOB_ORIGIN, BLOB_ORIGIN, NAME, BLOB_RIGHTS, UINT64_MAX},
@@ -166,6 +171,9 @@ static bool is_consistent(enum blob_section section, const struct blob_record *r
         return record->flags & BLOB_READ && (record->flags & BLOB_CREATE) != BLOB_CREATE;
     case BLOB_COMMAND:
         return previous ? previous->kind == BLOB_ARGUMENT : record->kind == BLOB_ARGUMENT;
+    case BLOB_DEFERRED:
+        return !previous == (record->kind == BLOB_DEFERRED_LINKS) &&
+               (record->kind != BLOB_DEFERRED_ENTRY || record->flags & BLOB_READ);
     case BLOB_FILTERS:
         return previous ? record->value > previous->value : record->value == 1;
     default:

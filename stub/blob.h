@@ -34,6 +34,7 @@ enum blob_section {
     BLOB_NETWORK,
     BLOB_ENVIRONMENT,
     BLOB_COMMAND,
+    BLOB_DEFERRED,
     BLOB_FILTERS,
     BLOB_PROVENANCE,
     BLOB_SECTION_COUNT
@@ -82,6 +83,11 @@ enum {
 };
 
 enum blob_command { BLOB_ARGUMENT, BLOB_PROGRAM };
+
+/* A blob with this section is portable, and has to be linked. The first record is LINKS, with the
+ * flags below. An ENTRY has a rule's rights, and a VARIABLE is a definition that entries use. */
+enum blob_deferred { BLOB_DEFERRED_LINKS, BLOB_DEFERRED_ENTRY, BLOB_DEFERRED_VARIABLE };
+enum { BLOB_GRANT_COMMAND = 1 << 0, BLOB_GRANT_LIBRARIES = 1 << 1 };
 
 /* A SOURCE is "profile=file". An ORIGIN ties a record to the SOURCE before it: its value is
  * line << 32 | index, its data the tag of the record's section, its flags the rights it gave. */

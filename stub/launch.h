@@ -5,7 +5,7 @@
 #include "stub/blob.h"
 #include "stub/runtime.h"
 
-enum { LAUNCH_MOST_KEPT = 64 };
+enum { LAUNCH_MOST_KEPT = 64, LAUNCH_MOST_GUARDED = 128 };
 
 struct root {
     bool tried;
@@ -13,10 +13,15 @@ struct root {
     const char *path;      /* NULL if the environment gives none */
 };
 
+struct guarded_file {
+    uint64_t device, inode;
+    unsigned reasons;
+};
+
 struct launch {
     const char *file; /* NULL when the blob comes on a descriptor */
     int descriptor;
-    const char *directory;
+    const char *directory, *digest;
     bool strict;
     int kept[LAUNCH_MOST_KEPT];
     size_t kept_count;
@@ -28,6 +33,8 @@ struct launch {
     struct root roots[BLOB_ROOT_COUNT];
     const char *program; /* where the compiler found the stored command, or NULL */
     char **environment;
+    size_t guarded_count;
+    struct guarded_file guarded[LAUNCH_MOST_GUARDED];
 };
 
 /* arguments.c */
@@ -36,8 +43,12 @@ void launch_parse_arguments(struct launch *launch, char **arguments);
 void launch_load(struct launch *launch);
 /* The back end's: refuses a kernel that cannot enforce the blob. */
 void launch_check_kernel(struct launch *launch);
+/* guard.c: while relative paths still mean what they did. */
+void launch_note_guarded(struct launch *launch);
 /* roots.c */
 void launch_enter_workspace(struct launch *launch);
+/* guard.c */
+void launch_check_guarded(struct launch *launch);
 /* command.c */
 void launch_choose_command(struct launch *launch);
 /* environment.c */

@@ -1,5 +1,6 @@
 /* Reads the blob into private memory, so that the bytes validated are the bytes enforced. */
 #include "stub/launch.h"
+#include "stub/sha256.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,6 +32,15 @@ static void read_blob(struct blob *blob, int descriptor, const char *name)
         die(STATUS_POLICY, "%s: %s", name, error.message);
 }
 
+static void check_digest(const struct launch *launch, const char *name)
+{
+    char actual[SHA256_HEX_SIZE];
+    sha256_hex(launch->blob.bytes, launch->blob.size, actual);
+    for (size_t i = 0; actual[i]; i++)
+        if (actual[i] != (launch->digest[i] | ('a' - 'A')))
+            die(STATUS_POLICY, "%s is not the pinned blob: its SHA-256 digest is %s", name, actual);
+}
+
 void launch_load(struct launch *launch)
 {
     const char *name = launch->file ? launch->file : "the policy";
@@ -40,9 +50,15 @@ void launch_load(struct launch *launch)
         die(STATUS_POLICY, "cannot open %s: %s", name, strerror(errno));
     read_blob(&launch->blob, descriptor, name);
     close(descriptor);
+    if (launch->digest)
+        check_digest(launch, name);
     if (launch->blob.target != BLOB_NATIVE_TARGET)
         die(STATUS_POLICY, "%s was compiled for %s, and this machine is %s; recompile it", name,
             blob_target_name(launch->blob.target), blob_target_name(BLOB_NATIVE_TARGET));
+
+    if (launch->blob.counts[BLOB_DEFERRED])
+        die(STATUS_POLICY, "%s is portable, and not linked yet; run: bullec link %s -o OUT", name,
+            name);
 
     /* Checked while we hold no descriptor, so that a kept number can never name one of ours. */
     for (size_t i = 0; i < launch->kept_count; i++)

@@ -8,7 +8,9 @@ int main(int count, char **arguments, char **environment)
     launch_parse_arguments(&launch, arguments + (count > 0));
     launch_load(&launch);
     launch_check_kernel(&launch);
+    launch_note_guarded(&launch);
     launch_enter_workspace(&launch);
+    launch_check_guarded(&launch);
     launch_choose_command(&launch);
     launch_build_environment(&launch);
     launch_confined(&launch);

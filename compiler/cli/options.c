@@ -15,6 +15,13 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_VERSION] = {"bulle", "version", "", "print the version", ""},
     [COMMAND_COMPILE] = {"bullec", "", "[PROFILE[,PROFILE...]] [DIR] [OPTION...] -o FILE [-- COMMAND...]",
         "compile a policy into a blob for bulle-exec", ""},
+    [COMMAND_DUMP] = {"bullec", "dump", "[--json|--bpf] FILE", "list what a blob enforces", ""},
+    [COMMAND_WHY] = {"bullec", "why", "[-C DIR] FILE read|write|exec PATH | connect HOST:PORT | env NAME | syscall NAME",
+        "say whether a blob allows one thing, and why; exit 1 if not", ""},
+    [COMMAND_DIFF] = {"bullec", "diff", "[--json] OLD NEW", "compare two blobs' rights; exit 1 if NEW is wider", ""},
+    [COMMAND_CHECK] = {"bullec", "check", "[--assert FILE] [--format text|json|sarif|github] [-C DIR] FILE",
+        "look for stale, risky and forbidden grants; exit 1 on an error", ""},
+    [COMMAND_LINK] = {"bullec", "link", "FILE -o OUT", "finish a portable blob on this machine", ""},
 };
 
 enum {
@@ -49,9 +56,15 @@ const struct option options[] = {
 
     {"--keep-fd", 0, "N", SETTING_KEEP_FD, LAUNCHES | FOR(SHOW), TOPIC_OTHER, "leave this descriptor open"},
     {"--strict", 0, NULL, SETTING_STRICT, POLICY, TOPIC_OTHER, "refuse a gap that a newer kernel closes, and a policy that can rewrite itself"},
-    {"--output", 'o', "FILE", SETTING_OUTPUT, FOR(COMPILE), TOPIC_OTHER, "write the blob here"},
+    {"--output", 'o', "FILE", SETTING_OUTPUT, FOR(COMPILE) | FOR(LINK), TOPIC_OTHER, "write the blob here"},
+    {"--portable", 0, NULL, SETTING_PORTABLE, FOR(COMPILE), TOPIC_OTHER, "leave all discovery to bullec link"},
+    {"-MF", 0, "FILE", SETTING_DEPFILE, FOR(COMPILE) | FOR(LINK), TOPIC_OTHER, "write the blob's dependencies for make"},
+    {"--directory", 'C', "DIR", SETTING_DIRECTORY, FOR(WHY) | FOR(CHECK), TOPIC_OTHER, "the workspace that a launch would have"},
+    {"--assert", 0, "FILE", SETTING_ASSERT, FOR(CHECK), TOPIC_OTHER, "also check the assertions in this TOML file"},
+    {"--format", 0, "text|json|sarif|github", SETTING_FORMAT, FOR(CHECK), TOPIC_OTHER, "how to print the findings"},
+    {"--bpf", 0, NULL, SETTING_BPF, FOR(DUMP), TOPIC_OTHER, "disassemble the seccomp filters"},
     {"--all", 0, NULL, SETTING_ALL, FOR(SHOW), TOPIC_OTHER, "print every path, and what each entry resolved to"},
-    {"--json", 0, NULL, SETTING_JSON, FOR(SHOW), TOPIC_OTHER, "print JSON"},
+    {"--json", 0, NULL, SETTING_JSON, FOR(SHOW) | FOR(DUMP) | FOR(DIFF), TOPIC_OTHER, "print JSON"},
     {"--force", 0, NULL, SETTING_FORCE, FOR(PROFILES) | FOR(RUN), TOPIC_OTHER, "replace an installed profile"},
     {"--complete", 0, NULL, SETTING_COMPLETE, FOR(COMPLETION), TOPIC_OTHER, "list what can complete the words after --; the scripts use this"},
     {"--help", 'h', NULL, SETTING_HELP, EVERY, TOPIC_OTHER, "print help"},

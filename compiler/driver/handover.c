@@ -13,7 +13,7 @@
 
 /* There is no memfd, so a child feeds a pipe. It is orphaned at once, or the command would inherit
  * it. */
-static int hold_in_memory(const struct buffer *blob)
+static int hold_in_memory(const struct blob *blob)
 {
     int ends[2];
     pid_t child = pipe(ends) < 0 ? -1 : fork();
@@ -28,7 +28,7 @@ static int hold_in_memory(const struct buffer *blob)
 
 #else
 
-static int hold_in_memory(const struct buffer *blob)
+static int hold_in_memory(const struct blob *blob)
 {
     int file = memfd_create("bulle-policy", MFD_ALLOW_SEALING);
     bool sealed =

@@ -3,9 +3,10 @@
 
 #include "compiler/cli/request.h"
 #include "compiler/host/host.h"
+#include "stub/blob.h"
 
 struct handover {
-    const struct buffer *blob;
+    const struct blob *blob;
     const struct layer *flags; /* for --keep-fd and --strict */
     const char *directory;     /* replaces the workspace; may be NULL */
     text_list command;         /* replaces the stored one; may be empty */

@@ -26,6 +26,6 @@ int driver_run(struct host *host, struct request *request)
         return 0;
     if (!compilation.policy.command.count)
         return ask_for_command(host, request, &compilation.policy);
-    handover_execute(host, &(struct handover){.blob = &compilation.bytes, .flags = request->flags});
+    handover_execute(host, &(struct handover){.blob = &compilation.blob, .flags = request->flags});
     return 0;
 }

@@ -49,7 +49,6 @@ static void emit_environment(struct emitter *emitter)
         }
         emit_record(emitter, BLOB_ENVIRONMENT, record, origin_of(rule->origin, NULL));
     }
-    emit_search_directories(emitter);
 }
 
 static void emit_command(struct emitter *emitter)
@@ -57,7 +56,6 @@ static void emit_command(struct emitter *emitter)
     LIST_EACH (word, &emitter->policy->command)
         writer_add(&emitter->writer, BLOB_COMMAND,
                    (struct blob_record){BLOB_ARGUMENT, .data = *word});
-    emit_place(emitter, BLOB_COMMAND, BLOB_PROGRAM, emitter->resolution->program);
 }
 
 static void emit_network(struct emitter *emitter)
@@ -73,33 +71,55 @@ static void emit_filters(struct emitter *emitter)
     const struct policy *policy = emitter->policy;
     unsigned traits = (policy->network.allowed ? 0 : FILTER_NO_INTERNET) |
                       (policy->unix_sockets.allowed ? 0 : FILTER_NO_UNIX);
-    const struct filter_extent *extents = filter_extents[policy->target][traits];
-    for (size_t range = 0; range < FILTER_RANGE_COUNT; range++)
-        if (range == 0 || extents[range].offset != extents[range - 1].offset)
-            writer_add(
-                &emitter->writer, BLOB_FILTERS,
-                (struct blob_record){.value = filter_first_abi(range),
-                                     .data = (const char *)filter_bytes + extents[range].offset,
-                                     .size = extents[range].size});
+    const char *previous = NULL;
+    for (size_t range = 0; range < FILTER_RANGE_COUNT; range++) {
+        struct blob_record filter = filter_for(policy->target, traits, filter_first_abi(range));
+        if (filter.data != previous)
+            writer_add(&emitter->writer, BLOB_FILTERS, filter);
+        previous = filter.data;
+    }
+}
+
+struct emitter emitter_start(struct report *report, const struct policy *policy,
+                             const struct resolution *resolution)
+{
+    return (struct emitter){report->arena, report, policy, resolution,
+                            .writer = writer_start(report->arena)};
+}
+
+void emit_discoveries(struct emitter *emitter)
+{
+    emit_place(emitter, BLOB_WORKSPACE, 0, emitter->resolution->stored_workspace);
+    emit_rules(emitter);
+    emit_search_directories(emitter);
+    emit_place(emitter, BLOB_COMMAND, BLOB_PROGRAM, emitter->resolution->program);
+}
+
+bool emitter_finish(struct emitter *emitter, bool provenance, struct blob *blob)
+{
+    struct blob_error error;
+    if (provenance)
+        provenance_write(&emitter->writer, &emitter->origins);
+    struct buffer bytes = writer_finish(&emitter->writer);
+    if (bytes.size > BLOB_LARGEST)
+        return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
+                              "the blob would be larger than the limit of 64 MiB; grant "
+                              "directories, not their files");
+    return blob_open(blob, (const uint8_t *)bytes.bytes, bytes.size, &error) ||
+           report_failure(emitter->report, STATUS_POLICY, NOWHERE,
+                          "the policy cannot be stored: %s", error.message);
 }
 
 bool emit(struct report *report, const struct policy *policy, const struct resolution *resolution,
-          bool provenance, struct buffer *blob)
+          bool provenance, struct blob *blob)
 {
-    struct emitter emitter = {report->arena, report, policy, resolution,
-                              .writer = writer_start(report->arena)};
+    struct emitter emitter = emitter_start(report, policy, resolution);
     writer_add(&emitter.writer, BLOB_TARGET, (struct blob_record){.kind = policy->target});
-    emit_place(&emitter, BLOB_WORKSPACE, 0, resolution->stored_workspace);
-    emit_rules(&emitter);
     emit_network(&emitter);
     emit_filters(&emitter);
     emit_environment(&emitter);
     emit_command(&emitter);
-    if (provenance)
-        provenance_write(&emitter.writer, &emitter.origins);
-    *blob = writer_finish(&emitter.writer);
-    return blob->size <= BLOB_LARGEST ||
-           report_failure(report, STATUS_POLICY, NOWHERE,
-                          "the blob would be larger than the limit of 64 MiB; grant directories, "
-                          "not their files");
+    emit_deferred(&emitter);
+    emit_discoveries(&emitter);
+    return emitter_finish(&emitter, provenance, blob);
 }

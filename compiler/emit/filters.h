@@ -41,3 +41,15 @@ extern const struct filter_extent filter_extents[FILTER_TARGET_COUNT][FILTER_TRA
                                                 [FILTER_RANGE_COUNT];
 /* "" where a number is not a call. */
 extern const char filter_call_names[FILTER_TARGET_COUNT][FILTER_LAST_CALL + 1][FILTER_NAME_SIZE];
+
+/* The filter for a set of traits on a kernel, as the record that stores it. */
+static inline struct blob_record filter_for(enum blob_target target, unsigned traits, unsigned abi)
+{
+    size_t range = FILTER_RANGE_COUNT - 1;
+    while (filter_first_abi(range) > abi)
+        range--;
+    const struct filter_extent *extent = &filter_extents[target][traits][range];
+    return (struct blob_record){.value = filter_first_abi(range),
+                                .data = (const char *)filter_bytes + extent->offset,
+                                .size = extent->size};
+}

@@ -74,9 +74,10 @@ void emit_rules(struct emitter *emitter)
         unsigned covered =
             coverage_at(&kept[place.root], place.path) | coverage_at(&kept[BLOB_ROOT_SYSTEM], "");
         /* The workspace's rule stays, because it is what makes the stub refuse home as one. */
-        bool is_workspace = place.root == BLOB_ROOT_WORKSPACE && !*place.path &&
-                            stored.items[first]->cause == CAUSE_WORKSPACE;
-        if (!(flags & BLOB_RIGHTS & ~covered) && !(flags & BLOB_CREATE) && !is_workspace)
+        bool is_workspace = place.root == BLOB_ROOT_WORKSPACE && !*place.path;
+        /* Until a blob is linked, a covered path may be a link that leads elsewhere. */
+        if (!emitter->policy->portable && !(flags & BLOB_RIGHTS & ~covered) &&
+            !(flags & BLOB_CREATE) && !is_workspace)
             continue;
         coverage_add(emitter->arena, &kept[place.root], place.path, flags & BLOB_RIGHTS);
         emit_group(emitter, stored.items + first, end - first, flags);

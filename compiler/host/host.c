@@ -76,6 +76,8 @@ const struct host_file *host_examine(struct host *host, const char *path)
                      : S_ISREG(status.st_mode) ? HOST_FILE
                                                : HOST_SPECIAL;
         file->executable = file->kind == HOST_FILE && status.st_mode & 0111;
+        file->identity[0] = (uint64_t)status.st_dev;
+        file->identity[1] = status.st_ino;
     }
     return file;
 }

@@ -20,7 +20,8 @@ enum host_kind { HOST_MISSING, HOST_HIDDEN, HOST_FILE, HOST_DIRECTORY, HOST_LINK
 struct host_file {
     enum host_kind kind;
     bool executable;
-    const char *target; /* of a link */
+    const char *target;   /* of a link */
+    uint64_t identity[2]; /* device and inode */
 };
 
 struct host_walk {
@@ -56,6 +57,8 @@ bool host_user_can_change(struct host *host, const char *real);
 
 /* Opens a regular file for reading, and nothing else: a FIFO or a device could block or act. */
 int host_open(struct host *host, const char *path);
+/* Opens whatever the user named, a pipe too. */
+int host_open_stream(struct host *host, const char *path);
 /* These return 0 or an errno value, EFBIG past `limit`. The second also reads a pipe. */
 int host_read(struct host *host, const char *path, size_t limit, struct source *source);
 int host_read_stream(struct host *host, const char *path, size_t limit, struct source *source);

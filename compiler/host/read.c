@@ -20,6 +20,12 @@ int host_open(struct host *host, const char *path)
     return file;
 }
 
+int host_open_stream(struct host *host, const char *path)
+{
+    LIST_PUSH(host->arena, &host->inputs, path);
+    return open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+}
+
 int host_read_descriptor(struct host *host, int descriptor, size_t limit, struct source *source)
 {
     struct stat status;
@@ -63,8 +69,7 @@ int host_read(struct host *host, const char *path, size_t limit, struct source *
 
 int host_read_stream(struct host *host, const char *path, size_t limit, struct source *source)
 {
-    LIST_PUSH(host->arena, &host->inputs, path);
-    return read_and_close(host, open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), path, limit, source);
+    return read_and_close(host, host_open_stream(host, path), path, limit, source);
 }
 
 const char *host_read_start(struct host *host, const char *path, size_t size)

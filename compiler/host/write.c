@@ -53,9 +53,10 @@ const char *write_beside(struct host *host, const char *path, const void *bytes,
     return whole ? name : NULL;
 }
 
-static bool write_in_place(struct host *host, const char *path, const void *bytes, size_t size)
+static bool write_in_place(struct host *host, const char *path, int flags, const void *bytes,
+                           size_t size)
 {
-    int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW);
+    int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_TRUNC | flags);
     bool whole = (file >= 0 && write_all(file, bytes, size)) || fail(host, path);
     if (file >= 0)
         close(file);
@@ -66,10 +67,13 @@ bool write_file(struct host *host, const char *path, const void *bytes, size_t s
 {
     if (text_equal(path, "-") || text_equal(path, "/dev/stdout"))
         return write_all(STDOUT_FILENO, bytes, size) || fail(host, "to standard output");
+    if (text_equal(path, "/dev/stderr") || text_starts_with(path, "/dev/fd/") ||
+        text_starts_with(path, "/proc/self/fd/"))
+        return write_in_place(host, path, 0, bytes, size);
     /* A symlink is replaced, never followed: a sandboxed command may have planted it. */
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
-        return write_in_place(host, path, bytes, size);
+        return write_in_place(host, path, O_NOFOLLOW, bytes, size);
     const char *written = write_beside(host, path, bytes, size);
     if (!written || rename(written, path) == 0)
         return written != NULL;

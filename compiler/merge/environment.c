@@ -14,6 +14,11 @@ static const char secret_names[][20] = {
     "SSH_AUTH_SOCK", "GPG_AGENT_INFO",
 };
 
+const char *policy_secret_pattern(size_t index)
+{
+    return index < COUNT_OF(secret_names) ? secret_names[index] : NULL;
+}
+
 bool policy_is_secret_name(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(secret_names); i++)

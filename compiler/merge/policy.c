@@ -62,7 +62,7 @@ bool policy_merge_for(struct host *host, const struct request *request, const st
                       enum blob_target target, struct policy *policy)
 {
     struct location named;
-    *policy = (struct policy){.target = target};
+    *policy = (struct policy){.target = target, .portable = request_has(request, SETTING_PORTABLE)};
     LIST_PUSH(host->arena, &policy->layers, config->variables);
     LIST_PUSH(host->arena, &policy->layers, config->top);
     if (!merge_select(host, request, config, policy, &named) ||

@@ -35,7 +35,8 @@ struct verdict {
 
 struct policy {
     enum blob_target target;
-    bool portable;        /* nothing is looked up on this machine */
+    bool linking;  /* it was recovered from a blob, so its entries include the automatic ones */
+    bool portable; /* nothing is looked up on this machine */
     const char *profiles; /* as named, with commas */
     layer_list layers;    /* in the order that they merged */
     /* For each key, the setting that came last. */
@@ -62,3 +63,5 @@ bool policy_is_on(const struct policy *policy, enum setting_key key);
 bool policy_applies(const struct policy *policy, const struct setting *setting);
 bool policy_uses_profile(const struct policy *policy, const char *name);
 bool policy_is_secret_name(const char *name);
+/* The globs of secret-shaped names, in turn; NULL after the last. */
+const char *policy_secret_pattern(size_t index);

@@ -40,13 +40,6 @@ void findings_add_witness(struct resolver *resolver, struct finding *finding, co
     LIST_PUSH(resolver->arena, &finding->witnesses, path);
 }
 
-/* The stub makes these, whether or not an entry asks. */
-static bool is_made_at_launch(const struct finding *finding)
-{
-    return finding->flags & BLOB_CREATE ||
-           (finding->place.root == BLOB_ROOT_TEMP && path_within(finding->place.path, "bulle/tmp"));
-}
-
 static bool is_descriptor_link(struct place place)
 {
     static const char *const links[] = {"fd", "exe", "cwd", "root", NULL};
@@ -89,7 +82,8 @@ struct finding findings_look(struct resolver *resolver, struct finding finding)
         finding.outcome = OUTCOME_SKIPPED;
         finding.remark = "inherited descriptors need no grant";
     } else if (!host_exists(walk.kind)) {
-        finding.outcome = is_made_at_launch(&finding) ? OUTCOME_CREATED : OUTCOME_ABSENT;
+        bool made = finding.flags & BLOB_CREATE || roots_made_at_launch(finding.place);
+        finding.outcome = made ? OUTCOME_CREATED : OUTCOME_ABSENT;
         finding.remark = walk.kind == HOST_HIDDEN ? "not accessible" : "missing";
     }
     return finding;

@@ -51,10 +51,9 @@ static const char *take_entry(struct resolver *resolver, const char **value)
     struct buffer entry = {.arena = resolver->arena};
     const char *at = *value + strspn(*value, "?+");
     buffer_add(&entry, *value, (size_t)(at - *value));
-    for (const char *end = at + literal_size(resolver, at); at < end; at++) {
-        buffer_add_text(&entry, *at == '$' || *at == '*' ? "$" : "");
-        buffer_add_char(&entry, *at);
-    }
+    size_t literal = literal_size(resolver, at);
+    buffer_add_text(&entry, entry_escape(resolver->arena, text_copy(resolver->arena, at, literal)));
+    at += literal;
     size_t size = strcspn(at, ",");
     if (at[size] &&
         expands_to_existing(resolver, text_concat(resolver->arena, buffer_text(&entry), at)))

@@ -65,6 +65,11 @@ struct resolution {
 bool resolve(struct host *host, const struct policy *policy, enum purpose purpose,
              struct resolution *resolution);
 
+/* Expands one entry's variables, and looks no further. A wildcard comes back as a newline. There is
+ * no path for a resolver, or for a variable that is not set. */
+bool resolve_place(struct host *host, const struct roots *roots, const char *text,
+                   struct location where, struct place *place);
+
 /* Whether the finding becomes a rule. */
 bool finding_is_stored(const struct finding *finding);
 const char *cause_name(enum cause cause);

@@ -131,8 +131,10 @@ bool resolve(struct host *host, const struct policy *policy, enum purpose purpos
         host, host->arena, host->report, policy, purpose, resolution, .roots = &resolution->roots};
     if (!bind_workspace(&resolver) || !variables_define(&resolver) || !expand_values(&resolver))
         return false;
-    find_workspace(&resolver);
-    find_devices(&resolver);
+    if (!policy->linking) {
+        find_workspace(&resolver);
+        find_devices(&resolver);
+    }
     if (!find_entries(&resolver))
         return false;
     if (policy->portable)
@@ -142,5 +144,28 @@ bool resolve(struct host *host, const struct policy *policy, enum purpose purpos
     if (!programs_grant_command(&resolver))
         return false;
     advice_give(&resolver);
+    return true;
+}
+
+bool resolve_place(struct host *host, const struct roots *roots, const char *text,
+                   struct location where, struct place *place)
+{
+    const struct policy none = {.target = BLOB_NATIVE_TARGET};
+    struct roots copy = *roots;
+    struct resolver resolver = {host, host->arena, host->report, &none, .roots = &copy};
+    struct entry_syntax syntax;
+    struct expansion expansion;
+    *place = (struct place){0};
+    if (!entry_parse(host->report, text, where, &syntax) ||
+        !variables_expand(&resolver, syntax.parts, where, &expansion))
+        return false;
+    if (syntax.resolver || expansion.unset)
+        return true;
+    for (size_t i = 0; i < expansion.text.size; i++)
+        if (!expansion.text.bytes[i])
+            expansion.text.bytes[i] = '\n';
+    const char *path = buffer_text(&expansion.text);
+    *place = (struct place){expansion.root || *path == '/' ? expansion.root : BLOB_ROOT_WORKSPACE,
+                            path + strspn(path, "/")};
     return true;
 }

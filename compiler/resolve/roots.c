@@ -44,6 +44,11 @@ bool roots_is_too_wide(const struct roots *roots, const char *path)
            path_within(path, roots->named[BLOB_ROOT_HOME]);
 }
 
+bool roots_made_at_launch(struct place place)
+{
+    return place.root == BLOB_ROOT_TEMP && path_within(place.path, "bulle/tmp");
+}
+
 static const char *below_root(const struct roots *roots, enum blob_root root, const char *path)
 {
     if (!roots->real[root] || text_equal(roots->real[root], "/"))

@@ -22,6 +22,9 @@ void roots_leave_unbound(struct roots *roots);
 /* Whether a clean absolute path is /, home, or above home. */
 bool roots_is_too_wide(const struct roots *roots, const char *path);
 
+/* Whether the stub makes this path, though no rule asks it to. */
+bool roots_made_at_launch(struct place place);
+
 /* Places a clean absolute path below `preferred` if it lies there; failing that, and unless
  * `preferred` is the system root, below home. */
 struct place roots_place(const struct roots *roots, const char *path, enum blob_root preferred);

@@ -14,6 +14,7 @@ enum schema_scope {
     IN_LIMITS = 1 << 5,
     IN_WORKSPACE = 1 << 6,
     IN_SCRATCH = 1 << 7,
+    IN_ASSERTIONS = 1 << 8,
 };
 
 /* Reports every mistake that it finds. Platform settings come last, so that they win. */

@@ -22,6 +22,8 @@ struct entry_syntax {
 /* Errors point at `where`, the place that the text came from. */
 bool entry_parse(struct report *report, const char *text, struct location where,
                  struct entry_syntax *syntax);
+/* Spells literal text so that it parses back to itself. */
+const char *entry_escape(struct arena *arena, const char *text);
 /* A value has variables, but no markers, resolver or globs. */
 bool entry_parse_value(struct report *report, const char *text, struct location where,
                        struct entry_syntax *syntax);

@@ -87,3 +87,13 @@ int entry_yylex(ENTRY_YYSTYPE *value, struct entry_reader *reader)
     }
     return token;
 }
+
+const char *entry_escape(struct arena *arena, const char *text)
+{
+    struct buffer escaped = {.arena = arena};
+    for (; *text; text++) {
+        buffer_add_text(&escaped, *text == '$' || *text == '*' ? "$" : "");
+        buffer_add_char(&escaped, *text);
+    }
+    return buffer_text(&escaped);
+}

@@ -1,0 +1,76 @@
+#include "compiler/audit/check.h"
+
+#include "compiler/audit/audit.h"
+#include "compiler/link.h"
+#include "stub/status.h"
+
+struct remark *checker_remark(struct checker *checker, const struct origin *origin,
+                              const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = text_format_list(checker->arena, format, arguments);
+    va_end(arguments);
+    void **slot = table_enter(checker->arena, &checker->said, message, strlen(message));
+    if (*slot)
+        return ARENA_NEW(checker->arena, struct remark);
+    *slot = checker;
+    LIST_PUSH(checker->arena, &checker->remarks,
+              (struct remark){checker->lint, checker->lint->is_error, message, origin});
+    return &checker->remarks.items[checker->remarks.count - 1];
+}
+
+const char *checker_locate(const struct checker *checker, struct place place)
+{
+    const char *path = roots_locate(checker->arena, &checker->evaluator.roots, place);
+    return path ? path : text_concat(checker->arena, "/", place_name(checker->arena, place));
+}
+
+static void run_lints(struct checker *checker)
+{
+    for (checker->lint = lints; checker->lint->name; checker->lint++)
+        checker->lint->run(checker);
+}
+
+/* What is deferred can only be judged once it is expanded, so that is done here too, in memory. */
+static void check_linked_form(struct checker *checker, const struct decoded *decoded,
+                              const char *workspace)
+{
+    struct report report = report_start(checker->arena, "link");
+    struct host *quiet = ARENA_NEW(checker->arena, struct host);
+    struct decoded *linked = ARENA_NEW(checker->arena, struct decoded);
+    *quiet = host_start(&report, checker->host->environment);
+    if (link_in_memory(quiet, decoded, linked) &&
+        evaluator_bind(checker->host, linked, workspace, &checker->evaluator)) {
+        run_lints(checker);
+        return;
+    }
+    checker->lint = lints;
+    checker_remark(checker, NULL, "it cannot be linked on this machine: %s",
+                   text_split(checker->arena, buffer_text(&report.text), '\n').items[0]);
+}
+
+int audit_check(struct host *host, struct request *request)
+{
+    struct decoded decoded;
+    struct checker checker = {.host = host, .arena = host->arena};
+    const char *workspace = layer_value(request->flags, SETTING_DIRECTORY),
+               *format = layer_value(request->flags, SETTING_FORMAT);
+    if (request->positionals.count != 1)
+        request_misused(host->report, request);
+    if (host->report->status || !audit_load(host, request->positionals.items[0], &decoded) ||
+        !evaluator_bind(host, &decoded, workspace, &checker.evaluator))
+        return 0;
+    LIST_EACH (flag, &request->flags->settings)
+        if (flag->key == SETTING_ASSERT && !assertions_read(&checker, flag->value))
+            return 0;
+    run_lints(&checker);
+    if (!decoded_is_linked(&decoded) && decoded.blob.target == BLOB_NATIVE_TARGET)
+        check_linked_form(&checker, &decoded, workspace);
+    if (!check_print(&checker, format ? format : "text"))
+        return 0;
+    LIST_EACH (remark, &checker.remarks)
+        if (remark->is_error)
+            return STATUS_FINDING;
+    return 0;
+}

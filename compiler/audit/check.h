@@ -1,0 +1,56 @@
+/* bullec check: named lints and a team's own assertions, and the forms that findings are printed
+ * in. */
+#pragma once
+
+#include "compiler/audit/evaluator.h"
+
+struct checker;
+
+struct lint {
+    const char *name;
+    bool is_error;
+    const char *summary;
+    void (*run)(struct checker *checker);
+};
+
+struct remark {
+    const struct lint *lint;
+    bool is_error;
+    const char *message;
+    const struct origin *origin; /* may be NULL */
+};
+
+struct assertion {
+    const char *key, *text;
+    unsigned right;          /* 0 for never_env and network */
+    const char *path, *real; /* on this machine, as written and with links followed */
+};
+
+struct checker {
+    struct host *host;
+    struct arena *arena;
+    struct evaluator evaluator;
+    const struct lint *lint; /* the one that is running */
+    LIST(struct assertion) assertions;
+    LIST(struct remark) remarks;
+    struct table said;
+};
+
+/* lints.c. Ends with an entry that has no name. */
+extern const struct lint lints[];
+
+/* Adds a finding of the running lint, unless the same has been said. Returns it. */
+struct remark *checker_remark(struct checker *checker, const struct origin *origin,
+                              const char *format, ...) PRINTF_LIKE(3);
+/* A rule's absolute path. A root that is not set here stands for itself, as in "/$WORKSPACE/x". */
+const char *checker_locate(const struct checker *checker, struct place place);
+
+/* assertions.c */
+bool assertions_read(struct checker *checker, const char *path);
+void assertions_run(struct checker *checker);
+
+/* formats.c */
+bool check_print(const struct checker *checker, const char *format);
+
+/* Whether a real path is, or is inside, a usual place for credentials. */
+bool lints_is_credential(struct arena *arena, const struct roots *roots, const char *path);

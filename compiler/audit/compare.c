@@ -1,0 +1,225 @@
+#include "compiler/audit/compare.h"
+
+#include "compiler/audit/calls.h"
+#include "compiler/audit/describe.h"
+#include "compiler/audit/patterns.h"
+#include "compiler/resolve/coverage.h"
+#include "stub/names.h"
+
+/* Beside the rights: a launch makes sure that this path exists. */
+enum { SURELY_WRITABLE = 1 << 8 };
+
+struct comparison {
+    struct arena *arena;
+    const struct decoded *base, *candidate;
+    gain_list gains;
+};
+
+struct reach {
+    struct coverage roots[BLOB_ROOT_COUNT];
+    struct table exact[BLOB_ROOT_COUNT]; /* a path's flags */
+};
+
+static void gain(struct comparison *comparison, const char *topic, const char *text,
+                 const struct origin *origin)
+{
+    LIST_PUSH(comparison->arena, &comparison->gains, (struct gain){topic, text, origin});
+}
+
+static void gain_item(struct comparison *comparison, const char *topic, const struct item *item,
+                      unsigned rights, const char *remark)
+{
+    gain(comparison, topic,
+         text_concat(comparison->arena, describe_item(comparison->arena, item), remark),
+         item_origin(item, rights));
+}
+
+static void survey(struct arena *arena, const struct decoded *decoded, struct reach *reach)
+{
+    *reach = (struct reach){0};
+    LIST_EACH (item, &decoded->sections[BLOB_RULES]) {
+        const struct blob_record *rule = &item->record;
+        bool sure = rule->flags & BLOB_WRITE &&
+                    (!(rule->flags & BLOB_SKIP_MISSING) || rule->flags & BLOB_CREATE_DIRECTORY);
+        coverage_add(arena, &reach->roots[rule->root], rule->data,
+                     (rule->flags & BLOB_RIGHTS) | (sure ? SURELY_WRITABLE : 0));
+        void **slot = table_enter(arena, &reach->exact[rule->root], rule->data, rule->size);
+        *slot = *slot ? *slot : ARENA_NEW(arena, unsigned);
+        *(unsigned *)*slot |= rule->flags;
+    }
+}
+
+static unsigned reach_at(const struct reach *reach, const struct blob_record *rule)
+{
+    return coverage_at(&reach->roots[rule->root], rule->data) |
+           coverage_at(&reach->roots[BLOB_ROOT_SYSTEM],
+                       rule->root == BLOB_ROOT_PROCESS ? "proc" : "");
+}
+
+static unsigned flags_at(const struct reach *reach, const struct blob_record *rule)
+{
+    const unsigned *flags = table_find(&reach->exact[rule->root], rule->data, rule->size);
+    return flags ? *flags : 0;
+}
+
+/* Linking follows symlinks, so a path below a grant could end up anywhere. It also distrusts links
+ * in writable places, so giving up a write grant can bring a link to life. */
+static bool links_alike(const struct reach *base, const struct reach *own,
+                        const struct blob_record *rule)
+{
+    unsigned rights = rule->flags & BLOB_RIGHTS;
+    return (flags_at(base, rule) & rights) == rights &&
+           (flags_at(base, rule) & BLOB_WRITE ||
+            !(reach_at(base, rule) & ~reach_at(own, rule) & BLOB_WRITE));
+}
+
+static void compare_rules(struct comparison *comparison)
+{
+    struct reach base, own;
+    bool linked = decoded_is_linked(comparison->candidate);
+    survey(comparison->arena, comparison->base, &base);
+    if (!linked)
+        survey(comparison->arena, comparison->candidate, &own);
+    LIST_EACH (item, &comparison->candidate->sections[BLOB_RULES]) {
+        const struct blob_record *rule = &item->record;
+        unsigned had = reach_at(&base, rule), gained = rule->flags & BLOB_RIGHTS & ~had;
+        if (gained)
+            gain_item(comparison, "path", item, gained,
+                      had ? text_format(comparison->arena, " (was %s)", setting_rights_name(had))
+                          : "");
+        else if (rule->flags & BLOB_CREATE & ~flags_at(&base, rule) && !(had & SURELY_WRITABLE))
+            gain_item(comparison, "path", item, BLOB_RIGHTS, " (now created)");
+        else if (!linked && !links_alike(&base, &own, rule))
+            gain_item(comparison, "path", item, BLOB_RIGHTS,
+                      " (may be a symlink; link both blobs to compare)");
+    }
+}
+
+static bool same_content(const struct blob_record *a, const struct blob_record *b)
+{
+    return a->kind == b->kind && a->root == b->root && a->value == b->value &&
+           text_equal(a->data, b->data);
+}
+
+/* Whether the base has this record, with all of its flags. */
+static bool base_has(const struct comparison *comparison, const struct item *item)
+{
+    LIST_EACH (other, &comparison->base->sections[item->section])
+        if (same_content(&other->record, &item->record) &&
+            !(item->record.flags & ~other->record.flags))
+            return true;
+    return false;
+}
+
+static void compare_deferred(struct comparison *comparison)
+{
+    bool has_entries = false;
+    LIST_EACH (item, &comparison->candidate->sections[BLOB_DEFERRED]) {
+        has_entries |= item->record.kind == BLOB_DEFERRED_ENTRY;
+        if (!base_has(comparison, item))
+            gain_item(comparison, "deferred", item, BLOB_RIGHTS, "");
+    }
+    /* An entry falls back on something else when its variable goes. */
+    struct comparison reverse = {comparison->arena, comparison->candidate, comparison->base, {0}};
+    LIST_EACH (variable, &comparison->base->sections[BLOB_DEFERRED]) {
+        if (!has_entries || variable->record.kind != BLOB_DEFERRED_VARIABLE ||
+            base_has(&reverse, variable))
+            continue;
+        const char *name = text_copy(comparison->arena, variable->record.data,
+                                     strcspn(variable->record.data, "="));
+        LIST_EACH (item, &comparison->candidate->sections[BLOB_DEFERRED])
+            if (item->record.kind == BLOB_DEFERRED_ENTRY && strstr(item->record.data, name))
+                gain_item(comparison, "deferred", item, BLOB_RIGHTS, " (its variable differs)");
+    }
+}
+
+static bool base_sets(const struct comparison *comparison, const struct item *item)
+{
+    /* Only the first assignment to a name is ever used. */
+    LIST_EACH (other, &comparison->base->sections[BLOB_ENVIRONMENT])
+        if (other->record.kind == BLOB_ENV_SET &&
+            names_equal(other->record.data, item->record.data))
+            return same_content(&other->record, &item->record) &&
+                   other->record.flags == item->record.flags;
+    return false;
+}
+
+static void compare_environment(struct comparison *comparison)
+{
+    LIST_EACH (item, &comparison->candidate->sections[BLOB_ENVIRONMENT]) {
+        bool within = item->record.kind == BLOB_ENV_PASS
+                          ? patterns_also_passed(comparison->arena, comparison->candidate, item,
+                                                 comparison->base)
+                          : item->record.kind != BLOB_ENV_SET || base_sets(comparison, item);
+        if (!within)
+            gain_item(comparison, "environment", item, 0, "");
+    }
+}
+
+static void compare_network(struct comparison *comparison)
+{
+    const struct item *base = decoded_first(comparison->base, BLOB_NETWORK),
+                      *own = decoded_first(comparison->candidate, BLOB_NETWORK);
+    if (own->record.kind == BLOB_NETWORK_FULL && base->record.kind != BLOB_NETWORK_FULL)
+        gain(comparison, "network", "full", item_origin(own, 0));
+    if (own->record.flags & ~base->record.flags & BLOB_UNIX_SOCKETS)
+        gain(comparison, "network", "Unix sockets under a write grant", NULL);
+}
+
+static void compare_filters(struct comparison *comparison)
+{
+    const struct blob *base = &comparison->base->blob, *own = &comparison->candidate->blob;
+    text_list calls = {0};
+    for (unsigned abi = 1; abi <= UINT8_MAX; abi++) {
+        struct blob_record before = blob_filter(base, abi), after = blob_filter(own, abi);
+        text_list gained = before.value == abi || after.value == abi
+                               ? calls_gained(comparison->arena, own->target, &before, &after)
+                               : (text_list){0};
+        LIST_EACH (call, &gained)
+            LIST_PUSH(comparison->arena, &calls, *call);
+    }
+    text_list_sort(&calls);
+    LIST_EACH (call, &calls)
+        gain(comparison, "syscall", *call, NULL);
+}
+
+static bool same_section(const struct comparison *comparison, enum blob_section section)
+{
+    struct blob_span a = comparison->base->blob.sections[section],
+                     b = comparison->candidate->blob.sections[section];
+    return a.end - a.at == b.end - b.at &&
+           (!a.at || memcmp(a.at, b.at, (size_t)(a.end - a.at)) == 0);
+}
+
+/* A base with no command runs any, so it is a ceiling for all. Two different ones cannot be ranked.
+ */
+static void compare_launch(struct comparison *comparison)
+{
+    const struct decoded *base = comparison->base, *own = comparison->candidate;
+    text_list words = decoded_command(comparison->arena, own);
+    if (!same_section(comparison, BLOB_WORKSPACE))
+        gain(comparison, "workspace", describe_workspace(comparison->arena, own), NULL);
+    if (words.count && !same_section(comparison, BLOB_COMMAND) &&
+        (base->sections[BLOB_COMMAND].count || !decoded_is_linked(own)))
+        gain(comparison, "command", text_shell_line(comparison->arena, &words), NULL);
+}
+
+gain_list compare_gains(struct arena *arena, const struct decoded *base,
+                        const struct decoded *candidate)
+{
+    struct comparison comparison = {arena, base, candidate, {0}};
+    if (base->blob.target != candidate->blob.target) {
+        gain(&comparison, "target",
+             text_concat(arena, blob_target_name(candidate->blob.target),
+                         " (different systems cannot be compared)"),
+             NULL);
+        return comparison.gains;
+    }
+    compare_launch(&comparison);
+    compare_rules(&comparison);
+    compare_deferred(&comparison);
+    compare_network(&comparison);
+    compare_environment(&comparison);
+    compare_filters(&comparison);
+    return comparison.gains;
+}

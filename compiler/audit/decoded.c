@@ -1,0 +1,128 @@
+#include "compiler/audit/decoded.h"
+
+#include "stub/status.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static item_list *section_tagged(struct decoded *decoded, const char *tag)
+{
+    for (enum blob_section section = 0; section < BLOB_SECTION_COUNT; section++)
+        if (text_equal(blob_section_tag(section), tag))
+            return &decoded->sections[section];
+    return NULL;
+}
+
+static void attach_origins(struct arena *arena, struct decoded *decoded)
+{
+    struct origin origin = {.profile = "?", .file = ""};
+    BLOB_EACH (record, &decoded->blob, BLOB_PROVENANCE) {
+        if (record.kind == BLOB_SOURCE) {
+            origin.file = strchr(record.data, '=') + 1;
+            origin.profile = text_copy(arena, record.data, (size_t)(origin.file - record.data) - 1);
+            continue;
+        }
+        item_list *items = section_tagged(decoded, record.data);
+        origin.index = (uint32_t)record.value;
+        origin.line = (uint32_t)(record.value >> 32);
+        origin.rights = record.flags;
+        if (!items || origin.index >= items->count)
+            continue;
+        origin.section = items->items[origin.index].section;
+        LIST_PUSH(arena, &items->items[origin.index].origins, origin);
+    }
+}
+
+void decoded_from_blob(struct arena *arena, const char *name, const struct blob *blob,
+                       struct decoded *decoded)
+{
+    *decoded = (struct decoded){.name = name, .blob = *blob};
+    for (enum blob_section section = 0; section < BLOB_PROVENANCE; section++) {
+        item_list *items = &decoded->sections[section];
+        items->items = arena_allocate(arena, blob->counts[section], sizeof *items->items);
+        BLOB_EACH (record, blob, section)
+            items->items[items->count++] = (struct item){record, section, {0}};
+    }
+    attach_origins(arena, decoded);
+}
+
+static ssize_t read_fully(int file, uint8_t *bytes, size_t size)
+{
+    size_t done = 0;
+    for (ssize_t got = 1; got && done < size; done += (size_t)got)
+        if ((got = read(file, bytes + done, size - done)) < 0)
+            return -1;
+    return (ssize_t)done;
+}
+
+/* The header comes first, so that an endless or a foreign file is refused after 16 bytes. */
+static bool read_blob(struct arena *arena, int file, struct blob *blob, struct blob_error *error)
+{
+    uint8_t header[BLOB_HEADER_SIZE];
+    ssize_t got = read_fully(file, header, sizeof header);
+    size_t size = got < 0 ? 0 : blob_declared_size(header, (size_t)got, error);
+    if (!size)
+        return false;
+    uint8_t *bytes = memcpy(arena_allocate(arena, size + 1, 1), header, sizeof header);
+    got = read_fully(file, bytes + sizeof header, size + 1 - sizeof header);
+    return got >= 0 && blob_open(blob, bytes, sizeof header + (size_t)got, error);
+}
+
+bool decoded_load(struct host *host, const char *path, struct decoded *decoded)
+{
+    struct blob blob;
+    struct blob_error error = {""};
+    int file = host_open_stream(host, path);
+    bool valid = file >= 0 && read_blob(host->arena, file, &blob, &error);
+    if (valid)
+        decoded_from_blob(host->arena, path, &blob, decoded);
+    else
+        report_failure(host->report, STATUS_POLICY, NOWHERE, "%s: %s", path,
+                       *error.message ? error.message : strerror(errno));
+    if (file >= 0)
+        close(file);
+    return valid;
+}
+
+bool decoded_is_linked(const struct decoded *decoded)
+{
+    return !decoded->sections[BLOB_DEFERRED].count;
+}
+
+const struct item *decoded_first(const struct decoded *decoded, enum blob_section section)
+{
+    return decoded->sections[section].count ? decoded->sections[section].items : NULL;
+}
+
+text_list decoded_command(struct arena *arena, const struct decoded *decoded)
+{
+    text_list words = {0};
+    LIST_EACH (item, &decoded->sections[BLOB_COMMAND])
+        if (item->record.kind == BLOB_ARGUMENT)
+            LIST_PUSH(arena, &words, item->record.data);
+    return words;
+}
+
+struct place item_place(const struct item *item)
+{
+    return (struct place){item->record.root, item->record.data};
+}
+
+const struct origin *item_origin(const struct item *item, unsigned rights)
+{
+    if (!item || !item->origins.count)
+        return NULL;
+    LIST_EACH (origin, &item->origins)
+        if (origin->rights & rights)
+            return origin;
+    return item->origins.items;
+}
+
+const char *origin_text(struct arena *arena, const struct origin *origin)
+{
+    if (!origin)
+        return "no recorded source";
+    if (!*origin->file)
+        return origin->profile;
+    return text_format(arena, "profile %s, %s:%u", origin->profile, origin->file, origin->line);
+}

@@ -1,0 +1,98 @@
+#include "compiler/audit/describe.h"
+
+#include "compiler/audit/calls.h"
+#include "stub/kernel.h"
+
+const char *describe_value(struct arena *arena, const struct blob_record *record)
+{
+    struct buffer value = {.arena = arena};
+    for (const char *at = strchr(record->data, '=') + 1; *at; at++) {
+        if (*at == BLOB_ROOT_MARK && record->flags & BLOB_ENV_ROOTED)
+            buffer_add_text(&value, blob_root_name((enum blob_root)(*++at - 'A')));
+        else
+            buffer_add_char(&value, *at);
+    }
+    return buffer_text(&value);
+}
+
+static const char *describe_rule(struct arena *arena, const struct item *item)
+{
+    unsigned flags = item->record.flags;
+    return text_format(arena, "%-3s %s%s%s%s", setting_rights_name(flags),
+                       flags & BLOB_SKIP_MISSING ? "?" : "", flags & BLOB_CREATE ? "+" : "",
+                       place_name(arena, item_place(item)),
+                       flags & BLOB_CREATE_DIRECTORY ? "/" : "");
+}
+
+static const char *describe_variable(struct arena *arena, const struct item *item)
+{
+    const struct blob_record *record = &item->record;
+    switch (record->kind) {
+    case BLOB_ENV_PASS:
+        return text_concat(arena, "pass ", record->data);
+    case BLOB_ENV_WITHHOLD:
+        return text_format(arena, "withhold %s%s", record->data,
+                           record->flags & BLOB_ENV_SECRET ? " (secret-shaped)" : "");
+    case BLOB_ENV_SET:
+        return text_format(arena, "set %.*s=%s", (int)strcspn(record->data, "="), record->data,
+                           describe_value(arena, record));
+    default:
+        return text_concat(arena, "append to PATH ", place_name(arena, item_place(item)));
+    }
+}
+
+static const char *describe_deferred(struct arena *arena, const struct blob_record *record)
+{
+    if (record->kind == BLOB_DEFERRED_ENTRY)
+        return text_format(arena, "%-3s %s", setting_rights_name(record->flags), record->data);
+    if (record->kind == BLOB_DEFERRED_VARIABLE)
+        return text_concat(arena, "with ", record->data);
+    return text_format(arena, "the targets of links%s%s",
+                       record->flags & BLOB_GRANT_COMMAND ? ", the command" : "",
+                       record->flags & BLOB_GRANT_LIBRARIES ? ", the command's libraries" : "");
+}
+
+const char *describe_item(struct arena *arena, const struct item *item)
+{
+    switch (item->section) {
+    case BLOB_RULES:
+        return describe_rule(arena, item);
+    case BLOB_ENVIRONMENT:
+        return describe_variable(arena, item);
+    case BLOB_DEFERRED:
+        return describe_deferred(arena, &item->record);
+    default:
+        return place_name(arena, item_place(item));
+    }
+}
+
+const char *describe_network(const struct blob *blob)
+{
+    return calls_allow_internet(blob) ? "full" : "none";
+}
+
+const char *describe_unix_sockets(const struct blob *blob)
+{
+    static const uint32_t unix_stream[3] = {1, 1, 0};
+    if (blob_first(blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS)
+        return "its own, and those under a write grant";
+    for (unsigned abi = 1; abi < ABI_UNIX; abi++)
+        if (bpf_may_allow(calls_try(blob, abi, "socket", unix_stream)))
+            return "its own; before Linux 7.1, any";
+    return "its own, from Linux 7.1; before that, only stream pairs";
+}
+
+const char *describe_workspace(struct arena *arena, const struct decoded *decoded)
+{
+    const struct item *stored = decoded_first(decoded, BLOB_WORKSPACE);
+    return stored ? describe_item(arena, stored) : "the launch directory";
+}
+
+text_list describe_needs(struct arena *arena, const struct decoded *decoded)
+{
+    text_list needs = {0};
+    LIST_PUSH(arena, &needs, "Linux 5.13, with Landlock (ABI 1) and seccomp");
+    if (!decoded_is_linked(decoded))
+        LIST_PUSH(arena, &needs, "bullec link, on the machine that will run it");
+    return needs;
+}

@@ -1,0 +1,12 @@
+/* The listing of bullec diff. */
+#pragma once
+
+#include "compiler/audit/compare.h"
+
+struct difference {
+    gain_list gained, lost;
+};
+
+struct difference diff_blobs(struct arena *arena, const struct decoded *old,
+                             const struct decoded *new);
+void diff_text(struct buffer *text, const struct difference *difference);

@@ -1,0 +1,189 @@
+/* Landlock attaches a rule to a file, not to a name. So a rule is found by inode, which sees hard
+ * links and bind mounts, and by path for what does not exist until the launch. */
+#include "compiler/audit/evaluator.h"
+
+#include "compiler/audit/calls.h"
+#include "stub/abi.h"
+#include "stub/kernel.h"
+#include "stub/status.h"
+
+static void judge_rule(struct evaluator *evaluator, struct bound_rule *rule)
+{
+    unsigned flags = rule->item->record.flags;
+    struct place place = item_place(rule->item);
+    if (!evaluator->roots.real[place.root]) {
+        bool later = place.root == BLOB_ROOT_WORKSPACE || place.root == BLOB_ROOT_TEMP;
+        rule->state = flags & BLOB_SKIP_MISSING || later ? RULE_SKIPPED : RULE_STALE;
+        rule->problem =
+            text_concat(evaluator->host->arena, blob_root_name(place.root), " is not set");
+        return;
+    }
+    struct host_walk walk = roots_walk(evaluator->host, &evaluator->roots, place);
+    rule->path = walk.links.count ? roots_locate(evaluator->host->arena, &evaluator->roots, place)
+                                  : walk.real;
+    rule->kind = walk.kind;
+    if (walk.links.count) {
+        rule->state = flags & BLOB_SKIP_LINK ? RULE_SKIPPED : RULE_STALE;
+        rule->problem = "it leads through a symlink";
+    } else if (!host_exists(walk.kind)) {
+        bool made = flags & BLOB_CREATE || roots_made_at_launch(place);
+        rule->state = made ? RULE_CREATED : flags & BLOB_SKIP_MISSING ? RULE_ABSENT : RULE_STALE;
+        rule->kind = !made ? walk.kind : flags & BLOB_CREATE_FILE ? HOST_FILE : HOST_DIRECTORY;
+        rule->problem = walk.kind == HOST_HIDDEN ? "it is not accessible" : "it is missing";
+    }
+}
+
+static void index_rule(struct evaluator *evaluator, struct bound_rule *rule)
+{
+    struct arena *arena = evaluator->host->arena;
+    void **slot = table_enter(arena, &evaluator->by_path, rule->path, strlen(rule->path));
+    rule->same_path = *slot;
+    *slot = rule;
+    if (rule->state != RULE_IN_FORCE || path_within("/proc/self", rule->path))
+        return;
+    const struct host_file *file = host_examine(evaluator->host, rule->path);
+    slot = table_enter(arena, &evaluator->by_file, (const char *)file->identity,
+                       sizeof file->identity);
+    rule->same_file = *slot;
+    *slot = rule;
+}
+
+static const char *choose_workspace(struct evaluator *evaluator, const char *given)
+{
+    struct host *host = evaluator->host;
+    const struct item *stored = decoded_first(evaluator->decoded, BLOB_WORKSPACE);
+    roots_bind(host, NULL, &evaluator->roots);
+    evaluator->workspace_is_known = given || stored;
+    if (!given && stored)
+        return roots_locate(host->arena, &evaluator->roots, item_place(stored));
+    const char *real = host_walk(host, "/", host_absolute(host, given ? given : "")).real;
+    return given || !roots_is_too_wide(&evaluator->roots, real) ? real : NULL;
+}
+
+bool evaluator_bind(struct host *host, const struct decoded *decoded, const char *workspace,
+                    struct evaluator *evaluator)
+{
+    const char *problem;
+    const item_list *items = &decoded->sections[BLOB_RULES];
+    *evaluator = (struct evaluator){.host = host, .decoded = decoded, .abi = abi_query(&problem)};
+    if (!evaluator->abi || decoded->blob.target != BLOB_NATIVE_TARGET)
+        evaluator->abi = ABI_NEWEST;
+    roots_bind(host, choose_workspace(evaluator, workspace), &evaluator->roots);
+    if (workspace && evaluator->roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
+        return report_error(host->report, NOWHERE, "the workspace \"%s\" is not a directory",
+                            workspace);
+    evaluator->rules.items = arena_allocate(host->arena, items->count, sizeof(struct bound_rule));
+    LIST_EACH (item, items) {
+        struct bound_rule *rule = &evaluator->rules.items[evaluator->rules.count++];
+        rule->item = item;
+        judge_rule(evaluator, rule);
+        if (rule->state <= RULE_ABSENT)
+            index_rule(evaluator, rule);
+    }
+    return true;
+}
+
+static void consider(struct answer *answer, const struct bound_rule *rule, const char *at,
+                     unsigned right)
+{
+    /* A rule on a file gives nothing below it, and one on a missing path does not let it be made.
+     */
+    bool applies =
+        (rule->kind == HOST_DIRECTORY || rule->state == RULE_ABSENT || at == answer->real) &&
+        !(rule->state == RULE_ABSENT && right == BLOB_WRITE);
+    if (answer->allowed || !applies)
+        return;
+    answer->allowed = rule->item->record.flags & right;
+    if (answer->allowed || !answer->decider)
+        answer->decider = rule->item;
+}
+
+static void climb(const struct evaluator *evaluator, struct answer *answer, unsigned right)
+{
+    for (const char *at = answer->real; !answer->allowed;
+         at = path_parent(evaluator->host->arena, at)) {
+        const struct bound_rule *rule = table_find(&evaluator->by_path, at, strlen(at));
+        for (; rule; rule = rule->same_path)
+            consider(answer, rule, at, right);
+        const struct host_file *file = host_examine(evaluator->host, at);
+        rule = host_exists(file->kind)
+                   ? table_find(&evaluator->by_file, (const char *)file->identity,
+                                sizeof file->identity)
+                   : NULL;
+        for (; rule; rule = rule->same_file)
+            consider(answer, rule, at, right);
+        if (text_equal(at, "/"))
+            return;
+    }
+}
+
+static struct host_walk walk_from_workspace(const struct evaluator *evaluator, const char *path)
+{
+    const char *workspace = evaluator->roots.real[BLOB_ROOT_WORKSPACE];
+    return host_walk(evaluator->host, "/",
+                     workspace ? path_join(evaluator->host->arena, workspace, path)
+                               : host_absolute(evaluator->host, path));
+}
+
+struct answer evaluate_path(const struct evaluator *evaluator, const char *path, unsigned right)
+{
+    struct host_walk walk = walk_from_workspace(evaluator, path);
+    struct answer answer = {.real = walk.real, .kind = walk.kind};
+    if (text_equal(path_parent(evaluator->host->arena, walk.real), "/proc/self/fd")) {
+        answer.allowed = right != BLOB_EXECUTE;
+        answer.remark = "an inherited descriptor can be reopened with the access that it has";
+        return answer;
+    }
+    climb(evaluator, &answer, right);
+    return answer;
+}
+
+struct answer evaluate_name(const struct evaluator *evaluator, const char *path)
+{
+    const char *tidy = path_tidy(evaluator->host->arena, path);
+    return evaluate_path(
+        evaluator, path_parent(evaluator->host->arena, text_ends_with(path, "/") ? tidy : path),
+        BLOB_WRITE);
+}
+
+struct answer evaluate_connection(const struct evaluator *evaluator, const char *host,
+                                  unsigned port)
+{
+    const uint32_t tcp[3] = {strchr(host, ':') ? 10 : 2, 1, 0};
+    const struct item *network = decoded_first(evaluator->decoded, BLOB_NETWORK);
+    struct answer answer = {.decider = network};
+    (void)port;
+    if (!bpf_may_allow(calls_try(&evaluator->decoded->blob, evaluator->abi, "socket", tcp)))
+        answer.remark = "the seccomp filter refuses to make the socket";
+    else if (network->record.kind != BLOB_NETWORK_FULL && evaluator->abi >= ABI_TCP)
+        answer.remark = "Landlock refuses the connection";
+    else
+        answer = (struct answer){true, .decider = network, .remark = "the network is open"};
+    return answer;
+}
+
+const char *evaluator_spell(const struct evaluator *evaluator, const char *path)
+{
+    struct arena *arena = evaluator->host->arena;
+    struct place place = roots_place(&evaluator->roots, path, BLOB_ROOT_HOME);
+    if (place.root != BLOB_ROOT_HOME)
+        return text_shell_quote(arena, path);
+    return *place.path ? text_concat(arena, "~/", text_shell_quote(arena, place.path)) : "~";
+}
+
+const char *evaluator_flag(const struct evaluator *evaluator, const struct answer *answer,
+                           unsigned right)
+{
+    const char *path = answer->real;
+    /* What is missing can only be made, and that takes a grant on the directory that will hold it.
+     */
+    while (right == BLOB_WRITE && host_examine(evaluator->host, path)->kind == HOST_MISSING &&
+           !text_equal(path, "/"))
+        path = path_parent(evaluator->host->arena, path);
+    /* Never advise granting all of home for one new file. */
+    if (path != answer->real && roots_is_too_wide(&evaluator->roots, path))
+        return text_concat(evaluator->host->arena, "--rw +",
+                           evaluator_spell(evaluator, answer->real));
+    return text_format(evaluator->host->arena, "--%s %s", setting_rights_name(right),
+                       evaluator_spell(evaluator, path));
+}

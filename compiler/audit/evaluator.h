@@ -1,0 +1,56 @@
+/* The one evaluator: what the kernel would answer, on this machine, under a blob. */
+#pragma once
+
+#include "compiler/audit/decoded.h"
+
+enum rule_state {
+    RULE_IN_FORCE,
+    RULE_CREATED, /* by the launch */
+    RULE_ABSENT,  /* optional, and not here */
+    RULE_SKIPPED, /* optional, and unusable here */
+    RULE_STALE,   /* it stops the launch */
+};
+
+struct bound_rule {
+    const struct item *item;
+    const char *path; /* absolute, or NULL if its root is not set */
+    enum host_kind kind;
+    enum rule_state state;
+    const char *problem;
+    const struct bound_rule *same_path, *same_file; /* the next with that key */
+};
+
+struct evaluator {
+    struct host *host;
+    const struct decoded *decoded;
+    struct roots roots;
+    unsigned abi;            /* of this kernel, or the newest if it cannot run the blob */
+    bool workspace_is_known; /* it was named, rather than being wherever the launch happens */
+    LIST(struct bound_rule) rules;
+    struct table by_path, by_file;
+};
+
+struct answer {
+    bool allowed;
+    const char *real; /* the path with its links followed */
+    enum host_kind kind;
+    /* What allows it; or when denied, the nearest that applies and is not enough. May be NULL. */
+    const struct item *decider;
+    const char *remark; /* may be NULL */
+};
+
+/* `workspace` replaces the stored one, as -C does. False if it is not a directory. */
+bool evaluator_bind(struct host *host, const struct decoded *decoded, const char *workspace,
+                    struct evaluator *evaluator);
+/* `right` is one of BLOB_READ, BLOB_WRITE and BLOB_EXECUTE. A relative path starts at the
+ * workspace. */
+struct answer evaluate_path(const struct evaluator *evaluator, const char *path, unsigned right);
+/* Making, removing or renaming the name itself, which is its directory's to allow. */
+struct answer evaluate_name(const struct evaluator *evaluator, const char *path);
+struct answer evaluate_connection(const struct evaluator *evaluator, const char *host,
+                                  unsigned port);
+/* The flag that would allow what was denied: "--ro ~/.gitconfig". */
+const char *evaluator_flag(const struct evaluator *evaluator, const struct answer *answer,
+                           unsigned right);
+/* With home as "~", and quoted for a shell. */
+const char *evaluator_spell(const struct evaluator *evaluator, const char *path);

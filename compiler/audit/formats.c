@@ -1,0 +1,121 @@
+/* Prints check's findings. Everything in one may come from a stranger's blob, so each format
+ * escapes for its own reader, and no line begins with the blob's text. */
+#include "compiler/audit/check.h"
+#include "compiler/audit/dump.h"
+#include "compiler/host/write.h"
+#include "stub/status.h"
+
+static const char *level(bool is_error)
+{
+    return is_error ? "error" : "warning";
+}
+
+/* A flag or a built-in profile has no file in the checkout, so the finding points at the blob. */
+static bool has_file(const struct remark *remark)
+{
+    return remark->origin && remark->origin->line && *remark->origin->file &&
+           !text_starts_with(remark->origin->file, "built-in:");
+}
+
+static const char *file_of(const struct checker *checker, const struct remark *remark)
+{
+    return has_file(remark) ? remark->origin->file : checker->evaluator.decoded->name;
+}
+
+static const char *full_message(struct arena *arena, const struct remark *remark)
+{
+    return text_escape(arena, remark->origin ? text_format(arena, "%s (%s)", remark->message,
+                                                           origin_text(arena, remark->origin))
+                                             : remark->message);
+}
+
+static const char *percent_encode(struct arena *arena, const char *text, const char *special,
+                                  bool beyond_ascii)
+{
+    struct buffer encoded = {.arena = arena};
+    for (; *text; text++) {
+        if ((uint8_t)*text < ' ' || strchr(special, *text) ||
+            (beyond_ascii && (uint8_t)*text > '~'))
+            buffer_format(&encoded, "%%%02X", (uint8_t)*text);
+        else
+            buffer_add_char(&encoded, *text);
+    }
+    return buffer_text(&encoded);
+}
+
+static void add_text(const struct checker *checker, struct buffer *text)
+{
+    size_t errors = 0;
+    LIST_EACH (remark, &checker->remarks) {
+        errors += remark->is_error;
+        buffer_add_line(text, "%s[%s]: %s", level(remark->is_error), remark->lint->name,
+                        full_message(checker->arena, remark));
+    }
+    size_t warnings = checker->remarks.count - errors;
+    buffer_add_line(text, "%zu error%s, %zu warning%s", errors, errors == 1 ? "" : "s", warnings,
+                    warnings == 1 ? "" : "s");
+}
+
+static void add_annotations(const struct checker *checker, struct buffer *text)
+{
+    struct arena *arena = checker->arena;
+    LIST_EACH (remark, &checker->remarks)
+        buffer_add_line(
+            text, "::%s file=%s%s,title=%s::%s", level(remark->is_error),
+            percent_encode(arena, text_escape(arena, file_of(checker, remark)), "%:,", false),
+            has_file(remark) ? text_format(arena, ",line=%u", remark->origin->line) : "",
+            remark->lint->name, percent_encode(arena, full_message(arena, remark), "%", false));
+}
+
+static json_t *plain_json(const struct checker *checker)
+{
+    json_t *findings = json_array();
+    json_int_t errors = 0;
+    LIST_EACH (remark, &checker->remarks) {
+        errors += remark->is_error;
+        json_array_append_new(findings,
+                              json_pack("{s:s, s:s, s:o, s:o}", "lint", remark->lint->name, "level",
+                                        level(remark->is_error), "message",
+                                        json_text(checker->arena, remark->message), "origin",
+                                        dump_origin(checker->arena, remark->origin)));
+    }
+    return json_pack("{s:I, s:I, s:o}", "errors", errors, "warnings",
+                     (json_int_t)checker->remarks.count - errors, "findings", findings);
+}
+
+static json_t *sarif_result(const struct checker *checker, const struct remark *remark)
+{
+    const char *uri =
+        percent_encode(checker->arena, file_of(checker, remark), " \"#%:<>?[\\]^`{|}", true);
+    return json_pack("{s:s, s:i, s:s, s:{s:s}, s:[{s:{s:{s:s}, s:{s:I}}}]}", "ruleId",
+                     remark->lint->name, "ruleIndex", (int)(remark->lint - lints), "level",
+                     level(remark->is_error), "message", "text",
+                     full_message(checker->arena, remark), "locations", "physicalLocation",
+                     "artifactLocation", "uri", uri, "region", "startLine",
+                     (json_int_t)(has_file(remark) ? remark->origin->line : 1));
+}
+
+static json_t *sarif(const struct checker *checker)
+{
+    json_t *rules = json_array(), *results = json_array();
+    for (const struct lint *lint = lints; lint->name; lint++)
+        json_array_append_new(rules,
+                              json_pack("{s:s, s:{s:s}, s:{s:s}}", "id", lint->name,
+                                        "shortDescription", "text", lint->summary,
+                                        "defaultConfiguration", "level", level(lint->is_error)));
+    LIST_EACH (remark, &checker->remarks)
+        json_array_append_new(results, sarif_result(checker, remark));
+    return json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:o}}, s:o}]}", "$schema",
+                     "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
+                     "tool", "driver", "name", "bullec", "version", BULLE_VERSION, "rules", rules,
+                     "results", results);
+}
+
+bool check_print(const struct checker *checker, const char *format)
+{
+    struct buffer text = {.arena = checker->arena};
+    if (text_equal(format, "json") || text_equal(format, "sarif"))
+        return json_print(checker->host, *format == 'j' ? plain_json(checker) : sarif(checker));
+    (text_equal(format, "github") ? add_annotations : add_text)(checker, &text);
+    return write_output(checker->host, &text);
+}

@@ -1,0 +1,289 @@
+/* The table of lints. A path counts as exposed by a grant above it or inside it. */
+#include "compiler/audit/calls.h"
+#include "compiler/audit/check.h"
+#include "compiler/audit/describe.h"
+#include "compiler/audit/patterns.h"
+#include "compiler/emit/filters.h"
+#include "compiler/merge/policy.h"
+#include "compiler/resolve/exposure.h"
+
+#define IN_HOME(path)                                                                              \
+    {                                                                                              \
+        BLOB_ROOT_HOME, path                                                                       \
+    }
+#define IN_CONFIG(path)                                                                            \
+    {                                                                                              \
+        BLOB_ROOT_CONFIG, path                                                                     \
+    }
+
+static const struct place credentials[] = {
+    IN_HOME(".ssh"),
+    IN_HOME(".gnupg"),
+    IN_HOME(".aws"),
+    IN_HOME(".azure"),
+    IN_HOME(".kube"),
+    IN_HOME(".docker"),
+    IN_HOME(".netrc"),
+    IN_HOME(".git-credentials"),
+    IN_HOME(".npmrc"),
+    IN_HOME(".pypirc"),
+    IN_HOME(".pgpass"),
+    IN_HOME(".cargo/credentials.toml"),
+    IN_HOME(".m2/settings.xml"),
+    IN_HOME(".password-store"),
+    IN_HOME(".mozilla"),
+    IN_CONFIG("gcloud"),
+    IN_CONFIG("gh"),
+    IN_CONFIG("git/credentials"),
+    IN_CONFIG("google-chrome"),
+    IN_CONFIG("chromium"),
+    {BLOB_ROOT_DATA, "keyrings"},
+};
+
+static const struct place start_up_files[] = {
+    IN_HOME(".profile"),
+    IN_HOME(".bashrc"),
+    IN_HOME(".bash_profile"),
+    IN_HOME(".bash_login"),
+    IN_HOME(".zshrc"),
+    IN_HOME(".zshenv"),
+    IN_HOME(".zprofile"),
+    IN_HOME(".gitconfig"),
+    IN_CONFIG("git/config"),
+    IN_CONFIG("fish"),
+    IN_CONFIG("autostart"),
+    IN_CONFIG("systemd"),
+    {BLOB_ROOT_SYSTEM, "etc/profile"},
+    {BLOB_ROOT_SYSTEM, "etc/profile.d"},
+};
+
+bool lints_is_credential(struct arena *arena, const struct roots *roots, const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(credentials); i++)
+        if (roots->real[credentials[i].root] &&
+            path_within(roots_locate(arena, roots, credentials[i]), path))
+            return true;
+    return false;
+}
+
+static const char *rule_text(const struct checker *checker, const struct item *item)
+{
+    return text_format(checker->arena, "%s %s", setting_rights_name(item->record.flags),
+                       place_name(checker->arena, item_place(item)));
+}
+
+static const struct item *exposing_rule(const struct checker *checker, const char *path,
+                                        unsigned right)
+{
+    const char *real = host_walk(checker->host, "/", path).real;
+    LIST_EACH (rule, &checker->evaluator.rules) {
+        if (!(rule->item->record.flags & right))
+            continue;
+        const char *granted =
+            rule->path ? rule->path : checker_locate(checker, item_place(rule->item));
+        if (path_within(granted, path) || path_within(granted, real) ||
+            path_within(path, granted) || path_within(real, granted))
+            return rule->item;
+    }
+    return NULL;
+}
+
+/* One finding for each rule, however many places it exposes. Returns whether there is any. */
+static bool report_exposed(struct checker *checker, const struct place *places, size_t count,
+                           unsigned right, const char *what)
+{
+    const struct item **rules = arena_allocate(checker->arena, count, sizeof(const struct item *));
+    bool any = false;
+    for (size_t i = 0; i < count; i++)
+        any |=
+            (rules[i] = exposing_rule(checker, checker_locate(checker, places[i]), right)) != NULL;
+    for (size_t i = 0; i < count && what; i++) {
+        const struct item *rule = rules[i];
+        text_list names = {0};
+        for (size_t j = i; j < count && rule; j++) {
+            if (rules[j] == rule) {
+                LIST_PUSH(checker->arena, &names, place_name(checker->arena, places[j]));
+                rules[j] = NULL;
+            }
+        }
+        if (rule)
+            checker_remark(checker, item_origin(rule, right), "\"%s\" %s: %s",
+                           rule_text(checker, rule), what, text_join(checker->arena, &names, ", "));
+    }
+    return any;
+}
+
+static bool is_for_here(const struct checker *checker)
+{
+    const struct decoded *decoded = checker->evaluator.decoded;
+    return decoded_is_linked(decoded) && decoded->blob.target == BLOB_NATIVE_TARGET;
+}
+
+static void check_staleness(struct checker *checker)
+{
+    const struct item *workspace = decoded_first(checker->evaluator.decoded, BLOB_WORKSPACE);
+    if (!is_for_here(checker))
+        return;
+    LIST_EACH (rule, &checker->evaluator.rules)
+        if (rule->state == RULE_STALE)
+            checker_remark(checker, item_origin(rule->item, 0),
+                           "\"%s\" is stale, because %s: recompile", rule_text(checker, rule->item),
+                           rule->problem);
+    if (workspace && checker->evaluator.roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
+        checker_remark(checker, NULL, "the stored workspace %s is gone: recompile",
+                       describe_item(checker->arena, workspace));
+}
+
+static void check_readiness(struct checker *checker)
+{
+    const struct decoded *decoded = checker->evaluator.decoded;
+    if (decoded->blob.target != BLOB_NATIVE_TARGET)
+        checker_remark(checker, NULL,
+                       "the blob is for %s, so this machine cannot tell what its paths lead to",
+                       blob_target_name(decoded->blob.target));
+    else if (!decoded_is_linked(decoded))
+        checker_remark(
+            checker, NULL,
+            "the blob is not linked; another machine may expand it differently from this one");
+}
+
+static void check_policy_writable(struct checker *checker)
+{
+    struct host *host = checker->host;
+    guarded_list guarded =
+        exposure_guarded(host, &checker->evaluator.roots, NULL, checker->evaluator.decoded->name);
+    LIST_EACH (place, &guarded) {
+        LIST_EACH (rule, &checker->evaluator.rules) {
+            if (!(rule->item->record.flags & BLOB_WRITE) || !rule->path ||
+                !exposure_reaches(place, rule->path))
+                continue;
+            /* Where the blob is checked need not be where it is launched. */
+            bool certain = rule->item->record.root != BLOB_ROOT_WORKSPACE ||
+                           checker->evaluator.workspace_is_known;
+            checker_remark(checker, item_origin(rule->item, BLOB_WRITE),
+                           "\"%s\" lets the command rewrite %s, %s%s",
+                           rule_text(checker, rule->item), place->what, place->path,
+                           certain ? "" : ", if it is launched from here")
+                ->is_error = certain;
+        }
+    }
+}
+
+static void check_credentials(struct checker *checker)
+{
+    report_exposed(checker, credentials, COUNT_OF(credentials), BLOB_READ,
+                   "makes credentials readable");
+}
+
+static void check_start_up_files(struct checker *checker)
+{
+    report_exposed(checker, start_up_files, COUNT_OF(start_up_files), BLOB_WRITE,
+                   "makes writable what later runs outside the sandbox");
+}
+
+static void check_search_path(struct checker *checker)
+{
+    const char *own = host_variable(checker->host, "PATH"),
+               *home = checker->evaluator.roots.named[BLOB_ROOT_HOME];
+    const char *usual =
+        text_format(checker->arena, "/usr/local/bin:/usr/bin:%s/bin:%s/.local/bin:%s",
+                    home ? home : "", home ? home : "", own ? own : "");
+    text_list directories = text_split(checker->arena, usual, ':');
+    LIST(struct place) places = {0};
+    text_list_sort(&directories);
+    LIST_EACH (directory, &directories)
+        if (**directory == '/')
+            LIST_PUSH(checker->arena, &places,
+                      roots_place(&checker->evaluator.roots, path_tidy(checker->arena, *directory),
+                                  BLOB_ROOT_HOME));
+    report_exposed(checker, places.items, places.count, BLOB_WRITE,
+                   "makes a directory on PATH writable");
+}
+
+/* A glob that could match one, such as GIT_*, counts as well as a name that is one. */
+static const struct item *next_secret_giver(const struct checker *checker, const struct item *after)
+{
+    const struct decoded *decoded = checker->evaluator.decoded;
+    LIST_EACH (item, &decoded->sections[BLOB_ENVIRONMENT]) {
+        if ((after && item <= after) ||
+            (item->record.kind != BLOB_ENV_PASS && item->record.kind != BLOB_ENV_SET))
+            continue;
+        bool glob = item->record.kind == BLOB_ENV_PASS && strpbrk(item->record.data, "*?");
+        if (!glob && policy_is_secret_name(item->record.data))
+            return item;
+        for (size_t i = 0; glob && policy_secret_pattern(i); i++)
+            if (patterns_could_pass(decoded, item, policy_secret_pattern(i)))
+                return item;
+    }
+    return NULL;
+}
+
+static void check_secret_variables(struct checker *checker)
+{
+    for (const struct item *item = NULL; (item = next_secret_giver(checker, item));)
+        checker_remark(checker, item_origin(item, 0), "%.*s %s",
+                       (int)strcspn(item->record.data, "="), item->record.data,
+                       item->record.kind == BLOB_ENV_SET
+                           ? "is secret-shaped, and its value is stored in the blob"
+                       : strpbrk(item->record.data, "*?") ? "can pass secret-shaped variables"
+                                                          : "is secret-shaped, and is passed");
+}
+
+static void check_secrets_with_network(struct checker *checker)
+{
+    const struct decoded *decoded = checker->evaluator.decoded;
+    if (text_equal(describe_network(&decoded->blob), "full") &&
+        (next_secret_giver(checker, NULL) ||
+         report_exposed(checker, credentials, COUNT_OF(credentials), BLOB_READ, NULL)))
+        checker_remark(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
+                       "the command can read secrets, and the network is open to send them over");
+}
+
+static void check_single_files(struct checker *checker)
+{
+    LIST_EACH (rule, &checker->evaluator.rules)
+        if (rule->item->record.flags & BLOB_WRITE && rule->kind == HOST_FILE)
+            checker_remark(
+                checker, item_origin(rule->item, BLOB_WRITE),
+                "\"%s\" is a single file: saving it by renaming another over it will fail",
+                rule_text(checker, rule->item));
+}
+
+static void check_terminals(struct checker *checker)
+{
+    static const struct place terminals = {BLOB_ROOT_SYSTEM, "dev/pts"};
+    report_exposed(checker, &terminals, 1, BLOB_READ, "opens your other terminals to the command");
+}
+
+static void check_filters(struct checker *checker)
+{
+    const struct blob *blob = &checker->evaluator.decoded->blob;
+    for (unsigned abi = 1; abi <= UINT8_MAX && blob->counts[BLOB_FILTERS]; abi++) {
+        struct blob_record own = blob_filter(blob, abi), weakest = filter_for(blob->target, 0, abi);
+        text_list gained = own.value == abi || weakest.value == abi
+                               ? calls_gained(checker->arena, blob->target, &weakest, &own)
+                               : (text_list){0};
+        text_list_sort(&gained);
+        if (gained.count)
+            checker_remark(checker, NULL, "a filter lets through what bullec always refuses: %s",
+                           text_join(checker->arena, &gained, ", "));
+    }
+}
+
+/* clang-format off */
+const struct lint lints[] = {
+    {"stale", true, "The blob would not launch on this machine", check_staleness},
+    {"assertion", true, "An assertion from --assert does not hold", assertions_run},
+    {"policy-writable", true, "The command can rewrite the blob, the configuration or bulle itself", check_policy_writable},
+    {"weak-filter", true, "A seccomp filter lacks the hardening that is always on", check_filters},
+    {"credentials-readable", false, "A usual place for credentials is readable", check_credentials},
+    {"startup-writable", false, "A shell start-up file is writable", check_start_up_files},
+    {"path-writable", false, "A directory on PATH is writable", check_search_path},
+    {"secret-env", false, "A secret-shaped variable is passed", check_secret_variables},
+    {"secrets-with-network", false, "Secrets are within reach and the network is open", check_secrets_with_network},
+    {"single-file-write", false, "A write grant names one file", check_single_files},
+    {"host-pts", false, "The host's /dev/pts is granted", check_terminals},
+    {"not-final", false, "The blob is unlinked, or for another system", check_readiness},
+    {0},
+};
+/* clang-format on */
