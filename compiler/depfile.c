@@ -10,8 +10,16 @@ static void add_name(struct buffer *text, const char *name)
     }
 }
 
+/* make has no way to spell some characters, and a name must never become a recipe. */
+static bool can_name(const char *name)
+{
+    return !strpbrk(name, "\n\r;=|%\\()");
+}
+
 bool depfile_write(struct host *host, const char *path, const char *target)
 {
+    if (!can_name(target))
+        return report_error(host->report, NOWHERE, "-MF: make cannot name the target %s", target);
     struct buffer text = {.arena = host->arena}, stand_ins = {.arena = host->arena};
     /* The built-in profiles and the filters are inside the compiler. */
     const char *compiler = host_sibling(host, "bullec");
@@ -21,8 +29,7 @@ bool depfile_write(struct host *host, const char *path, const char *target)
     add_name(&text, target);
     buffer_add_char(&text, ':');
     LIST_EACH (input, &host->inputs) {
-        /* make has no way to spell these, and a name must never become a recipe. */
-        if (strpbrk(*input, "\n\r;=|%\\()")) {
+        if (!can_name(*input)) {
             report_warning(host->report, NOWHERE, "make cannot name %s, so it is left out of %s",
                            *input, path);
             continue;

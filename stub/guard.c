@@ -87,6 +87,22 @@ void launch_note_guarded(struct launch *launch)
 #endif
 }
 
+/* Listing the configuration would slow every launch, so a granted file is looked for by name. */
+static bool is_configuration(struct launch *launch, const char *path, const struct stat *granted)
+{
+    char configuration[BLOB_PATH_SIZE];
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path,
+               *suffix = strrchr(name, '.');
+    struct stat status;
+    return suffix && strcmp(suffix, ".toml") == 0 &&
+           places_locate(launch->parent_environment, launch->blob.target, BLOB_ROOT_CONFIG,
+                         configuration) &&
+           stat(make_path("%s/bulle/%s%s", configuration,
+                          strcmp(name, "config.toml") == 0 ? "" : "profiles/", name),
+                &status) == 0 &&
+           status.st_dev == granted->st_dev && status.st_ino == granted->st_ino;
+}
+
 static unsigned reasons_at(struct launch *launch, const struct blob_record *rule)
 {
     struct stat status;
@@ -100,7 +116,7 @@ static unsigned reasons_at(struct launch *launch, const struct blob_record *rule
          file < launch->guarded + launch->guarded_count; file++)
         if (file->device == (uint64_t)status.st_dev && file->inode == status.st_ino)
             return file->reasons;
-    return 0;
+    return is_configuration(launch, rule->data, &status) ? THE_CONFIGURATION : 0;
 }
 
 void launch_check_guarded(struct launch *launch)

@@ -16,6 +16,10 @@ static bool add_assertion(struct checker *checker, const struct setting *setting
     if (setting->key == SETTING_ASSERT_NETWORK && !text_equal(setting->value, "none"))
         return report_error(report, setting->where,
                             "the only assertion on the network is \"none\"");
+    /* It could match no variable, and so would always hold. */
+    if (setting->key == SETTING_NEVER_ENV && (!*setting->value || strpbrk(setting->value, "=[, ")))
+        return report_error(report, setting->where,
+                            "expected one variable's name, in which * and ? are wildcards");
     if (assertion.right) {
         if (!resolve_place(checker->host, &checker->evaluator.roots, setting->value, setting->where,
                            &place))

@@ -1,7 +1,18 @@
 #include "compiler/audit/describe.h"
 
+#include "compiler/audit/audit.h"
 #include "compiler/audit/calls.h"
 #include "stub/kernel.h"
+#include "stub/status.h"
+
+bool describe_load(struct host *host, const char *path, struct decoded *decoded)
+{
+    return audit_load(host, path, decoded) &&
+           (decoded->sections[BLOB_FILTERS].count ||
+            report_failure(host->report, STATUS_POLICY, NOWHERE,
+                           "%s is for %s, which this version cannot audit", path,
+                           blob_target_name(decoded->blob.target)));
+}
 
 const char *describe_value(struct arena *arena, const struct blob_record *record)
 {

@@ -115,7 +115,7 @@ int audit_dump(struct host *host, struct request *request)
     if (request->positionals.count != 1 ||
         request_has(request, SETTING_JSON) + request_has(request, SETTING_BPF) > 1) {
         request_misused(host->report, request);
-    } else if (!audit_load(host, request->positionals.items[0], &decoded)) {
+    } else if (!describe_load(host, request->positionals.items[0], &decoded)) {
         return 0;
     } else if (request_has(request, SETTING_JSON)) {
         json_print(host, dump_json(host->arena, &decoded));

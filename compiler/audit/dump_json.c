@@ -1,5 +1,4 @@
-/* bullec dump --json. bullec(1) documents the schema: keys may be added, and none is ever removed.
- */
+/* bullec dump --json. bulle-audit(7) has the schema: keys may be added, and none is removed. */
 #include "compiler/audit/calls.h"
 #include "compiler/audit/describe.h"
 #include "compiler/audit/dump.h"

@@ -17,9 +17,17 @@ static bool has_file(const struct remark *remark)
            !text_starts_with(remark->origin->file, "built-in:");
 }
 
+/* A forge finds a file only by its name in the checkout, which is where check is run. */
 static const char *file_of(const struct checker *checker, const struct remark *remark)
 {
-    return has_file(remark) ? remark->origin->file : checker->evaluator.decoded->name;
+    const char *file = has_file(remark) ? remark->origin->file : checker->evaluator.decoded->name,
+               *here = path_tidy(checker->arena, host_absolute(checker->host, ""));
+    size_t size = strlen(here);
+    if (text_starts_with(file, here) && file[size] == '/')
+        file += size + strspn(file + size, "/");
+    while (text_starts_with(file, "./"))
+        file += 1 + strspn(file + 1, "/");
+    return file;
 }
 
 static const char *full_message(struct arena *arena, const struct remark *remark)
@@ -83,15 +91,33 @@ static json_t *plain_json(const struct checker *checker)
                      (json_int_t)checker->remarks.count - errors, "findings", findings);
 }
 
+/* In a SARIF message, {0} is a placeholder and [text](target) is a link. */
+static const char *sarif_text(struct arena *arena, const char *text)
+{
+    struct buffer escaped = {.arena = arena};
+    for (; *text; text++) {
+        if (strchr("{}[]\\", *text))
+            buffer_add_char(&escaped, strchr("{}", *text) ? *text : '\\');
+        buffer_add_char(&escaped, *text);
+    }
+    return buffer_text(&escaped);
+}
+
+/* A relative reference may not start with a slash, and with two it would name a host. */
+static const char *sarif_uri(struct arena *arena, const char *file)
+{
+    return text_concat(arena, *file == '/' ? "file://" : "",
+                       percent_encode(arena, file, " \"#%:<>?[\\]^`{|}", true));
+}
+
 static json_t *sarif_result(const struct checker *checker, const struct remark *remark)
 {
-    const char *uri =
-        percent_encode(checker->arena, file_of(checker, remark), " \"#%:<>?[\\]^`{|}", true);
+    const char *uri = sarif_uri(checker->arena, file_of(checker, remark)),
+               *message = sarif_text(checker->arena, full_message(checker->arena, remark));
     return json_pack("{s:s, s:i, s:s, s:{s:s}, s:[{s:{s:{s:s}, s:{s:I}}}]}", "ruleId",
                      remark->lint->name, "ruleIndex", (int)(remark->lint - lints), "level",
-                     level(remark->is_error), "message", "text",
-                     full_message(checker->arena, remark), "locations", "physicalLocation",
-                     "artifactLocation", "uri", uri, "region", "startLine",
+                     level(remark->is_error), "message", "text", message, "locations",
+                     "physicalLocation", "artifactLocation", "uri", uri, "region", "startLine",
                      (json_int_t)(has_file(remark) ? remark->origin->line : 1));
 }
 

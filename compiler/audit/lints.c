@@ -72,43 +72,32 @@ static const char *rule_text(const struct checker *checker, const struct item *i
                        place_name(checker->arena, item_place(item)));
 }
 
-static const struct item *exposing_rule(const struct checker *checker, const char *path,
-                                        unsigned right)
+static bool overlap(const char *a, const char *b)
 {
-    const char *real = host_walk(checker->host, "/", path).real;
-    LIST_EACH (rule, &checker->evaluator.rules) {
-        if (!(rule->item->record.flags & right))
-            continue;
-        const char *granted =
-            rule->path ? rule->path : checker_locate(checker, item_place(rule->item));
-        if (path_within(granted, path) || path_within(granted, real) ||
-            path_within(path, granted) || path_within(real, granted))
-            return rule->item;
-    }
-    return NULL;
+    return path_within(a, b) || path_within(b, a);
 }
 
 /* One finding for each rule, however many places it exposes. Returns whether there is any. */
 static bool report_exposed(struct checker *checker, const struct place *places, size_t count,
                            unsigned right, const char *what)
 {
-    const struct item **rules = arena_allocate(checker->arena, count, sizeof(const struct item *));
+    text_list named = {0}, real = {0};
     bool any = false;
-    for (size_t i = 0; i < count; i++)
-        any |=
-            (rules[i] = exposing_rule(checker, checker_locate(checker, places[i]), right)) != NULL;
-    for (size_t i = 0; i < count && what; i++) {
-        const struct item *rule = rules[i];
+    for (size_t i = 0; i < count; i++) {
+        LIST_PUSH(checker->arena, &named, checker_locate(checker, places[i]));
+        LIST_PUSH(checker->arena, &real, host_walk(checker->host, "/", named.items[i]).real);
+    }
+    LIST_EACH (rule, &checker->evaluator.rules) {
+        const struct item *item = rule->item;
+        const char *granted = rule->path ? rule->path : checker_locate(checker, item_place(item));
         text_list names = {0};
-        for (size_t j = i; j < count && rule; j++) {
-            if (rules[j] == rule) {
-                LIST_PUSH(checker->arena, &names, place_name(checker->arena, places[j]));
-                rules[j] = NULL;
-            }
-        }
-        if (rule)
-            checker_remark(checker, item_origin(rule, right), "\"%s\" %s: %s",
-                           rule_text(checker, rule), what, text_join(checker->arena, &names, ", "));
+        for (size_t i = 0; i < count && item->record.flags & right; i++)
+            if (overlap(granted, named.items[i]) || overlap(granted, real.items[i]))
+                LIST_PUSH(checker->arena, &names, place_name(checker->arena, places[i]));
+        any |= names.count > 0;
+        if (names.count && what)
+            checker_remark(checker, item_origin(item, right), "\"%s\" %s: %s",
+                           rule_text(checker, item), what, text_join(checker->arena, &names, ", "));
     }
     return any;
 }

@@ -192,7 +192,7 @@ int audit_why(struct host *host, struct request *request)
     struct inquiry inquiry = {host, &decoded, .verb = words[1], .subject = words[2],
                               .text.arena = host->arena};
     const struct question *question = find_question(host->report, inquiry.verb);
-    if (!question || !audit_load(host, words[0], &decoded))
+    if (!question || !describe_load(host, words[0], &decoded))
         return 0;
     if (question->ask == ask_path && !decoded_is_linked(&decoded)) {
         report_note(host->report,
