@@ -34,7 +34,7 @@ documents() {
 }
 
 @test "every key and resolver of a profile is described" {
-    documents '.*Ic ' "$(names_in compiler/source/schema.c '^ *\{"([a-z_]+)",')" bulle-profile.5
+    documents '.*Ic ' "$(names_in compiler/source/schema.c '^ *\{"([a-z_]+)",')" bulle-profile.5 bulle-audit.7
     documents '' "$(names_in compiler/resolve/tools.c '^ *\{"([a-z]+:[a-z-]+)",')" bulle-profile.5
 }
 
