@@ -51,6 +51,3 @@ void assertions_run(struct checker *checker);
 
 /* formats.c */
 bool check_print(const struct checker *checker, const char *format);
-
-/* Whether a real path is, or is inside, a usual place for credentials. */
-bool lints_is_credential(struct arena *arena, const struct roots *roots, const char *path);

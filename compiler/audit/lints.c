@@ -5,6 +5,7 @@
 #include "compiler/audit/patterns.h"
 #include "compiler/emit/filters.h"
 #include "compiler/merge/policy.h"
+#include "compiler/resolve/credentials.h"
 #include "compiler/resolve/exposure.h"
 
 #define IN_HOME(path)                                                                              \
@@ -15,30 +16,6 @@
     {                                                                                              \
         BLOB_ROOT_CONFIG, path                                                                     \
     }
-
-static const struct place credentials[] = {
-    IN_HOME(".ssh"),
-    IN_HOME(".gnupg"),
-    IN_HOME(".aws"),
-    IN_HOME(".azure"),
-    IN_HOME(".kube"),
-    IN_HOME(".docker"),
-    IN_HOME(".netrc"),
-    IN_HOME(".git-credentials"),
-    IN_HOME(".npmrc"),
-    IN_HOME(".pypirc"),
-    IN_HOME(".pgpass"),
-    IN_HOME(".cargo/credentials.toml"),
-    IN_HOME(".m2/settings.xml"),
-    IN_HOME(".password-store"),
-    IN_HOME(".mozilla"),
-    IN_CONFIG("gcloud"),
-    IN_CONFIG("gh"),
-    IN_CONFIG("git/credentials"),
-    IN_CONFIG("google-chrome"),
-    IN_CONFIG("chromium"),
-    {BLOB_ROOT_DATA, "keyrings"},
-};
 
 static const struct place start_up_files[] = {
     IN_HOME(".profile"),
@@ -56,15 +33,6 @@ static const struct place start_up_files[] = {
     {BLOB_ROOT_SYSTEM, "etc/profile"},
     {BLOB_ROOT_SYSTEM, "etc/profile.d"},
 };
-
-bool lints_is_credential(struct arena *arena, const struct roots *roots, const char *path)
-{
-    for (size_t i = 0; i < COUNT_OF(credentials); i++)
-        if (roots->real[credentials[i].root] &&
-            path_within(roots_locate(arena, roots, credentials[i]), path))
-            return true;
-    return false;
-}
 
 static const char *rule_text(const struct checker *checker, const struct item *item)
 {
@@ -160,7 +128,7 @@ static void check_policy_writable(struct checker *checker)
 
 static void check_credentials(struct checker *checker)
 {
-    report_exposed(checker, credentials, COUNT_OF(credentials), BLOB_READ,
+    report_exposed(checker, credential_places, credential_place_count, BLOB_READ,
                    "makes credentials readable");
 }
 
@@ -223,7 +191,7 @@ static void check_secrets_with_network(struct checker *checker)
     const struct decoded *decoded = checker->evaluator.decoded;
     if (text_equal(describe_network(&decoded->blob), "full") &&
         (next_secret_giver(checker, NULL) ||
-         report_exposed(checker, credentials, COUNT_OF(credentials), BLOB_READ, NULL)))
+         report_exposed(checker, credential_places, credential_place_count, BLOB_READ, NULL)))
         checker_remark(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
                        "the command can read secrets, and the network is open to send them over");
 }

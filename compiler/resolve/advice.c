@@ -1,3 +1,4 @@
+#include "compiler/resolve/credentials.h"
 #include "compiler/resolve/resolver.h"
 
 static void advise_untrusted(struct resolver *resolver, const struct finding *finding)
@@ -91,27 +92,17 @@ static void advise_on_claude(struct resolver *resolver)
                 "over: mkdir -p ~/.claude && cp ~/.claude.json ~/.claude/");
 }
 
-/* No built-in profile names these, but a link or the place of a program can lead one there. */
+/* No built-in profile names these, but a link can lead one there. */
 static void advise_on_credentials(struct resolver *resolver, const struct finding *finding)
 {
-    static const char credentials[][24] = {".aws",
-                                           ".cargo/credentials",
-                                           ".cargo/credentials.toml",
-                                           ".config/gcloud",
-                                           ".config/gh",
-                                           ".gnupg",
-                                           ".m2/settings.xml",
-                                           ".ssh"};
-    const char *home = resolver->roots->real[BLOB_ROOT_HOME];
-    if (!home || finding->kind != HOST_DIRECTORY || !finding_is_stored(finding))
-        return;
-    for (size_t i = 0; i < COUNT_OF(credentials); i++) {
-        const char *path = path_join(resolver->arena, home, credentials[i]);
-        if (path_within(finding->real, path) && exists_at(resolver, "/", path))
-            report_warning(resolver->report, NOWHERE,
-                           "%s can be read, because \"%s\" in the %s profile leads to %s", path,
-                           finding->origin->value, finding->origin->layer->name, finding->real);
-    }
+    bool led =
+        finding->kind == HOST_DIRECTORY && finding_is_stored(finding) && finding->witnesses.count;
+    const char *path =
+        led ? credentials_below(resolver->host, resolver->roots, finding->real) : NULL;
+    if (path)
+        report_warning(resolver->report, NOWHERE,
+                       "%s can be read, because \"%s\" in the %s profile leads to %s", path,
+                       finding->origin->value, finding->origin->layer->name, finding->real);
 }
 
 void advice_give(struct resolver *resolver)

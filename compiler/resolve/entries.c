@@ -1,4 +1,5 @@
 /* Turns one path entry into findings. */
+#include "compiler/resolve/credentials.h"
 #include "compiler/resolve/resolver.h"
 #include "compiler/resolve/tools.h"
 #include "stub/status.h"
@@ -70,6 +71,14 @@ static void find_package(struct resolver *resolver, struct finding program)
 {
     const char *package = path_parent(resolver->arena, path_parent(resolver->arena, program.real));
     if (holds_a_root(resolver->roots, package))
+        return;
+    /* A program in ~/.cargo/bin would bring the registry's token with it. */
+    const char *cargo = host_variable(resolver->host, "CARGO_HOME");
+    bool keeps_secrets =
+        credentials_below(resolver->host, resolver->roots, package) ||
+        text_equal(path_name(package), ".cargo") ||
+        (cargo && path_within(package, host_walk(resolver->host, "/", cargo).real));
+    if (keeps_secrets && program.origin->layer->kind == LAYER_BUILT_IN)
         return;
     program.place = roots_place(resolver->roots, package, program.place.root);
     program.is_program = false;

@@ -66,6 +66,17 @@ static const char *expand_tokens(const struct closure *closure, const struct loa
                          holder->origin);
 }
 
+/* Opening every library of a large program costs more than the rest of a launch. One that lies in a
+ * granted directory is taken to need only its neighbours and the system's libraries, if those are
+ * granted too. An explicit command's own libraries are always followed to the end. */
+static bool needs_no_look(const struct closure *closure, const char *real, bool by_system)
+{
+    const struct coverage *granted = &closure->resolver->result->granted;
+    return ((by_system && path_within("/usr", real)) || closure->queue.items[0]->file.is_program) &&
+           coverage_at(granted, path_parent(closure->resolver->arena, real)) &&
+           coverage_at(granted, closure->interpreter_directory);
+}
+
 /* A library that only the system chose is trusted wherever it lies, as the cache's own are. */
 static bool try_file(struct closure *closure, const struct loaded *needer, const char *path,
                      bool by_system)
@@ -77,11 +88,7 @@ static bool try_file(struct closure *closure, const struct loaded *needer, const
     struct finding seen = findings_look(resolver, wanted);
     if (seen.kind != HOST_FILE)
         return false;
-    /* What a system library needs is in the system's directories too, so there is no need to look.
-     */
-    if (findings_is_system_library(seen.real) &&
-        coverage_at(&resolver->result->granted, path_parent(resolver->arena, seen.real)) &&
-        by_system && coverage_at(&resolver->result->granted, closure->interpreter_directory))
+    if (needs_no_look(closure, seen.real, by_system))
         return true;
     struct loaded *library = ARENA_NEW(resolver->arena, struct loaded);
     if (!object_read(resolver->host, seen.real, &library->object) ||

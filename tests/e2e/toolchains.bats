@@ -261,6 +261,13 @@ print(os.read(master, 7).decode())'
     says "$HOME/.cargo/credentials.toml can be read"
 }
 
+@test "an agent installed in ~/.cargo/bin does not bring the registry's token" {
+    script "$HOME/.cargo/bin/codex" '#!/bin/sh' 'read -r token <"$HOME/.cargo/credentials.toml"'
+    echo token >"$HOME/.cargo/credentials.toml"
+    PATH=$HOME/.cargo/bin:$PATH denied bulle codex,offline
+    PATH=$HOME/.cargo/bin:$PATH works bulle codex,offline --ro "$HOME/.cargo"
+}
+
 @test "claude: saves its settings by renaming, without home" {
     works bulle claude,offline -- sh -c 'cd "$CLAUDE_CONFIG_DIR" && echo {} >new && mv new .claude.json'
     says_nothing

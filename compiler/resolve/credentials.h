@@ -1,0 +1,12 @@
+/* The usual places for credentials. */
+#pragma once
+
+#include "compiler/resolve/roots.h"
+
+extern const struct place credential_places[];
+extern const size_t credential_place_count;
+
+/* The first of them that exists at or below a real directory, or NULL. */
+const char *credentials_below(struct host *host, const struct roots *roots, const char *directory);
+/* Whether a real path is one of them, or inside one. */
+bool credentials_include(struct arena *arena, const struct roots *roots, const char *path);
