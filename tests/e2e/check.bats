@@ -80,11 +80,10 @@ asserted() {
 }
 
 @test "a blob in the workspace is an error once the workspace is certain" {
-    BLOB=$WORK/policy.blob
-    finds warning policy-writable
-    exits 1 bullec check -C . "$BLOB"
-    works bullec check -C "$OUTSIDE" "$BLOB"
-    finds error policy-writable .
+    BLOB=policy.blob finds warning policy-writable
+    exits 1 bullec check -C . policy.blob
+    works bullec check -C "$OUTSIDE" policy.blob
+    BLOB=policy.blob finds error policy-writable .
 }
 
 @test "a filter without the usual hardening is an error" {
@@ -106,6 +105,13 @@ asserted() {
     violated 'never_write = ["$WORKSPACE/.git"]'
     ln -s "$OUTSIDE" "$HOME/link"
     violated 'never_read = ["~/link"]' --ro "$OUTSIDE"
+}
+
+@test "an assertion about home does not pass for want of HOME" {
+    mkdir "$HOME/.ssh"
+    violated 'never_read = ["~/.ssh"]' --ro '~/.ssh'
+    exits 1 env -u HOME bullec check --assert never.toml "$BLOB"
+    prints "error[assertion]"
 }
 
 @test "a deferred glob violates what it could match elsewhere" {

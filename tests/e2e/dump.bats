@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # bullec dump, and what every audit command does with a stranger's blob.
 # shellcheck disable=SC2016 # the entries are bulle's to expand
+# shellcheck disable=SC2030,SC2031 # a helper runs in the subshell of the test that calls it
 
 load helpers
 

@@ -35,7 +35,7 @@ setup() {
     example build.toml >policy/profiles/build.toml
     example ceiling.toml >policy/profiles/ceiling.toml
     example never.toml | tee "$TOP/runner/checkout/policy/never.toml" >policy/never.toml
-    example Makefile >Makefile
+    example rules >Makefile
     if ((${#USERS[@]})); then
         chown -R "${USERS[0]}" "$TOP/builder"
         chown -R "${USERS[1]}" "$TOP/runner"

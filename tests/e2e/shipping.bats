@@ -111,6 +111,15 @@ links_to_the_same_bytes() {
     says_nothing
 }
 
+@test "a root is refused if it is reached through a link that the policy can write" {
+    bullec --rw '+$CACHE/x/' -o "$BLOB" -- true
+    ln -s "$OUTSIDE" "$TOP/cache"
+    ln -s "$OUTSIDE" cache
+    works env XDG_CACHE_HOME="$TOP/cache" bulle-exec "$BLOB"
+    exits 4 env XDG_CACHE_HOME="$WORK/cache" bulle-exec "$BLOB"
+    says "set it to the real path"
+}
+
 @test "-MF makes make rebuild when a profile changes or goes, and only then" {
     CONFIG="$TOP/my #config"
     profile parent

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # bullec why. Where the kernel can be asked the same question, it is.
 # shellcheck disable=SC2016,SC2088 # the entries are bulle's to expand
+# shellcheck disable=SC2030,SC2031 # a helper runs in the subshell of the test that calls it
 
 load helpers
 
