@@ -96,8 +96,10 @@ static const char *sarif_text(struct arena *arena, const char *text)
 {
     struct buffer escaped = {.arena = arena};
     for (; *text; text++) {
-        if (strchr("{}[]\\", *text))
-            buffer_add_char(&escaped, strchr("{}", *text) ? *text : '\\');
+        if (strchr("{}", *text))
+            buffer_add_char(&escaped, *text);
+        else if (strchr("[]\\", *text))
+            buffer_add_char(&escaped, '\\');
         buffer_add_char(&escaped, *text);
     }
     return buffer_text(&escaped);
