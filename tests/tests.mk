@@ -10,7 +10,7 @@ TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
 test: test-programs units sanitized-units
 	@tests/run
 
-test-programs: all $(TESTING_PROGRAMS) $(BUILD)/probe $(BUILD)/toml-decode
+test-programs: all $(TESTING_PROGRAMS) $(BUILD)/probe $(BUILD)/prober $(BUILD)/toml-decode
 
 test-tools: test-programs
 	@tools=$$(tests/toolchains/install) && TEST_TOOLS=$$tools tests/run tests/toolchains/*.bats
@@ -28,6 +28,9 @@ $(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/libbul
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/probe: $(patsubst %.c,$(BUILD)/runtime/%.o,$(wildcard tests/tools/probe*.c))
+	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+
+$(BUILD)/prober: $(BUILD)/runtime/tests/property/prober.o
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
 $(BUILD)/testing/bulle $(BUILD)/testing/bullec: $(BUILD)/testing/%: stub/abi.c $(BUILD)/objects/compiler/%.o $(BUILD)/libbulle.a

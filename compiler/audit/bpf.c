@@ -73,12 +73,33 @@ static bool is_valid(struct bpf_instruction in, size_t after)
     }
 }
 
+/* The kernel also wants every cell written before it is read, on every path. `unset` has, for each
+ * instruction, the cells that some path to it leaves unwritten. Like the kernel, this counts
+ * falling through a return as a path. */
+static bool track_memory(struct bpf_instruction in, uint16_t *unset)
+{
+    unsigned class = in.code & BPF_CLASS;
+    if (class == BPF_STORE || class == BPF_STORE_X)
+        *unset &= (uint16_t) ~(1U << in.operand);
+    if (class != BPF_JUMP) {
+        unset[1] |= *unset;
+    } else if (in.code == (BPF_JUMP | BPF_JA)) {
+        unset[1 + in.operand] |= *unset;
+    } else {
+        unset[1 + in.if_true] |= *unset;
+        unset[1 + in.if_false] |= *unset;
+    }
+    bool reads = class <= BPF_LOAD_X && (in.code & ~BPF_CLASS) == BPF_FROM_MEMORY;
+    return !reads || !(*unset >> in.operand & 1);
+}
+
 long bpf_first_invalid(const struct blob_record *filter)
 {
+    uint16_t unset[BLOB_LONGEST_FILTER / 8 + 1] = {UINT16_MAX};
     size_t length = bpf_length(filter);
     for (size_t i = 0; i < length; i++) {
         struct bpf_instruction in = bpf_instruction(filter, i);
-        if (!is_valid(in, length - i - 1) ||
+        if (!is_valid(in, length - i - 1) || !track_memory(in, unset + i) ||
             (i + 1 == length && (in.code & BPF_CLASS) != BPF_RETURN))
             return (long)i;
     }

@@ -6,8 +6,8 @@
 #include "compiler/resolve/coverage.h"
 #include "stub/names.h"
 
-/* Beside the rights: a launch makes sure that this path exists. */
-enum { SURELY_WRITABLE = 1 << 8 };
+/* Shifted by this, the rights that come from a path that a launch makes sure exists. */
+enum { SURE_SHIFT = 8 };
 
 struct comparison {
     struct arena *arena;
@@ -39,10 +39,10 @@ static void survey(struct arena *arena, const struct decoded *decoded, struct re
     *reach = (struct reach){0};
     LIST_EACH (item, &decoded->sections[BLOB_RULES]) {
         const struct blob_record *rule = &item->record;
-        bool sure = rule->flags & BLOB_WRITE &&
-                    (!(rule->flags & BLOB_SKIP_MISSING) || rule->flags & BLOB_CREATE_DIRECTORY);
+        bool sure = !(rule->flags & BLOB_SKIP_MISSING) || rule->flags & BLOB_CREATE_DIRECTORY;
+        unsigned rights = rule->flags & BLOB_RIGHTS;
         coverage_add(arena, &reach->roots[rule->root], rule->data,
-                     (rule->flags & BLOB_RIGHTS) | (sure ? SURELY_WRITABLE : 0));
+                     rights | (sure ? rights << SURE_SHIFT : 0));
         void **slot = table_enter(arena, &reach->exact[rule->root], rule->data, rule->size);
         *slot = *slot ? *slot : ARENA_NEW(arena, unsigned);
         *(unsigned *)*slot |= rule->flags;
@@ -60,6 +60,16 @@ static unsigned flags_at(const struct reach *reach, const struct blob_record *ru
 {
     const unsigned *flags = table_find(&reach->exact[rule->root], rule->data, rule->size);
     return flags ? *flags : 0;
+}
+
+/* A rule that creates its path takes effect where an optional one would be skipped. So the base
+ * must create the path too or be able to, and hold the rights whether or not the path exists. */
+static bool creates_alike(const struct reach *base, const struct blob_record *rule)
+{
+    unsigned sure = reach_at(base, rule) >> SURE_SHIFT, exact = flags_at(base, rule);
+    bool base_creates = rule->flags & exact & BLOB_CREATE;
+    return (base_creates || sure & BLOB_WRITE) &&
+           !(rule->flags & BLOB_RIGHTS & ~sure & ~(base_creates ? exact : 0));
 }
 
 /* Linking follows symlinks, so a path below a grant could end up anywhere. It also distrusts links
@@ -87,7 +97,7 @@ static void compare_rules(struct comparison *comparison)
             gain_item(comparison, "path", item, gained,
                       had ? text_format(comparison->arena, " (was %s)", setting_rights_name(had))
                           : "");
-        else if (rule->flags & BLOB_CREATE & ~flags_at(&base, rule) && !(had & SURELY_WRITABLE))
+        else if (rule->flags & BLOB_CREATE && !creates_alike(&base, rule))
             gain_item(comparison, "path", item, BLOB_RIGHTS, " (now created)");
         else if (!linked && !links_alike(&base, &own, rule))
             gain_item(comparison, "path", item, BLOB_RIGHTS,
