@@ -27,15 +27,18 @@ LEXERS = $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*/lexer.re))
 GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(GENERATED)/filters.c
 
 GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
-SHARED_SOURCES = $(addprefix stub/,abi.c blob.c format.c gaps.c names.c places.c sha256.c)
+SHARED_SOURCES = $(addprefix stub/,abi.c blob.c format.c gaps.c names.c places.c sha256.c) \
+	$(addprefix stub/supervisor/,delegation.c machine.c userns.c)
 LIBRARY_SOURCES = $(filter-out $(GENERATOR_SOURCES),$(wildcard grammar/*/*.c compiler/*/*.c)) \
 	$(addprefix compiler/,compile.c depfile.c link.c) $(SHARED_SOURCES)
 STUB_SOURCES = $(wildcard stub/*.c)
+SUPERVISOR_SOURCES = $(filter-out stub/main.c,$(STUB_SOURCES)) $(wildcard stub/supervisor/*.c)
 
 LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/%.o) \
 	$(GENERATED_SOURCES:$(GENERATED)/%.c=$(BUILD)/objects/generated/%.o)
 STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/runtime/%.o)
-PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec)
+SUPERVISOR_OBJECTS = $(SUPERVISOR_SOURCES:%.c=$(BUILD)/runtime/%.o)
+PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec bulle-supervisor)
 MANUAL = $(wildcard man/*.[157])
 
 .PHONY: all clean install uninstall
@@ -84,6 +87,8 @@ $(BUILD)/runtime/%.o: %.c
 	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<
 
 $(BUILD)/bulle-exec: $(STUB_OBJECTS)
+$(BUILD)/bulle-supervisor: $(SUPERVISOR_OBJECTS)
+$(BUILD)/bulle-exec $(BUILD)/bulle-supervisor:
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
 manual_path = $(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $1))/$(notdir $1)

@@ -28,16 +28,6 @@ static bool refuse_stored_secrets(struct report *report, const struct policy *po
     return true;
 }
 
-static bool refuse_limits(struct report *report, const struct policy *policy)
-{
-    for (enum setting_key key = SETTING_TIMEOUT; key <= SETTING_CPU_TIME; key++)
-        if (policy->last[key] && !text_equal(policy->last[key]->value, "0"))
-            return report_error(report, policy->last[key]->where,
-                                "%s: this version cannot enforce resource limits",
-                                policy->last[key]->name);
-    return true;
-}
-
 static guarded_list guarded_files(struct host *host, const struct request *request,
                                   const struct compilation *compilation)
 {
@@ -87,7 +77,7 @@ bool compile(struct host *host, const struct request *request, enum purpose purp
     struct report *report = host->report;
     return config_load(host, layer_value(request->flags, SETTING_CONFIG), &result->config) &&
            policy_merge(host, request, &result->config, &result->policy) &&
-           (purpose == PURPOSE_SHOW || refuse_limits(report, &result->policy)) &&
+
            (purpose != PURPOSE_FILE || refuse_stored_secrets(report, &result->policy)) &&
            resolve(host, &result->policy, purpose, &result->resolution) &&
            check_exposure(host, request, purpose, result) &&

@@ -16,11 +16,11 @@ static const struct {
     uint8_t allowed, required; /* on which targets */
     bool single;
 } sections[BLOB_SECTION_COUNT] = {
-    [BLOB_TARGET] = {"TRGT", ANY, ANY, true},     [BLOB_WORKSPACE] = {"WORK", ANY, 0, true},
-    [BLOB_RULES] = {"PATH", ANY, LINUX, false},   [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},
-    [BLOB_ENVIRONMENT] = {"ENVR", ANY, 0, false}, [BLOB_COMMAND] = {"CMND", ANY, 0, false},
-    [BLOB_DEFERRED] = {"LINK", ANY, 0, false},    [BLOB_FILTERS] = {"SCMP", LINUX, LINUX, false},
-    [BLOB_PROVENANCE] = {"FROM", ANY, 0, false},
+    [BLOB_TARGET] = {"TRGT", ANY, ANY, true},       [BLOB_WORKSPACE] = {"WORK", ANY, 0, true},
+    [BLOB_RULES] = {"PATH", ANY, LINUX, false},     [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},
+    [BLOB_ENVIRONMENT] = {"ENVR", ANY, 0, false},   [BLOB_COMMAND] = {"CMND", ANY, 0, false},
+    [BLOB_LIMITS] = {"LIMT", ANY, 0, false},        [BLOB_DEFERRED] = {"LINK", ANY, 0, false},
+    [BLOB_FILTERS] = {"SCMP", LINUX, LINUX, false}, [BLOB_PROVENANCE] = {"FROM", ANY, 0, false},
 };
 
 static const struct shape {
@@ -42,6 +42,7 @@ static const struct shape {
      BLOB_GRANT_COMMAND | BLOB_GRANT_LIBRARIES, 0},
     {BLOB_DEFERRED, BLOB_DEFERRED_ENTRY, BLOB_DEFERRED_ENTRY, TEXT, BLOB_RIGHTS, 0},
     {BLOB_DEFERRED, BLOB_DEFERRED_VARIABLE, BLOB_DEFERRED_VARIABLE, ASSIGNMENT, 0, 0},
+    {BLOB_LIMITS, 0, BLOB_LIMIT_COUNT - 1, NO_DATA, BLOB_LIMIT_STRICT, BLOB_LARGEST_LIMIT},
     {BLOB_FILTERS, 0, 0, FILTER, 0, 255},
     {BLOB_PROVENANCE, BLOB_SOURCE, BLOB_SOURCE, ASSIGNMENT, 0, 0},
     {BLOB_PROVENANCE, BLOB_ORIGIN, BLOB_ORIGIN, NAME, BLOB_RIGHTS, UINT64_MAX},
@@ -56,6 +57,13 @@ const char *blob_target_name(enum blob_target target)
 {
     static const char names[][14] = {"linux-x86_64", "linux-aarch64", "macos"};
     return names[target];
+}
+
+const char *blob_limit_name(enum blob_limit kind)
+{
+    static const char names[][9] = {"timeout", "memory", "cpu",     "nproc",
+                                    "nofile",  "fsize",  "cpu-time"};
+    return names[kind];
 }
 
 const char *blob_root_name(enum blob_root root)
@@ -116,6 +124,14 @@ struct blob_record blob_filter(const struct blob *blob, unsigned abi)
     return chosen;
 }
 
+uint64_t blob_limit(const struct blob *blob, enum blob_limit kind)
+{
+    BLOB_EACH (limit, blob, BLOB_LIMITS)
+        if (limit.kind == kind)
+            return limit.value;
+    return 0;
+}
+
 static bool is_clean_path(const char *path, size_t size)
 {
     for (const char *part = path; size && part <= path + size;) {
@@ -174,6 +190,8 @@ static bool is_consistent(enum blob_section section, const struct blob_record *r
     case BLOB_DEFERRED:
         return !previous == (record->kind == BLOB_DEFERRED_LINKS) &&
                (record->kind != BLOB_DEFERRED_ENTRY || record->flags & BLOB_READ);
+    case BLOB_LIMITS:
+        return record->value && (!previous || record->kind > previous->kind);
     case BLOB_FILTERS:
         return previous ? record->value > previous->value : record->value == 1;
     default:

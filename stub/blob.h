@@ -34,6 +34,7 @@ enum blob_section {
     BLOB_NETWORK,
     BLOB_ENVIRONMENT,
     BLOB_COMMAND,
+    BLOB_LIMITS,
     BLOB_DEFERRED,
     BLOB_FILTERS,
     BLOB_PROVENANCE,
@@ -84,6 +85,21 @@ enum {
 
 enum blob_command { BLOB_ARGUMENT, BLOB_PROGRAM };
 
+/* In rising order, each at most once. The units are milliseconds, bytes, percent of one processor,
+ * a count, a count, bytes and seconds. */
+enum blob_limit {
+    BLOB_TIMEOUT,
+    BLOB_MEMORY,
+    BLOB_CPU,
+    BLOB_PROCESSES,
+    BLOB_OPEN_FILES,
+    BLOB_FILE_SIZE,
+    BLOB_CPU_TIME,
+    BLOB_LIMIT_COUNT
+};
+enum { BLOB_LIMIT_STRICT = 1 << 0 }; /* refuse to run without it, rather than warn */
+#define BLOB_LARGEST_LIMIT (1ULL << 62)
+
 /* A blob with this section is portable, and has to be linked. The first record is LINKS, with the
  * flags below. An ENTRY has a rule's rights, and a VARIABLE is a definition that entries use. */
 enum blob_deferred { BLOB_DEFERRED_LINKS, BLOB_DEFERRED_ENTRY, BLOB_DEFERRED_VARIABLE };
@@ -128,6 +144,9 @@ struct blob_record blob_first(const struct blob *blob, enum blob_section section
 /* The seccomp filter for a Landlock ABI of 1 or more. */
 struct blob_record blob_filter(const struct blob *blob, unsigned abi);
 
+/* 0 if there is none. */
+uint64_t blob_limit(const struct blob *blob, enum blob_limit kind);
+
 #define BLOB_EACH(record, blob, section)                                                           \
     for (struct blob_span record##_span = (blob)->sections[section]; record##_span.at;             \
          record##_span.at = NULL)                                                                  \
@@ -135,6 +154,8 @@ struct blob_record blob_filter(const struct blob *blob, unsigned abi);
 
 const char *blob_section_tag(enum blob_section section);
 const char *blob_target_name(enum blob_target target);
+/* As its flag, without the dashes. */
+const char *blob_limit_name(enum blob_limit kind);
 /* As a profile would write it: "$HOME", or "" for the system root. */
 const char *blob_root_name(enum blob_root root);
 uint64_t blob_number(const uint8_t *bytes, size_t size);

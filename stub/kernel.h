@@ -11,6 +11,9 @@
 
 /* Calls from 424 up have one number on every architecture. */
 enum {
+    KERNEL_PIDFD_SEND_SIGNAL = 424,
+    KERNEL_PIDFD_OPEN = 434,
+    KERNEL_CLONE3 = 435,
     KERNEL_CLOSE_RANGE = 436,
     KERNEL_OPENAT2 = 437,
     KERNEL_LANDLOCK_CREATE_RULESET = 444,
@@ -23,6 +26,13 @@ enum {
     KERNEL_RESOLVE_NO_SYMLINKS = 1 << 2,
     KERNEL_SECCOMP_SET_MODE_FILTER = 1,
     KERNEL_CAPABILITY_VERSION = 0x20080522,
+};
+
+#define KERNEL_CLONE_INTO_CGROUP 0x200000000ULL
+
+struct kernel_clone_arguments {
+    uint64_t flags, pidfd, child_tid, parent_tid, exit_signal, stack, stack_size, tls, set_tid,
+        set_tid_size, cgroup;
 };
 
 struct kernel_open_how {

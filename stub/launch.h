@@ -49,6 +49,8 @@ void launch_note_guarded(struct launch *launch);
 void launch_enter_workspace(struct launch *launch);
 /* guard.c */
 void launch_check_guarded(struct launch *launch);
+/* handoff.c: returns only if the blob needs no supervisor. */
+void launch_hand_off(const struct launch *launch);
 /* command.c */
 void launch_choose_command(struct launch *launch);
 /* environment.c */
@@ -56,11 +58,16 @@ void launch_build_environment(struct launch *launch);
 /* The back end's: confines this process, and becomes the command. */
 _Noreturn void launch_confined(struct launch *launch);
 
+/* rlimits.c: late in launch_confined, so that a low limit does not hinder the steps before. */
+void launch_set_rlimits(const struct launch *launch);
 /* command.c: the last step of launch_confined. */
 _Noreturn void launch_execute(struct launch *launch);
 /* denial.c: after exec of `path` failed with `error`, says why and exits. */
 _Noreturn void launch_explain_failure(struct launch *launch, const char *path, int error);
 
+/* roots.c: after the mounts have changed, since a descriptor stays with the old ones. The working
+ * directory becomes the workspace. */
+void launch_rebind_roots(struct launch *launch);
 /* roots.c: binds a root on first use. */
 const struct root *launch_root(struct launch *launch, enum blob_root root, bool create);
 /* A record's path as text, or NULL if its root is not set. */

@@ -65,5 +65,6 @@ void launch_confined(struct launch *launch)
         die(STATUS_SETUP, "cannot enter the Landlock domain: %s",
             errno == E2BIG ? "sandboxes nest at most 16 deep" : strerror(errno));
     install_filter(launch);
+    launch_set_rlimits(launch);
     launch_execute(launch);
 }

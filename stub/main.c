@@ -11,6 +11,7 @@ int main(int count, char **arguments, char **environment)
     launch_note_guarded(&launch);
     launch_enter_workspace(&launch);
     launch_check_guarded(&launch);
+    launch_hand_off(&launch);
     launch_choose_command(&launch);
     launch_build_environment(&launch);
     launch_confined(&launch);

@@ -236,3 +236,14 @@ void launch_enter_workspace(struct launch *launch)
     if (home)
         refuse_planted_links(launch, "HOME", home, MOST_LINKS);
 }
+
+void launch_rebind_roots(struct launch *launch)
+{
+    for (struct root *root = launch->roots; root < launch->roots + BLOB_ROOT_COUNT; root++) {
+        if (root->tried && root->descriptor >= 0)
+            close(root->descriptor);
+        *root = (struct root){0};
+    }
+    launch->directory = ".";
+    launch_enter_workspace(launch);
+}

@@ -38,6 +38,8 @@ $(BUILD)/testing/bulle $(BUILD)/testing/bullec: $(BUILD)/testing/%: stub/abi.c $
 	$(LINK) $(COMMON) -DBULLE_TESTING -fPIE $(STATIC) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/testing/bulle-exec: stub/abi.c $(filter-out %/abi.o,$(STUB_OBJECTS))
+$(BUILD)/testing/bulle-supervisor: stub/abi.c $(filter-out %/abi.o,$(SUPERVISOR_OBJECTS))
+$(BUILD)/testing/bulle-exec $(BUILD)/testing/bulle-supervisor:
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMMON) -DBULLE_TESTING $(STUB_CFLAGS) $(STUB_LDFLAGS) -o $@ $^
 

@@ -166,6 +166,25 @@ static void compare_environment(struct comparison *comparison)
     }
 }
 
+static void compare_limits(struct comparison *comparison)
+{
+    LIST_EACH (limit, &comparison->base->sections[BLOB_LIMITS]) {
+        const struct item *own = NULL;
+        LIST_EACH (item, &comparison->candidate->sections[BLOB_LIMITS])
+            own = item->record.kind == limit->record.kind ? item : own;
+        const char *before =
+            text_format(comparison->arena, " (was %s)", describe_item(comparison->arena, limit));
+        if (!own)
+            gain(comparison, "limit",
+                 text_format(comparison->arena, "no %s%s", blob_limit_name(limit->record.kind),
+                             before),
+                 NULL);
+        else if (own->record.value > limit->record.value ||
+                 limit->record.flags & ~own->record.flags)
+            gain_item(comparison, "limit", own, 0, before);
+    }
+}
+
 static void compare_network(struct comparison *comparison)
 {
     const struct item *base = decoded_first(comparison->base, BLOB_NETWORK),
@@ -230,6 +249,7 @@ gain_list compare_gains(struct arena *arena, const struct decoded *base,
     compare_deferred(&comparison);
     compare_network(&comparison);
     compare_environment(&comparison);
+    compare_limits(&comparison);
     compare_filters(&comparison);
     return comparison.gains;
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/audit/audit.h"
 #include "compiler/audit/calls.h"
+#include "compiler/merge/limits.h"
 #include "stub/kernel.h"
 #include "stub/status.h"
 
@@ -70,6 +71,11 @@ const char *describe_item(struct arena *arena, const struct item *item)
         return describe_rule(arena, item);
     case BLOB_ENVIRONMENT:
         return describe_variable(arena, item);
+    case BLOB_LIMITS:
+        return text_format(
+            arena, "%s %s%s", blob_limit_name(item->record.kind),
+            quantity_format(arena, item->record.value, limit_types[item->record.kind].unit),
+            item->record.flags & BLOB_LIMIT_STRICT ? " (strict)" : "");
     case BLOB_DEFERRED:
         return describe_deferred(arena, &item->record);
     default:
@@ -103,6 +109,20 @@ text_list describe_needs(struct arena *arena, const struct decoded *decoded)
 {
     text_list needs = {0};
     LIST_PUSH(arena, &needs, "Linux 5.13, with Landlock (ABI 1) and seccomp");
+    LIST_EACH (limit, &decoded->sections[BLOB_LIMITS]) {
+        unsigned kind = limit->record.kind;
+        if (kind == BLOB_TIMEOUT)
+            LIST_PUSH(arena, &needs,
+                      "for the timeout: bulle-supervisor, and a delegated cgroup, Linux 6.12 or "
+                      "user namespaces");
+        else if (kind <= BLOB_PROCESSES)
+            LIST_PUSH(arena, &needs,
+                      text_format(arena, "for %s: bulle-supervisor and a delegated cgroup%s",
+                                  blob_limit_name(kind),
+                                  limit->record.flags & BLOB_LIMIT_STRICT
+                                      ? ""
+                                      : "; without the cgroup it runs, and warns"));
+    }
     if (!decoded_is_linked(decoded))
         LIST_PUSH(arena, &needs, "bullec link, on the machine that will run it");
     return needs;

@@ -93,6 +93,7 @@ void dump_text(struct buffer *text, const struct decoded *decoded)
     add_items(text, "paths", &decoded->sections[BLOB_RULES]);
     add_items(text, "deferred to bullec link", &decoded->sections[BLOB_DEFERRED]);
     add_items(text, "environment (the first match decides)", &decoded->sections[BLOB_ENVIRONMENT]);
+    add_items(text, "limits", &decoded->sections[BLOB_LIMITS]);
     add_refusals(text, decoded);
     add_lines(text, "needs", describe_needs(text->arena, decoded));
     add_lines(text, "open on older kernels", openings_at(text->arena, blob, 1));

@@ -68,6 +68,14 @@ static json_t *convert_deferred(struct arena *arena, const struct item *item)
         "rights", record->kind == BLOB_DEFERRED_ENTRY ? setting_rights_name(record->flags) : NULL);
 }
 
+static json_t *convert_limit(struct arena *arena, const struct item *item)
+{
+    (void)arena;
+    return json_pack("{s:s, s:I, s:b}", "name", blob_limit_name(item->record.kind), "value",
+                     (json_int_t)item->record.value, "strict",
+                     (item->record.flags & BLOB_LIMIT_STRICT) != 0);
+}
+
 static json_t *convert_filters(struct arena *arena, const struct decoded *decoded)
 {
     json_t *filters = json_array();
@@ -114,6 +122,8 @@ json_t *dump_json(struct arena *arena, const struct decoded *decoded)
                         convert_all(arena, &decoded->sections[BLOB_DEFERRED], convert_deferred));
     json_object_set_new(json, "environment",
                         convert_all(arena, &decoded->sections[BLOB_ENVIRONMENT], convert_variable));
+    json_object_set_new(json, "limits",
+                        convert_all(arena, &decoded->sections[BLOB_LIMITS], convert_limit));
     json_object_set_new(json, "filters", convert_filters(arena, decoded));
     set_texts(arena, json, "needs", describe_needs(arena, decoded));
     set_texts(arena, json, "open_on_older_kernels", openings_at(arena, blob, 1));

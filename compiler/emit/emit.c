@@ -1,6 +1,7 @@
 #include "compiler/emit/emit.h"
 
 #include "compiler/emit/filters.h"
+#include "compiler/merge/limits.h"
 #include "stub/status.h"
 
 void emit_record(struct emitter *emitter, enum blob_section section, struct blob_record record,
@@ -66,11 +67,29 @@ static void emit_network(struct emitter *emitter)
     emit_record(emitter, BLOB_NETWORK, record, origin_of(policy->network.origin, NULL));
 }
 
+static void emit_limits(struct emitter *emitter)
+{
+    const struct policy *policy = emitter->policy;
+    for (unsigned kind = 0; kind < BLOB_LIMIT_COUNT; kind++) {
+        bool may_warn = kind >= BLOB_MEMORY && kind <= BLOB_PROCESSES;
+        struct blob_record record = {
+            kind,
+            .flags =
+                may_warn && policy_is_on(policy, SETTING_STRICT_LIMITS) ? BLOB_LIMIT_STRICT : 0,
+            .value = policy->limits[kind]};
+        if (record.value)
+            emit_record(emitter, BLOB_LIMITS, record,
+                        origin_of(policy->last[limit_types[kind].key], NULL));
+    }
+}
+
 static void emit_filters(struct emitter *emitter)
 {
     const struct policy *policy = emitter->policy;
     unsigned traits = (policy->network.allowed ? 0 : FILTER_NO_INTERNET) |
                       (policy->unix_sockets.allowed ? 0 : FILTER_NO_UNIX);
+    for (unsigned kind = BLOB_TIMEOUT; kind <= BLOB_PROCESSES; kind++)
+        traits |= policy->limits[kind] ? FILTER_STAYS_IN_CGROUP : 0;
     const char *previous = NULL;
     for (size_t range = 0; range < FILTER_RANGE_COUNT; range++) {
         struct blob_record filter = filter_for(policy->target, traits, filter_first_abi(range));
@@ -119,6 +138,7 @@ bool emit(struct report *report, const struct policy *policy, const struct resol
     emit_filters(&emitter);
     emit_environment(&emitter);
     emit_command(&emitter);
+    emit_limits(&emitter);
     emit_deferred(&emitter);
     emit_discoveries(&emitter);
     return emitter_finish(&emitter, provenance, blob);

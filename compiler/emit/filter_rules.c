@@ -108,6 +108,10 @@ static void limit_sockets(struct filter_draft *draft, bool internet, bool unix_s
 void filter_rules_add(struct filter_draft *draft, unsigned traits, unsigned abi)
 {
     always(draft);
+    /* clone3 can start a child in any cgroup that the user may write, without opening a file that
+     * Landlock would see. Callers fall back to clone. */
+    if (traits & FILTER_STAYS_IN_CGROUP)
+        REFUSE(draft, NOT_IMPLEMENTED, "clone3");
     if (abi < ABI_TRUNCATE)
         cover_truncation(draft);
     limit_sockets(draft, !(traits & FILTER_NO_INTERNET),

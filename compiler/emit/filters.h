@@ -9,7 +9,8 @@
 enum filter_trait {
     FILTER_NO_INTERNET = 1 << 0, /* no socket but Unix ones */
     FILTER_NO_UNIX = 1 << 1,     /* Unix sockets only where Landlock can confine them */
-    FILTER_TRAIT_SETS = 1 << 2,
+    FILTER_STAYS_IN_CGROUP = 1 << 2,
+    FILTER_TRAIT_SETS = 1 << 3,
 };
 
 enum {

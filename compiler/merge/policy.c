@@ -77,7 +77,8 @@ bool policy_merge_for(struct host *host, const struct request *request, const st
     text_list_sort(&policy->mach_services);
     if (!policy->unix_sockets.origin)
         policy->unix_sockets = policy->network;
-    return merge_environment(host, policy) && choose_command(host->report, request, policy);
+    return merge_environment(host, policy) && merge_limits(host->report, policy) &&
+           choose_command(host->report, request, policy);
 }
 
 bool policy_merge(struct host *host, const struct request *request, const struct config *config,

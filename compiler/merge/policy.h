@@ -47,6 +47,7 @@ struct policy {
     LIST(struct variable_rule) environment; /* in the order that the stub tries them */
     struct verdict network, unix_sockets;
     text_list mach_services;
+    uint64_t limits[BLOB_LIMIT_COUNT]; /* 0 for none */
 
     text_list command;
     bool explicit_command;

@@ -12,3 +12,5 @@ bool merge_profiles(struct host *host, const struct config *config, struct locat
                     struct policy *policy);
 /* environment.c */
 bool merge_environment(struct host *host, struct policy *policy);
+/* limits.c */
+bool merge_limits(struct report *report, struct policy *policy);

@@ -30,6 +30,17 @@ static json_t *describe_entries(const struct view *view)
     return entries;
 }
 
+static json_t *describe_limits(const struct view *view)
+{
+    json_t *limits = json_array();
+    LIST_EACH (limit, &view->limits)
+        json_array_append_new(limits, json_pack("{s:s, s:s, s:s, s:b, s:s}", "name", limit->name,
+                                                "value", limit->value, "mechanism",
+                                                limit->mechanism, "enforced", !limit->problem,
+                                                "reason", limit->problem ? limit->problem : ""));
+    return limits;
+}
+
 json_t *view_json(const struct view *view)
 {
     const struct policy *policy = view->policy;
@@ -45,6 +56,11 @@ json_t *view_json(const struct view *view)
     json_object_set_new(json, "add_libs", json_boolean(policy_is_on(policy, SETTING_ADD_LIBS)));
     json_object_set_new(json, "mach_lookup", json_texts(arena, &policy->mach_services));
     json_object_set_new(json, "network", json_string(view->network));
+    json_object_set_new(json, "timeout",
+                        json_text(arena, policy->limits[BLOB_TIMEOUT]
+                                             ? policy->last[SETTING_TIMEOUT]->value
+                                             : NULL));
+    json_object_set_new(json, "limits", describe_limits(view));
     json_object_set_new(json, "open_on_this_kernel", json_texts(arena, &view->open_here));
     json_object_set_new(json, "open_on_every_kernel", json_texts(arena, &view->open_always));
     json_object_set_new(json, "resolution", describe_entries(view));

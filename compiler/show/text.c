@@ -89,6 +89,13 @@ static void add_summary(struct view *view)
     buffer_add_line(&view->text, "  network: %s", view->network);
     buffer_add_line(&view->text, "  environment (resolved keys): %s",
                     list_or_none(view->arena, &view->variables));
+    if (view->limits.count)
+        buffer_add_line(&view->text, "  limits:");
+    LIST_EACH (limit, &view->limits)
+        buffer_add_line(&view->text, "    %-8s %-7s (%s%s)",
+                        text_concat(view->arena, limit->name, ":"), limit->value,
+                        limit->problem ? "NOT ENFORCED — " : "",
+                        limit->problem ? limit->problem : limit->mechanism);
     if (view->open_here.count)
         add_list(view, "open on this kernel", &view->open_here);
 }

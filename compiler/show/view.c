@@ -71,7 +71,7 @@ struct view view_start(struct host *host, const struct compilation *compilation)
     struct view view = {host, host->arena, compilation, &compilation->policy,
                         .text.arena = host->arena};
     const char *problem;
-    unsigned abi = abi_query(&problem);
+    unsigned abi = view.abi = abi_query(&problem);
     view.back_end = "linux-landlock";
     view.network = blob_first(blob, BLOB_NETWORK).kind == BLOB_NETWORK_FULL ? "full" : "none";
     view.open_always = openings_always(host->arena, blob);
@@ -81,6 +81,7 @@ struct view view_start(struct host *host, const struct compilation *compilation)
     gather_paths(&view);
     gather_results(&view);
     gather_variables(&view);
+    view_gather_limits(&view);
     return view;
 }
 

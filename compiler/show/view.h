@@ -10,6 +10,11 @@ struct entry_result {
     LIST(const struct finding *) findings;
 };
 
+struct limit_view {
+    const char *name, *value, *mechanism;
+    const char *problem; /* NULL if it is enforced */
+};
+
 struct view {
     struct host *host;
     struct arena *arena;
@@ -20,11 +25,15 @@ struct view {
     struct entry_result *results; /* one for each of the policy's entries */
     text_list variables;          /* the names that the command would get */
     text_list open_here, open_always;
+    LIST(struct limit_view) limits;
     const char *back_end, *network;
+    unsigned abi;
     struct buffer text;
 };
 
 struct view view_start(struct host *host, const struct compilation *compilation);
+/* limits.c */
+void view_gather_limits(struct view *view);
 /* "granted", "created (dir)", "skipped: missing", ... */
 const char *view_outcome(struct arena *arena, const struct finding *finding);
 /* The rights on a finding's path once every grant is counted. */

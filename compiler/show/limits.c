@@ -1,0 +1,47 @@
+/* The mechanism behind each limit, as the supervisor would choose it on this machine. */
+#include "compiler/merge/limits.h"
+
+#include "compiler/show/view.h"
+#include "stub/supervisor/machine.h"
+
+static void find_delegation(const struct view *view, struct delegation *delegation)
+{
+    unsigned wanted = 0;
+    for (unsigned kind = 0; kind < BLOB_LIMIT_COUNT; kind++)
+        wanted |= view->policy->limits[kind] ? 1U << kind & MACHINE_CONTROLLERS : 0;
+    machine_find_delegation(wanted, delegation);
+    if (!*delegation->parent)
+        return;
+    const char *mount = text_copy(view->arena, delegation->parent, delegation->mount_size);
+    LIST_EACH (finding, &view->compilation->resolution.findings)
+        if (finding->flags & BLOB_WRITE && finding->outcome == OUTCOME_GRANTED &&
+            (path_within(finding->real, mount) || path_within(mount, finding->real)))
+            *delegation = (struct delegation){.problem = MACHINE_CGROUP_WRITABLE};
+}
+
+static struct limit_view describe(const struct view *view, const struct delegation *delegation,
+                                  unsigned kind)
+{
+    struct limit_view limit = {blob_limit_name(kind),
+                               view->policy->last[limit_types[kind].key]->value, "rlimit", NULL};
+    if (kind == BLOB_TIMEOUT) {
+        struct tree_plan plan = machine_plan_tree(view->abi, *delegation->parent);
+        limit.mechanism = machine_holder_name(plan.holder);
+        limit.problem =
+            plan.problem ? text_concat(view->arena, "the run is refused: ", plan.problem) : NULL;
+    } else if (1U << kind & MACHINE_CONTROLLERS) {
+        limit.problem = delegation->controllers & 1U << kind ? NULL : delegation->problem;
+        limit.mechanism = limit.problem ? "none" : "cgroup v2";
+    }
+    return limit;
+}
+
+void view_gather_limits(struct view *view)
+{
+    struct delegation delegation;
+    if (!view->compilation->blob.counts[BLOB_LIMITS])
+        return;
+    find_delegation(view, &delegation);
+    BLOB_EACH (record, &view->compilation->blob, BLOB_LIMITS)
+        LIST_PUSH(view->arena, &view->limits, describe(view, &delegation, record.kind));
+}

@@ -1,0 +1,60 @@
+/* Passes a launch that needs a parent or namespaces to bulle-supervisor, with the very bytes that
+ * were validated here. */
+#include "stub/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool needs_supervisor(const struct blob *blob)
+{
+    return blob->counts[BLOB_LIMITS] && blob_first(blob, BLOB_LIMITS).kind < BLOB_OPEN_FILES;
+}
+
+static const char *supervisor_path(void)
+{
+    char self[BLOB_PATH_SIZE] = {0};
+    must(readlink("/proc/self/exe", self, sizeof self - 1), "find bulle-supervisor without /proc");
+    *strrchr(self, '/') = '\0';
+    return make_path("%s/bulle-supervisor", self);
+}
+
+static unsigned hold_in_memory(const struct blob *blob)
+{
+    int file =
+        (int)must(memfd_create("bulle-policy", MFD_ALLOW_SEALING), "hold the policy in memory");
+    for (size_t done = 0; done < blob->size;)
+        done += (size_t)must(pwrite(file, blob->bytes + done, blob->size - done, (off_t)done),
+                             "hold the policy in memory");
+    must(fcntl(file, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE),
+         "seal the policy");
+    return (unsigned)file;
+}
+
+void launch_hand_off(const struct launch *launch)
+{
+    if (!needs_supervisor(&launch->blob))
+        return;
+    size_t words = 0;
+    while (launch->command && launch->command[words])
+        words++;
+    const char **arguments = reserve((words + launch->kept_count + 6) * sizeof(char *)),
+               **next = arguments;
+    *next++ = supervisor_path();
+    *next++ = make_path("--fd=%u", hold_in_memory(&launch->blob));
+    /* We are in the workspace already. */
+    *next++ = "-C=.";
+    if (launch->strict)
+        *next++ = "--strict";
+    for (size_t i = 0; i < launch->kept_count; i++)
+        *next++ = make_path("--keep-fd=%u", (unsigned)launch->kept[i]);
+    *next++ = "--";
+    for (size_t i = 0; i < words; i++)
+        *next++ = launch->command[i];
+    execve(arguments[0], (char **)arguments, launch->parent_environment);
+    die(STATUS_NO_BACK_END,
+        "this policy needs %s, which cannot be run: %s; install it beside bulle-exec", arguments[0],
+        strerror(errno));
+}

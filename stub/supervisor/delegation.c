@@ -1,0 +1,137 @@
+/* Finds a cgroup that this user may make children in. A cgroup with processes of its own cannot
+ * hand controllers down, so limits usually go beside our own cgroup rather than below it. */
+#include "stub/format.h"
+#include "stub/places.h"
+#include "stub/supervisor/machine.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define REMEDY "; start bulle under \"systemd-run --user --scope\", or have one delegated"
+
+const char *machine_controller_name(unsigned limit)
+{
+    return limit == BLOB_MEMORY ? "memory" : limit == BLOB_CPU ? "cpu" : "pids";
+}
+
+/* Calls `visit` on each line of a file until it returns true. A line too long to hold is skipped.
+ */
+static bool find_line(const char *path, bool (*visit)(char *line, void *context), void *context)
+{
+    char text[3 * BLOB_PATH_SIZE];
+    size_t held = 0;
+    bool found = false, overlong = false;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    for (ssize_t got;
+         file >= 0 && !found && (got = read(file, text + held, sizeof text - held)) > 0;) {
+        char *line = text, *end = text + held + got;
+        for (char *stop; !found && (stop = memchr(line, '\n', (size_t)(end - line)));
+             line = stop + 1, overlong = false) {
+            *stop = '\0';
+            found = !overlong && visit(line, context);
+        }
+        overlong |= end - line == sizeof text;
+        held = overlong ? 0 : (size_t)(end - line);
+        memmove(text, line, held);
+    }
+    if (file >= 0)
+        close(file);
+    return found;
+}
+
+struct search {
+    char own[BLOB_PATH_SIZE];
+    struct delegation *delegation;
+};
+
+static bool take_own_cgroup(char *line, void *context)
+{
+    struct search *search = context;
+    return !strncmp(line, "0::", 3) && places_clean(line + 3, search->own);
+}
+
+/* mountinfo writes a space in a path as \040. */
+static char *take_field(char **line)
+{
+    char *field = *line, *out = field, *at = field;
+    for (; *at && *at != ' '; at += *at == '\\' && strlen(at) > 3 ? 4 : 1)
+        *out++ = (char)(*at == '\\' && strlen(at) > 3
+                            ? (at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0')
+                            : *at);
+    *line = at + (*at == ' ');
+    *out = '\0';
+    return field;
+}
+
+static bool take_mount(char *line, void *context)
+{
+    struct search *search = context;
+    if (!strstr(line, " - cgroup2 "))
+        return false;
+    for (int skipped = 0; skipped < 3; skipped++)
+        take_field(&line);
+    const char *below = places_below(take_field(&line), search->own), *point = take_field(&line);
+    search->delegation->mount_size = strlen(point);
+    return below && format(search->delegation->parent, BLOB_PATH_SIZE, "%s%s%s", point,
+                           *below ? "/" : "", below);
+}
+
+static unsigned listed_controllers(int cgroup, const char *file)
+{
+    char text[256];
+    unsigned listed = 0;
+    machine_read(cgroup, file, text, sizeof text);
+    for (unsigned limit = BLOB_MEMORY; limit <= BLOB_PROCESSES; limit++)
+        listed |= machine_has_word(text, machine_controller_name(limit)) ? 1U << limit : 0;
+    return listed;
+}
+
+/* The controllers that a child could have, or -1 if we may not make one. */
+static int controllers_below(const char *path, unsigned wanted)
+{
+    char processes[2];
+    int cgroup = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), usable = -1;
+    if (cgroup < 0)
+        return -1;
+    if (faccessat(cgroup, ".", W_OK, 0) == 0 && faccessat(cgroup, "cgroup.procs", W_OK, 0) == 0) {
+        /* Only the root, which has no type, may have both processes and controllers for children.
+         */
+        bool can_enable =
+            wanted &&
+            (faccessat(cgroup, "cgroup.type", F_OK, 0) < 0 ||
+             (machine_read(cgroup, "cgroup.procs", processes, sizeof processes) && !*processes));
+        usable =
+            !wanted
+                ? 0
+                : (int)(wanted & listed_controllers(cgroup, can_enable ? "cgroup.controllers"
+                                                                       : "cgroup.subtree_control"));
+    }
+    close(cgroup);
+    return usable;
+}
+
+void machine_find_delegation(unsigned wanted, struct delegation *delegation)
+{
+    struct search search = {.delegation = delegation};
+    char path[BLOB_PATH_SIZE];
+    bool mounted = find_line("/proc/self/cgroup", take_own_cgroup, &search) &&
+                   find_line("/proc/self/mountinfo", take_mount, &search);
+    format(path, sizeof path, "%s", mounted ? delegation->parent : "");
+    *delegation->parent = '\0';
+    delegation->controllers = 0;
+    for (int usable; mounted && (usable = controllers_below(path, wanted)) >= 0;
+         *strrchr(path, '/') = '\0') {
+        if (!*delegation->parent || (unsigned)usable & ~delegation->controllers) {
+            format(delegation->parent, sizeof delegation->parent, "%s", path);
+            delegation->controllers = (unsigned)usable;
+        }
+        if (delegation->controllers == wanted || strlen(path) <= delegation->mount_size)
+            break;
+    }
+    delegation->problem = !mounted ? "cgroup v2 is not mounted, or cannot be seen from here"
+                          : !*delegation->parent ? "no cgroup is delegated to you" REMEDY
+                          : delegation->controllers != wanted
+                              ? "your cgroup cannot hand down that controller" REMEDY
+                              : NULL;
+}

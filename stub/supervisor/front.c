@@ -1,0 +1,138 @@
+/* The process that the user's shell sees. Every signal is blocked, and taken with sigwaitinfo. */
+#include "stub/supervisor/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void front_release_descriptors(const struct supervisor *supervisor)
+{
+    const struct launch *launch = &supervisor->launch;
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    for (size_t i = 0; i < launch->kept_count; i++)
+        if (launch->kept[i] > STDERR_FILENO)
+            close(launch->kept[i]);
+}
+
+/* Has the pending signal take its default action. */
+static void take_default_action(int number)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, number);
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    sigprocmask(SIG_BLOCK, &one, NULL);
+}
+
+/* Later news comes with a SIGCONT, which cancels a stop that is pending but not one sent after it.
+ * So the stop is made pending first, and only then is the link checked. */
+static void stop_like(const struct supervisor *supervisor, int number)
+{
+    number = number == SIGSTOP ? SIGTSTP : number;
+    kill(getpid(), number);
+    if (poll(&(struct pollfd){.fd = supervisor->link, .events = POLLIN}, 1, 0) != 0)
+        kill(getpid(), SIGCONT);
+    take_default_action(number);
+}
+
+static _Noreturn void exit_like(int status)
+{
+    if (WIFEXITED(status))
+        _exit(WEXITSTATUS(status));
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+    kill(getpid(), WTERMSIG(status));
+    take_default_action(WTERMSIG(status));
+    _exit(128 + WTERMSIG(status));
+}
+
+/* The terminal signals the whole process group, so the command has those already. The exception is
+ * a hang-up, which goes to the session's leader alone. */
+static bool is_for_command(const siginfo_t *signal)
+{
+    if (signal->si_code == SI_KERNEL)
+        return (signal->si_signo == SIGHUP || signal->si_signo == SIGCONT) && getsid(0) == getpid();
+    return signal->si_code <= 0 && signal->si_pid != getpid();
+}
+
+static _Noreturn void finish(const struct supervisor *supervisor, pid_t keeper,
+                             const struct news *last)
+{
+    waitpid(keeper, NULL, 0);
+    if (last)
+        exit_like(last->status);
+    tree_kill(&supervisor->cgroup);
+    cgroup_remove(&supervisor->cgroup);
+    die(STATUS_SETUP, "the supervisor failed or was killed, so the command was ended");
+}
+
+static void follow_news(const struct supervisor *supervisor, pid_t keeper)
+{
+    struct news news;
+    ssize_t size;
+    while ((size = recv(supervisor->link, &news, sizeof news, MSG_DONTWAIT)) == sizeof news) {
+        if (news.event == NEWS_ENDED)
+            finish(supervisor, keeper, &news);
+        if (news.event == NEWS_STOPPED)
+            stop_like(supervisor, WSTOPSIG(news.status));
+    }
+    /* A reset only says that the keeper left a signal unread. Its last news is still queued. */
+    if (size < 0 && errno == ECONNRESET)
+        follow_news(supervisor, keeper);
+    else if (size >= 0 || errno != EAGAIN)
+        finish(supervisor, keeper, NULL);
+}
+
+/* News raises SIGCONT, so that it wakes us even when we are stopped. */
+static bool make_link(int ends[2])
+{
+    return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 &&
+           fcntl(ends[0], F_SETOWN, getpid()) == 0 && fcntl(ends[0], F_SETSIG, SIGCONT) == 0 &&
+           fcntl(ends[0], F_SETFL, O_ASYNC) == 0;
+}
+
+static pid_t start_keeper(struct supervisor *supervisor)
+{
+    int ends[2];
+    const char *problem =
+        supervisor->pid_namespace ? machine_unshare(CLONE_NEWPID | CLONE_NEWNS) : NULL;
+    pid_t keeper =
+        problem || !make_link(ends) || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0 ? -1 : fork();
+    if (keeper < 0) {
+        int error = errno;
+        cgroup_remove(&supervisor->cgroup);
+        if (problem)
+            die(STATUS_NO_BACK_END, "%s", problem);
+        errno = error;
+        must(-1, "start the supervisor");
+        return -1;
+    }
+    supervisor->link = ends[keeper == 0];
+    close(ends[keeper != 0]);
+    if (keeper == 0)
+        keeper_run(supervisor);
+    return keeper;
+}
+
+void front_run(struct supervisor *supervisor)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pid_t keeper = start_keeper(supervisor);
+    front_release_descriptors(supervisor);
+    for (;;) {
+        siginfo_t signal;
+        int number = sigwaitinfo(&all, &signal);
+        if (number > 0 && is_for_command(&signal))
+            send(supervisor->link, &number, sizeof number, MSG_NOSIGNAL | MSG_DONTWAIT);
+        follow_news(supervisor, keeper);
+    }
+}

@@ -1,0 +1,127 @@
+/* The command's parent. It sleeps until a child changes, the front speaks or dies, or time is up.
+ */
+#include "stub/supervisor/supervisor.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { GRACE_MILLISECONDS = 1000, LONGEST_SLEEP = 1 << 30 };
+
+struct keeper {
+    struct supervisor *supervisor;
+    pid_t command; /* 0 once it has been reaped */
+    int status, children;
+    bool alone, abandoned; /* no child is left; the front is gone */
+};
+
+static uint64_t now(void)
+{
+    struct timespec time;
+    must(clock_gettime(CLOCK_MONOTONIC, &time), "read the clock");
+    return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
+}
+
+static void tell(const struct keeper *keeper, struct news news)
+{
+    send(keeper->supervisor->link, &news, sizeof news,
+         MSG_NOSIGNAL | (news.event == NEWS_ENDED ? 0 : MSG_DONTWAIT));
+}
+
+static void reap(struct keeper *keeper)
+{
+    struct signalfd_siginfo ignored;
+    int status;
+    pid_t child;
+    if (read(keeper->children, &ignored, sizeof ignored) < 0)
+        return;
+    while ((child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0) {
+        if (child != keeper->command)
+            continue;
+        if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
+            tell(keeper, (struct news){WIFSTOPPED(status) ? NEWS_STOPPED : NEWS_CONTINUED, status});
+        } else {
+            keeper->status = status;
+            keeper->command = 0;
+        }
+    }
+    keeper->alone = child < 0;
+}
+
+static void pass_signal(struct keeper *keeper)
+{
+    int number;
+    if (recv(keeper->supervisor->link, &number, sizeof number, 0) != sizeof number)
+        keeper->abandoned = true;
+    else if (keeper->command > 0)
+        kill(keeper->command, number);
+}
+
+/* Returns false if the deadline came first. */
+static bool watch(struct keeper *keeper, uint64_t deadline, bool whole_tree)
+{
+    while (!keeper->abandoned && (whole_tree ? !keeper->alone : keeper->command != 0)) {
+        struct pollfd events[] = {{keeper->children, POLLIN, 0},
+                                  {keeper->supervisor->link, POLLIN, 0}};
+        uint64_t time = now();
+        if (time >= deadline)
+            return false;
+        if (poll(events, 2,
+                 deadline - time < LONGEST_SLEEP ? (int)(deadline - time) : LONGEST_SLEEP) < 0 &&
+            errno != EINTR)
+            must(-1, "watch the command");
+        if (events[0].revents)
+            reap(keeper);
+        if (events[1].revents)
+            pass_signal(keeper);
+    }
+    return true;
+}
+
+static void start(struct keeper *keeper)
+{
+    struct supervisor *supervisor = keeper->supervisor;
+    sigset_t children;
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
+    keeper->children =
+        (int)must(signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK), "watch for children");
+    must(prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "adopt orphans");
+    if (supervisor->pid_namespace) {
+        must(machine_mount_proc("/proc"), "mount /proc");
+        launch_rebind_roots(&supervisor->launch);
+    }
+    keeper->command = (pid_t)must(cgroup_fork(&supervisor->cgroup), "start the command");
+    if (keeper->command == 0)
+        supervisor_become_command(supervisor);
+    must(setsid(), "leave the terminal's session");
+    front_release_descriptors(supervisor);
+}
+
+void keeper_run(struct supervisor *supervisor)
+{
+    struct keeper keeper = {.supervisor = supervisor};
+    start(&keeper);
+    bool in_time =
+        watch(&keeper, supervisor->timeout ? now() + supervisor->timeout : UINT64_MAX, false);
+    if (!in_time) {
+        tree_ask_to_end();
+        watch(&keeper, now() + GRACE_MILLISECONDS, true);
+    }
+    if (!keeper.alone)
+        tree_kill(&supervisor->cgroup);
+    bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);
+    cgroup_remove(&supervisor->cgroup);
+    /* Only now, since a full pipe on standard error could block us. */
+    if (out_of_memory)
+        say("the command was killed for going over its --memory limit");
+    if (!in_time)
+        say("timed out: the command was ended by --timeout");
+    tell(&keeper, (struct news){NEWS_ENDED, in_time ? keeper.status : STATUS_TIMEOUT << 8});
+    _exit(0);
+}

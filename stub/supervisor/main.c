@@ -1,0 +1,87 @@
+/* bulle-supervisor: the parent that a timeout or a cgroup needs. bulle-exec runs it; users do not.
+ */
+#include "stub/supervisor/supervisor.h"
+
+#include "stub/beneath.h"
+#include "stub/kernel.h"
+
+static int next_kept(const struct launch *launch, int from)
+{
+    int next = -1;
+    for (size_t i = 0; i < launch->kept_count; i++)
+        if (launch->kept[i] >= from && (next < 0 || launch->kept[i] < next))
+            next = launch->kept[i];
+    return next;
+}
+
+/* The stub leaves this to exec, which a parent never gets to. */
+static void close_inherited(const struct launch *launch)
+{
+    for (int from = 3, kept = 0; kept >= 0; from = kept + 1)
+        if ((kept = next_kept(launch, from)) != from)
+            must(syscall(KERNEL_CLOSE_RANGE, from, kept < 0 ? ~0U : (unsigned)kept - 1, 0),
+                 "close inherited descriptors");
+}
+
+/* One of our descriptors would otherwise take a closed one's number, and be closed with it later.
+ * The stand-ins go away at exec. */
+static void hold_standard_descriptors(void)
+{
+    int descriptor;
+    while ((descriptor = (int)must(open("/", O_NAME_ONLY), "open /")) <= STDERR_FILENO)
+        ;
+    close(descriptor);
+}
+
+static void block_signals(struct supervisor *supervisor)
+{
+    sigset_t all;
+    sigfillset(&all);
+    must(sigprocmask(SIG_BLOCK, &all, &supervisor->mask), "block signals");
+    /* If it were ignored, the kernel would discard the command's exit status. */
+    must(sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &supervisor->on_child),
+         "watch for children");
+}
+
+static void plan_tree(struct supervisor *supervisor)
+{
+    struct tree_plan plan =
+        machine_plan_tree(supervisor->launch.abi, supervisor->cgroup.directory >= 0);
+    if (plan.holder == TREE_UNHELD)
+        die(STATUS_NO_BACK_END,
+            "--timeout needs a delegated cgroup, Linux 6.12 with /proc, or user namespaces, "
+            "to end every process of the run; %s",
+            plan.problem);
+    supervisor->pid_namespace = plan.pid_namespace;
+}
+
+int main(int count, char **arguments, char **environment)
+{
+    static struct supervisor supervisor;
+    struct launch *launch = &supervisor.launch;
+    launch->parent_environment = environment;
+    launch_parse_arguments(launch, arguments + (count > 0));
+    launch_load(launch);
+    close_inherited(launch);
+    hold_standard_descriptors();
+    launch_check_kernel(launch);
+    launch_enter_workspace(launch);
+    launch_choose_command(launch);
+
+    block_signals(&supervisor);
+    supervisor.timeout = blob_limit(&launch->blob, BLOB_TIMEOUT);
+    cgroup_prepare(&supervisor);
+    if (supervisor.timeout)
+        plan_tree(&supervisor);
+    if (supervisor.timeout || supervisor.cgroup.directory >= 0)
+        front_run(&supervisor);
+    supervisor_become_command(&supervisor);
+}
+
+void supervisor_become_command(struct supervisor *supervisor)
+{
+    must(sigaction(SIGCHLD, &supervisor->on_child, NULL), "restore the signals");
+    must(sigprocmask(SIG_SETMASK, &supervisor->mask, NULL), "restore the signals");
+    launch_build_environment(&supervisor->launch);
+    launch_confined(&supervisor->launch);
+}

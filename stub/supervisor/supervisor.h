@@ -1,0 +1,57 @@
+/* A supervised run is three processes, so that killing any one of them still ends it cleanly:
+ *
+ *   front    the one that the user started. It stands in for the command: signals sent to it go
+ *            on, and it stops and exits as the command does.
+ *   keeper   outside the terminal's session, so that neither Ctrl-Z nor a signal to the process
+ *            group reaches it. It keeps the time, and ends the tree.
+ *   command  confined by the stub's own code, in the process group that it would have had. */
+#pragma once
+
+#include "stub/launch.h"
+#include "stub/supervisor/machine.h"
+
+#include <signal.h>
+
+struct cgroup {
+    int parent, directory; /* -1 if the run has none */
+    const char *name;
+};
+
+struct supervisor {
+    struct launch launch;
+    uint64_t timeout; /* in milliseconds, or 0 */
+    struct cgroup cgroup;
+    bool pid_namespace;
+    /* As we were started, for the command to have back. */
+    sigset_t mask;
+    struct sigaction on_child;
+    int link; /* between the front and the keeper: signal numbers one way, news the other */
+};
+
+struct news {
+    enum { NEWS_STOPPED, NEWS_CONTINUED, NEWS_ENDED } event;
+    int status; /* as wait gives it */
+};
+
+/* main.c */
+_Noreturn void supervisor_become_command(struct supervisor *supervisor);
+
+/* front.c */
+_Noreturn void front_run(struct supervisor *supervisor);
+/* Closes what is the command's alone, so that its pipes end when it closes them. */
+void front_release_descriptors(const struct supervisor *supervisor);
+
+/* keeper.c */
+_Noreturn void keeper_run(struct supervisor *supervisor);
+
+/* cgroup.c: makes the run's cgroup if it can, and says which limits will not be enforced. */
+void cgroup_prepare(struct supervisor *supervisor);
+/* As fork, with the child in the run's cgroup. */
+pid_t cgroup_fork(const struct cgroup *cgroup);
+bool cgroup_ran_out_of_memory(const struct cgroup *cgroup);
+void cgroup_remove(const struct cgroup *cgroup);
+
+/* tree.c: the descendants of this process, which is a subreaper. */
+void tree_ask_to_end(void);
+/* Returns when none is left. */
+void tree_kill(const struct cgroup *cgroup);
