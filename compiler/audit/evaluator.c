@@ -48,6 +48,21 @@ static void index_rule(struct evaluator *evaluator, struct bound_rule *rule)
     *slot = rule;
 }
 
+/* Creating a path makes the directories above it, which brings their optional rules into force. */
+static void revive_rules(struct evaluator *evaluator, const struct bound_rule *created)
+{
+    for (const char *at = created->path; !text_equal(at, "/");
+         at = path_parent(evaluator->host->arena, at)) {
+        struct bound_rule *rule = table_find(&evaluator->by_path, at, strlen(at));
+        for (; rule; rule = (struct bound_rule *)rule->same_path) {
+            if (rule->state == RULE_ABSENT && rule->kind == HOST_MISSING) {
+                rule->state = RULE_CREATED;
+                rule->kind = at == created->path ? created->kind : HOST_DIRECTORY;
+            }
+        }
+    }
+}
+
 static const char *choose_workspace(struct evaluator *evaluator, const char *given)
 {
     struct host *host = evaluator->host;
@@ -80,6 +95,9 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
         if (rule->state <= RULE_ABSENT)
             index_rule(evaluator, rule);
     }
+    LIST_EACH (rule, &evaluator->rules)
+        if (rule->state == RULE_CREATED)
+            revive_rules(evaluator, rule);
     return true;
 }
 

@@ -47,8 +47,10 @@ static int attempt(const char *verb, char *subject)
         return try_write(subject);
     if (strcmp(verb, "exec") == 0)
         return try_exec(subject);
-    if (strcmp(verb, "env") == 0)
-        return getenv(subject) && strcmp(getenv(subject), "inherited") == 0 ? 'y' : 'n';
+    if (strcmp(verb, "env") == 0) {
+        const char *value = getenv(subject);
+        return value && strcmp(value, "inherited") == 0 ? 'y' : 'n';
+    }
     if (strcmp(subject, "unix") == 0)
         return verdict(socket(AF_UNIX, SOCK_STREAM, 0));
     return verdict(socket(AF_INET, strcmp(subject, "tcp") == 0 ? SOCK_STREAM : SOCK_DGRAM, 0));

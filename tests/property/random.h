@@ -9,7 +9,8 @@ static inline uint32_t random_word(void)
 {
     static uint64_t state;
     if (!state) {
-        const char *seed = getenv("SEED") ? getenv("SEED") : "1";
+        const char *seed = getenv("SEED");
+        seed = seed ? seed : "1";
         printf("# SEED=%s\n", seed);
         fflush(stdout);
         state = strtoull(seed, NULL, 10) * 2 + 1;
