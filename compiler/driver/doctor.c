@@ -9,6 +9,7 @@
 #include "stub/supervisor/machine.h"
 
 #include <errno.h>
+#include <signal.h>
 
 struct diagnosis {
     const char *key, *title;
@@ -55,6 +56,8 @@ static unsigned diagnose(struct host *host, struct diagnosis *all)
     const char *problem;
     struct delegation delegation;
     unsigned abi = abi_query(&problem);
+    /* Namespaces are tried in a child, whose status is lost if our caller ignored this. */
+    signal(SIGCHLD, SIG_DFL);
     machine_find_delegation(MACHINE_CONTROLLERS, &delegation);
     struct tree_plan plan = machine_plan_tree(abi, *delegation.parent);
     all[LANDLOCK] = (struct diagnosis){
@@ -67,6 +70,9 @@ static unsigned diagnose(struct host *host, struct diagnosis *all)
     all[CGROUP] = diagnose_cgroup(host->arena, &delegation);
     all[TIMEOUT] =
         (struct diagnosis){"timeout", "timeouts", machine_holder_name(plan.holder), plan.problem};
+    for (struct diagnosis *one = all + CGROUP; all[SUPERVISOR].problem && one <= all + TIMEOUT;
+         one++)
+        one->problem = "needs bulle-supervisor; install it beside bulle";
     return abi;
 }
 

@@ -4,6 +4,8 @@
 #include "compiler/show/view.h"
 #include "stub/supervisor/machine.h"
 
+#include <signal.h>
+
 static void find_delegation(const struct view *view, struct delegation *delegation)
 {
     unsigned wanted = 0;
@@ -25,6 +27,8 @@ static struct limit_view describe(const struct view *view, const struct delegati
     struct limit_view limit = {blob_limit_name(kind),
                                view->policy->last[limit_types[kind].key]->value, "rlimit", NULL};
     if (kind == BLOB_TIMEOUT) {
+        /* Namespaces are tried in a child, whose status is lost if our caller ignored this. */
+        signal(SIGCHLD, SIG_DFL);
         struct tree_plan plan = machine_plan_tree(view->abi, *delegation->parent);
         limit.mechanism = machine_holder_name(plan.holder);
         limit.problem =

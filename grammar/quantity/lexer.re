@@ -46,7 +46,7 @@ static uint64_t scan_time_suffix(struct scanner *scanner)
 static uint64_t scan_size_suffix(struct scanner *scanner)
 {
     static const char letters[] = "kmgtp";
-    scanner->cursor += *scanner->cursor == ' ';
+    scanner->cursor += *scanner->cursor == ' ' && scanner->cursor + 1 < scanner->limit;
     scanner->token = scanner->cursor;
     /*!re2c
         [KMGTPkmgtp] [iI]? [bB]? { return 1ULL << 10 * (strchr(letters, *scanner->token | 0x20) - letters + 1); }

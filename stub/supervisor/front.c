@@ -63,10 +63,30 @@ static bool is_for_command(const siginfo_t *signal)
     return signal->si_code <= 0 && signal->si_pid != getpid();
 }
 
+/* What we lead, the command would have led, and its setpgid(0, 0) would have changed nothing. Here
+ * that call takes it out of the terminal's reach, so the keeper is asked to make up for it. */
+static bool is_for_own_group(const siginfo_t *signal)
+{
+    return signal->si_code == SI_KERNEL && getpgrp() == getpid() &&
+           (signal->si_signo == SIGINT || signal->si_signo == SIGQUIT ||
+            signal->si_signo == SIGWINCH);
+}
+
+/* From a pid namespace our group has no number, so a shell there cannot hand the terminal back. */
+static void reclaim_terminal(void)
+{
+    pid_t holder = tcgetpgrp(STDERR_FILENO);
+    errno = 0;
+    if (holder > 0 && getpriority(PRIO_PGRP, (id_t)holder) == -1 && errno == ESRCH)
+        tcsetpgrp(STDERR_FILENO, getpgrp());
+}
+
 static _Noreturn void finish(const struct supervisor *supervisor, pid_t keeper,
                              const struct news *last)
 {
     waitpid(keeper, NULL, 0);
+    if (supervisor->lends_terminal)
+        reclaim_terminal();
     if (last)
         exit_like(last->status);
     tree_kill(&supervisor->cgroup);
@@ -126,13 +146,15 @@ void front_run(struct supervisor *supervisor)
 {
     sigset_t all;
     sigfillset(&all);
+    supervisor->lends_terminal = supervisor->pid_namespace && tcgetpgrp(STDERR_FILENO) == getpgrp();
     pid_t keeper = start_keeper(supervisor);
     front_release_descriptors(supervisor);
     for (;;) {
         siginfo_t signal;
         int number = sigwaitinfo(&all, &signal);
-        if (number > 0 && is_for_command(&signal))
-            send(supervisor->link, &number, sizeof number, MSG_NOSIGNAL | MSG_DONTWAIT);
+        struct relay relay = {number, number > 0 && is_for_own_group(&signal)};
+        if (number > 0 && (relay.to_own_group || is_for_command(&signal)))
+            send(supervisor->link, &relay, sizeof relay, MSG_NOSIGNAL | MSG_DONTWAIT);
         follow_news(supervisor, keeper);
     }
 }

@@ -55,11 +55,13 @@ static void reap(struct keeper *keeper)
 
 static void pass_signal(struct keeper *keeper)
 {
-    int number;
-    if (recv(keeper->supervisor->link, &number, sizeof number, 0) != sizeof number)
+    struct relay relay;
+    if (recv(keeper->supervisor->link, &relay, sizeof relay, 0) != sizeof relay)
         keeper->abandoned = true;
-    else if (keeper->command > 0)
-        kill(keeper->command, number);
+    else if (keeper->command > 0 && !relay.to_own_group)
+        kill(keeper->command, relay.signal);
+    else if (keeper->command > 1 && getpgid(keeper->command) == keeper->command)
+        killpg(keeper->command, relay.signal);
 }
 
 /* Returns false if the deadline came first. */

@@ -22,10 +22,16 @@ struct supervisor {
     uint64_t timeout; /* in milliseconds, or 0 */
     struct cgroup cgroup;
     bool pid_namespace;
+    bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
     /* As we were started, for the command to have back. */
     sigset_t mask;
     struct sigaction on_child;
-    int link; /* between the front and the keeper: signal numbers one way, news the other */
+    int link; /* between the front and the keeper: relays one way, news the other */
+};
+
+struct relay {
+    int signal;
+    int to_own_group; /* only if the command has made a process group, and then to all of it */
 };
 
 struct news {

@@ -1,7 +1,7 @@
 """Runs a command on a real pty: terminal.py STEP... -- COMMAND...
 
-A step is expect:TEXT, send:TEXT (with backslash escapes) or resize:ROWSxCOLUMNS. Prints all that
-the terminal showed, and exits as a shell would report the command.
+A step is expect:TEXT, send:TEXT (with backslash escapes), resize:ROWSxCOLUMNS or, last, hang_up:.
+Prints all that the terminal showed, and exits as a shell would report the command.
 """
 
 import fcntl
@@ -52,6 +52,10 @@ class Terminal:
         rows, columns = map(int, size.split("x"))
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
 
+    def hang_up(self, _):
+        os.close(self.master)
+        self.master = None
+
 
 def main():
     split = sys.argv.index("--")
@@ -59,7 +63,7 @@ def main():
     for step in sys.argv[1:split]:
         action, text = step.split(":", 1)
         getattr(terminal, action)(text)
-    while terminal.read():
+    while terminal.master is not None and terminal.read():
         pass
     sys.stdout.buffer.write(terminal.shown.replace(b"\r\n", b"\n"))
     status = os.waitstatus_to_exitcode(os.waitpid(terminal.child, 0)[1])
