@@ -19,14 +19,15 @@ static unsigned wanted_controllers(const struct blob *blob)
 }
 
 /* A command that can write the cgroup files could lift its limits, or move out. */
-static bool policy_can_write(struct launch *launch, const struct delegation *delegation)
+static bool policy_can_write(const char *mount, void *context)
 {
-    char *mount = make_path("%s", delegation->parent);
-    mount[delegation->mount_size] = '\0';
+    struct launch *launch = context;
     BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
-        const char *path = rule.flags & BLOB_WRITE && rule.root <= BLOB_ROOT_WORKSPACE
-                               ? launch_path(launch, &rule)
-                               : NULL;
+        /* Locating $TMP would make it, and it is ours alone. */
+        const char *path =
+            rule.flags & BLOB_WRITE && rule.root != BLOB_ROOT_TEMP && rule.root != BLOB_ROOT_PROCESS
+                ? launch_path(launch, &rule)
+                : NULL;
         if (path && (places_below(path, mount) || places_below(mount, path)))
             return true;
     }
@@ -81,8 +82,9 @@ void cgroup_prepare(struct supervisor *supervisor)
     machine_find_delegation(wanted, &delegation);
     const char *problem = delegation.problem;
     if (*delegation.parent && (delegation.controllers || supervisor->timeout))
-        problem = policy_can_write(launch, &delegation) ? MACHINE_CGROUP_WRITABLE
-                                                        : make(cgroup, delegation.parent);
+        problem = machine_any_cgroup_mount(policy_can_write, launch)
+                      ? MACHINE_CGROUP_WRITABLE
+                      : make(cgroup, delegation.parent);
 
     BLOB_EACH (limit, &launch->blob, BLOB_LIMITS) {
         bool possible = cgroup->directory >= 0 && delegation.controllers & 1U << limit.kind;

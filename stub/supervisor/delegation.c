@@ -55,23 +55,51 @@ static bool take_own_cgroup(char *line, void *context)
 static char *take_field(char **line)
 {
     char *field = *line, *out = field, *at = field;
-    for (; *at && *at != ' '; at += *at == '\\' && strlen(at) > 3 ? 4 : 1)
-        *out++ = (char)(*at == '\\' && strlen(at) > 3
-                            ? (at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0')
-                            : *at);
+    while (*at && *at != ' ') {
+        bool escaped = *at == '\\' && strlen(at) > 3;
+        *out++ = (char)(escaped ? (at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0') : *at);
+        at += escaped ? 4 : 1;
+    }
     *line = at + (*at == ' ');
     *out = '\0';
     return field;
 }
 
+/* Returns where the line mounts cgroup v2, or NULL; `root` is the cgroup that is seen there. */
+static const char *parse_mount(char *line, const char **root)
+{
+    if (!strstr(line, " - cgroup2 "))
+        return NULL;
+    for (int skipped = 0; skipped < 3; skipped++)
+        take_field(&line);
+    *root = take_field(&line);
+    return take_field(&line);
+}
+
+struct mount_test {
+    bool (*holds)(const char *point, void *context);
+    void *context;
+};
+
+static bool test_mount(char *line, void *context)
+{
+    const struct mount_test *test = context;
+    const char *root, *point = parse_mount(line, &root);
+    return point && test->holds(point, test->context);
+}
+
+bool machine_any_cgroup_mount(bool (*holds)(const char *point, void *context), void *context)
+{
+    return find_line("/proc/self/mountinfo", test_mount, &(struct mount_test){holds, context});
+}
+
 static bool take_mount(char *line, void *context)
 {
     struct search *search = context;
-    if (!strstr(line, " - cgroup2 "))
+    const char *root, *point = parse_mount(line, &root);
+    if (!point)
         return false;
-    for (int skipped = 0; skipped < 3; skipped++)
-        take_field(&line);
-    const char *below = places_below(take_field(&line), search->own), *point = take_field(&line);
+    const char *below = places_below(root, search->own);
     search->delegation->mount_size = strlen(point);
     return below && format(search->delegation->parent, BLOB_PATH_SIZE, "%s%s%s", point,
                            *below ? "/" : "", below);

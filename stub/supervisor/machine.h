@@ -20,6 +20,8 @@ struct delegation {
 
 /* delegation.c */
 void machine_find_delegation(unsigned wanted, struct delegation *delegation);
+/* Whether `holds` is true of any place where cgroup v2 is mounted. They all show the same files. */
+bool machine_any_cgroup_mount(bool (*holds)(const char *point, void *context), void *context);
 const char *machine_controller_name(unsigned limit);
 
 /* userns.c: unshares `flags` along with a user namespace in which we keep our ids. Returns NULL,
