@@ -5,12 +5,15 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # The same programs, but they obey BULLE_TEST_ABI and so can stand in for an older kernel.
 TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
 
-.PHONY: test test-programs test-tools units sanitized-units bench
+.PHONY: test test-kernels test-programs test-tools units sanitized-units bench
 
 test: test-programs units sanitized-units
 	@tests/run
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/probe $(BUILD)/prober $(BUILD)/toml-decode
+
+test-kernels: all $(BUILD)/probe
+	@tests/kernels/run
 
 test-tools: test-programs
 	@tools=$$(tests/toolchains/install) && TEST_TOOLS=$$tools tests/run tests/toolchains/*.bats

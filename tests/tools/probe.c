@@ -6,7 +6,8 @@
 
 int main(int count, char **arguments)
 {
-    const struct action *const lists[] = {file_actions, socket_actions, process_actions};
+    const struct action *const lists[] = {file_actions, socket_actions, process_actions,
+                                          limit_actions, tree_actions};
     for (size_t i = 0; i < sizeof lists / sizeof *lists && count > 1; i++) {
         for (const struct action *action = lists[i]; action->name; action++) {
             if (strcmp(action->name, arguments[1]) != 0 || count - 2 < action->argument_count)

@@ -10,4 +10,5 @@ struct action {
 };
 
 /* Each list ends with an entry that has no name. */
-extern const struct action file_actions[], socket_actions[], process_actions[];
+extern const struct action file_actions[], socket_actions[], process_actions[], limit_actions[],
+    tree_actions[];
