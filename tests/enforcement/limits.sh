@@ -89,8 +89,8 @@ is_not_enforced() {
 test_a_policy_that_can_write_the_cgroups_is_not_called_limited() {
     needs_controllers
     for path in /sys $CGROUPS $DELEGATED/shell/cgroup.procs; do
-        is_not_enforced "the policy can write the cgroup files" --rw $path
-        allowed bulle show --rw $path --nproc 2
+        is_not_enforced "the policy can write the cgroup files" --rw "$path"
+        allowed bulle show --rw "$path" --nproc 2
         says "NOT ENFORCED"
     done
     denied bulle --ro $CGROUPS --nproc 2 --strict-limits -- "$PROBE" use-processes 2

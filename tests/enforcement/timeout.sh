@@ -32,7 +32,7 @@ times_out() {
         setsid bulle --timeout "$timeout" -- "$PROBE" tree "$2" >"$TOP/output" 2>&1 || status=$?
         [ ! -e ready ] || break
     done
-    [ $status = "$1" ] || fail "exit $status, not $1: $(cat "$TOP/output")"
+    [ "$status" = "$1" ] || fail "exit $status, not $1: $(cat "$TOP/output")"
 }
 
 # With STOP, the command first stops its parent if it can, and its process group.
