@@ -40,8 +40,10 @@ traces() {
 }
 
 "$BUILD/bullec" tool --timeout 1m -o "$TOP/daemon.blob" -- sh -c 'setsid sleep 60 &'
+# An unsupervised run first, to make the temporary directories that the profile asks for.
+"$BUILD/bulle" tool ./load -- true
 before=$(traces | sort)
 seq 2000 | xargs -P 32 -I{} "$BUILD/bulle-exec" -C load "$TOP/daemon.blob"
-left=$(comm -13 <(echo "$before") <(traces | sort) | wc -l)
-echo "  2000 launches that each start a daemon, 32 at a time: $left processes, cgroups or files left"
-((left == 0))
+mapfile -t left < <(comm -13 <(echo "$before") <(traces | sort))
+echo "  2000 launches that each start a daemon, 32 at a time: ${#left[@]} processes, cgroups or files left"
+((${#left[@]} == 0)) || { printf '    %s\n' "${left[@]}" && false; }
