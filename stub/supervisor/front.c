@@ -94,19 +94,24 @@ static _Noreturn void finish(const struct supervisor *supervisor, pid_t keeper,
     die(STATUS_SETUP, "the supervisor failed or was killed, so the command was ended");
 }
 
-static void follow_news(const struct supervisor *supervisor, pid_t keeper)
+/* Keeps in `stop` the stop that the command is in, with a serial of 0 for none. */
+static void follow_news(const struct supervisor *supervisor, pid_t keeper, struct news *stop)
 {
     struct news news;
     ssize_t size;
     while ((size = recv(supervisor->link, &news, sizeof news, MSG_DONTWAIT)) == sizeof news) {
         if (news.event == NEWS_ENDED)
             finish(supervisor, keeper, &news);
-        if (news.event == NEWS_STOPPED)
+        *stop = news.event == NEWS_STOPPED ? news : (struct news){0};
+        if (stop->serial) {
+            /* The SIGCONT that ends this stop must be taken before any later news. */
             stop_like(supervisor, WSTOPSIG(news.status));
+            return;
+        }
     }
     /* A reset only says that the keeper left a signal unread. Its last news is still queued. */
     if (size < 0 && errno == ECONNRESET)
-        follow_news(supervisor, keeper);
+        follow_news(supervisor, keeper, stop);
     else if (size >= 0 || errno != EAGAIN)
         finish(supervisor, keeper, NULL);
 }
@@ -142,6 +147,20 @@ static pid_t start_keeper(struct supervisor *supervisor)
     return keeper;
 }
 
+static void take_signal(const struct supervisor *supervisor, const siginfo_t *signal,
+                        struct news *stop)
+{
+    bool continued = signal->si_signo == SIGCONT;
+    struct relay relay = {signal->si_signo, is_for_own_group(signal), continued ? stop->serial : 0};
+    if (relay.to_own_group || is_for_command(signal)) {
+        send(supervisor->link, &relay, sizeof relay, MSG_NOSIGNAL | MSG_DONTWAIT);
+        stop->serial = continued ? 0 : stop->serial;
+    } else if (relay.resumes && signal->si_code == POLL_IN) {
+        /* News can be read before its own SIGCONT is sent, which then must not end the stop. */
+        stop_like(supervisor, WSTOPSIG(stop->status));
+    }
+}
+
 void front_run(struct supervisor *supervisor)
 {
     sigset_t all;
@@ -149,12 +168,9 @@ void front_run(struct supervisor *supervisor)
     supervisor->lends_terminal = supervisor->pid_namespace && tcgetpgrp(STDERR_FILENO) == getpgrp();
     pid_t keeper = start_keeper(supervisor);
     front_release_descriptors(supervisor);
-    for (;;) {
+    for (struct news stop = {0};; follow_news(supervisor, keeper, &stop)) {
         siginfo_t signal;
-        int number = sigwaitinfo(&all, &signal);
-        struct relay relay = {number, number > 0 && is_for_own_group(&signal)};
-        if (number > 0 && (relay.to_own_group || is_for_command(&signal)))
-            send(supervisor->link, &relay, sizeof relay, MSG_NOSIGNAL | MSG_DONTWAIT);
-        follow_news(supervisor, keeper);
+        if (sigwaitinfo(&all, &signal) > 0)
+            take_signal(supervisor, &signal, &stop);
     }
 }

@@ -17,6 +17,7 @@ struct keeper {
     struct supervisor *supervisor;
     pid_t command; /* 0 once it has been reaped */
     int status, children;
+    unsigned serial;       /* of the latest news */
     bool alone, abandoned; /* no child is left; the front is gone */
 };
 
@@ -38,13 +39,14 @@ static void reap(struct keeper *keeper)
     struct signalfd_siginfo ignored;
     int status;
     pid_t child;
-    if (read(keeper->children, &ignored, sizeof ignored) < 0)
+    if (read(keeper->children, &ignored, sizeof ignored) < 0 && errno != EAGAIN)
         return;
     while ((child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0) {
         if (child != keeper->command)
             continue;
         if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
-            tell(keeper, (struct news){WIFSTOPPED(status) ? NEWS_STOPPED : NEWS_CONTINUED, status});
+            tell(keeper, (struct news){WIFSTOPPED(status) ? NEWS_STOPPED : NEWS_CONTINUED, status,
+                                       ++keeper->serial});
         } else {
             keeper->status = status;
             keeper->command = 0;
@@ -53,11 +55,20 @@ static void reap(struct keeper *keeper)
     keeper->alone = child < 0;
 }
 
+/* fg and bg continue the whole group. A second SIGCONT could undo the command's next stop. */
+static bool has_resumed(struct keeper *keeper, unsigned stop)
+{
+    reap(keeper);
+    return keeper->serial != stop;
+}
+
 static void pass_signal(struct keeper *keeper)
 {
     struct relay relay;
     if (recv(keeper->supervisor->link, &relay, sizeof relay, 0) != sizeof relay)
         keeper->abandoned = true;
+    else if (relay.resumes && has_resumed(keeper, relay.resumes))
+        return;
     else if (keeper->command > 0 && !relay.to_own_group)
         kill(keeper->command, relay.signal);
     else if (keeper->command > 1 && getpgid(keeper->command) == keeper->command)
@@ -124,6 +135,6 @@ void keeper_run(struct supervisor *supervisor)
         say("the command was killed for going over its --memory limit");
     if (!in_time)
         say("timed out: the command was ended by --timeout");
-    tell(&keeper, (struct news){NEWS_ENDED, in_time ? keeper.status : STATUS_TIMEOUT << 8});
+    tell(&keeper, (struct news){NEWS_ENDED, in_time ? keeper.status : STATUS_TIMEOUT << 8, 0});
     _exit(0);
 }

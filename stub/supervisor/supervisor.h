@@ -32,11 +32,13 @@ struct supervisor {
 struct relay {
     int signal;
     int to_own_group; /* only if the command has made a process group, and then to all of it */
+    unsigned resumes; /* for SIGCONT: the serial of the stop that it is meant to end, or 0 */
 };
 
 struct news {
     enum { NEWS_STOPPED, NEWS_CONTINUED, NEWS_ENDED } event;
-    int status; /* as wait gives it */
+    int status;      /* as wait gives it */
+    unsigned serial; /* counts the stops and continuations, from 1 */
 };
 
 /* main.c */

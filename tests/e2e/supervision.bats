@@ -144,6 +144,20 @@ start() {
     alike '<HUP><9><TERM><9><USR1><9><ALRM><9><WINCH><9>' session
 }
 
+@test "a command that stops itself is continued through the process that was started" {
+    prepare
+    session() {
+        python3 -c '
+import os, signal, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], process_group=0).pid
+for send in os.kill, os.killpg, os.kill:
+    print(f"<stopped {os.WIFSTOPPED(os.waitpid(child, os.WUNTRACED)[1])}>", flush=True)
+    send(child, signal.SIGCONT)
+os.waitpid(child, 0)' "$RUN" sh -c 'for n in 1 2 3; do kill -TSTP $$; echo "<$n>"; done'
+    }
+    alike '<stopped True><1><stopped True><2><stopped True><3>' session
+}
+
 @test "ignored and blocked signals are inherited" {
     prepare
     local inherit=(env --default-signal "--ignore-signal=HUP,CHLD" --block-signal=USR1)
