@@ -28,7 +28,7 @@ GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(GENERATED)/fi
 
 GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
 SHARED_SOURCES = $(addprefix stub/,abi.c blob.c format.c gaps.c names.c places.c sha256.c) \
-	$(addprefix stub/supervisor/,delegation.c machine.c userns.c)
+	$(addprefix stub/supervisor/,delegation.c hosts.c machine.c userns.c)
 LIBRARY_SOURCES = $(filter-out $(GENERATOR_SOURCES),$(wildcard grammar/*/*.c compiler/*/*.c)) \
 	$(addprefix compiler/,compile.c depfile.c link.c) $(SHARED_SOURCES)
 STUB_SOURCES = $(wildcard stub/*.c)
@@ -37,7 +37,7 @@ SUPERVISOR_SOURCES = $(filter-out stub/main.c,$(STUB_SOURCES)) $(wildcard stub/s
 LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/%.o) \
 	$(GENERATED_SOURCES:$(GENERATED)/%.c=$(BUILD)/objects/generated/%.o)
 STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/runtime/%.o)
-SUPERVISOR_OBJECTS = $(SUPERVISOR_SOURCES:%.c=$(BUILD)/runtime/%.o)
+SUPERVISOR_OBJECTS = $(SUPERVISOR_SOURCES:%.c=$(BUILD)/runtime/%.o) $(BUILD)/runtime/request.o
 PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec bulle-supervisor)
 MANUAL = $(wildcard man/*.[157])
 
@@ -52,7 +52,7 @@ $(GENERATED)/%/parser.c: %/parser.y
 	@mkdir -p $(@D)
 	bison -Wall -Werror --header=$(@:.c=.h) -o $@ $<
 
-$(GENERATED)/%/lexer.c: %/lexer.re grammar/base/lexer.inc
+$(GENERATED)/%.c: %.re grammar/base/lexer.inc
 	@mkdir -p $(@D)
 	re2c -W --no-generation-date -I . -o $@ $<
 
@@ -83,6 +83,10 @@ $(BUILD)/bulle $(BUILD)/bullec: $(BUILD)/%: $(BUILD)/objects/compiler/%.o $(BUIL
 # The checksum is the only part of the stub where speed is worth size.
 $(BUILD)/runtime/stub/sha256.o: STUB_CFLAGS += -O2
 $(BUILD)/runtime/%.o: %.c
+	@mkdir -p $(@D)
+	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<
+
+$(BUILD)/runtime/request.o: $(GENERATED)/stub/supervisor/request.c
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<
 

@@ -10,6 +10,13 @@ static bool refuse_stored_secrets(struct report *report, const struct policy *po
         report_error(report, NOWHERE, "--env-file would store its values in the blob");
         return report_hint(report, "pass each name with --env NAME, and set its value at launch");
     }
+    if (policy->copied_secret) {
+        report_error(report, NOWHERE,
+                     "$%s looks like a secret, and its value would be stored in the blob",
+                     policy->copied_secret);
+        return report_hint(report, "pass it under its own name: env:%s:$%s", policy->copied_secret,
+                           policy->copied_secret);
+    }
     LIST_EACH (rule, &policy->environment) {
         if (rule->kind == BLOB_ENV_SET && policy_is_secret_name(rule->name)) {
             /* The line is named and not shown, since it holds the secret. */
@@ -34,6 +41,8 @@ static guarded_list guarded_files(struct host *host, const struct request *reque
     guarded_list guarded =
         exposure_guarded(host, &compilation->resolution.roots, &compilation->config,
                          layer_value(request->flags, SETTING_OUTPUT));
+    if (compilation->policy.bubble_file)
+        exposure_add(host, &guarded, "the configuration", compilation->policy.bubble_file);
     /* A profile may be a link out of the configuration directory. */
     LIST_EACH (layer, &compilation->policy.layers)
         if ((*layer)->kind != LAYER_BUILT_IN && (*layer)->settings.count &&
@@ -56,7 +65,9 @@ static bool check_exposure(struct host *host, const struct request *request, enu
             (unbound && finding->place.root == BLOB_ROOT_WORKSPACE))
             continue;
         LIST_EACH (file, &guarded) {
-            if (!exposure_reaches(file, finding->real) || text_list_has(&told, file->what))
+            if (!exposure_reaches(file, finding->real) || text_list_has(&told, file->what) ||
+                (!file->holders.count &&
+                 resolution_protects(host, &compilation->resolution, file->real)))
                 continue;
             const char *message =
                 text_format(host->arena, "the command can write %s, and so rewrite %s (%s)",

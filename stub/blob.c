@@ -17,7 +17,10 @@ static const struct {
     bool single;
 } sections[BLOB_SECTION_COUNT] = {
     [BLOB_TARGET] = {"TRGT", ANY, ANY, true},       [BLOB_WORKSPACE] = {"WORK", ANY, 0, true},
-    [BLOB_RULES] = {"PATH", ANY, LINUX, false},     [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},
+    [BLOB_RULES] = {"PATH", ANY, LINUX, false},     [BLOB_HOLES] = {"HOLE", LINUX, 0, false},
+    [BLOB_VIEW] = {"VIEW", LINUX, 0, false},        [BLOB_OUTER] = {"OUTR", ANY, 0, true},
+    [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},  [BLOB_PORTS] = {"PORT", LINUX, 0, false},
+    [BLOB_SOCKETS] = {"SOCK", LINUX, 0, false},     [BLOB_HOSTS] = {"HOST", LINUX, 0, false},
     [BLOB_ENVIRONMENT] = {"ENVR", ANY, 0, false},   [BLOB_COMMAND] = {"CMND", ANY, 0, false},
     [BLOB_LIMITS] = {"LIMT", ANY, 0, false},        [BLOB_DEFERRED] = {"LINK", ANY, 0, false},
     [BLOB_FILTERS] = {"SCMP", LINUX, LINUX, false}, [BLOB_PROVENANCE] = {"FROM", ANY, 0, false},
@@ -31,11 +34,20 @@ static const struct shape {
     {BLOB_RULES, 0, 0, PATH, BLOB_RIGHTS | BLOB_SKIP_MISSING | BLOB_SKIP_LINK | BLOB_CREATE, 0},
     {BLOB_TARGET, 0, BLOB_TARGET_COUNT - 1, NO_DATA, 0, 0},
     {BLOB_WORKSPACE, 0, 0, PATH, 0, 0},
-    {BLOB_NETWORK, BLOB_NETWORK_NONE, BLOB_NETWORK_FULL, NO_DATA, BLOB_UNIX_SOCKETS, 0},
+    {BLOB_NETWORK, BLOB_NETWORK_NONE, BLOB_NETWORK_PRIVATE, NO_DATA, BLOB_UNIX_SOCKETS, 0},
+    {BLOB_HOLES, BLOB_PROTECT, BLOB_HIDE, PATH, BLOB_SKIP_MISSING | BLOB_HOLE_GLOB | BLOB_HOLE_GIT,
+     0},
+    {BLOB_VIEW, BLOB_VIEW_BIND, BLOB_VIEW_BIND, PATH, BLOB_WRITE | BLOB_EXECUTE, UINT32_MAX},
+    {BLOB_VIEW, BLOB_VIEW_TEXT, BLOB_VIEW_TEXT, TEXT, 0, 0},
+    {BLOB_VIEW, BLOB_VIEW_TARGET, BLOB_VIEW_START, PATH, BLOB_SKIP_MISSING, 0},
+    {BLOB_OUTER, 0, 0, NO_DATA, 0, 0},
+    {BLOB_PORTS, BLOB_PORT_CONNECT, BLOB_PORT_BIND, NO_DATA, 0, UINT16_MAX},
+    {BLOB_SOCKETS, 0, 0, PATH, BLOB_SKIP_MISSING | BLOB_SKIP_LINK, 0},
+    {BLOB_HOSTS, BLOB_HOST_EXACT, BLOB_HOST_SUBDOMAINS, NAME, 0, UINT16_MAX},
     {BLOB_ENVIRONMENT, BLOB_ENV_PASS, BLOB_ENV_PASS, NAME, 0, 0},
     {BLOB_ENVIRONMENT, BLOB_ENV_WITHHOLD, BLOB_ENV_WITHHOLD, NAME, BLOB_ENV_SECRET, 0},
     {BLOB_ENVIRONMENT, BLOB_ENV_SET, BLOB_ENV_SET, ASSIGNMENT, BLOB_ENV_ROOTED, 0},
-    {BLOB_ENVIRONMENT, BLOB_ENV_SEARCH, BLOB_ENV_SEARCH, PATH, 0, 0},
+    {BLOB_ENVIRONMENT, BLOB_ENV_SEARCH, BLOB_ENV_SEARCH, PATH, BLOB_ENV_LEADING, 0},
     {BLOB_COMMAND, BLOB_ARGUMENT, BLOB_ARGUMENT, TEXT, 0, 0},
     {BLOB_COMMAND, BLOB_PROGRAM, BLOB_PROGRAM, PATH, 0, 0},
     {BLOB_DEFERRED, BLOB_DEFERRED_LINKS, BLOB_DEFERRED_LINKS, NO_DATA,
@@ -176,9 +188,14 @@ static bool refuse(struct blob_error *error, size_t offset, const char *tag, con
     return false;
 }
 
-/* What a record must satisfy beyond its shape, given the one before it. */
-static bool is_consistent(enum blob_section section, const struct blob_record *record,
-                          const struct blob_record *previous)
+static bool grants_everything(struct blob_record rule)
+{
+    return rule.root == BLOB_ROOT_SYSTEM && !rule.size && (rule.flags & BLOB_RIGHTS) == BLOB_RIGHTS;
+}
+
+/* What a record must satisfy beyond its shape, given all that came before it. */
+static bool is_consistent(const struct blob *blob, enum blob_section section,
+                          const struct blob_record *record, const struct blob_record *previous)
 {
     switch (section) {
     case BLOB_WORKSPACE:
@@ -188,8 +205,20 @@ static bool is_consistent(enum blob_section section, const struct blob_record *r
     case BLOB_COMMAND:
         return previous ? previous->kind == BLOB_ARGUMENT : record->kind == BLOB_ARGUMENT;
     case BLOB_DEFERRED:
-        return !previous == (record->kind == BLOB_DEFERRED_LINKS) &&
+        /* Linking renumbers the rules, which a view refers to. */
+        return !blob->counts[BLOB_VIEW] && !previous == (record->kind == BLOB_DEFERRED_LINKS) &&
                (record->kind != BLOB_DEFERRED_ENTRY || record->flags & BLOB_READ);
+    case BLOB_VIEW:
+        return record->kind != BLOB_VIEW_BIND || record->value < blob->counts[BLOB_RULES];
+    case BLOB_OUTER:
+        /* It lets a launch do without Landlock, so the rules must not claim to deny anything. */
+        return !previous &&
+               (!blob->counts[BLOB_RULES] || grants_everything(blob_first(blob, BLOB_RULES)));
+    case BLOB_PORTS:
+    case BLOB_HOSTS:
+        return blob_first(blob, BLOB_NETWORK).kind ==
+               (section == BLOB_PORTS ? BLOB_NETWORK_PORTS : BLOB_NETWORK_PRIVATE);
+
     case BLOB_LIMITS:
         return record->value && (!previous || record->kind > previous->kind);
     case BLOB_FILTERS:
@@ -233,7 +262,7 @@ static bool check_section(struct blob *blob, enum blob_section section, struct b
                           (unsigned)*count);
         if (!check_record(section, &record, offset, error))
             return false;
-        if (!is_consistent(section, &record, *count ? &previous : NULL))
+        if (!is_consistent(blob, section, &record, *count ? &previous : NULL))
             return refuse(error, offset, sections[section].tag, "inconsistent record",
                           (unsigned)*count);
         previous = record;

@@ -31,7 +31,13 @@ enum blob_section {
     BLOB_TARGET,
     BLOB_WORKSPACE,
     BLOB_RULES,
+    BLOB_HOLES,
+    BLOB_VIEW,
+    BLOB_OUTER,
     BLOB_NETWORK,
+    BLOB_PORTS,
+    BLOB_SOCKETS,
+    BLOB_HOSTS,
     BLOB_ENVIRONMENT,
     BLOB_COMMAND,
     BLOB_LIMITS,
@@ -70,16 +76,46 @@ enum {
     BLOB_CREATE = BLOB_CREATE_FILE | BLOB_CREATE_DIRECTORY,
 };
 
+/* A hole takes SKIP_MISSING too. GIT: if it is a pointer file, what it names is protected as well.
+ */
+enum blob_hole { BLOB_PROTECT, BLOB_HIDE };
+enum { BLOB_HOLE_GLOB = 1 << 7, BLOB_HOLE_GIT = 1 << 8 };
+
+/* The steps that build a private view, in order. A BIND's value is the number of the rule that it
+ * shows, and its flags the rights that it keeps. A LINK points to the TEXT or TARGET before it. */
+enum blob_view {
+    BLOB_VIEW_BIND,
+    BLOB_VIEW_TEXT,
+    BLOB_VIEW_TARGET,
+    BLOB_VIEW_LINK,
+    BLOB_VIEW_MEMORY,
+    BLOB_VIEW_DEVICES,
+    BLOB_VIEW_PROC,
+    BLOB_VIEW_PROFILE,
+    BLOB_VIEW_START,
+};
+
 /* The network record's kind, and its flag: Unix sockets work on every kernel, and a write grant
  * includes connecting to the sockets under it. */
-enum blob_network { BLOB_NETWORK_NONE, BLOB_NETWORK_FULL };
+enum blob_network {
+    BLOB_NETWORK_NONE,
+    BLOB_NETWORK_FULL,
+    BLOB_NETWORK_PORTS,
+    BLOB_NETWORK_PRIVATE
+};
 enum { BLOB_UNIX_SOCKETS = 1 << 0 };
+
+/* The value of each is a port; for a host, 0 is any. */
+enum blob_port { BLOB_PORT_CONNECT, BLOB_PORT_BIND };
+enum blob_host { BLOB_HOST_EXACT, BLOB_HOST_SUBDOMAINS };
+enum { BLOB_PROXY_PORT = 28553 };
 
 /* The first record that matches a variable's name decides its fate. */
 enum blob_environment { BLOB_ENV_PASS, BLOB_ENV_WITHHOLD, BLOB_ENV_SET, BLOB_ENV_SEARCH };
 enum {
-    BLOB_ENV_SECRET = 1 << 0, /* WITHHOLD: match either case, and name it on standard error */
-    BLOB_ENV_ROOTED = 1 << 1, /* SET: the mark and the letter 'A' + root stand for that root */
+    BLOB_ENV_SECRET = 1 << 0,  /* WITHHOLD: match either case, and name it on standard error */
+    BLOB_ENV_ROOTED = 1 << 1,  /* SET: the mark and the letter 'A' + root stand for that root */
+    BLOB_ENV_LEADING = 1 << 2, /* SEARCH: before the rest of PATH, not after it */
     BLOB_ROOT_MARK = 1,
 };
 

@@ -42,25 +42,39 @@ static char **find_slot(char **environment, const char *name)
     return environment;
 }
 
-static bool lists_directory(const char *list, const char *directory)
+/* The first mention of a directory wins. */
+static void add_directories(char *list, const char *more)
 {
-    size_t size = strlen(directory);
-    for (; list; list = strchr(list, ':'), list += list != NULL)
-        if (!strncmp(list, directory, size) && (!list[size] || list[size] == ':'))
-            return true;
-    return false;
+    for (const char *next; more; more = next ? next + 1 : NULL) {
+        next = strchr(more, ':');
+        size_t size = next ? (size_t)(next - more) : strlen(more);
+        char *at = list;
+        while (*at && (strncmp(at, more, size) != 0 || at[size] != ':'))
+            at = strchr(at, ':') + 1;
+        if (!*at)
+            *((char *)memcpy(at, more, size) + size) = ':';
+    }
 }
 
-static void add_to_search_path(char **environment, const char *directory)
+static void compose_search_path(struct launch *launch)
 {
-    char **slot = find_slot(environment, "PATH");
-    const char *current = *slot ? *slot : "PATH=/usr/bin:/bin";
-    if (!directory || strchr(directory, ':') ||
-        lists_directory(current + strlen("PATH="), directory))
+    char **slot = find_slot(launch->environment, "PATH");
+    const char *base = *slot ? *slot + strlen("PATH=") : "/usr/bin:/bin";
+    size_t added = 0;
+    BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT)
+        if (record.kind == BLOB_ENV_SEARCH && launch_path(launch, &record))
+            added += strlen(launch_path(launch, &record)) + 1;
+    if (!added && !launch->blob.counts[BLOB_VIEW])
         return;
-    size_t room = strlen(current) + strlen(directory) + 2;
-    *slot = reserve(room);
-    format(*slot, room, "%s:%s", current, directory);
+    *slot = memcpy(reserve(sizeof "PATH=:" + strlen(base) + added), "PATH=", sizeof "PATH=");
+    char *list = *slot + strlen("PATH=");
+    for (int leading = 1; leading >= 0; leading--) {
+        BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT)
+            if (record.kind == BLOB_ENV_SEARCH && leading == (record.flags != 0))
+                add_directories(list, launch_path(launch, &record));
+        add_directories(list, base);
+    }
+    list[strlen(list) - 1] = '\0';
 }
 
 static void pass_variables(struct launch *launch)
@@ -98,7 +112,5 @@ void launch_build_environment(struct launch *launch)
         if (slot && !*slot)
             *slot = assignment(launch, &record);
     }
-    BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT)
-        if (record.kind == BLOB_ENV_SEARCH)
-            add_to_search_path(launch->environment, launch_path(launch, &record));
+    compose_search_path(launch);
 }

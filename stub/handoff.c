@@ -10,7 +10,9 @@
 
 static bool needs_supervisor(const struct blob *blob)
 {
-    return blob->counts[BLOB_LIMITS] && blob_first(blob, BLOB_LIMITS).kind < BLOB_OPEN_FILES;
+    return (blob->counts[BLOB_LIMITS] && blob_first(blob, BLOB_LIMITS).kind < BLOB_OPEN_FILES) ||
+           blob->counts[BLOB_HOLES] || blob->counts[BLOB_VIEW] ||
+           blob_first(blob, BLOB_NETWORK).kind == BLOB_NETWORK_PRIVATE;
 }
 
 static const char *supervisor_path(void)

@@ -12,10 +12,16 @@
 /* Calls from 424 up have one number on every architecture. */
 enum {
     KERNEL_PIDFD_SEND_SIGNAL = 424,
+    KERNEL_OPEN_TREE = 428,
+    KERNEL_MOVE_MOUNT = 429,
+    KERNEL_FSOPEN = 430,
+    KERNEL_FSCONFIG = 431,
+    KERNEL_FSMOUNT = 432,
     KERNEL_PIDFD_OPEN = 434,
     KERNEL_CLONE3 = 435,
     KERNEL_CLOSE_RANGE = 436,
     KERNEL_OPENAT2 = 437,
+    KERNEL_MOUNT_SETATTR = 442,
     KERNEL_LANDLOCK_CREATE_RULESET = 444,
     KERNEL_LANDLOCK_ADD_RULE = 445,
     KERNEL_LANDLOCK_RESTRICT_SELF = 446,
@@ -26,6 +32,25 @@ enum {
     KERNEL_RESOLVE_NO_SYMLINKS = 1 << 2,
     KERNEL_SECCOMP_SET_MODE_FILTER = 1,
     KERNEL_CAPABILITY_VERSION = 0x20080522,
+};
+
+enum {
+    KERNEL_OPEN_TREE_CLONE = 1,
+    KERNEL_AT_RECURSIVE = 0x8000,
+    KERNEL_FS_CLOEXEC = 1,
+    KERNEL_FSCONFIG_SET_STRING = 1,
+    KERNEL_FSCONFIG_CREATE = 6,
+    KERNEL_MOVE_FROM_DESCRIPTOR = 0x04,
+    KERNEL_MOVE_TO_LINK_TARGET = 0x10,
+
+    MOUNT_READ_ONLY = 1 << 0,
+    MOUNT_NO_SUID = 1 << 1,
+    MOUNT_NO_DEVICES = 1 << 2,
+    MOUNT_NO_EXEC = 1 << 3,
+};
+
+struct kernel_mount_attributes {
+    uint64_t set, clear, propagation, user_namespace;
 };
 
 #define KERNEL_CLONE_INTO_CGROUP 0x200000000ULL
@@ -106,4 +131,8 @@ struct landlock_handled {
 struct __attribute__((packed)) landlock_path_rule {
     uint64_t access;
     int32_t descriptor;
+};
+
+struct landlock_port_rule {
+    uint64_t access, port;
 };

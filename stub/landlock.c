@@ -15,46 +15,59 @@ enum {
         FS_EXECUTE | FS_READ_FILE | FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV | FS_RESOLVE_UNIX,
 };
 
-struct ruleset {
-    int descriptor;
-    struct landlock_handled handled;
-};
-
-static struct landlock_handled handled_at(unsigned abi, bool open_network)
+static struct landlock_handled handled_at(unsigned abi, unsigned network)
 {
+    /* A private network is confined by its namespace. */
+    bool ports = network == BLOB_NETWORK_NONE || network == BLOB_NETWORK_PORTS;
     struct landlock_handled handled = {.files = FS_REFER - 1};
     handled.files |= abi >= ABI_REFER ? FS_REFER : 0;
     handled.files |= abi >= ABI_TRUNCATE ? FS_TRUNCATE : 0;
     handled.files |= abi >= ABI_IOCTL ? FS_IOCTL_DEV : 0;
     handled.files |= abi >= ABI_UNIX ? FS_RESOLVE_UNIX : 0;
-    handled.network |= abi >= ABI_TCP && !open_network ? NET_BIND_TCP | NET_CONNECT_TCP : 0;
-    handled.network |= abi >= ABI_UDP && !open_network ? NET_BIND_UDP | NET_SEND_UDP : 0;
+    handled.network |= abi >= ABI_TCP && ports ? NET_BIND_TCP | NET_CONNECT_TCP : 0;
+    handled.network |= abi >= ABI_UDP && ports ? NET_BIND_UDP | NET_SEND_UDP : 0;
     handled.scopes = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_SOCKET | SCOPE_SIGNAL : 0;
     return handled;
 }
 
-static long add_rule(const struct ruleset *ruleset, int descriptor, uint64_t access)
+static long add_rule(const struct launch *launch, int descriptor, uint64_t access)
 {
-    struct landlock_path_rule rule = {access & ruleset->handled.files, descriptor};
-    return syscall(KERNEL_LANDLOCK_ADD_RULE, ruleset->descriptor, LANDLOCK_PATH_RULE, &rule, 0);
+    struct landlock_path_rule rule = {access & handled_at(launch->abi, 0).files, descriptor};
+    return launch->abi
+               ? syscall(KERNEL_LANDLOCK_ADD_RULE, launch->ruleset, LANDLOCK_PATH_RULE, &rule, 0)
+               : 0;
 }
 
-static void add_path(struct launch *launch, const struct ruleset *ruleset,
-                     const struct blob_record *rule, uint64_t access)
+static uint64_t access_for(const struct launch *launch, unsigned rights)
+{
+    uint64_t access = READING | (rights & BLOB_EXECUTE ? FS_EXECUTE : 0);
+    if (rights & BLOB_WRITE)
+        access |= WRITING | (blob_first(&launch->blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS
+                                 ? FS_RESOLVE_UNIX
+                                 : 0);
+    return access;
+}
+
+/* EINVAL means a file, which takes fewer rights. Asking is cheaper than a stat of each. */
+static long add_any(const struct launch *launch, int descriptor, uint64_t access)
+{
+    long result = add_rule(launch, descriptor, access);
+    return result < 0 && errno == EINVAL ? add_rule(launch, descriptor, access & ON_FILES) : result;
+}
+
+static void add_path(struct launch *launch, const struct blob_record *rule, uint64_t access)
 {
     int file = launch_open(launch, rule);
     if (file < 0)
         return;
-    /* EINVAL means a file, which takes fewer rights. Asking is cheaper than a stat of each. */
-    if (add_rule(ruleset, file, access) < 0 &&
-        (errno != EINVAL || add_rule(ruleset, file, access & ON_FILES) < 0))
+    if (add_any(launch, file, access) < 0)
         must(-1, make_path("grant %s", launch_path(launch, rule)));
     close(file);
 }
 
 /* /dev/stdout and /dev/fd/N open the file behind a descriptor anew, which needs a rule. It gets
  * the access that the descriptor has already, and a directory gets none. */
-static void add_inherited(const struct ruleset *ruleset, int descriptor)
+static void add_inherited(const struct launch *launch, int descriptor)
 {
     struct stat status;
     int flags = fcntl(descriptor, F_GETFL), mode = flags & (O_WRONLY | O_RDWR);
@@ -66,27 +79,44 @@ static void add_inherited(const struct ruleset *ruleset, int descriptor)
     access |= mode != O_WRONLY ? FS_READ_FILE : 0;
     access |= mode != O_RDONLY ? FS_WRITE_FILE | FS_TRUNCATE : 0;
     /* A pipe or a memfd takes no rule, and needs none. */
-    if (add_rule(ruleset, descriptor, access) < 0 && errno != EBADFD)
+    if (add_rule(launch, descriptor, access) < 0 && errno != EBADFD)
         must(-1, "grant an inherited descriptor");
 }
 
-int landlock_build(struct launch *launch)
+static void add_port(const struct launch *launch, const struct blob_record *port)
 {
-    struct blob_record network = blob_first(&launch->blob, BLOB_NETWORK);
-    struct ruleset ruleset = {.handled =
-                                  handled_at(launch->abi, network.kind == BLOB_NETWORK_FULL)};
-    ruleset.descriptor = (int)must(
-        syscall(KERNEL_LANDLOCK_CREATE_RULESET, &ruleset.handled, sizeof ruleset.handled, 0),
-        "create a Landlock ruleset");
+    struct landlock_port_rule rule = {port->kind == BLOB_PORT_BIND ? NET_BIND_TCP : NET_CONNECT_TCP,
+                                      port->value};
+    must(syscall(KERNEL_LANDLOCK_ADD_RULE, launch->ruleset, LANDLOCK_PORT_RULE, &rule, 0),
+         "grant a port");
+}
 
-    uint64_t writing = WRITING | (network.flags & BLOB_UNIX_SOCKETS ? FS_RESOLVE_UNIX : 0);
+void landlock_start(struct launch *launch)
+{
+    struct landlock_handled handled =
+        handled_at(launch->abi, blob_first(&launch->blob, BLOB_NETWORK).kind);
+    if (launch->abi)
+        launch->ruleset =
+            (int)must(syscall(KERNEL_LANDLOCK_CREATE_RULESET, &handled, sizeof handled, 0),
+                      "create a Landlock ruleset");
+}
+
+void landlock_grant(const struct launch *launch, int descriptor, unsigned rights)
+{
+    must(add_any(launch, descriptor, access_for(launch, rights)), "add a Landlock rule");
+}
+
+void landlock_build(struct launch *launch)
+{
+    landlock_start(launch);
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
-        add_path(launch, &ruleset, &rule,
-                 READING | (rule.flags & BLOB_WRITE ? writing : 0) |
-                     (rule.flags & BLOB_EXECUTE ? FS_EXECUTE : 0));
+        add_path(launch, &rule, access_for(launch, rule.flags));
+    BLOB_EACH (socket, &launch->blob, BLOB_SOCKETS)
+        add_path(launch, &socket, FS_RESOLVE_UNIX);
+    BLOB_EACH (port, &launch->blob, BLOB_PORTS)
+        add_port(launch, &port);
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        add_inherited(&ruleset, descriptor);
+        add_inherited(launch, descriptor);
     for (size_t i = 0; i < launch->kept_count; i++)
-        add_inherited(&ruleset, launch->kept[i]);
-    return ruleset.descriptor;
+        add_inherited(launch, launch->kept[i]);
 }

@@ -1,8 +1,16 @@
-/* Turns a blob's rules into a Landlock ruleset. */
+/* Turns a blob's rules into a Landlock ruleset, which is kept in the launch. */
 #pragma once
 
 #include "stub/launch.h"
 
-/* Returns the ruleset's descriptor. Every right that the kernel has is handled, and so denied
- * unless a rule grants it. */
-int landlock_build(struct launch *launch);
+/* An empty ruleset. Every right that the kernel has is handled, and so denied unless granted. */
+void landlock_start(struct launch *launch);
+/* Grants some of BLOB_RIGHTS on a file or a directory. */
+void landlock_grant(const struct launch *launch, int descriptor, unsigned rights);
+/* Starts the ruleset, and adds all that the blob grants. */
+void landlock_build(struct launch *launch);
+
+/* linux.c: drops capabilities, enters the ruleset and installs the filter. */
+void launch_restrict(const struct launch *launch);
+/* The rest of launch_confined, for a ruleset that is built already. */
+_Noreturn void launch_restricted(struct launch *launch);

@@ -29,7 +29,9 @@ struct launch {
     char **parent_environment;
 
     struct blob blob;
-    unsigned abi;
+    unsigned abi; /* 0 only under an outer sandbox */
+    int ruleset;
+    bool in_user_namespace;
     struct root roots[BLOB_ROOT_COUNT];
     const char *program; /* where the compiler found the stored command, or NULL */
     char **environment;
@@ -57,6 +59,9 @@ void launch_choose_command(struct launch *launch);
 void launch_build_environment(struct launch *launch);
 /* The back end's: confines this process, and becomes the command. */
 _Noreturn void launch_confined(struct launch *launch);
+
+/* load.c: in a parent, closes what is the command's alone, so that its pipes end when it says. */
+void launch_release_descriptors(const struct launch *launch);
 
 /* rlimits.c: late in launch_confined, so that a low limit does not hinder the steps before. */
 void launch_set_rlimits(const struct launch *launch);

@@ -12,8 +12,14 @@
 void launch_check_kernel(struct launch *launch)
 {
     const char *problem;
-    if (!(launch->abi = abi_query(&problem)))
+    if (!(launch->abi = abi_query(&problem)) && !launch->blob.counts[BLOB_OUTER])
         die(STATUS_NO_BACK_END, "%s", problem);
+    if (blob_first(&launch->blob, BLOB_NETWORK).kind == BLOB_NETWORK_PORTS && launch->abi < ABI_TCP)
+        die(STATUS_NO_BACK_END,
+            "--connect-port and --bind-port need Linux 6.7 (Landlock ABI 4); try --allow-host");
+    if (launch->blob.counts[BLOB_SOCKETS] && launch->abi < ABI_UNIX)
+        die(STATUS_NO_BACK_END,
+            "--unix needs Linux 7.1 (Landlock ABI 9); allow = [\"unix-sockets\"] opens them all");
     const struct gap *gap = launch->strict ? gaps_next(&launch->blob, launch->abi, NULL) : NULL;
     if (gap)
         die(STATUS_NO_BACK_END,
@@ -33,9 +39,10 @@ static void close_descriptors_at_exec(const struct launch *launch)
 /* Root keeps what a build in a container needs: CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, SETGID,
  * SETUID and NET_BIND_SERVICE. The rest reach past Landlock, for instance into another process's
  * environment. Under no_new_privs, exec does not give them back. */
-static void drop_capabilities(void)
+static void drop_capabilities(bool all)
 {
-    const uint32_t kept = 1 << 0 | 1 << 1 | 1 << 3 | 1 << 4 | 1 << 5 | 1 << 6 | 1 << 7 | 1 << 10;
+    const uint32_t kept =
+        all ? 0 : 1 << 0 | 1 << 1 | 1 << 3 | 1 << 4 | 1 << 5 | 1 << 6 | 1 << 7 | 1 << 10;
     struct kernel_capability_header header = {KERNEL_CAPABILITY_VERSION, 0};
     struct kernel_capabilities sets[2] = {0};
     must(syscall(SYS_capget, &header, sets), "read the capabilities");
@@ -48,23 +55,35 @@ static void drop_capabilities(void)
 
 static void install_filter(const struct launch *launch)
 {
-    struct blob_record record = blob_filter(&launch->blob, launch->abi);
+    /* With no Landlock nothing is read-only, so truncation needs no cover. */
+    struct blob_record record =
+        blob_filter(&launch->blob, launch->abi ? launch->abi : ABI_TRUNCATE);
     struct kernel_filter filter = {(unsigned short)(record.size / 8), record.data};
     if (syscall(SYS_seccomp, KERNEL_SECCOMP_SET_MODE_FILTER, 0, &filter) != 0)
         die(errno == ENOSYS ? STATUS_NO_BACK_END : STATUS_SETUP,
             "cannot install the seccomp filter: %s", strerror(errno));
 }
 
-void launch_confined(struct launch *launch)
+void launch_restrict(const struct launch *launch)
 {
-    int ruleset = landlock_build(launch);
-    close_descriptors_at_exec(launch);
-    drop_capabilities();
+    drop_capabilities(launch->in_user_namespace);
     must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "set no_new_privs");
-    if (syscall(KERNEL_LANDLOCK_RESTRICT_SELF, ruleset, 0) != 0)
+    if (launch->abi && syscall(KERNEL_LANDLOCK_RESTRICT_SELF, launch->ruleset, 0) != 0)
         die(STATUS_SETUP, "cannot enter the Landlock domain: %s",
             errno == E2BIG ? "sandboxes nest at most 16 deep" : strerror(errno));
     install_filter(launch);
+}
+
+void launch_restricted(struct launch *launch)
+{
+    close_descriptors_at_exec(launch);
+    launch_restrict(launch);
     launch_set_rlimits(launch);
     launch_execute(launch);
+}
+
+void launch_confined(struct launch *launch)
+{
+    landlock_build(launch);
+    launch_restricted(launch);
 }

@@ -66,3 +66,12 @@ void launch_load(struct launch *launch)
             die(STATUS_USAGE, "--keep-fd %u: that descriptor is not open",
                 (unsigned)launch->kept[i]);
 }
+
+void launch_release_descriptors(const struct launch *launch)
+{
+    close(STDIN_FILENO);
+    close(STDOUT_FILENO);
+    for (size_t i = 0; i < launch->kept_count; i++)
+        if (launch->kept[i] > STDERR_FILENO)
+            close(launch->kept[i]);
+}

@@ -96,3 +96,22 @@ void places_locate_temp(char *const *environment, unsigned uid, const char *work
     sha256_hex(workspace, strlen(workspace), hex);
     format(temp->workspace, sizeof temp->workspace, "%s", hex);
 }
+
+bool places_match(const char *pattern, const char *name)
+{
+    const char *after_star = NULL, *resume = NULL;
+    while (*name) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            resume = name;
+        } else if (*pattern == *name) {
+            pattern++, name++;
+        } else if (after_star) {
+            pattern = after_star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return !pattern[strspn(pattern, "*")];
+}

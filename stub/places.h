@@ -28,3 +28,5 @@ bool places_clean(const char *text, char path[BLOB_PATH_SIZE]);
 /* What follows `directory` in `path`: "" if they are equal, NULL if `path` is not inside. Both are
  * clean, and both absolute or both relative. */
 const char *places_below(const char *directory, const char *path);
+/* Whether a file name matches a pattern in which only `*` is special. */
+bool places_match(const char *pattern, const char *name);

@@ -77,6 +77,7 @@ static void check_grant(struct checker *checker, const struct item *item, const 
 {
     LIST_EACH (assertion, &checker->assertions)
         if (item->record.flags & assertion->right &&
+            !checker_is_closed(checker, assertion->real, assertion->right) &&
             (could_meet(checker->arena, granted, assertion->path) ||
              could_meet(checker->arena, granted, assertion->real)))
             violate(checker, assertion, item);
@@ -120,6 +121,8 @@ void assertions_run(struct checker *checker)
     LIST_EACH (assertion, &checker->assertions) {
         if (text_equal(assertion->key, "never_env"))
             check_names(checker, assertion);
+        else if (!assertion->right && decoded->sections[BLOB_SOCKETS].count)
+            violate(checker, assertion, decoded_first(decoded, BLOB_SOCKETS));
         else if (!assertion->right && !text_equal(describe_network(&decoded->blob), "none"))
             checker_remark(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
                            "network = \"none\" is violated: the network is %s",

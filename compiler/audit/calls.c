@@ -234,3 +234,30 @@ bool calls_allow_internet(const struct blob *blob)
                 return true;
     return false;
 }
+
+bool calls_limit_sockets(const struct blob *blob, unsigned traits)
+{
+    static const char *const names[] = {"socket", "sendto", "sendmsg", "sendmmsg",
+                                        "io_uring_setup"};
+    struct blob_record model = filter_for(blob->target, traits, ABI_NEWEST);
+    BLOB_EACH (filter, blob, BLOB_FILTERS) {
+        for (size_t i = 0; i < COUNT_OF(names) + 2; i++) {
+            size_t which = i < COUNT_OF(names) ? (size_t)calls_number(blob->target, names[i])
+                                               : UNKNOWN_CALLS + i - COUNT_OF(names);
+            struct bpf_facts facts = facts_of_case(blob->target, (uint32_t)which);
+            if (!bpf_explore(&filter, &facts, is_matched, &(struct comparison){&model, 0}))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool calls_always_refuse(const struct blob *blob, const char *name)
+{
+    struct bpf_facts facts =
+        facts_of_case(blob->target, (uint32_t)calls_number(blob->target, name));
+    BLOB_EACH (filter, blob, BLOB_FILTERS)
+        if (!bpf_explore(&filter, &facts, is_refused, NULL))
+            return false;
+    return true;
+}

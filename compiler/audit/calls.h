@@ -37,6 +37,10 @@ text_list calls_gained(struct arena *arena, enum blob_target target,
                        const struct blob_record *other, const struct blob_record *wider);
 /* Whether, on any kernel, a socket other than a Unix one can be made. */
 bool calls_allow_internet(const struct blob *blob);
+/* Whether, on every kernel, sockets are held to what bullec allows with these filter traits. */
+bool calls_limit_sockets(const struct blob *blob, unsigned traits);
+/* Whether, on every kernel, a call is refused whatever its arguments. */
+bool calls_always_refuse(const struct blob *blob, const char *name);
 /* disassemble.c */
 void calls_disassemble(struct buffer *text, enum blob_target target,
                        const struct blob_record *filter);

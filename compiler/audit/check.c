@@ -27,6 +27,13 @@ const char *checker_locate(const struct checker *checker, struct place place)
     return path ? path : text_concat(checker->arena, "/", place_name(checker->arena, place));
 }
 
+bool checker_is_closed(const struct checker *checker, const char *real, unsigned right)
+{
+    const struct bound_hole *hole = evaluator_hole_at(&checker->evaluator, real, right);
+    return hole &&
+           (hole->exists || right != BLOB_WRITE || !(hole->item->record.flags & BLOB_SKIP_MISSING));
+}
+
 static void run_lints(struct checker *checker)
 {
     for (checker->lint = lints; checker->lint->name; checker->lint++)

@@ -45,6 +45,10 @@ struct remark *checker_remark(struct checker *checker, const struct origin *orig
 /* A rule's absolute path. A root that is not set here stands for itself, as in "/$WORKSPACE/x". */
 const char *checker_locate(const struct checker *checker, struct place place);
 
+/* Whether a hole is sure to take `right` away at a real path. A missing path has nothing to read,
+ * but it can be created. */
+bool checker_is_closed(const struct checker *checker, const char *real, unsigned right);
+
 /* assertions.c */
 bool assertions_read(struct checker *checker, const char *path);
 void assertions_run(struct checker *checker);

@@ -1,4 +1,4 @@
-#include "compiler/audit/compare.h"
+#include "compiler/audit/comparison.h"
 
 #include "compiler/audit/calls.h"
 #include "compiler/audit/describe.h"
@@ -9,29 +9,23 @@
 /* Shifted by this, the rights that come from a path that a launch makes sure exists. */
 enum { SURE_SHIFT = 8 };
 
-struct comparison {
-    struct arena *arena;
-    const struct decoded *base, *candidate;
-    gain_list gains;
-};
-
 struct reach {
     struct coverage roots[BLOB_ROOT_COUNT];
     struct table exact[BLOB_ROOT_COUNT]; /* a path's flags */
 };
 
-static void gain(struct comparison *comparison, const char *topic, const char *text,
-                 const struct origin *origin)
+void comparison_gain(struct comparison *comparison, const char *topic, const char *text,
+                     const struct origin *origin)
 {
     LIST_PUSH(comparison->arena, &comparison->gains, (struct gain){topic, text, origin});
 }
 
-static void gain_item(struct comparison *comparison, const char *topic, const struct item *item,
-                      unsigned rights, const char *remark)
+void comparison_gain_item(struct comparison *comparison, const char *topic, const struct item *item,
+                          unsigned rights, const char *remark)
 {
-    gain(comparison, topic,
-         text_concat(comparison->arena, describe_item(comparison->arena, item), remark),
-         item_origin(item, rights));
+    comparison_gain(comparison, topic,
+                    text_concat(comparison->arena, describe_item(comparison->arena, item), remark),
+                    item_origin(item, rights));
 }
 
 static void survey(struct arena *arena, const struct decoded *decoded, struct reach *reach)
@@ -94,14 +88,14 @@ static void compare_rules(struct comparison *comparison)
         const struct blob_record *rule = &item->record;
         unsigned had = reach_at(&base, rule), gained = rule->flags & BLOB_RIGHTS & ~had;
         if (gained)
-            gain_item(comparison, "path", item, gained,
-                      had ? text_format(comparison->arena, " (was %s)", setting_rights_name(had))
-                          : "");
+            comparison_gain_item(
+                comparison, "path", item, gained,
+                had ? text_format(comparison->arena, " (was %s)", setting_rights_name(had)) : "");
         else if (rule->flags & BLOB_CREATE && !creates_alike(&base, rule))
-            gain_item(comparison, "path", item, BLOB_RIGHTS, " (now created)");
+            comparison_gain_item(comparison, "path", item, BLOB_RIGHTS, " (now created)");
         else if (!linked && !links_alike(&base, &own, rule))
-            gain_item(comparison, "path", item, BLOB_RIGHTS,
-                      " (may be a symlink; link both blobs to compare)");
+            comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
+                                 " (may be a symlink; link both blobs to compare)");
     }
 }
 
@@ -127,7 +121,7 @@ static void compare_deferred(struct comparison *comparison)
     LIST_EACH (item, &comparison->candidate->sections[BLOB_DEFERRED]) {
         has_entries |= item->record.kind == BLOB_DEFERRED_ENTRY;
         if (!base_has(comparison, item))
-            gain_item(comparison, "deferred", item, BLOB_RIGHTS, "");
+            comparison_gain_item(comparison, "deferred", item, BLOB_RIGHTS, "");
     }
     /* An entry falls back on something else when its variable goes. */
     struct comparison reverse = {comparison->arena, comparison->candidate, comparison->base, {0}};
@@ -139,7 +133,8 @@ static void compare_deferred(struct comparison *comparison)
                                      strcspn(variable->record.data, "="));
         LIST_EACH (item, &comparison->candidate->sections[BLOB_DEFERRED])
             if (item->record.kind == BLOB_DEFERRED_ENTRY && strstr(item->record.data, name))
-                gain_item(comparison, "deferred", item, BLOB_RIGHTS, " (its variable differs)");
+                comparison_gain_item(comparison, "deferred", item, BLOB_RIGHTS,
+                                     " (its variable differs)");
     }
 }
 
@@ -162,7 +157,7 @@ static void compare_environment(struct comparison *comparison)
                                                  comparison->base)
                           : item->record.kind != BLOB_ENV_SET || base_sets(comparison, item);
         if (!within)
-            gain_item(comparison, "environment", item, 0, "");
+            comparison_gain_item(comparison, "environment", item, 0, "");
     }
 }
 
@@ -175,24 +170,14 @@ static void compare_limits(struct comparison *comparison)
         const char *before =
             text_format(comparison->arena, " (was %s)", describe_item(comparison->arena, limit));
         if (!own)
-            gain(comparison, "limit",
-                 text_format(comparison->arena, "no %s%s", blob_limit_name(limit->record.kind),
-                             before),
-                 NULL);
+            comparison_gain(comparison, "limit",
+                            text_format(comparison->arena, "no %s%s",
+                                        blob_limit_name(limit->record.kind), before),
+                            NULL);
         else if (own->record.value > limit->record.value ||
                  limit->record.flags & ~own->record.flags)
-            gain_item(comparison, "limit", own, 0, before);
+            comparison_gain_item(comparison, "limit", own, 0, before);
     }
-}
-
-static void compare_network(struct comparison *comparison)
-{
-    const struct item *base = decoded_first(comparison->base, BLOB_NETWORK),
-                      *own = decoded_first(comparison->candidate, BLOB_NETWORK);
-    if (own->record.kind == BLOB_NETWORK_FULL && base->record.kind != BLOB_NETWORK_FULL)
-        gain(comparison, "network", "full", item_origin(own, 0));
-    if (own->record.flags & ~base->record.flags & BLOB_UNIX_SOCKETS)
-        gain(comparison, "network", "Unix sockets under a write grant", NULL);
 }
 
 static void compare_filters(struct comparison *comparison)
@@ -209,7 +194,7 @@ static void compare_filters(struct comparison *comparison)
     }
     text_list_sort(&calls);
     LIST_EACH (call, &calls)
-        gain(comparison, "syscall", *call, NULL);
+        comparison_gain(comparison, "syscall", *call, NULL);
 }
 
 static bool same_section(const struct comparison *comparison, enum blob_section section)
@@ -227,10 +212,10 @@ static void compare_launch(struct comparison *comparison)
     const struct decoded *base = comparison->base, *own = comparison->candidate;
     text_list words = decoded_command(comparison->arena, own);
     if (!same_section(comparison, BLOB_WORKSPACE))
-        gain(comparison, "workspace", describe_workspace(comparison->arena, own), NULL);
+        comparison_gain(comparison, "workspace", describe_workspace(comparison->arena, own), NULL);
     if (words.count && !same_section(comparison, BLOB_COMMAND) &&
         (base->sections[BLOB_COMMAND].count || !decoded_is_linked(own)))
-        gain(comparison, "command", text_shell_line(comparison->arena, &words), NULL);
+        comparison_gain(comparison, "command", text_shell_line(comparison->arena, &words), NULL);
 }
 
 gain_list compare_gains(struct arena *arena, const struct decoded *base,
@@ -238,15 +223,17 @@ gain_list compare_gains(struct arena *arena, const struct decoded *base,
 {
     struct comparison comparison = {arena, base, candidate, {0}};
     if (base->blob.target != candidate->blob.target) {
-        gain(&comparison, "target",
-             text_concat(arena, blob_target_name(candidate->blob.target),
-                         " (different systems cannot be compared)"),
-             NULL);
+        comparison_gain(&comparison, "target",
+                        text_concat(arena, blob_target_name(candidate->blob.target),
+                                    " (different systems cannot be compared)"),
+                        NULL);
         return comparison.gains;
     }
     compare_launch(&comparison);
     compare_rules(&comparison);
     compare_deferred(&comparison);
+    compare_holes(&comparison);
+    compare_views(&comparison);
     compare_network(&comparison);
     compare_environment(&comparison);
     compare_limits(&comparison);

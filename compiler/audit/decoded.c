@@ -41,8 +41,11 @@ void decoded_from_blob(struct arena *arena, const char *name, const struct blob 
         item_list *items = &decoded->sections[section];
         items->items = arena_allocate(arena, blob->counts[section], sizeof *items->items);
         BLOB_EACH (record, blob, section)
-            items->items[items->count++] = (struct item){record, section, {0}};
+            items->items[items->count++] = (struct item){record, section, {0}, NULL};
     }
+    LIST_EACH (step, &decoded->sections[BLOB_VIEW])
+        if (step->record.kind == BLOB_VIEW_BIND)
+            step->source = &decoded->sections[BLOB_RULES].items[step->record.value];
     attach_origins(arena, decoded);
 }
 
@@ -122,7 +125,7 @@ const char *origin_text(struct arena *arena, const struct origin *origin)
 {
     if (!origin)
         return "no recorded source";
-    if (!*origin->file)
+    if (!*origin->file || !origin->line)
         return origin->profile;
     return text_format(arena, "profile %s, %s:%u", origin->profile, origin->file, origin->line);
 }

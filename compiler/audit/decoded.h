@@ -9,6 +9,7 @@ struct item {
     struct blob_record record;
     enum blob_section section;
     origin_list origins;
+    const struct item *source; /* the rule that a bind shows */
 };
 
 typedef LIST(struct item) item_list;

@@ -2,6 +2,7 @@
 
 #include "compiler/audit/audit.h"
 #include "compiler/audit/calls.h"
+#include "compiler/emit/filters.h"
 #include "compiler/merge/limits.h"
 #include "stub/kernel.h"
 #include "stub/status.h"
@@ -64,6 +65,54 @@ static const char *describe_deferred(struct arena *arena, const struct blob_reco
                        record->flags & BLOB_GRANT_LIBRARIES ? ", the command's libraries" : "");
 }
 
+static const char *describe_hole(struct arena *arena, const struct item *item)
+{
+    const struct blob_record *record = &item->record;
+    bool optional = record->flags & BLOB_SKIP_MISSING;
+    return text_format(
+        arena, "%s %s%s%s%s",
+        item->section == BLOB_SOCKETS ? "unix"
+        : record->kind == BLOB_HIDE   ? "hide"
+                                      : "protect",
+        optional ? "?" : "", place_name(arena, item_place(item)),
+        record->flags & BLOB_HOLE_GIT ? ", and what it points to" : "",
+        optional && item->section == BLOB_HOLES ? " (if missing, it can still be created)" : "");
+}
+
+static const char *describe_step(struct arena *arena, const struct item *item)
+{
+    static const char *const verbs[] = {"",
+                                        "target",
+                                        "target",
+                                        "symlink to that target at",
+                                        "empty directory",
+                                        "devices",
+                                        "processes",
+                                        "PATH kept in",
+                                        "start in"};
+    const struct blob_record *record = &item->record;
+    const char *place =
+        record->kind == BLOB_VIEW_TEXT ? record->data : place_name(arena, item_place(item));
+    if (!item->source)
+        return text_format(arena, "%s %s", verbs[record->kind], place);
+    return text_format(arena, "bind %s %s at %s",
+                       setting_rights_name(record->flags & item->source->record.flags),
+                       place_name(arena, item_place(item->source)), place);
+}
+
+static const char *describe_endpoint(struct arena *arena, const struct item *item)
+{
+    const struct blob_record *record = &item->record;
+    if (item->section == BLOB_PORTS)
+        return text_format(arena, "%s TCP port %u",
+                           record->kind == BLOB_PORT_BIND ? "bind" : "connect to",
+                           (unsigned)record->value);
+    const char *host =
+        strchr(record->data, ':') ? text_format(arena, "[%s]", record->data) : record->data;
+    return text_format(arena, "host %s%s%s", record->kind == BLOB_HOST_SUBDOMAINS ? "*." : "", host,
+                       record->value ? text_format(arena, ":%u", (unsigned)record->value) : "");
+}
+
 const char *describe_item(struct arena *arena, const struct item *item)
 {
     switch (item->section) {
@@ -76,6 +125,14 @@ const char *describe_item(struct arena *arena, const struct item *item)
             arena, "%s %s%s", blob_limit_name(item->record.kind),
             quantity_format(arena, item->record.value, limit_types[item->record.kind].unit),
             item->record.flags & BLOB_LIMIT_STRICT ? " (strict)" : "");
+    case BLOB_HOLES:
+    case BLOB_SOCKETS:
+        return describe_hole(arena, item);
+    case BLOB_VIEW:
+        return describe_step(arena, item);
+    case BLOB_PORTS:
+    case BLOB_HOSTS:
+        return describe_endpoint(arena, item);
     case BLOB_DEFERRED:
         return describe_deferred(arena, &item->record);
     default:
@@ -85,7 +142,19 @@ const char *describe_item(struct arena *arena, const struct item *item)
 
 const char *describe_network(const struct blob *blob)
 {
-    return calls_allow_internet(blob) ? "full" : "none";
+    unsigned kind = blob_first(blob, BLOB_NETWORK).kind;
+    if (!calls_allow_internet(blob))
+        return "none";
+    if (kind == BLOB_NETWORK_PORTS && calls_limit_sockets(blob, FILTER_TCP_ONLY))
+        return "ports";
+    if (kind == BLOB_NETWORK_PRIVATE && calls_limit_sockets(blob, FILTER_IP_ONLY))
+        return blob->counts[BLOB_HOSTS] ? "hosts" : "loopback";
+    return "full";
+}
+
+bool describe_has_mounts(const struct blob *blob)
+{
+    return blob->counts[BLOB_HOLES] || blob->counts[BLOB_VIEW];
 }
 
 const char *describe_unix_sockets(const struct blob *blob)
@@ -108,7 +177,18 @@ const char *describe_workspace(struct arena *arena, const struct decoded *decode
 text_list describe_needs(struct arena *arena, const struct decoded *decoded)
 {
     text_list needs = {0};
-    LIST_PUSH(arena, &needs, "Linux 5.13, with Landlock (ABI 1) and seccomp");
+    const struct blob *blob = &decoded->blob;
+    unsigned network = blob_first(blob, BLOB_NETWORK).kind;
+    LIST_PUSH(arena, &needs,
+              blob->counts[BLOB_OUTER]
+                  ? "seccomp, and an outer sandbox: it runs without Landlock too"
+                  : "Linux 5.13, with Landlock (ABI 1) and seccomp");
+    if (network == BLOB_NETWORK_PORTS)
+        LIST_PUSH(arena, &needs, "for port rules: Linux 6.7 (Landlock ABI 4)");
+    if (blob->counts[BLOB_SOCKETS])
+        LIST_PUSH(arena, &needs, "for single Unix sockets: Linux 7.1 (Landlock ABI 9)");
+    if (describe_has_mounts(blob) || network == BLOB_NETWORK_PRIVATE)
+        LIST_PUSH(arena, &needs, "bulle-supervisor and user namespaces");
     LIST_EACH (limit, &decoded->sections[BLOB_LIMITS]) {
         unsigned kind = limit->record.kind;
         if (kind == BLOB_TIMEOUT)

@@ -91,6 +91,11 @@ void dump_text(struct buffer *text, const struct decoded *decoded)
     buffer_add_line(text, "network: %s", describe_network(blob));
     buffer_add_line(text, "unix sockets: %s", describe_unix_sockets(blob));
     add_items(text, "paths", &decoded->sections[BLOB_RULES]);
+    add_items(text, "holes in those", &decoded->sections[BLOB_HOLES]);
+    add_items(text, "private view, in order", &decoded->sections[BLOB_VIEW]);
+    add_items(text, "ports", &decoded->sections[BLOB_PORTS]);
+    add_items(text, "hosts, through the proxy", &decoded->sections[BLOB_HOSTS]);
+    add_items(text, "sockets", &decoded->sections[BLOB_SOCKETS]);
     add_items(text, "deferred to bullec link", &decoded->sections[BLOB_DEFERRED]);
     add_items(text, "environment (the first match decides)", &decoded->sections[BLOB_ENVIRONMENT]);
     add_items(text, "limits", &decoded->sections[BLOB_LIMITS]);

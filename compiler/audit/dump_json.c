@@ -76,6 +76,62 @@ static json_t *convert_limit(struct arena *arena, const struct item *item)
                      (item->record.flags & BLOB_LIMIT_STRICT) != 0);
 }
 
+static json_t *convert_hole(struct arena *arena, const struct item *item)
+{
+    const struct blob_record *record = &item->record;
+    return json_pack("{s:s, s:o, s:b, s:b, s:b}", "kind",
+                     item->section == BLOB_SOCKETS ? "unix"
+                     : record->kind == BLOB_HIDE   ? "hide"
+                                                   : "protect",
+                     "path", json_text(arena, place_name(arena, item_place(item))), "optional",
+                     (record->flags & BLOB_SKIP_MISSING) != 0, "glob",
+                     (record->flags & BLOB_HOLE_GLOB) != 0, "follows_git_pointer",
+                     (record->flags & BLOB_HOLE_GIT) != 0);
+}
+
+static json_t *convert_step(struct arena *arena, const struct item *item)
+{
+    static const char *const kinds[] = {"bind", "target", "target",  "symlink", "tmpfs",
+                                        "dev",  "proc",   "profile", "start"};
+    const struct blob_record *record = &item->record;
+    return json_pack(
+        "{s:s, s:o, s:o, s:s?}", "kind", kinds[record->kind], "path",
+        json_text(arena, record->kind == BLOB_VIEW_TEXT ? record->data
+                                                        : place_name(arena, item_place(item))),
+        "source",
+        json_text(arena, item->source ? place_name(arena, item_place(item->source)) : NULL),
+        "rights",
+        item->source ? setting_rights_name(record->flags & item->source->record.flags) : NULL);
+}
+
+static json_t *convert_endpoint(struct arena *arena, const struct item *item)
+{
+    const struct blob_record *record = &item->record;
+    if (item->section == BLOB_PORTS)
+        return json_pack("{s:s, s:i}", "action",
+                         record->kind == BLOB_PORT_BIND ? "bind" : "connect", "port",
+                         (int)record->value);
+    return json_pack(
+        "{s:o, s:o}", "host",
+        json_text(arena, text_concat(arena, record->kind == BLOB_HOST_SUBDOMAINS ? "*." : "",
+                                     record->data)),
+        "port", record->value ? json_integer((json_int_t)record->value) : json_null());
+}
+
+void dump_add_isolation(struct arena *arena, const struct decoded *decoded, json_t *json)
+{
+    json_object_set_new(json, "holes",
+                        convert_all(arena, &decoded->sections[BLOB_HOLES], convert_hole));
+    json_object_set_new(json, "view",
+                        convert_all(arena, &decoded->sections[BLOB_VIEW], convert_step));
+    json_object_set_new(json, "ports",
+                        convert_all(arena, &decoded->sections[BLOB_PORTS], convert_endpoint));
+    json_object_set_new(json, "hosts",
+                        convert_all(arena, &decoded->sections[BLOB_HOSTS], convert_endpoint));
+    json_object_set_new(json, "sockets",
+                        convert_all(arena, &decoded->sections[BLOB_SOCKETS], convert_hole));
+}
+
 static json_t *convert_filters(struct arena *arena, const struct decoded *decoded)
 {
     json_t *filters = json_array();
@@ -122,6 +178,7 @@ json_t *dump_json(struct arena *arena, const struct decoded *decoded)
                         convert_all(arena, &decoded->sections[BLOB_DEFERRED], convert_deferred));
     json_object_set_new(json, "environment",
                         convert_all(arena, &decoded->sections[BLOB_ENVIRONMENT], convert_variable));
+    dump_add_isolation(arena, decoded, json);
     json_object_set_new(json, "limits",
                         convert_all(arena, &decoded->sections[BLOB_LIMITS], convert_limit));
     json_object_set_new(json, "filters", convert_filters(arena, decoded));

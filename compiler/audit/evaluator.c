@@ -3,9 +3,10 @@
 #include "compiler/audit/evaluator.h"
 
 #include "compiler/audit/calls.h"
+#include "compiler/audit/isolation.h"
 #include "stub/abi.h"
 #include "stub/kernel.h"
-#include "stub/status.h"
+#include "stub/supervisor/hosts.h"
 
 static void judge_rule(struct evaluator *evaluator, struct bound_rule *rule)
 {
@@ -87,6 +88,7 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
     if (workspace && evaluator->roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
         return report_error(host->report, NOWHERE, "the workspace \"%s\" is not a directory",
                             workspace);
+    isolation_bind_holes(evaluator);
     evaluator->rules.items = arena_allocate(host->arena, items->count, sizeof(struct bound_rule));
     LIST_EACH (item, items) {
         struct bound_rule *rule = &evaluator->rules.items[evaluator->rules.count++];
@@ -145,6 +147,11 @@ static struct host_walk walk_from_workspace(const struct evaluator *evaluator, c
 
 struct answer evaluate_path(const struct evaluator *evaluator, const char *path, unsigned right)
 {
+    if (evaluator->decoded->sections[BLOB_VIEW].count) {
+        const char *workspace = evaluator->roots.real[BLOB_ROOT_WORKSPACE];
+        return isolation_evaluate_view(
+            evaluator, path_join(evaluator->host->arena, workspace ? workspace : "/", path), right);
+    }
     struct host_walk walk = walk_from_workspace(evaluator, path);
     struct answer answer = {.real = walk.real, .kind = walk.kind};
     if (text_equal(path_parent(evaluator->host->arena, walk.real), "/proc/self/fd")) {
@@ -153,6 +160,7 @@ struct answer evaluate_path(const struct evaluator *evaluator, const char *path,
         return answer;
     }
     climb(evaluator, &answer, right);
+    isolation_apply_holes(evaluator, &walk, right, &answer);
     return answer;
 }
 
@@ -164,19 +172,84 @@ struct answer evaluate_name(const struct evaluator *evaluator, const char *path)
         BLOB_WRITE);
 }
 
+static struct answer evaluate_port(const struct evaluator *evaluator, unsigned port)
+{
+    LIST_EACH (item, &evaluator->decoded->sections[BLOB_PORTS])
+        if (item->record.kind == BLOB_PORT_CONNECT && item->record.value == port)
+            return (struct answer){true, .decider = item,
+                                   .remark = "the port is granted, at any address"};
+    return (struct answer){.flag = text_format(evaluator->host->arena, "--connect-port %u", port),
+                           .remark = "no rule grants that port"};
+}
+
+static struct answer evaluate_host(const struct evaluator *evaluator, const char *host,
+                                   unsigned port)
+{
+    const struct blob *blob = &evaluator->decoded->blob;
+    struct ip_address address;
+    bool local = text_equal(host, "localhost"),
+         literal = hosts_parse_address(local ? "127.0.0.1" : host, &address);
+    long index = hosts_find(blob, host, port);
+    if (index >= 0 && (!literal || hosts_may_reach(blob, &address, port)))
+        return (struct answer){true,
+                               .decider = &evaluator->decoded->sections[BLOB_HOSTS].items[index],
+                               .remark = literal ? "through the proxy"
+                                                 : "through the proxy, unless it resolves to a "
+                                                   "private address that is not listed"};
+    host = index >= 0 ? "127.0.0.1" : host;
+    return (struct answer){
+        .flag = text_format(evaluator->host->arena,
+                            strchr(host, ':') ? "--allow-host [%s]:%u" : "--allow-host %s:%u", host,
+                            port),
+        .remark = "the network is private, and the proxy does not list it"};
+}
+
 struct answer evaluate_connection(const struct evaluator *evaluator, const char *host,
                                   unsigned port)
 {
     const uint32_t tcp[3] = {strchr(host, ':') ? 10 : 2, 1, 0};
     const struct item *network = decoded_first(evaluator->decoded, BLOB_NETWORK);
-    struct answer answer = {.decider = network};
-    (void)port;
+    struct answer answer = {.decider = network, .flag = "put the profile \"network\" last"};
     if (!bpf_may_allow(calls_try(&evaluator->decoded->blob, evaluator->abi, "socket", tcp)))
         answer.remark = "the seccomp filter refuses to make the socket";
-    else if (network->record.kind != BLOB_NETWORK_FULL && evaluator->abi >= ABI_TCP)
+    else if (network->record.kind == BLOB_NETWORK_PORTS)
+        answer = evaluate_port(evaluator, port);
+    else if (network->record.kind == BLOB_NETWORK_PRIVATE)
+        answer = evaluate_host(evaluator, host, port);
+    else if (network->record.kind == BLOB_NETWORK_NONE && evaluator->abi >= ABI_TCP)
         answer.remark = "Landlock refuses the connection";
     else
         answer = (struct answer){true, .decider = network, .remark = "the network is open"};
+    return answer;
+}
+
+struct answer evaluate_socket(const struct evaluator *evaluator, const char *path)
+{
+    static const uint32_t stream[3] = {1, 1, 0};
+    struct arena *arena = evaluator->host->arena;
+    const struct blob *blob = &evaluator->decoded->blob;
+    bool by_grant = blob_first(blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS,
+         hidden = evaluate_path(evaluator, path, BLOB_READ).in_hole;
+    struct answer answer = evaluate_path(evaluator, path, BLOB_WRITE);
+    answer.allowed = by_grant && (answer.allowed || answer.in_hole);
+    answer.remark =
+        answer.allowed ? "a write grant covers the socket" : "no rule grants the socket";
+    answer.flag =
+        text_concat(arena, by_grant ? "--rw " : "--unix ", evaluator_spell(evaluator, answer.real));
+    LIST_EACH (item, &evaluator->decoded->sections[BLOB_SOCKETS]) {
+        const char *granted = roots_locate(arena, &evaluator->roots, item_place(item));
+        if (granted && path_within(granted, answer.real))
+            answer = (struct answer){true, .real = answer.real, .decider = item,
+                                     .remark = "the socket is granted"};
+    }
+    if (hidden || !bpf_may_allow(calls_try(blob, evaluator->abi, "socket", stream)))
+        return (struct answer){.real = answer.real,
+                               .flag = answer.flag,
+                               .remark = hidden ? "the socket is hidden"
+                                                : "the seccomp filter refuses to make the socket"};
+    if (evaluator->abi < ABI_UNIX)
+        return (struct answer){true, .real = answer.real,
+                               .remark = "this kernel cannot confine Unix sockets"};
     return answer;
 }
 
@@ -193,6 +266,15 @@ const char *evaluator_flag(const struct evaluator *evaluator, const struct answe
                            unsigned right)
 {
     const char *path = answer->real;
+    if (answer->in_hole && answer->decider->record.flags & BLOB_HOLE_GIT)
+        return "--allow-git-writes";
+    if (answer->in_hole)
+        return text_format(evaluator->host->arena, "drop the %s of %s",
+                           answer->decider->record.kind == BLOB_HIDE ? "--hide" : "--protect",
+                           place_name(evaluator->host->arena, item_place(answer->decider)));
+    if (evaluator->decoded->sections[BLOB_VIEW].count)
+        return text_format(evaluator->host->arena, "the line %s:%s:%s",
+                           right == BLOB_WRITE ? "bind" : "ro-bind", path, path);
     /* What is missing can only be made, and that takes a grant on the directory that will hold it.
      */
     while (right == BLOB_WRITE && host_examine(evaluator->host, path)->kind == HOST_MISSING &&

@@ -20,6 +20,12 @@ struct bound_rule {
     const struct bound_rule *same_path, *same_file; /* the next with that key */
 };
 
+struct bound_hole {
+    const struct item *item;
+    const char *real;
+    bool exists;
+};
+
 struct evaluator {
     struct host *host;
     const struct decoded *decoded;
@@ -27,15 +33,17 @@ struct evaluator {
     unsigned abi;            /* of this kernel, or the newest if it cannot run the blob */
     bool workspace_is_known; /* it was named, rather than being wherever the launch happens */
     LIST(struct bound_rule) rules;
+    LIST(struct bound_hole) holes;
     struct table by_path, by_file;
 };
 
 struct answer {
-    bool allowed;
+    bool allowed, in_hole;
     const char *real; /* the path with its links followed */
     enum host_kind kind;
     /* What allows it; or when denied, the nearest that applies and is not enough. May be NULL. */
     const struct item *decider;
+    const char *flag;   /* for a connection: what would allow it */
     const char *remark; /* may be NULL */
 };
 
@@ -49,6 +57,10 @@ struct answer evaluate_path(const struct evaluator *evaluator, const char *path,
 struct answer evaluate_name(const struct evaluator *evaluator, const char *path);
 struct answer evaluate_connection(const struct evaluator *evaluator, const char *host,
                                   unsigned port);
+struct answer evaluate_socket(const struct evaluator *evaluator, const char *path);
+/* A hole that takes `right` away at a real path, one that exists if there is any; or NULL. */
+const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, const char *real,
+                                           unsigned right);
 /* The flag that would allow what was denied: "--ro ~/.gitconfig". */
 const char *evaluator_flag(const struct evaluator *evaluator, const struct answer *answer,
                            unsigned right);

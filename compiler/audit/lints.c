@@ -60,7 +60,8 @@ static bool report_exposed(struct checker *checker, const struct place *places, 
         const char *granted = rule->path ? rule->path : checker_locate(checker, item_place(item));
         text_list names = {0};
         for (size_t i = 0; i < count && item->record.flags & right; i++)
-            if (overlap(granted, named.items[i]) || overlap(granted, real.items[i]))
+            if ((overlap(granted, named.items[i]) || overlap(granted, real.items[i])) &&
+                !checker_is_closed(checker, real.items[i], right))
                 LIST_PUSH(checker->arena, &names, place_name(checker->arena, places[i]));
         any |= names.count > 0;
         if (names.count && what)
@@ -86,6 +87,11 @@ static void check_staleness(struct checker *checker)
             checker_remark(checker, item_origin(rule->item, 0),
                            "\"%s\" is stale, because %s: recompile", rule_text(checker, rule->item),
                            rule->problem);
+    LIST_EACH (hole, &checker->evaluator.holes)
+        if (!hole->exists && !(hole->item->record.flags & BLOB_SKIP_MISSING))
+            checker_remark(checker, item_origin(hole->item, 0),
+                           "\"%s\" is stale, because it is missing",
+                           describe_item(checker->arena, hole->item));
     if (workspace && checker->evaluator.roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
         checker_remark(checker, NULL, "the stored workspace %s is gone: recompile",
                        describe_item(checker->arena, workspace));
@@ -112,7 +118,8 @@ static void check_policy_writable(struct checker *checker)
     LIST_EACH (place, &guarded) {
         LIST_EACH (rule, &checker->evaluator.rules) {
             if (!(rule->item->record.flags & BLOB_WRITE) || !rule->path ||
-                !exposure_reaches(place, rule->path))
+                !exposure_reaches(place, rule->path) ||
+                (!place->holders.count && checker_is_closed(checker, place->real, BLOB_WRITE)))
                 continue;
             /* Where the blob is checked need not be where it is launched. */
             bool certain = rule->item->record.root != BLOB_ROOT_WORKSPACE ||
@@ -189,7 +196,8 @@ static void check_secret_variables(struct checker *checker)
 static void check_secrets_with_network(struct checker *checker)
 {
     const struct decoded *decoded = checker->evaluator.decoded;
-    if (text_equal(describe_network(&decoded->blob), "full") &&
+    const char *network = describe_network(&decoded->blob);
+    if ((text_equal(network, "full") || text_equal(network, "ports")) &&
         (next_secret_giver(checker, NULL) ||
          report_exposed(checker, credential_places, credential_place_count, BLOB_READ, NULL)))
         checker_remark(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
@@ -209,7 +217,26 @@ static void check_single_files(struct checker *checker)
 static void check_terminals(struct checker *checker)
 {
     static const struct place terminals = {BLOB_ROOT_SYSTEM, "dev/pts"};
-    report_exposed(checker, &terminals, 1, BLOB_READ, "opens your other terminals to the command");
+    if (!describe_has_mounts(&checker->evaluator.decoded->blob))
+        report_exposed(checker, &terminals, 1, BLOB_READ,
+                       "opens your other terminals to the command");
+}
+
+static void check_holes(struct checker *checker)
+{
+    text_list names = {0};
+    const struct item *first = NULL;
+    LIST_EACH (hole, &checker->evaluator.holes) {
+        if (!hole->exists && hole->item->record.flags & BLOB_SKIP_MISSING &&
+            evaluate_path(&checker->evaluator, hole->real, BLOB_WRITE).allowed) {
+            LIST_PUSH(checker->arena, &names, place_name(checker->arena, item_place(hole->item)));
+            first = first ? first : hole->item;
+        }
+    }
+    if (first)
+        checker_remark(checker, item_origin(first, 0),
+                       "missing here, so these can still be created: %s",
+                       text_join(checker->arena, &names, ", "));
 }
 
 static void check_filters(struct checker *checker)
@@ -239,6 +266,7 @@ const struct lint lints[] = {
     {"secret-env", false, "A secret-shaped variable is passed", check_secret_variables},
     {"secrets-with-network", false, "Secrets are within reach and the network is open", check_secrets_with_network},
     {"single-file-write", false, "A write grant names one file", check_single_files},
+    {"missing-hole", false, "An optional protected or hidden path is missing, and can be created", check_holes},
     {"host-pts", false, "The host's /dev/pts is granted", check_terminals},
     {"not-final", false, "The blob is unlinked, or for another system", check_readiness},
     {0},

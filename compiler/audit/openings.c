@@ -1,13 +1,23 @@
 #include "compiler/audit/openings.h"
 
+#include "compiler/audit/calls.h"
 #include "stub/gaps.h"
 
 text_list openings_always(struct arena *arena, const struct blob *blob)
 {
     text_list openings = {0};
-    (void)blob;
-    LIST_PUSH(arena, &openings,
-              "changing the mode, times and attributes of your files outside the grants");
+    if (blob && blob_first(blob, BLOB_NETWORK).kind == BLOB_NETWORK_PORTS) {
+        LIST_PUSH(arena, &openings, "any address at a granted port");
+        if (!calls_always_refuse(blob, "listen"))
+            LIST_PUSH(arena, &openings, "listening on a port that the kernel picks");
+    }
+    if (blob && blob->counts[BLOB_HOLES])
+        LIST_PUSH(
+            arena, &openings,
+            "reaching a protected or hidden file by a hard link or a mount made before the run");
+    if (!blob || !calls_always_refuse(blob, "fchmodat") || !calls_always_refuse(blob, "utimensat"))
+        LIST_PUSH(arena, &openings,
+                  "changing the mode, times and attributes of your files outside the grants");
     LIST_PUSH(arena, &openings,
               "seeing that a path exists, with its size and times, and where a link points");
     LIST_PUSH(arena, &openings, "running a readable program through the dynamic loader");

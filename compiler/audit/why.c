@@ -68,7 +68,8 @@ static bool ask_path(struct inquiry *inquiry)
     if (!text_equal(answer.real, inquiry->subject))
         buffer_add_line(&inquiry->text, "  real path: %s", answer.real);
     if (answer.decider)
-        cite(inquiry, answer.allowed ? "rule" : "nearest rule", answer.decider, right);
+        cite(inquiry, answer.allowed || answer.in_hole ? "rule" : "nearest rule", answer.decider,
+             right);
     if (answer.remark || !answer.decider)
         buffer_add_line(&inquiry->text, "  %s",
                         answer.remark ? answer.remark : "no rule covers it");
@@ -83,18 +84,23 @@ static bool ask_path(struct inquiry *inquiry)
 static bool ask_connection(struct inquiry *inquiry)
 {
     struct address address;
-    if (!address_parse(inquiry->host->arena, inquiry->subject, &address) || !address.port ||
-        address.wildcard)
+    bool is_socket = strchr(inquiry->subject, '/') && !strstr(inquiry->subject, "://");
+    if (!is_socket && (!address_parse(inquiry->host->arena, inquiry->subject, &address) ||
+                       !address.port || address.wildcard))
         return report_error(inquiry->host->report, NOWHERE, "expected HOST:PORT, not \"%s\"",
                             inquiry->subject);
-    struct answer answer = evaluate_connection(&inquiry->evaluator, address.host, address.port);
+    struct answer answer =
+        is_socket ? evaluate_socket(&inquiry->evaluator, inquiry->subject)
+                  : evaluate_connection(&inquiry->evaluator, address.host, address.port);
     give_verdict(inquiry, answer.allowed);
     buffer_add_line(&inquiry->text, "  %s", answer.remark);
-    if (item_origin(answer.decider, 0))
+    if (answer.decider && answer.decider->section != BLOB_NETWORK)
+        cite(inquiry, answer.allowed ? "rule" : "nearest rule", answer.decider, 0);
+    else if (item_origin(answer.decider, 0))
         buffer_add_line(&inquiry->text, "  from: %s",
                         origin_text(inquiry->host->arena, item_origin(answer.decider, 0)));
     if (!answer.allowed)
-        buffer_add_line(&inquiry->text, "  to allow it: put the profile \"network\" last");
+        buffer_add_line(&inquiry->text, "  to allow it: %s", answer.flag);
     return true;
 }
 

@@ -17,6 +17,15 @@ static const struct {
         "  /opt/*/bin      * matches within one segment\n"
         "  which:NAME      a program on PATH; pkg:NAME adds its package\n"
         "  npm:cache       a tool's own directory; see \"bulle show resolvers\"\n"},
+    [TOPIC_MODES] = {"modes", "Modes",
+        "A mode is a starting point that profiles and flags add to.\n\n"
+        "  read-only           read and run anything; write nothing; no network\n"
+        "  workspace-write     that, and write the workspace except its .git\n"
+        "  danger-full-access  everything\n"
+        "  external-sandbox    everything, even without Landlock; only the network setting counts\n"},
+    [TOPIC_NETWORK] = {"network", "Network",
+        "Profiles turn the network on and off: \"network\", \"offline\", and \"loopback\" for a\n"
+        "private one. These flags narrow a network that is on.\n"},
     [TOPIC_ENV] = {"env", "Environment",
         "The command gets no variable that you do not name. From weakest to strongest:\n"
         "profiles, --env-all-except, --env-file, --env.\n"},

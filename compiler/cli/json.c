@@ -19,6 +19,12 @@ json_t *json_texts(struct arena *arena, const text_list *list)
 
 static int collect(const char *bytes, size_t size, void *buffer)
 {
+    /* DEL is the one control character that JSON leaves as it is. */
+    for (const char *del; (del = memchr(bytes, 0x7F, size));
+         size -= (size_t)(del + 1 - bytes), bytes = del + 1) {
+        buffer_add(buffer, bytes, (size_t)(del - bytes));
+        buffer_add_text(buffer, "\\u007F");
+    }
     buffer_add(buffer, bytes, size);
     return 0;
 }

@@ -7,6 +7,7 @@
 enum command_id {
     COMMAND_RUN,
     COMMAND_SHOW,
+    COMMAND_BUBBLE,
     COMMAND_DOCTOR,
     COMMAND_PROFILES,
     COMMAND_COMPLETION,
@@ -32,6 +33,8 @@ struct command {
 
 enum topic {
     TOPIC_GRANTS,
+    TOPIC_MODES,
+    TOPIC_NETWORK,
     TOPIC_ENV,
     TOPIC_LIMITS,
     TOPIC_CONFIG,

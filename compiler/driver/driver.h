@@ -7,3 +7,4 @@ command_handler driver_run;
 command_handler driver_show;
 command_handler driver_profiles;
 command_handler driver_doctor;
+command_handler driver_bubble;

@@ -24,6 +24,10 @@ static void emit_place(struct emitter *emitter, enum blob_section section, unsig
 static void emit_search_directories(struct emitter *emitter)
 {
     struct table seen = {0};
+    LIST_EACH (place, &emitter->resolution->leading_directories)
+        writer_add(&emitter->writer, BLOB_ENVIRONMENT,
+                   (struct blob_record){BLOB_ENV_SEARCH, place->root, BLOB_ENV_LEADING,
+                                        .data = place->path});
     LIST_EACH (place, &emitter->resolution->search_directories) {
         const char *name = place_name(emitter->arena, *place);
         void **slot = table_enter(emitter->arena, &seen, name, strlen(name));
@@ -59,14 +63,6 @@ static void emit_command(struct emitter *emitter)
                    (struct blob_record){BLOB_ARGUMENT, .data = *word});
 }
 
-static void emit_network(struct emitter *emitter)
-{
-    const struct policy *policy = emitter->policy;
-    struct blob_record record = {policy->network.allowed ? BLOB_NETWORK_FULL : BLOB_NETWORK_NONE,
-                                 .flags = policy->unix_sockets.allowed ? BLOB_UNIX_SOCKETS : 0};
-    emit_record(emitter, BLOB_NETWORK, record, origin_of(policy->network.origin, NULL));
-}
-
 static void emit_limits(struct emitter *emitter)
 {
     const struct policy *policy = emitter->policy;
@@ -83,13 +79,22 @@ static void emit_limits(struct emitter *emitter)
     }
 }
 
+static unsigned filter_traits(const struct policy *policy)
+{
+    static const unsigned networks[] = {FILTER_NO_INTERNET, 0, FILTER_TCP_CLIENT, FILTER_IP_ONLY};
+    unsigned traits = networks[policy->reach];
+    LIST_EACH (port, &policy->ports)
+        traits = port->kind == BLOB_PORT_BIND ? FILTER_TCP_ONLY : traits;
+    for (unsigned kind = BLOB_TIMEOUT; kind <= BLOB_PROCESSES; kind++)
+        traits |= policy->limits[kind] ? FILTER_STAYS_IN_CGROUP : 0;
+    return traits | (policy->unix_sockets.allowed ? 0 : FILTER_NO_UNIX) |
+           (policy->mode == MODE_READ_ONLY ? FILTER_NO_METADATA : 0);
+}
+
 static void emit_filters(struct emitter *emitter)
 {
     const struct policy *policy = emitter->policy;
-    unsigned traits = (policy->network.allowed ? 0 : FILTER_NO_INTERNET) |
-                      (policy->unix_sockets.allowed ? 0 : FILTER_NO_UNIX);
-    for (unsigned kind = BLOB_TIMEOUT; kind <= BLOB_PROCESSES; kind++)
-        traits |= policy->limits[kind] ? FILTER_STAYS_IN_CGROUP : 0;
+    unsigned traits = filter_traits(policy);
     const char *previous = NULL;
     for (size_t range = 0; range < FILTER_RANGE_COUNT; range++) {
         struct blob_record filter = filter_for(policy->target, traits, filter_first_abi(range));
@@ -110,6 +115,7 @@ void emit_discoveries(struct emitter *emitter)
 {
     emit_place(emitter, BLOB_WORKSPACE, 0, emitter->resolution->stored_workspace);
     emit_rules(emitter);
+    emit_view(emitter);
     emit_search_directories(emitter);
     emit_place(emitter, BLOB_COMMAND, BLOB_PROGRAM, emitter->resolution->program);
 }
@@ -134,7 +140,7 @@ bool emit(struct report *report, const struct policy *policy, const struct resol
 {
     struct emitter emitter = emitter_start(report, policy, resolution);
     writer_add(&emitter.writer, BLOB_TARGET, (struct blob_record){.kind = policy->target});
-    emit_network(&emitter);
+    emit_isolation(&emitter);
     emit_filters(&emitter);
     emit_environment(&emitter);
     emit_command(&emitter);

@@ -11,6 +11,7 @@ struct emitter {
     const struct resolution *resolution;
     struct writer writer;
     origin_list origins;
+    struct table rule_numbers; /* by place name, for a view to refer to */
 };
 
 /* Provenance is left out of a blob that nobody will read. The result has been through the stub's
@@ -31,3 +32,7 @@ void emit_record(struct emitter *emitter, enum blob_section section, struct blob
 void emit_rules(struct emitter *emitter);
 /* deferred.c */
 void emit_deferred(struct emitter *emitter);
+/* isolation.c */
+void emit_isolation(struct emitter *emitter);
+/* After the rules. */
+void emit_view(struct emitter *emitter);

@@ -20,6 +20,7 @@ enum {
     ((struct scmp_arg_cmp){argument, SCMP_CMP_MASKED_EQ, mask, value})
 #define IS(argument, value) MASKED(argument, 0xFFFFFFFF, value)
 #define IS_NOT(argument, value) ((struct scmp_arg_cmp){argument, SCMP_CMP_NE, value, 0})
+#define ABOVE(argument, value) ((struct scmp_arg_cmp){argument, SCMP_CMP_GT, value, 0})
 #define REFUSE_IF(draft, error, name, ...)                                                         \
     refuse(draft, error, name, (struct scmp_arg_cmp[]){__VA_ARGS__},                               \
            sizeof((struct scmp_arg_cmp[]){__VA_ARGS__}) / sizeof(struct scmp_arg_cmp))
@@ -105,6 +106,51 @@ static void limit_sockets(struct filter_draft *draft, bool internet, bool unix_s
         REFUSE_IF(draft, NOT_PERMITTED, "socketpair", MASKED(1, 0xE, DATAGRAM));
 }
 
+/* What is left is Unix (1), IPv4 (2), IPv6 (10) and, if it is wanted, netlink (16). */
+static void limit_families(struct filter_draft *draft, bool netlink)
+{
+    REFUSE_IF(draft, NOT_PERMITTED, "socket", ABOVE(0, netlink ? 16 : 10));
+    REFUSE_IF(draft, NOT_PERMITTED, "socket", IS(0, 0));
+    REFUSE_IF(draft, NOT_PERMITTED, "socket", MASKED(0, 0xFFFFFFF7, 3));
+    REFUSE_IF(draft, NOT_PERMITTED, "socket", MASKED(0, 4, 4));
+    REFUSE_IF(draft, NOT_PERMITTED, "socket", MASKED(0, 0xFFFFFFFE, 8));
+    REFUSE_IF(draft, NOT_PERMITTED, "socketpair", IS_NOT(0, UNIX_FAMILY));
+}
+
+/* Landlock's port rules see plain TCP only, and only its connect and bind. */
+static void limit_to_tcp(struct filter_draft *draft, bool listens)
+{
+    const unsigned either_ip = 0xFFFFFFF7;
+    enum { IP_FAMILY = 2, TCP = 6, FAST_OPEN = 0x20000000 };
+    limit_families(draft, false);
+    for (unsigned bit = 1; bit <= 8; bit *= 2)
+        REFUSE_IF(draft, NOT_PERMITTED, "socket", MASKED(0, either_ip, IP_FAMILY),
+                  MASKED(1, bit, bit == 1 ? 0 : bit));
+    REFUSE_IF(draft, NOT_PERMITTED, "socket", ABOVE(2, TCP));
+    /* Fast open connects without calling connect. */
+    REFUSE_IF(draft, NOT_PERMITTED, "sendto", MASKED(3, FAST_OPEN, FAST_OPEN));
+    REFUSE_IF(draft, NOT_PERMITTED, "sendmsg", MASKED(2, FAST_OPEN, FAST_OPEN));
+    REFUSE_IF(draft, NOT_PERMITTED, "sendmmsg", MASKED(3, FAST_OPEN, FAST_OPEN));
+    /* Listening binds a port of the kernel's choice without calling bind. */
+    if (!listens)
+        REFUSE(draft, NOT_PERMITTED, "listen");
+}
+
+static void refuse_metadata(struct filter_draft *draft)
+{
+    /* The file systems' ioctl groups. Their setters need no more than a readable descriptor. */
+    static const unsigned groups[] = {'f', 'v', 'X', 0x94};
+    REFUSE(draft, NOT_PERMITTED, "chmod", "fchmod", "fchmodat", "fchmodat2", "chown", "fchown",
+           "lchown", "fchownat", "utime", "utimes", "futimesat", "utimensat");
+    REFUSE(draft, NOT_PERMITTED, "setxattr", "lsetxattr", "fsetxattr", "setxattrat", "removexattr",
+           "lremovexattr", "fremovexattr", "removexattrat", "file_setattr");
+    for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)
+        REFUSE_IF(draft, NOT_PERMITTED, "ioctl",
+                  MASKED(1, 0xC000FF00, 0x40000000 | groups[i] << 8));
+    /* FS_IOC_SET_ENCRYPTION_POLICY, which is numbered as a getter. */
+    REFUSE_IF(draft, NOT_PERMITTED, "ioctl", IS(1, 0x800C6613));
+}
+
 void filter_rules_add(struct filter_draft *draft, unsigned traits, unsigned abi)
 {
     always(draft);
@@ -114,6 +160,13 @@ void filter_rules_add(struct filter_draft *draft, unsigned traits, unsigned abi)
         REFUSE(draft, NOT_IMPLEMENTED, "clone3");
     if (abi < ABI_TRUNCATE)
         cover_truncation(draft);
-    limit_sockets(draft, !(traits & FILTER_NO_INTERNET),
+    if (traits & FILTER_NO_METADATA)
+        refuse_metadata(draft);
+    unsigned network = traits & FILTER_NETWORK;
+    if (network == FILTER_IP_ONLY)
+        limit_families(draft, true);
+    if (network >= FILTER_TCP_ONLY)
+        limit_to_tcp(draft, network == FILTER_TCP_ONLY);
+    limit_sockets(draft, network != FILTER_NO_INTERNET,
                   !(traits & FILTER_NO_UNIX) || abi >= ABI_UNIX);
 }

@@ -7,10 +7,18 @@
 #include "stub/kernel.h"
 
 enum filter_trait {
-    FILTER_NO_INTERNET = 1 << 0, /* no socket but Unix ones */
-    FILTER_NO_UNIX = 1 << 1,     /* Unix sockets only where Landlock can confine them */
-    FILTER_STAYS_IN_CGROUP = 1 << 2,
-    FILTER_TRAIT_SETS = 1 << 3,
+    FILTER_NO_UNIX = 1 << 0, /* Unix sockets only where Landlock can confine them */
+    FILTER_STAYS_IN_CGROUP = 1 << 1,
+    FILTER_NO_METADATA = 1 << 2, /* no chmod, chown, times or attributes, which Landlock ignores */
+
+    /* At most one of these. */
+    FILTER_NO_INTERNET = 1 << 3, /* no socket but Unix ones */
+    FILTER_IP_ONLY = 2 << 3,     /* none that a network namespace does not hold in */
+    FILTER_TCP_ONLY = 3 << 3,    /* none that Landlock's port rules do not see */
+    FILTER_TCP_CLIENT = 4 << 3,  /* nor any listening */
+    FILTER_NETWORK = 7 << 3,
+
+    FILTER_TRAIT_SETS = 5 << 3,
 };
 
 enum {

@@ -44,6 +44,12 @@ static void emit_group(struct emitter *emitter, const struct finding *const *gro
     struct place place = group[0]->place;
     size_t index = writer_add(&emitter->writer, BLOB_RULES,
                               (struct blob_record){0, place.root, flags, .data = place.path});
+    if (emitter->policy->view.count) {
+        const char *name = place_name(emitter->arena, place);
+        size_t *number = *table_enter(emitter->arena, &emitter->rule_numbers, name, strlen(name)) =
+            ARENA_NEW(emitter->arena, size_t);
+        *number = index;
+    }
     for (unsigned credited = 0; count--; group++) {
         struct origin origin = origin_of_finding(*group);
         origin.section = BLOB_RULES;
@@ -75,9 +81,10 @@ void emit_rules(struct emitter *emitter)
             coverage_at(&kept[place.root], place.path) | coverage_at(&kept[BLOB_ROOT_SYSTEM], "");
         /* The workspace's rule stays, because it is what makes the stub refuse home as one. */
         bool is_workspace = place.root == BLOB_ROOT_WORKSPACE && !*place.path;
-        /* Until a blob is linked, a covered path may be a link that leads elsewhere. */
-        if (!emitter->policy->portable && !(flags & BLOB_RIGHTS & ~covered) &&
-            !(flags & BLOB_CREATE) && !is_workspace)
+        /* Until a blob is linked, a covered path may be a link that leads elsewhere. A view shows
+         * each grant in a place of its own. */
+        if (!emitter->policy->portable && !emitter->policy->view.count &&
+            !(flags & BLOB_RIGHTS & ~covered) && !(flags & BLOB_CREATE) && !is_workspace)
             continue;
         coverage_add(emitter->arena, &kept[place.root], place.path, flags & BLOB_RIGHTS);
         emit_group(emitter, stored.items + first, end - first, flags);

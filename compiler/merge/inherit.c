@@ -4,9 +4,10 @@
 #include "compiler/source/catalog.h"
 
 enum { DEEPEST_INHERITANCE = 64 };
-enum capability { NETWORK, UNIX_SOCKETS, CAPABILITY_COUNT };
+enum capability { NETWORK, UNIX_SOCKETS, LOOPBACK, CAPABILITY_COUNT };
 
-static const char *const capability_names[CAPABILITY_COUNT] = {"network", "unix-sockets"};
+static const char *const capability_names[CAPABILITY_COUNT] = {"network", "unix-sockets",
+                                                               "loopback"};
 
 struct opinion {
     struct verdict verdict;
@@ -183,6 +184,7 @@ static void decide(struct family *family, const struct opinion *configured,
     }
     family->policy->network = verdicts[NETWORK];
     family->policy->unix_sockets = verdicts[UNIX_SOCKETS];
+    family->policy->loopback = verdicts[LOOPBACK];
 }
 
 bool merge_profiles(struct host *host, const struct config *config, struct location where,

@@ -7,6 +7,12 @@ bool policy_is_on(const struct policy *policy, enum setting_key key)
     return setting_is_on(policy->last[key]);
 }
 
+bool policy_grants_workspace(const struct policy *policy)
+{
+    return !policy_is_on(policy, SETTING_NO_WORKSPACE) &&
+           (policy->mode == MODE_NONE || policy->mode == MODE_WORKSPACE_WRITE);
+}
+
 bool policy_applies(const struct policy *policy, const struct setting *setting)
 {
     enum platform platform = policy->target == BLOB_MACOS ? PLATFORM_MACOS : PLATFORM_LINUX;
@@ -30,13 +36,20 @@ static void remove_text(text_list *list, const char *text)
     list->count = kept;
 }
 
-static void apply_layer(struct arena *arena, const struct layer *layer, struct policy *policy)
+static void apply_layer(struct report *report, const struct layer *layer, struct policy *policy)
 {
+    struct arena *arena = report->arena;
     LIST_EACH (setting, &layer->settings) {
         if (!policy_applies(policy, setting))
             continue;
         policy->last[setting->key] = setting;
-        if (setting_rights(setting->key))
+        if (policy->mode == MODE_READ_ONLY && setting->key == SETTING_RW &&
+            text_equal(setting->name, "--add-dir"))
+            report_warning(report, NOWHERE, "--add-dir %s is ignored under read-only",
+                           setting->value);
+        else if (setting->key >= SETTING_PROTECT && setting->key <= SETTING_UNIX)
+            LIST_PUSH(arena, &policy->holes, setting);
+        else if (setting_rights(setting->key))
             LIST_PUSH(arena, &policy->entries, setting);
         else if (setting->key == SETTING_VAR)
             LIST_PUSH(arena, &policy->path_variables, setting);
@@ -61,24 +74,26 @@ static bool choose_command(struct report *report, const struct request *request,
 bool policy_merge_for(struct host *host, const struct request *request, const struct config *config,
                       enum blob_target target, struct policy *policy)
 {
-    struct location named;
+    struct location named = NOWHERE;
+    bool is_bubble = layer_find(request->flags, SETTING_BUBBLE);
     *policy = (struct policy){.target = target, .portable = request_has(request, SETTING_PORTABLE)};
     LIST_PUSH(host->arena, &policy->layers, config->variables);
     LIST_PUSH(host->arena, &policy->layers, config->top);
-    if (!merge_select(host, request, config, policy, &named) ||
+    if (!(is_bubble ? merge_bubble(host, request, policy)
+                    : merge_select(host, request, config, policy, &named)) ||
         !merge_profiles(host, config, named, policy))
         return false;
-    if (!request_has(request, SETTING_NO_DEFAULTS))
+    if (!request_has(request, SETTING_NO_DEFAULTS) && !is_bubble)
         LIST_PUSH(host->arena, &policy->layers, config->defaults);
     LIST_PUSH(host->arena, &policy->layers, request->flags);
+    if (!is_bubble && !merge_mode(host, request, config, policy))
+        return false;
 
     LIST_EACH (layer, &policy->layers)
-        apply_layer(host->arena, *layer, policy);
+        apply_layer(host->report, *layer, policy);
     text_list_sort(&policy->mach_services);
-    if (!policy->unix_sockets.origin)
-        policy->unix_sockets = policy->network;
-    return merge_environment(host, policy) && merge_limits(host->report, policy) &&
-           choose_command(host->report, request, policy);
+    return merge_network(host->report, policy) && merge_environment(host, policy) &&
+           merge_limits(host->report, policy) && choose_command(host->report, request, policy);
 }
 
 bool policy_merge(struct host *host, const struct request *request, const struct config *config,

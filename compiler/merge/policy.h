@@ -33,6 +33,32 @@ struct verdict {
     const struct setting *origin;
 };
 
+enum sandbox_mode {
+    MODE_NONE,
+    MODE_READ_ONLY,
+    MODE_WORKSPACE_WRITE,
+    MODE_FULL_ACCESS,
+    MODE_EXTERNAL
+};
+
+/* A port or a host. `kind` is an enum blob_port or blob_host. */
+struct endpoint {
+    unsigned kind;
+    const char *host;
+    unsigned port;
+    const struct setting *origin;
+};
+
+typedef LIST(struct endpoint) endpoint_list;
+
+struct view_step {
+    enum blob_view kind;
+    const char *path; /* an entry; for BLOB_VIEW_TEXT, the text itself */
+    const struct layer *layer;
+    size_t setting; /* for a bind, the index in that layer of the grant that it shows */
+    struct location where;
+};
+
 struct policy {
     enum blob_target target;
     bool linking;  /* it was recovered from a blob, so its entries include the automatic ones */
@@ -43,9 +69,15 @@ struct policy {
     const struct setting *last[SETTING_KEY_COUNT];
 
     const char *workspace; /* DIR as given, or NULL */
+    enum sandbox_mode mode;
     setting_list entries, path_variables;
-    LIST(struct variable_rule) environment; /* in the order that the stub tries them */
-    struct verdict network, unix_sockets;
+    setting_list holes; /* protect, hide and unix */
+    LIST(struct view_step) view;
+    const char *bubble_file, *copied_secret; /* the second names a variable that a line copies */
+    LIST(struct variable_rule) environment;  /* in the order that the stub tries them */
+    struct verdict network, unix_sockets, loopback;
+    enum blob_network reach;
+    endpoint_list ports, hosts;
     text_list mach_services;
     uint64_t limits[BLOB_LIMIT_COUNT]; /* 0 for none */
 
@@ -61,6 +93,9 @@ bool policy_merge_for(struct host *host, const struct request *request, const st
                       enum blob_target target, struct policy *policy);
 
 bool policy_is_on(const struct policy *policy, enum setting_key key);
+bool policy_grants_workspace(const struct policy *policy);
+/* NULL if there is none. */
+const char *policy_mode_name(const struct policy *policy);
 bool policy_applies(const struct policy *policy, const struct setting *setting);
 bool policy_uses_profile(const struct policy *policy, const char *name);
 bool policy_is_secret_name(const char *name);

@@ -14,3 +14,10 @@ bool merge_profiles(struct host *host, const struct config *config, struct locat
 bool merge_environment(struct host *host, struct policy *policy);
 /* limits.c */
 bool merge_limits(struct report *report, struct policy *policy);
+/* bubble.c: in place of merge_select. */
+bool merge_bubble(struct host *host, const struct request *request, struct policy *policy);
+/* modes.c: once the layers are stacked. */
+bool merge_mode(struct host *host, const struct request *request, const struct config *config,
+                struct policy *policy);
+/* network.c */
+bool merge_network(struct report *report, struct policy *policy);

@@ -20,7 +20,8 @@ static void advise_on_flag(struct resolver *resolver, const struct finding *find
     const struct setting *flag = finding->origin;
     const char *home = resolver->roots->real[BLOB_ROOT_HOME];
     if (flag->key == SETTING_RO &&
-        coverage_at(&resolver->result->granted, finding->real) & BLOB_WRITE)
+        coverage_at(&resolver->result->granted, finding->real) & BLOB_WRITE &&
+        !resolution_protects(resolver->host, resolver->result, finding->real))
         report_warning(
             resolver->report, NOWHERE,
             "--ro %s stays writable, because a write grant covers it; --protect makes it read-only",
@@ -65,7 +66,7 @@ static void advise_on_repository(struct resolver *resolver)
 {
     bool wanted = resolver->purpose != PURPOSE_FILE &&
                   policy_uses_profile(resolver->policy, "git") &&
-                  !policy_is_on(resolver->policy, SETTING_NO_WORKSPACE);
+                  policy_grants_workspace(resolver->policy);
     const char *repository = wanted ? outside_repository(resolver) : NULL;
     if (repository && !coverage_at(&resolver->result->granted, repository))
         report_note(resolver->report,

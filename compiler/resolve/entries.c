@@ -194,13 +194,57 @@ static bool find_entry(struct resolver *resolver, const struct setting *setting,
     return find_by_tool(resolver, wanted, &syntax, text);
 }
 
+text_list entries_texts(struct resolver *resolver, const struct setting *setting)
+{
+    text_list texts = {0};
+    if (setting->layer->kind == LAYER_FLAGS)
+        return flags_entries(resolver, setting->value);
+    LIST_PUSH(resolver->arena, &texts, setting->value);
+    return texts;
+}
+
 bool entries_find(struct resolver *resolver, const struct setting *setting)
 {
-    if (setting->layer->kind != LAYER_FLAGS)
-        return find_entry(resolver, setting, setting->value);
-    text_list entries = flags_entries(resolver, setting->value);
-    LIST_EACH (entry, &entries)
-        if (!find_entry(resolver, setting, *entry))
+    text_list texts = entries_texts(resolver, setting);
+    LIST_EACH (text, &texts)
+        if (!find_entry(resolver, setting, *text))
             return false;
     return true;
+}
+
+static const char *with_wildcards(struct expansion *expansion, bool *is_glob)
+{
+    *is_glob = strlen(buffer_text(&expansion->text)) != expansion->text.size;
+    for (size_t i = 0; i < expansion->text.size; i++)
+        if (!expansion->text.bytes[i])
+            expansion->text.bytes[i] = '*';
+    return buffer_text(&expansion->text) + strspn(buffer_text(&expansion->text), "/");
+}
+
+bool entries_expand_plain(struct resolver *resolver, const struct setting *setting,
+                          const char *text, struct plain_entry *entry)
+{
+    struct entry_syntax syntax;
+    struct expansion expansion;
+    if (!entry_parse(resolver->report, text, setting->where, &syntax) ||
+        !variables_expand(resolver, syntax.parts, setting->where, &expansion))
+        return false;
+    *entry = (struct plain_entry){.optional = syntax.optional};
+    if (syntax.create || syntax.resolver || (resolver->policy->portable && expansion.from_host))
+        return report_error(resolver->report, setting->where,
+                            "%s \"%s\": this takes a path, with no + or resolver, and if portable "
+                            "no variable from the environment",
+                            setting->name, text);
+    if (expansion.unset || (!expansion.root && !expansion.text.size))
+        return true;
+    struct place place = start_of(resolver, setting, &expansion);
+    place.path =
+        path_join(resolver->arena, place.path, with_wildcards(&expansion, &entry->is_glob));
+    if (strstr(place.path, "..") && resolver->roots->real[place.root] &&
+        !resolver->policy->portable)
+        place = roots_place(resolver->roots,
+                            roots_walk(resolver->host, resolver->roots, place).real, place.root);
+    entry->place = (struct place){place.root, path_tidy(resolver->arena, place.path)};
+    return !path_within("..", entry->place.path) ||
+           report_error(resolver->report, setting->where, "\"%s\" leads out of its root", text);
 }

@@ -94,7 +94,8 @@ void findings_add(struct resolver *resolver, struct finding finding)
     LIST_PUSH(resolver->arena, &resolver->result->findings, finding);
 }
 
-static const char *writable_witness(const struct resolver *resolver, const struct finding *finding)
+const char *findings_writable_witness(const struct resolver *resolver,
+                                      const struct finding *finding)
 {
     LIST_EACH (witness, &finding->witnesses)
         if (coverage_at(&resolver->writable, *witness))
@@ -115,7 +116,7 @@ static void judge(struct resolver *resolver, struct finding *finding)
 {
     if (!finding->real || !finding_is_stored(finding))
         return;
-    const char *witness = writable_witness(resolver, finding);
+    const char *witness = findings_writable_witness(resolver, finding);
     unsigned rights = finding->flags & BLOB_RIGHTS;
     if (!witness || is_harmless(finding)) {
         coverage_add(resolver->arena, &resolver->result->granted, finding->real, rights);
@@ -137,7 +138,7 @@ void findings_judge_all(struct resolver *resolver)
             coverage_add(resolver->arena, &resolver->writable, finding->real, BLOB_WRITE);
     for (int doubtful = 0; doubtful <= 1; doubtful++)
         LIST_EACH (finding, &resolver->result->findings)
-            if (doubtful == (writable_witness(resolver, finding) != NULL))
+            if (doubtful == (findings_writable_witness(resolver, finding) != NULL))
                 judge(resolver, finding);
 }
 

@@ -51,6 +51,23 @@ struct value {
 /* What the result is for. Only a run needs its command to be installed. */
 enum purpose { PURPOSE_RUN, PURPOSE_SHOW, PURPOSE_FILE };
 
+/* A protected or hidden path, or a Unix socket. */
+struct hole {
+    struct place place;
+    unsigned kind, flags;
+    const struct setting *origin;
+};
+
+typedef LIST(struct hole) hole_list;
+typedef LIST(struct place) place_list;
+
+struct mount {
+    enum blob_view kind;
+    struct place place;
+    unsigned flags;
+    const struct finding *source; /* of a bind */
+};
+
 struct resolution {
     struct roots roots;
     const char *workspace;         /* its real path */
@@ -59,7 +76,9 @@ struct resolution {
     struct coverage granted; /* by real path */
     struct value *values;    /* one for each of the policy's variable rules */
     struct place program;    /* where a bare command name was found; no path if it was not */
-    LIST(struct place) search_directories;
+    place_list leading_directories, search_directories; /* for the front and the end of PATH */
+    hole_list holes, sockets;
+    LIST(struct mount) mounts;
 };
 
 bool resolve(struct host *host, const struct policy *policy, enum purpose purpose,
@@ -69,6 +88,9 @@ bool resolve(struct host *host, const struct policy *policy, enum purpose purpos
  * no path for a resolver, or for a variable that is not set. */
 bool resolve_place(struct host *host, const struct roots *roots, const char *text,
                    struct location where, struct place *place);
+
+/* Whether a hole keeps this real path from being written. */
+bool resolution_protects(struct host *host, const struct resolution *resolution, const char *real);
 
 /* Whether the finding becomes a rule. */
 bool finding_is_stored(const struct finding *finding);

@@ -42,7 +42,7 @@ static bool bind_workspace(struct resolver *resolver)
         resolver->result->stored_workspace =
             roots_place(resolver->roots, walk.real, from_home ? BLOB_ROOT_HOME : BLOB_ROOT_SYSTEM);
     if (!roots_is_too_wide(resolver->roots, walk.real) ||
-        policy_is_on(resolver->policy, SETTING_NO_WORKSPACE))
+        !policy_grants_workspace(resolver->policy))
         return true;
     /* A blob gets its workspace at launch, so where it is compiled does not matter. */
     if (resolver->purpose == PURPOSE_FILE && !given) {
@@ -61,7 +61,7 @@ static void find_workspace(struct resolver *resolver)
     const struct policy *policy = resolver->policy;
     struct finding wanted = {
         {BLOB_ROOT_WORKSPACE, ""}, .flags = BLOB_READ | BLOB_WRITE, .cause = CAUSE_WORKSPACE};
-    if (policy_is_on(policy, SETTING_NO_WORKSPACE))
+    if (!policy_grants_workspace(policy))
         return;
     findings_add(resolver, findings_look(resolver, wanted));
     wanted.flags = BLOB_READ | BLOB_EXECUTE;
@@ -138,10 +138,12 @@ bool resolve(struct host *host, const struct policy *policy, enum purpose purpos
     if (!find_entries(&resolver))
         return false;
     if (policy->portable)
-        return true;
+        return holes_find(&resolver);
     findings_judge_all(&resolver);
     grant_program_needs(&resolver);
-    if (!programs_grant_command(&resolver))
+    /* In a view the command is whatever is found there, and brings no grants of its own. */
+    if (!(policy->view.count ? layout_view(&resolver) : programs_grant_command(&resolver)) ||
+        !holes_find(&resolver))
         return false;
     advice_give(&resolver);
     return true;

@@ -43,6 +43,22 @@ struct place flags_directory(struct resolver *resolver);
 
 /* entries.c */
 bool entries_find(struct resolver *resolver, const struct setting *setting);
+/* One for a file's setting, and perhaps more for a flag. */
+text_list entries_texts(struct resolver *resolver, const struct setting *setting);
+
+/* An entry that is only text: its variables are filled in, and its links and wildcards are left. */
+struct plain_entry {
+    struct place place; /* no path if a variable is not set */
+    bool optional, is_glob;
+};
+
+bool entries_expand_plain(struct resolver *resolver, const struct setting *setting,
+                          const char *text, struct plain_entry *entry);
+
+/* holes.c */
+bool holes_find(struct resolver *resolver);
+/* layout.c */
+bool layout_view(struct resolver *resolver);
 
 /* glob.c: adds a finding, made from `wanted`, for each match. */
 void glob_find(struct resolver *resolver, struct finding wanted, const char *pattern, size_t size);
@@ -56,6 +72,9 @@ void findings_add(struct resolver *resolver, struct finding finding);
 void findings_judge_all(struct resolver *resolver);
 /* Looks, decides and adds. Returns the finding. */
 struct finding findings_grant(struct resolver *resolver, struct finding wanted);
+/* The first of its witnesses that the policy can write, or NULL. */
+const char *findings_writable_witness(const struct resolver *resolver,
+                                      const struct finding *finding);
 bool findings_is_system_library(const char *real);
 void findings_add_witness(struct resolver *resolver, struct finding *finding, const char *path);
 

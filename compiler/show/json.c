@@ -1,4 +1,5 @@
 /* `bulle show --json`. Keys may be added, and none is ever removed. */
+#include "compiler/audit/dump.h"
 #include "compiler/show/view.h"
 
 static json_t *describe_finding(const struct view *view, const struct finding *finding)
@@ -61,6 +62,8 @@ json_t *view_json(const struct view *view)
                                              ? policy->last[SETTING_TIMEOUT]->value
                                              : NULL));
     json_object_set_new(json, "limits", describe_limits(view));
+    json_object_set_new(json, "sandbox_policy", json_text(arena, policy_mode_name(policy)));
+    dump_add_isolation(arena, &view->decoded, json);
     json_object_set_new(json, "open_on_this_kernel", json_texts(arena, &view->open_here));
     json_object_set_new(json, "open_on_every_kernel", json_texts(arena, &view->open_always));
     json_object_set_new(json, "resolution", describe_entries(view));

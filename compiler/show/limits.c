@@ -6,19 +6,25 @@
 
 #include <signal.h>
 
+static bool policy_can_write(const char *mount, void *context)
+{
+    const struct resolution *resolution = context;
+    LIST_EACH (finding, &resolution->findings)
+        if (finding->flags & BLOB_WRITE && finding->outcome == OUTCOME_GRANTED &&
+            (path_within(finding->real, mount) || path_within(mount, finding->real)))
+            return true;
+    return false;
+}
+
 static void find_delegation(const struct view *view, struct delegation *delegation)
 {
     unsigned wanted = 0;
     for (unsigned kind = 0; kind < BLOB_LIMIT_COUNT; kind++)
         wanted |= view->policy->limits[kind] ? 1U << kind & MACHINE_CONTROLLERS : 0;
     machine_find_delegation(wanted, delegation);
-    if (!*delegation->parent)
-        return;
-    const char *mount = text_copy(view->arena, delegation->parent, delegation->mount_size);
-    LIST_EACH (finding, &view->compilation->resolution.findings)
-        if (finding->flags & BLOB_WRITE && finding->outcome == OUTCOME_GRANTED &&
-            (path_within(finding->real, mount) || path_within(mount, finding->real)))
-            *delegation = (struct delegation){.problem = MACHINE_CGROUP_WRITABLE};
+    if (*delegation->parent &&
+        machine_any_cgroup_mount(policy_can_write, (void *)&view->compilation->resolution))
+        *delegation = (struct delegation){.problem = MACHINE_CGROUP_WRITABLE};
 }
 
 static struct limit_view describe(const struct view *view, const struct delegation *delegation,

@@ -1,4 +1,5 @@
 /* The two views for people: what was asked for, and all that it resolved to. */
+#include "compiler/audit/describe.h"
 #include "compiler/show/view.h"
 
 static const char *list_or_none(struct arena *arena, const text_list *list)
@@ -75,18 +76,34 @@ static void add_list(struct view *view, const char *heading, const text_list *it
         buffer_add_line(&view->text, "    %s", *item);
 }
 
+static void add_section(struct view *view, const char *heading, enum blob_section section)
+{
+    text_list lines = {0};
+    LIST_EACH (item, &view->decoded.sections[section])
+        LIST_PUSH(view->arena, &lines, describe_item(view->arena, item));
+    if (lines.count)
+        add_list(view, heading, &lines);
+}
+
 static void add_summary(struct view *view)
 {
     const struct policy *policy = view->policy;
-    const char *access = policy_is_on(policy, SETTING_NO_WORKSPACE)     ? "not granted"
-                         : policy_is_on(policy, SETTING_WORKSPACE_EXEC) ? "rwx"
-                                                                        : "rw";
+    const char *access = !policy_grants_workspace(policy) ? "no grant of its own"
+                         : policy->mode || policy_is_on(policy, SETTING_WORKSPACE_EXEC) ? "rwx"
+                                                                                        : "rw";
     buffer_add_line(&view->text, "  workspace: %s (%s)", view->compilation->resolution.workspace,
                     access);
     buffer_add_line(&view->text, "  command: %s",
                     policy->command.count ? text_shell_line(view->arena, &policy->command)
                                           : "none");
+    if (policy->mode)
+        buffer_add_line(&view->text, "  sandbox: %s", policy_mode_name(policy));
+    add_section(view, "holes", BLOB_HOLES);
+    add_section(view, "view", BLOB_VIEW);
     buffer_add_line(&view->text, "  network: %s", view->network);
+    add_section(view, "ports", BLOB_PORTS);
+    add_section(view, "hosts", BLOB_HOSTS);
+    add_section(view, "sockets", BLOB_SOCKETS);
     buffer_add_line(&view->text, "  environment (resolved keys): %s",
                     list_or_none(view->arena, &view->variables));
     if (view->limits.count)
@@ -134,8 +151,8 @@ void view_add_intent(struct view *view)
                         policy->command.count ? path_name(policy->command.items[0])
                                               : "its programs",
                         count, count == 1 ? "" : "s");
-    buffer_add_line(&view->text,
-                    "  open on every kernel: file metadata, and more (--all lists it)");
+    buffer_add_line(&view->text, "  open on every kernel: %zu things (--all lists them)",
+                    view->open_always.count);
 }
 
 static void add_result(struct view *view, const struct entry_result *result)

@@ -1,5 +1,6 @@
 #include "compiler/show/view.h"
 
+#include "compiler/audit/describe.h"
 #include "compiler/audit/openings.h"
 #include "stub/abi.h"
 #include "stub/names.h"
@@ -73,10 +74,11 @@ struct view view_start(struct host *host, const struct compilation *compilation)
     const char *problem;
     unsigned abi = view.abi = abi_query(&problem);
     view.back_end = "linux-landlock";
-    view.network = blob_first(blob, BLOB_NETWORK).kind == BLOB_NETWORK_FULL ? "full" : "none";
+    view.network = describe_network(blob);
+    decoded_from_blob(host->arena, "", blob, &view.decoded);
     view.open_always = openings_always(host->arena, blob);
     view.open_here = openings_at(host->arena, blob, abi);
-    if (!abi)
+    if (!abi && !blob->counts[BLOB_OUTER])
         report_warning(host->report, NOWHERE, "nothing can run here: %s", problem);
     gather_paths(&view);
     gather_results(&view);

@@ -1,6 +1,7 @@
 /* The views of `bulle show`, and the facts that they share. No view prints a variable's value. */
 #pragma once
 
+#include "compiler/audit/decoded.h"
 #include "compiler/cli/json.h"
 #include "compiler/compile.h"
 
@@ -20,6 +21,7 @@ struct view {
     struct arena *arena;
     const struct compilation *compilation;
     const struct policy *policy;
+    struct decoded decoded;
     /* Real paths and the links that lead to them, by SETTING_RO to SETTING_RWX. */
     text_list paths[SETTING_RWX + 1];
     struct entry_result *results; /* one for each of the policy's entries */

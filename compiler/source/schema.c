@@ -3,6 +3,7 @@
 enum shape {
     ONE,      /* a string */
     MANY,     /* a list of strings */
+    NUMBERS,  /* a list of numbers */
     EITHER,   /* a string, or a list of them */
     SWITCH,   /* a boolean */
     QUANTITY, /* a string or a number */
@@ -28,6 +29,14 @@ static const struct key {
     {"rw", MANY, GRANTS | DEFAULTS, .key = SETTING_RW},
     {"rwx", MANY, GRANTS | DEFAULTS, .key = SETTING_RWX},
     {"env", MANY, GRANTS | DEFAULTS, .key = SETTING_ENV},
+    {"protect", MANY, GRANTS | DEFAULTS, .key = SETTING_PROTECT},
+    {"hide", MANY, GRANTS | DEFAULTS, .key = SETTING_HIDE},
+    {"unix", MANY, GRANTS | DEFAULTS, .key = SETTING_UNIX},
+    {"allow_host", MANY, GRANTS | DEFAULTS, .key = SETTING_ALLOW_HOST},
+    {"connect_port", NUMBERS, GRANTS | DEFAULTS, .key = SETTING_CONNECT_PORT},
+    {"bind_port", NUMBERS, GRANTS | DEFAULTS, .key = SETTING_BIND_PORT},
+    {"sandbox_policy", ONE, GRANTS | DEFAULTS, .key = SETTING_SANDBOX},
+    {"allow_git_writes", SWITCH, GRANTS | DEFAULTS, .key = SETTING_ALLOW_GIT_WRITES},
     {"title", ONE, IN_PROFILE, .key = SETTING_TITLE},
     {"description", ONE, IN_PROFILE, .key = SETTING_DESCRIPTION},
     {"inherits", EITHER, IN_PROFILE, .key = SETTING_INHERITS},
@@ -105,7 +114,9 @@ static bool read_list(const struct reading *reading, const struct key *key,
         return report_hint(reading->report, "write %s = [\"...\"]", key->name);
     bool valid = true;
     TOML_EACH (item, node)
-        valid &= add(reading, key, item, TOML_STRING, "a string in quotes");
+        valid &= key->shape == NUMBERS && item->kind != TOML_STRING
+                     ? add(reading, key, item, TOML_INTEGER, "a number")
+                     : add(reading, key, item, TOML_STRING, "a string in quotes");
     return valid;
 }
 
@@ -123,6 +134,7 @@ static bool read_value(struct reading reading, const struct key *key, const stru
             return add(&reading, key, node, TOML_STRING, "a string in quotes");
         return read_list(&reading, key, node);
     case MANY:
+    case NUMBERS:
         return read_list(&reading, key, node);
     default:
         reading.scope = key->inner;

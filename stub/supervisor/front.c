@@ -4,22 +4,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-void front_release_descriptors(const struct supervisor *supervisor)
-{
-    const struct launch *launch = &supervisor->launch;
-    close(STDIN_FILENO);
-    close(STDOUT_FILENO);
-    for (size_t i = 0; i < launch->kept_count; i++)
-        if (launch->kept[i] > STDERR_FILENO)
-            close(launch->kept[i]);
-}
 
 /* Has the pending signal take its default action. */
 static void take_default_action(int number)
@@ -85,6 +74,7 @@ static _Noreturn void finish(const struct supervisor *supervisor, pid_t keeper,
                              const struct news *last)
 {
     waitpid(keeper, NULL, 0);
+    proxy_stop(&supervisor->proxy);
     if (supervisor->lends_terminal)
         reclaim_terminal();
     if (last)
@@ -127,15 +117,12 @@ static bool make_link(int ends[2])
 static pid_t start_keeper(struct supervisor *supervisor)
 {
     int ends[2];
-    const char *problem =
-        supervisor->pid_namespace ? machine_unshare(CLONE_NEWPID | CLONE_NEWNS) : NULL;
-    pid_t keeper =
-        problem || !make_link(ends) || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0 ? -1 : fork();
+
+    pid_t keeper = !make_link(ends) || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0 ? -1 : fork();
     if (keeper < 0) {
         int error = errno;
         cgroup_remove(&supervisor->cgroup);
-        if (problem)
-            die(STATUS_NO_BACK_END, "%s", problem);
+
         errno = error;
         must(-1, "start the supervisor");
         return -1;
@@ -167,7 +154,7 @@ void front_run(struct supervisor *supervisor)
     sigfillset(&all);
     supervisor->lends_terminal = supervisor->pid_namespace && tcgetpgrp(STDERR_FILENO) == getpgrp();
     pid_t keeper = start_keeper(supervisor);
-    front_release_descriptors(supervisor);
+    launch_release_descriptors(&supervisor->launch);
     for (struct news stop = {0};; follow_news(supervisor, keeper, &stop)) {
         siginfo_t signal;
         if (sigwaitinfo(&all, &signal) > 0)

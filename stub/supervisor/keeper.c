@@ -105,15 +105,13 @@ static void start(struct keeper *keeper)
     keeper->children =
         (int)must(signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK), "watch for children");
     must(prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "adopt orphans");
-    if (supervisor->pid_namespace) {
+    if (supervisor->pid_namespace)
         must(machine_mount_proc("/proc"), "mount /proc");
-        launch_rebind_roots(&supervisor->launch);
-    }
     keeper->command = (pid_t)must(cgroup_fork(&supervisor->cgroup), "start the command");
     if (keeper->command == 0)
         supervisor_become_command(supervisor);
     must(setsid(), "leave the terminal's session");
-    front_release_descriptors(supervisor);
+    launch_release_descriptors(&supervisor->launch);
 }
 
 void keeper_run(struct supervisor *supervisor)
@@ -126,11 +124,14 @@ void keeper_run(struct supervisor *supervisor)
         tree_ask_to_end();
         watch(&keeper, now() + GRACE_MILLISECONDS, true);
     }
-    if (!keeper.alone)
+    /* A parent that is only there to report, or for the proxy, leaves the command's daemons be. */
+    bool holds_tree = supervisor->timeout || supervisor->cgroup.directory >= 0 || keeper.abandoned;
+    if (!keeper.alone && (holds_tree || supervisor->pid_namespace))
         tree_kill(&supervisor->cgroup);
     bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
     /* Only now, since a full pipe on standard error could block us. */
+    holes_report_appeared(supervisor->missing);
     if (out_of_memory)
         say("the command was killed for going over its --memory limit");
     if (!in_time)

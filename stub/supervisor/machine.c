@@ -28,6 +28,22 @@ bool machine_write(int directory, const char *path, const char *text)
     return written;
 }
 
+bool machine_list(const char *path, void (*visit)(const char *name, void *context), void *context)
+{
+    enum { LENGTH_OFFSET = 16, NAME_OFFSET = 19 };
+    _Alignas(8) char entries[4096];
+    long size;
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
+        return false;
+    while ((size = syscall(SYS_getdents64, directory, entries, sizeof entries)) > 0)
+        for (char *entry = entries; entry < entries + size;
+             entry += blob_number((uint8_t *)entry + LENGTH_OFFSET, 2))
+            visit(entry + NAME_OFFSET, context);
+    close(directory);
+    return size == 0;
+}
+
 bool machine_has_word(const char *text, const char *word)
 {
     for (size_t size; *text; text += size + (text[size] != '\0'))

@@ -49,5 +49,7 @@ const char *machine_holder_name(enum tree_holder holder);
 /* Reads a small file, and ends it with a NUL. False, and "", if it cannot. */
 bool machine_read(int directory, const char *path, char *text, size_t room);
 bool machine_write(int directory, const char *path, const char *text);
+/* Calls `visit` with each name in a directory. False, with errno set, if it cannot be read. */
+bool machine_list(const char *path, void (*visit)(const char *name, void *context), void *context);
 /* Whether `word` stands in `text` between spaces or line ends. */
 bool machine_has_word(const char *text, const char *word);

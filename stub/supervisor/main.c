@@ -1,9 +1,11 @@
-/* bulle-supervisor: the parent that a timeout or a cgroup needs. bulle-exec runs it; users do not.
+/* bulle-supervisor: what a timeout, a cgroup or a namespace needs. bulle-exec runs it; users do
+ * not.
  */
 #include "stub/supervisor/supervisor.h"
 
 #include "stub/beneath.h"
 #include "stub/kernel.h"
+#include "stub/landlock.h"
 
 static int next_kept(const struct launch *launch, int from)
 {
@@ -45,8 +47,14 @@ static void block_signals(struct supervisor *supervisor)
 
 static void plan_tree(struct supervisor *supervisor)
 {
-    struct tree_plan plan =
-        machine_plan_tree(supervisor->launch.abi, supervisor->cgroup.directory >= 0);
+    bool has_cgroup = supervisor->cgroup.directory >= 0;
+    /* Where nothing else will do, entering the namespace is the test of it. */
+    struct tree_plan plan = !has_cgroup && supervisor->launch.abi < ABI_SCOPES
+                                ? (struct tree_plan){TREE_IN_PID_NAMESPACE, true, NULL}
+                                : machine_plan_tree(supervisor->launch.abi, has_cgroup);
+    if (has_cgroup && supervisor->launch.abi < ABI_SCOPES && !plan.pid_namespace)
+        say("warning: without Linux 6.12 or user namespaces, the command can stop its supervisor "
+            "and outlast --timeout");
     if (plan.holder == TREE_UNHELD)
         die(STATUS_NO_BACK_END,
             "--timeout needs a delegated cgroup, Linux 6.12 with /proc, or user namespaces, "
@@ -73,7 +81,15 @@ int main(int count, char **arguments, char **environment)
     cgroup_prepare(&supervisor);
     if (supervisor.timeout)
         plan_tree(&supervisor);
-    if (supervisor.timeout || supervisor.cgroup.directory >= 0)
+    supervisor.pid_namespace |= launch->blob.counts[BLOB_VIEW] > 0;
+    supervisor.missing = holes_find_missing(launch);
+    if (launch->blob.counts[BLOB_HOSTS])
+        proxy_start(launch, &supervisor.proxy);
+    isolate_enter(&supervisor);
+    if (supervisor.proxy.process)
+        proxy_listen(&supervisor.proxy);
+    if (supervisor.timeout || supervisor.cgroup.directory >= 0 || supervisor.pid_namespace ||
+        supervisor.proxy.process || *supervisor.missing)
         front_run(&supervisor);
     supervisor_become_command(&supervisor);
 }
@@ -82,6 +98,10 @@ void supervisor_become_command(struct supervisor *supervisor)
 {
     must(sigaction(SIGCHLD, &supervisor->on_child, NULL), "restore the signals");
     must(sigprocmask(SIG_SETMASK, &supervisor->mask, NULL), "restore the signals");
+    if (supervisor->mount_namespace) {
+        isolate_mount(supervisor);
+        launch_restricted(&supervisor->launch);
+    }
     launch_build_environment(&supervisor->launch);
     launch_confined(&supervisor->launch);
 }

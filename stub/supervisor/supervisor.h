@@ -9,6 +9,7 @@
 
 #include "stub/launch.h"
 #include "stub/supervisor/machine.h"
+#include "stub/supervisor/proxy.h"
 
 #include <signal.h>
 
@@ -21,8 +22,10 @@ struct supervisor {
     struct launch launch;
     uint64_t timeout; /* in milliseconds, or 0 */
     struct cgroup cgroup;
-    bool pid_namespace;
-    bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
+    bool pid_namespace, mount_namespace;
+    struct proxy proxy;
+    const char **missing; /* protected paths that are not there, and could be made */
+    bool lends_terminal;  /* the run began in the foreground, and cannot restore that itself */
     /* As we were started, for the command to have back. */
     sigset_t mask;
     struct sigaction on_child;
@@ -46,8 +49,6 @@ _Noreturn void supervisor_become_command(struct supervisor *supervisor);
 
 /* front.c */
 _Noreturn void front_run(struct supervisor *supervisor);
-/* Closes what is the command's alone, so that its pipes end when it closes them. */
-void front_release_descriptors(const struct supervisor *supervisor);
 
 /* keeper.c */
 _Noreturn void keeper_run(struct supervisor *supervisor);
@@ -63,3 +64,24 @@ void cgroup_remove(const struct cgroup *cgroup);
 void tree_ask_to_end(void);
 /* Returns when none is left. */
 void tree_kill(const struct cgroup *cgroup);
+
+/* isolate.c: enters the namespaces that the run needs, if any. */
+void isolate_enter(struct supervisor *supervisor);
+/* In the command's process: makes the mounts, the environment and the Landlock ruleset. */
+void isolate_mount(struct supervisor *supervisor);
+
+/* view.c: returns the directory that the command starts in. */
+const char *view_enter(struct launch *launch);
+
+/* holes.c */
+struct holes {
+    struct guarded_file *writable; /* the directories with a write grant */
+    size_t count;
+};
+
+/* While the host's paths can still be reached. */
+struct holes holes_prepare(struct launch *launch);
+void holes_cut(struct launch *launch, struct holes holes);
+/* The list ends with NULL. */
+const char **holes_find_missing(struct launch *launch);
+void holes_report_appeared(const char *const *missing);

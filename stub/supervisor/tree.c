@@ -10,21 +10,19 @@
 #include <sys/wait.h>
 #include <time.h>
 
-enum { NAME_OFFSET = 19, LENGTH_OFFSET = 16, DEEPEST_TREE = 1024 };
+enum { DEEPEST_TREE = 1024 };
+
+static void visit_if_process(const char *name, void *context)
+{
+    void (**visit)(pid_t process) = context;
+    long process = strtol(name, NULL, 10);
+    if (process > 1)
+        (*visit)((pid_t)process);
+}
 
 static void for_each_process(void (*visit)(pid_t process))
 {
-    _Alignas(8) char entries[4096];
-    int directory = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    for (long size; (size = syscall(SYS_getdents64, directory, entries, sizeof entries)) > 0;) {
-        for (char *entry = entries; entry < entries + size;
-             entry += blob_number((uint8_t *)entry + LENGTH_OFFSET, 2)) {
-            long process = strtol(entry + NAME_OFFSET, NULL, 10);
-            if (process > 1)
-                visit((pid_t)process);
-        }
-    }
-    close(directory);
+    machine_list("/proc", visit_if_process, &visit);
 }
 
 static pid_t parent_of(pid_t process)

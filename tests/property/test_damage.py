@@ -78,7 +78,6 @@ def examine(result, command):
     assert "Sanitizer" not in text and "runtime error" not in text, result
     if result.stdout and {"--json", "json", "sarif"} & set(command):
         assert json.loads(result.stdout)
-        text = text.replace("\x7f", "")  # JSON does not count DEL as a control character.
     found = CONTROL.search(text) or re.search("^::error::forged", text, re.MULTILINE)
     assert not found, (command, text[max(0, found.start() - 200):found.end() + 80])
 

@@ -1,0 +1,13 @@
+/* The parts of the evaluator for what namespaces do: holes, and a private view. */
+#pragma once
+
+#include "compiler/audit/evaluator.h"
+
+/* Looks the holes up as a launch would. */
+void isolation_bind_holes(struct evaluator *evaluator);
+/* Takes back an answer that a hole forbids. */
+void isolation_apply_holes(const struct evaluator *evaluator, const struct host_walk *walk,
+                           unsigned right, struct answer *answer);
+/* For an absolute path inside the blob's view. */
+struct answer isolation_evaluate_view(const struct evaluator *evaluator, const char *path,
+                                      unsigned right);

@@ -1,0 +1,103 @@
+/* The sandbox modes. Each is one more layer, the weakest, so profiles and flags compose with it. */
+#include "compiler/merge/stages.h"
+#include "compiler/source/catalog.h"
+
+static const char *const names[] = {"", "read-only", "workspace-write", "danger-full-access",
+                                    "external-sandbox"};
+
+const char *policy_mode_name(const struct policy *policy)
+{
+    return policy->mode ? names[policy->mode] : NULL;
+}
+
+static bool read_mode(struct report *report, const struct setting *setting, enum sandbox_mode *mode)
+{
+    text_list choices = {(const char **)names + 1, COUNT_OF(names) - 1, 0};
+    for (*mode = MODE_READ_ONLY; *mode < COUNT_OF(names); ++*mode)
+        if (text_equal(names[*mode], setting->value))
+            return true;
+    report_error(report, setting->where, "unknown sandbox mode \"%s\"", setting->value);
+    return report_suggest(report, setting->value, &choices);
+}
+
+static bool choose_mode(struct report *report, const struct request *request, struct policy *policy,
+                        struct setting *origin)
+{
+    LIST_EACH (layer, &policy->layers) {
+        LIST_EACH (setting, &(*layer)->settings) {
+            enum sandbox_mode mode;
+            if (setting->key != SETTING_SANDBOX)
+                continue;
+            if (!read_mode(report, setting, &mode))
+                return false;
+            if (policy_applies(policy, setting))
+                policy->mode = mode, *origin = *setting;
+        }
+    }
+    if (request_has(request, SETTING_FULL_AUTO)) {
+        report_warning(report, NOWHERE, "--full-auto is deprecated; use --sandbox workspace-write");
+        if (!layer_find(request->flags, SETTING_SANDBOX))
+            policy->mode = MODE_WORKSPACE_WRITE,
+            *origin = *layer_find(request->flags, SETTING_FULL_AUTO);
+    }
+    if (!request_has(request, SETTING_BYPASS))
+        return true;
+    if (layer_find(request->flags, SETTING_SANDBOX) || request_has(request, SETTING_FULL_AUTO))
+        return report_error(report, NOWHERE, "%s contradicts --sandbox and --full-auto",
+                            layer_find(request->flags, SETTING_BYPASS)->name);
+    report_warning(report, NOWHERE,
+                   "the sandbox is bypassed: the command can read, write and run all that you can");
+    policy->mode = MODE_EXTERNAL, *origin = *layer_find(request->flags, SETTING_BYPASS);
+    return true;
+}
+
+static void set(struct arena *arena, struct layer *layer, const struct setting *origin,
+                enum setting_key key, const char *value)
+{
+    LIST_PUSH(
+        arena, &layer->settings,
+        (struct setting){key, PLATFORM_ANY,
+                         key == SETTING_ENV ? "env" : setting_rights_name(setting_rights(key)),
+                         value, origin->where, layer});
+}
+
+static const struct layer *make_layer(struct arena *arena, enum sandbox_mode mode,
+                                      const struct setting *origin)
+{
+    struct layer *layer = layer_new(arena, LAYER_BUILT_IN, names[mode], origin->layer->file);
+    set(arena, layer, origin, mode <= MODE_WORKSPACE_WRITE ? SETTING_ROX : SETTING_RWX, "/");
+    set(arena, layer, origin, SETTING_ENV, "HOME");
+    set(arena, layer, origin, SETTING_ENV, "PATH");
+    if (mode == MODE_WORKSPACE_WRITE) {
+        set(arena, layer, origin, SETTING_RW, "$TMP");
+        set(arena, layer, origin, SETTING_ENV, "TMPDIR=$TMP");
+    }
+    return layer;
+}
+
+bool merge_mode(struct host *host, const struct request *request, const struct config *config,
+                struct policy *policy)
+{
+    struct setting origin;
+    layer_list layers = {0};
+    if (!choose_mode(host->report, request, policy, &origin))
+        return false;
+    if (!policy->mode)
+        return true;
+    LIST_PUSH(host->arena, &layers, make_layer(host->arena, policy->mode, &origin));
+    if (!policy_uses_profile(policy, "terminal") &&
+        !catalog_load(host, config, "terminal", &layers))
+        return false;
+    LIST_EACH (layer, &policy->layers)
+        LIST_PUSH(host->arena, &layers, *layer);
+    policy->layers = layers;
+
+    /* The default profile's network is only what a run gets for want of a choice. */
+    const struct setting *said = policy->network.origin;
+    bool unsaid =
+        !said || (said->layer->kind == LAYER_BUILT_IN && text_equal(said->layer->name, "default"));
+    if (unsaid)
+        policy->network =
+            (struct verdict){policy->mode >= MODE_FULL_ACCESS, layers.items[0]->settings.items};
+    return true;
+}

@@ -1,0 +1,115 @@
+/* Protected and hidden paths, and single Unix sockets. A hole is stored as it is written, links,
+ * wildcards and all, and is looked up at launch: so a blob from CI protects any checkout. */
+#include "compiler/resolve/resolver.h"
+#include "stub/status.h"
+
+static void add_hole(struct resolver *resolver, struct hole hole)
+{
+    LIST_PUSH(resolver->arena, &resolver->result->holes, hole);
+    /* While .git is writable, a new commondir in it would send git to other hooks and config. */
+    const char *directory = path_parent(resolver->arena, hole.place.path);
+    if (hole.kind == BLOB_PROTECT && text_equal(path_name(directory), ".git")) {
+        hole.place.path = path_join(resolver->arena, directory, "commondir");
+        hole.flags = BLOB_SKIP_MISSING | (strchr(directory, '*') ? hole.flags & BLOB_HOLE_GLOB : 0);
+        LIST_PUSH(resolver->arena, &resolver->result->holes, hole);
+    }
+}
+
+static bool refuse(struct resolver *resolver, const struct setting *setting, const char *text,
+                   const char *why)
+{
+    return report_failure(resolver->report, STATUS_POLICY, setting->where, "%s %s: %s",
+                          setting->name, text, why);
+}
+
+static bool add_socket(struct resolver *resolver, struct hole socket, const char *text)
+{
+    struct finding finding =
+        findings_look(resolver, (struct finding){socket.place, .origin = socket.origin});
+    if (socket.flags & BLOB_HOLE_GLOB || findings_writable_witness(resolver, &finding))
+        return refuse(
+            resolver, socket.origin, text,
+            "name the socket itself, with no glob, and no link that the policy can write");
+    socket.place = finding.place;
+    socket.flags |= socket.flags & BLOB_SKIP_MISSING ? BLOB_SKIP_LINK : 0;
+    LIST_PUSH(resolver->arena, &resolver->result->sockets, socket);
+    return true;
+}
+
+static bool is_created(const struct resolver *resolver, struct place place)
+{
+    LIST_EACH (finding, &resolver->result->findings)
+        if (finding->outcome == OUTCOME_CREATED && finding->place.root == place.root &&
+            text_equal(finding->place.path, place.path))
+            return true;
+    return false;
+}
+
+static bool find_hole(struct resolver *resolver, const struct setting *setting, const char *text)
+{
+    struct plain_entry entry;
+    if (!entries_expand_plain(resolver, setting, text, &entry))
+        return false;
+    if (!entry.place.path)
+        return entry.optional || refuse(resolver, setting, text, "its variable is not set");
+    struct hole hole = {
+        entry.place, setting->key == SETTING_HIDE,
+        (entry.optional ? BLOB_SKIP_MISSING : 0) | (entry.is_glob ? BLOB_HOLE_GLOB : 0), setting};
+    bool can_look =
+        resolver->roots->real[hole.place.root] && !resolver->policy->portable && !entry.is_glob;
+    if (can_look && !entry.optional &&
+        !host_exists(roots_walk(resolver->host, resolver->roots, hole.place).kind) &&
+        !is_created(resolver, hole.place))
+        return refuse(
+            resolver, setting, text,
+            "it is missing; create it, or put ? before it and accept that it can be created");
+    if (setting->key == SETTING_UNIX)
+        return add_socket(resolver, hole, text);
+    add_hole(resolver, hole);
+    return true;
+}
+
+static bool protect_repositories(struct resolver *resolver)
+{
+    const struct setting *mode = resolver->policy->layers.items[0]->settings.items;
+    LIST_EACH (finding, &resolver->result->findings) {
+        bool added =
+            finding->cause == CAUSE_ENTRY && text_equal(finding->origin->name, "--add-dir");
+        if (added && finding->outcome == OUTCOME_DEFERRED)
+            return refuse(resolver, finding->origin, finding->remark,
+                          "its .git cannot be protected in a portable blob; give a plain path");
+        if (added || finding->cause == CAUSE_WORKSPACE)
+            add_hole(resolver,
+                     (struct hole){{finding->place.root,
+                                    path_join(resolver->arena, finding->place.path, ".git")},
+                                   BLOB_PROTECT,
+                                   BLOB_SKIP_MISSING | BLOB_HOLE_GIT,
+                                   mode});
+    }
+    return true;
+}
+
+bool holes_find(struct resolver *resolver)
+{
+    const struct policy *policy = resolver->policy;
+    bool valid = policy->mode != MODE_WORKSPACE_WRITE ||
+                 policy_is_on(policy, SETTING_ALLOW_GIT_WRITES) || protect_repositories(resolver);
+    LIST_EACH (setting, &policy->holes) {
+        text_list texts = entries_texts(resolver, *setting);
+        LIST_EACH (text, &texts)
+            valid &= find_hole(resolver, *setting, *text);
+    }
+    return valid;
+}
+
+bool resolution_protects(struct host *host, const struct resolution *resolution, const char *real)
+{
+    LIST_EACH (hole, &resolution->holes) {
+        struct host_walk walk = resolution->roots.real[hole->place.root]
+                                    ? roots_walk(host, &resolution->roots, hole->place)
+                                    : (struct host_walk){0};
+        if (host_exists(walk.kind) && path_within(walk.real, real))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,13 @@
+/* The folders of a .code-workspace file, which is JSON with comments. */
+#pragma once
+
+#include "compiler/host/host.h"
+
+struct folder {
+    const char *path; /* absolute */
+    const char *name; /* of its link; NULL for a folder that was named by itself */
+};
+
+typedef LIST(struct folder) folder_list;
+
+bool folders_read(struct host *host, const char *path, folder_list *folders);

@@ -1,0 +1,238 @@
+/* Cuts holes in the grants, which Landlock cannot do: a read-only or an empty mount goes over each.
+ *
+ * A hole only takes rights away, so unlike a grant it is looked up now, through symlinks. What
+ * leads to it must then stay put, or the command could move it aside and make a new file in its
+ * place. */
+#include "stub/places.h"
+#include "stub/supervisor/mounts.h"
+#include "stub/supervisor/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MOST_LINKS = 40, REMEMBERED_PINS = 32 };
+
+struct identities {
+    struct guarded_file *files;
+    size_t count;
+};
+
+struct cutter {
+    struct identities writable, pinned;
+    unsigned kind, flags; /* of the hole in hand */
+    int links_left;
+};
+
+/* A real directory, "" for the root, and what is left to walk from it. */
+struct position {
+    const char *directory, *rest;
+    bool writable;
+};
+
+static bool walk(struct cutter *cutter, struct position at);
+
+static bool includes(const struct identities *set, const struct stat *status)
+{
+    for (const struct guarded_file *file = set->files; file < set->files + set->count; file++)
+        if (file->device == status->st_dev && file->inode == status->st_ino)
+            return true;
+    return false;
+}
+
+static void include(struct identities *set, const struct stat *status)
+{
+    set->files[set->count++] =
+        (struct guarded_file){.device = status->st_dev, .inode = status->st_ino};
+}
+
+/* A directory cannot be renamed while it is a mount point anywhere in the namespace. Mounting it on
+ * itself would break renames into and out of it, so it becomes one out of sight instead: it is put
+ * on /dev, and /dev is put back on top of it. */
+static void pin_directory(struct cutter *cutter, const char *path, const struct stat *status)
+{
+    if (includes(&cutter->pinned, status))
+        return;
+    if (cutter->pinned.count < REMEMBERED_PINS)
+        include(&cutter->pinned, status);
+    int cover = mounts_clone(AT_FDCWD, "/dev", 0);
+    mounts_attach(mounts_clone(AT_FDCWD, path, MOUNT_READ_ONLY), "/dev", 0);
+    mounts_attach(cover, "/dev", 0);
+}
+
+static void protect(const char *path)
+{
+    mounts_attach(mounts_clone(AT_FDCWD, path, MOUNT_READ_ONLY), path, 0);
+}
+
+/* A device on a nodev mount cannot be opened, and git does not list one as a new file. */
+static void hide(const char *path, bool directory)
+{
+    unsigned attributes = MOUNT_READ_ONLY | MOUNT_NO_DEVICES | MOUNT_NO_EXEC;
+    mounts_attach(directory
+                      ? mounts_create("tmpfs", (const char *const[]){"mode", "0", NULL}, attributes)
+                      : mounts_clone(AT_FDCWD, "/dev/null", attributes),
+                  path, 0);
+}
+
+static bool follow(struct cutter *cutter, struct position at, const char *target)
+{
+    if (--cutter->links_left < 0)
+        return false;
+    return walk(cutter, (struct position){*target == '/' ? "" : at.directory,
+                                          make_path("%s/%s", target, at.rest),
+                                          at.writable && *target != '/'});
+}
+
+/* In a linked worktree or a submodule, .git is a file that names the real one. */
+static void follow_git_pointer(struct cutter *cutter, struct position at, const char *path)
+{
+    char text[BLOB_PATH_SIZE];
+    if (!machine_read(AT_FDCWD, path, text, sizeof text) || strncmp(text, "gitdir: ", 8) != 0)
+        return;
+    text[strcspn(text, "\r\n")] = '\0';
+    cutter->flags = 0;
+    follow(cutter, at, text + 8);
+}
+
+static void cut(struct cutter *cutter, struct position at, const char *path,
+                const struct stat *status)
+{
+    if (cutter->kind == BLOB_HIDE)
+        hide(path, S_ISDIR(status->st_mode));
+    else
+        protect(path);
+    if (cutter->flags & BLOB_HOLE_GIT && S_ISREG(status->st_mode))
+        follow_git_pointer(cutter, at, path);
+}
+
+static bool enter(struct cutter *cutter, struct position at, const char *name)
+{
+    struct stat status;
+    char target[BLOB_PATH_SIZE] = {0};
+    const char *path = make_path("%s/%s", at.directory, name);
+    if (lstat(path, &status) < 0) {
+        /* A directory that the command can open up again must not make us miss what is in it. */
+        must(errno == ENOENT || errno == ENAMETOOLONG || (errno == EACCES && !at.writable) ? 0 : -1,
+             make_path("examine %s", path));
+        return false;
+    }
+    if (!*at.rest && !S_ISLNK(status.st_mode)) {
+        cut(cutter, at, path, &status);
+        return true;
+    }
+    if (at.writable && S_ISDIR(status.st_mode))
+        pin_directory(cutter, path, &status);
+    else if (at.writable)
+        protect(path);
+    if (S_ISLNK(status.st_mode))
+        return must(readlink(path, target, sizeof target - 1), "read a symlink") &&
+               follow(cutter, at, target);
+    return S_ISDIR(status.st_mode) && walk(cutter, (struct position){path, at.rest, at.writable});
+}
+
+struct matching {
+    struct cutter *cutter;
+    struct position at;
+    const char *pattern;
+    bool found;
+};
+
+static void enter_if_matching(const char *name, void *context)
+{
+    struct matching *matching = context;
+    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+        places_match(matching->pattern, name)) {
+        matching->cutter->links_left = MOST_LINKS;
+        matching->found |= enter(matching->cutter, matching->at, name);
+    }
+}
+
+static bool walk(struct cutter *cutter, struct position at)
+{
+    struct stat status;
+    const char *here = *at.directory ? at.directory : "/";
+    char *name = make_path("%s", at.rest + strspn(at.rest, "/")), *end = name + strcspn(name, "/");
+    at.rest = end + strspn(end, "/");
+    *end = '\0';
+    must(lstat(here, &status), "examine a directory");
+    at.writable |= includes(&cutter->writable, &status);
+    if (!*name) {
+        if (!*at.directory)
+            die(STATUS_POLICY, "a protected or hidden path leads to /");
+        cut(cutter, at, here, &status);
+        return true;
+    }
+    if (!strcmp(name, "..") && *at.directory) {
+        char *parent = make_path("%s", at.directory);
+        *strrchr(parent, '/') = '\0';
+        at.directory = parent;
+    }
+    if (!strcmp(name, "..") || !strcmp(name, "."))
+        return walk(cutter, at);
+    if (!(cutter->flags & BLOB_HOLE_GLOB) || !strchr(name, '*'))
+        return enter(cutter, at, name);
+    struct matching matching = {cutter, at, name, false};
+    if (!machine_list(here, enter_if_matching, &matching) && (errno != EACCES || at.writable))
+        must(-1, make_path("list %s", here));
+    return matching.found;
+}
+
+struct holes holes_prepare(struct launch *launch)
+{
+    struct holes holes = {
+        reserve((launch->blob.counts[BLOB_RULES] + 1) * sizeof(struct guarded_file)), 0};
+    struct identities writable = {holes.writable, 0};
+    BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
+        struct stat status;
+        if (rule.flags & BLOB_WRITE &&
+            fstatat(launch_root(launch, rule.root, false)->descriptor, rule.size ? rule.data : ".",
+                    &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISDIR(status.st_mode))
+            include(&writable, &status);
+    }
+    BLOB_EACH (hole, &launch->blob, BLOB_HOLES)
+        launch_root(launch, hole.root, false);
+    holes.count = writable.count;
+    return holes;
+}
+
+void holes_cut(struct launch *launch, struct holes holes)
+{
+    struct guarded_file pins[REMEMBERED_PINS];
+    struct cutter cutter = {{holes.writable, holes.count}, .pinned = {pins, 0}};
+    BLOB_EACH (hole, &launch->blob, BLOB_HOLES) {
+        const char *path = launch_path(launch, &hole);
+        cutter.kind = hole.kind;
+        cutter.flags = hole.flags;
+        cutter.links_left = MOST_LINKS;
+        if (!(path && walk(&cutter, (struct position){"", path, false})) &&
+            !(hole.flags & BLOB_SKIP_MISSING))
+            die(STATUS_POLICY, "cannot %s %s, which is missing; create it, or mark it with ?",
+                hole.kind == BLOB_HIDE ? "hide" : "protect", path ? path : hole.data);
+    }
+}
+
+const char **holes_find_missing(struct launch *launch)
+{
+    const char **missing = reserve((launch->blob.counts[BLOB_HOLES] + 1) * sizeof(char *)),
+               **next = missing;
+    BLOB_EACH (hole, &launch->blob, BLOB_HOLES) {
+        const char *path = hole.kind == BLOB_PROTECT && !(hole.flags & BLOB_HOLE_GLOB)
+                               ? launch_path(launch, &hole)
+                               : NULL;
+        if (path && access(path, F_OK) < 0 && errno == ENOENT)
+            *next++ = path;
+    }
+    return missing;
+}
+
+void holes_report_appeared(const char *const *missing)
+{
+    for (; *missing; missing++)
+        if (access(*missing, F_OK) == 0)
+            say("warning: %s appeared during the run, so it was not protected; review it before "
+                "you use this directory outside the sandbox",
+                *missing);
+}

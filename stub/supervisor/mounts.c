@@ -1,0 +1,58 @@
+#include "stub/supervisor/mounts.h"
+
+#include "stub/runtime.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+static long check(long result, const char *verb, const char *what)
+{
+    if (result < 0)
+        die(STATUS_SETUP, "cannot %s %s: %s", verb, *what ? what : "a granted path",
+            strerror(errno));
+    return result;
+}
+
+int mounts_clone(int directory, const char *path, unsigned attributes)
+{
+    int mount = (int)check(syscall(KERNEL_OPEN_TREE, directory, path,
+                                   KERNEL_OPEN_TREE_CLONE | O_CLOEXEC | KERNEL_AT_RECURSIVE |
+                                       AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH),
+                           "bind", path);
+    struct kernel_mount_attributes change = {.set = attributes};
+    if (attributes)
+        check(syscall(KERNEL_MOUNT_SETATTR, mount, "", AT_EMPTY_PATH | KERNEL_AT_RECURSIVE, &change,
+                      sizeof change),
+              "restrict", path);
+    return mount;
+}
+
+int mounts_create(const char *type, const char *const *options, unsigned attributes)
+{
+    int context = (int)check(syscall(KERNEL_FSOPEN, type, KERNEL_FS_CLOEXEC), "mount", type);
+    for (; *options; options += 2)
+        check(syscall(KERNEL_FSCONFIG, context, KERNEL_FSCONFIG_SET_STRING, options[0], options[1],
+                      0),
+              "mount", type);
+    check(syscall(KERNEL_FSCONFIG, context, KERNEL_FSCONFIG_CREATE, NULL, NULL, 0), "mount", type);
+    int mount =
+        (int)check(syscall(KERNEL_FSMOUNT, context, KERNEL_FS_CLOEXEC, attributes | MOUNT_NO_SUID),
+                   "mount", type);
+    close(context);
+    return mount;
+}
+
+void mounts_attach(int mount, const char *path, unsigned flags)
+{
+    check(
+        syscall(KERNEL_MOVE_MOUNT, mount, "", AT_FDCWD, path, KERNEL_MOVE_FROM_DESCRIPTOR | flags),
+        "mount on", path);
+    close(mount);
+}
+
+int mounts_create_terminals(void)
+{
+    return mounts_create("devpts", (const char *const[]){"ptmxmode", "0666", "mode", "0620", NULL},
+                         MOUNT_NO_EXEC);
+}

@@ -1,0 +1,15 @@
+/* Mounts by descriptor. Each is made detached, with its flags already set, and only then put in
+ * place. A failure does not return. */
+#pragma once
+
+#include "stub/kernel.h"
+
+/* Copies what is at `path`, or at `directory` if that is "", with all the mounts below it. A last
+ * symlink is copied itself. */
+int mounts_clone(int directory, const char *path, unsigned attributes);
+/* `options` is pairs of names and values, ending with NULL. */
+int mounts_create(const char *type, const char *const *options, unsigned attributes);
+/* Closes `mount`. */
+void mounts_attach(int mount, const char *path, unsigned flags);
+/* A devpts that holds none of the user's other terminals. */
+int mounts_create_terminals(void);
