@@ -4,12 +4,25 @@
 
 enum { MOST_LINKS = 40 };
 
+/* The supervisor protects a file that stands where the path needs a directory. */
+static void add_file_in_the_way(struct evaluator *evaluator, const struct item *item,
+                                const char *path)
+{
+    struct host *host = evaluator->host;
+    for (; path[1]; path = path_parent(host->arena, path))
+        if (host_examine(host, path)->kind == HOST_FILE)
+            LIST_PUSH(host->arena, &evaluator->holes, (struct bound_hole){item, path, true});
+}
+
 static void add_hole(struct evaluator *evaluator, const struct item *item, const char *path)
 {
     struct host *host = evaluator->host;
     struct host_walk walk = host_walk(host, "/", path);
     LIST_PUSH(host->arena, &evaluator->holes,
               (struct bound_hole){item, walk.real, host_exists(walk.kind)});
+    if (!host_exists(walk.kind) && item->record.kind == BLOB_PROTECT &&
+        !(item->record.flags & BLOB_HOLE_GLOB))
+        add_file_in_the_way(evaluator, item, walk.real);
     const char *pointer = item->record.flags & BLOB_HOLE_GIT && walk.kind == HOST_FILE
                               ? host_read_start(host, walk.real, BLOB_PATH_SIZE)
                               : "";
@@ -157,5 +170,8 @@ struct answer isolation_evaluate_view(const struct evaluator *evaluator, const c
     }
     answer.allowed = rights & right;
     isolation_apply_holes(evaluator, &(struct host_walk){.real = answer.real}, right, &answer);
+    if (sight.on_host)
+        isolation_apply_holes(evaluator, &(struct host_walk){.real = sight.on_host}, right,
+                              &answer);
     return answer;
 }

@@ -12,18 +12,14 @@ static int compare_holes(const void *left, const void *right)
     return order ? order : origin_compare(&first, &second);
 }
 
-/* What is inside a hidden directory cannot be found at launch, and need not be. */
+/* One inside a hidden directory still counts, since it may be a link that leads out. */
 static bool is_redundant(const struct hole *hole, const struct hole *previous)
 {
-    if (!previous || previous->kind != hole->kind || previous->place.root != hole->place.root)
-        return false;
-    if (text_equal(previous->place.path, hole->place.path))
-        return !(hole->flags & ~previous->flags & ~(unsigned)BLOB_SKIP_MISSING);
-    return hole->kind == BLOB_HIDE && path_within(previous->place.path, hole->place.path) &&
-           !(hole->flags & BLOB_SKIP_MISSING);
+    return previous && previous->kind == hole->kind && previous->place.root == hole->place.root &&
+           text_equal(previous->place.path, hole->place.path) &&
+           !((hole->flags ^ previous->flags) & ~(unsigned)BLOB_SKIP_MISSING);
 }
 
-/* Protections come first, so that none is lost inside a directory that is hidden. */
 static void emit_holes(struct emitter *emitter, enum blob_section section, hole_list holes)
 {
     const struct hole *previous = NULL;

@@ -73,16 +73,31 @@ static bool gather_folders(struct bubble *bubble, const text_list *paths, folder
     LIST_EACH (path, paths) {
         struct host_walk walk = host_walk(host, "/", host_absolute(host, *path));
         if (walk.kind == HOST_DIRECTORY || !text_ends_with(*path, ".code-workspace")) {
-            LIST_PUSH(host->arena, folders, (struct folder){walk.real, NULL});
+            LIST_PUSH(host->arena, folders, (struct folder){.path = walk.real});
             continue;
         }
         if (!folders_read(host, *path, folders))
             return false;
         /* The file chooses the next run's folders, so this run must not edit it. */
-        LIST_EACH (folder, folders)
-            if (path_within(folder->path, walk.real))
-                bubble_set(bubble, SETTING_PROTECT, entry_escape(host->arena, walk.real), NOWHERE);
+        bubble_set(
+            bubble, SETTING_PROTECT,
+            text_concat(host->arena, "?", entry_escape(host->arena, host_absolute(host, *path))),
+            NOWHERE);
     }
+    return true;
+}
+
+/* An earlier run could have planted it, to be given whatever it points to. */
+static bool refuse_planted_link(struct bubble *bubble, const struct folder *folder,
+                                const folder_list *folders)
+{
+    LIST_EACH (link, &folder->links)
+        LIST_EACH (other, folders)
+            if (path_within(other->path, *link))
+                return report_failure(bubble->host->report, STATUS_POLICY, NOWHERE,
+                                      "the folder \"%s\" is reached through %s, a symlink that the "
+                                      "command can change; list its real path",
+                                      folder->name, *link);
     return true;
 }
 
@@ -114,7 +129,7 @@ static bool add_folders(struct bubble *bubble, const struct request *request)
         return false;
     const char *ancestor = folders.count ? folders.items[0].path : "/";
     LIST_EACH (folder, &folders) {
-        if (!add_folder(bubble, &roots, folder))
+        if (!refuse_planted_link(bubble, folder, &folders) || !add_folder(bubble, &roots, folder))
             return false;
         while (!path_within(ancestor, folder->path))
             ancestor = path_parent(bubble->arena, ancestor);

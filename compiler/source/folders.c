@@ -46,10 +46,9 @@ static bool add_folder(struct host *host, const char *file, const json_t *object
         return report_error(host->report, NOWHERE, "%s: each folder needs a \"path\"", file);
     path = home && path_within("~", path) ? text_concat(host->arena, home, path + 1)
                                           : text_concat(host->arena, path, "");
-    path =
-        host_walk(host, "/",
-                  path_join(host->arena, path_parent(host->arena, host_absolute(host, file)), path))
-            .real;
+    const char *directory = path_parent(host->arena, host_absolute(host, file));
+    struct host_walk walk = host_walk(host, "/", path_join(host->arena, directory, path));
+    path = walk.real;
     name = name && *name ? text_concat(host->arena, name, "") : path_name(path);
     if (strchr(name, '/') || text_equal(name, ".") || text_equal(name, ".."))
         return report_error(host->report, NOWHERE, "%s: \"%s\" cannot be the name of a link", file,
@@ -59,7 +58,7 @@ static bool add_folder(struct host *host, const char *file, const json_t *object
             return report_error(host->report, NOWHERE,
                                 "%s: two folders are called \"%s\"; give one a \"name\"", file,
                                 name);
-    LIST_PUSH(host->arena, folders, (struct folder){path, name});
+    LIST_PUSH(host->arena, folders, (struct folder){path, name, walk.links});
     return true;
 }
 

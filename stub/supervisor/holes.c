@@ -21,6 +21,7 @@ struct identities {
 
 struct cutter {
     struct identities writable, pinned;
+    struct path_list *to_hide;
     unsigned kind, flags; /* of the hole in hand */
     int links_left;
 };
@@ -32,6 +33,13 @@ struct position {
 };
 
 static bool walk(struct cutter *cutter, struct position at);
+
+void path_list_add(struct path_list **list, const char *path)
+{
+    struct path_list *first = reserve(sizeof *first);
+    *first = (struct path_list){path, *list};
+    *list = first;
+}
 
 static bool includes(const struct identities *set, const struct stat *status)
 {
@@ -67,10 +75,16 @@ static void protect(const char *path)
 }
 
 /* A device on a nodev mount cannot be opened, and git does not list one as a new file. */
-static void hide(const char *path, bool directory)
+static void hide(const char *path)
 {
+    struct stat status;
     unsigned attributes = MOUNT_READ_ONLY | MOUNT_NO_DEVICES | MOUNT_NO_EXEC;
-    mounts_attach(directory
+    if (lstat(path, &status) < 0) {
+        /* It was found a moment ago, so it is inside a directory that has been hidden since. */
+        must(errno == ENOENT ? 0 : -1, make_path("hide %s", path));
+        return;
+    }
+    mounts_attach(S_ISDIR(status.st_mode)
                       ? mounts_create("tmpfs", (const char *const[]){"mode", "0", NULL}, attributes)
                       : mounts_clone(AT_FDCWD, "/dev/null", attributes),
                   path, 0);
@@ -100,11 +114,19 @@ static void cut(struct cutter *cutter, struct position at, const char *path,
                 const struct stat *status)
 {
     if (cutter->kind == BLOB_HIDE)
-        hide(path, S_ISDIR(status->st_mode));
+        path_list_add(&cutter->to_hide, path);
     else
         protect(path);
     if (cutter->flags & BLOB_HOLE_GIT && S_ISREG(status->st_mode))
         follow_git_pointer(cutter, at, path);
+}
+
+/* A file where a directory was expected, as .git is in a worktree, must not be swapped for one. A
+ * glob meets unrelated files all the time, and leaves them alone. */
+static bool must_stay_a_file(const struct cutter *cutter, const struct stat *status)
+{
+    return S_ISREG(status->st_mode) && cutter->kind == BLOB_PROTECT &&
+           !(cutter->flags & BLOB_HOLE_GLOB);
 }
 
 static bool enter(struct cutter *cutter, struct position at, const char *name)
@@ -124,7 +146,7 @@ static bool enter(struct cutter *cutter, struct position at, const char *name)
     }
     if (at.writable && S_ISDIR(status.st_mode))
         pin_directory(cutter, path, &status);
-    else if (at.writable)
+    else if (S_ISLNK(status.st_mode) ? at.writable : must_stay_a_file(cutter, &status))
         protect(path);
     if (S_ISLNK(status.st_mode))
         return must(readlink(path, target, sizeof target - 1), "read a symlink") &&
@@ -198,7 +220,8 @@ struct holes holes_prepare(struct launch *launch)
     return holes;
 }
 
-void holes_cut(struct launch *launch, struct holes holes)
+/* Hiding comes last, since the way to one hole may lead through another. */
+void holes_cut(struct launch *launch, struct holes holes, bool may_be_missing)
 {
     struct guarded_file pins[REMEMBERED_PINS];
     struct cutter cutter = {{holes.writable, holes.count}, .pinned = {pins, 0}};
@@ -208,31 +231,10 @@ void holes_cut(struct launch *launch, struct holes holes)
         cutter.flags = hole.flags;
         cutter.links_left = MOST_LINKS;
         if (!(path && walk(&cutter, (struct position){"", path, false})) &&
-            !(hole.flags & BLOB_SKIP_MISSING))
+            !(hole.flags & BLOB_SKIP_MISSING) && !may_be_missing)
             die(STATUS_POLICY, "cannot %s %s, which is missing; create it, or mark it with ?",
                 hole.kind == BLOB_HIDE ? "hide" : "protect", path ? path : hole.data);
     }
-}
-
-const char **holes_find_missing(struct launch *launch)
-{
-    const char **missing = reserve((launch->blob.counts[BLOB_HOLES] + 1) * sizeof(char *)),
-               **next = missing;
-    BLOB_EACH (hole, &launch->blob, BLOB_HOLES) {
-        const char *path = hole.kind == BLOB_PROTECT && !(hole.flags & BLOB_HOLE_GLOB)
-                               ? launch_path(launch, &hole)
-                               : NULL;
-        if (path && access(path, F_OK) < 0 && errno == ENOENT)
-            *next++ = path;
-    }
-    return missing;
-}
-
-void holes_report_appeared(const char *const *missing)
-{
-    for (; *missing; missing++)
-        if (access(*missing, F_OK) == 0)
-            say("warning: %s appeared during the run, so it was not protected; review it before "
-                "you use this directory outside the sandbox",
-                *missing);
+    for (const struct path_list *next = cutter.to_hide; next; next = next->next)
+        hide(next->path);
 }

@@ -56,6 +56,23 @@ static bool grants_terminals(const struct blob *blob)
     return false;
 }
 
+static void enter(const char *directory)
+{
+    must(chdir(directory), make_path("enter %s", directory));
+}
+
+/* The sources are taken with their holes in them, so a bind under another name is no way round one.
+ * The second cut is for what only the view has, such as its own /proc. */
+static void enter_view(struct launch *launch)
+{
+    if (launch->blob.counts[BLOB_HOLES])
+        launch_rebind_roots(launch);
+    struct holes holes = holes_prepare(launch);
+    const char *start = view_enter(launch);
+    holes_cut(launch, holes, true);
+    enter(start);
+}
+
 /* Rules are made after the mounts that they must see, and before those that would hide their paths.
  */
 void isolate_mount(struct supervisor *supervisor)
@@ -67,9 +84,9 @@ void isolate_mount(struct supervisor *supervisor)
     launch_rebind_roots(launch);
     launch_build_environment(launch);
     landlock_build(launch);
-    struct holes holes = holes_prepare(launch);
-    const char *start = has_view ? view_enter(launch) : launch->roots[BLOB_ROOT_WORKSPACE].path;
-    holes_cut(launch, holes);
+    holes_cut(launch, holes_prepare(launch), false);
     /* The old working directory would still lead under the new mounts. */
-    must(chdir(start), make_path("enter %s", start));
+    enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
+    if (has_view)
+        enter_view(launch);
 }

@@ -131,7 +131,7 @@ void keeper_run(struct supervisor *supervisor)
     bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
     /* Only now, since a full pipe on standard error could block us. */
-    holes_report_appeared(supervisor->missing);
+    appeared_report(&supervisor->launch, supervisor->holes);
     if (out_of_memory)
         say("the command was killed for going over its --memory limit");
     if (!in_time)

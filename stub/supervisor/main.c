@@ -82,14 +82,14 @@ int main(int count, char **arguments, char **environment)
     if (supervisor.timeout)
         plan_tree(&supervisor);
     supervisor.pid_namespace |= launch->blob.counts[BLOB_VIEW] > 0;
-    supervisor.missing = holes_find_missing(launch);
+    supervisor.holes = appeared_take_census(launch);
     if (launch->blob.counts[BLOB_HOSTS])
         proxy_start(launch, &supervisor.proxy);
     isolate_enter(&supervisor);
     if (supervisor.proxy.process)
         proxy_listen(&supervisor.proxy);
     if (supervisor.timeout || supervisor.cgroup.directory >= 0 || supervisor.pid_namespace ||
-        supervisor.proxy.process || *supervisor.missing)
+        supervisor.proxy.process || supervisor.holes.can_grow)
         front_run(&supervisor);
     supervisor_become_command(&supervisor);
 }

@@ -18,14 +18,25 @@ struct cgroup {
     const char *name;
 };
 
+struct path_list {
+    const char *path;
+    struct path_list *next;
+};
+
+/* The protected and hidden paths that exist, and whether more could. */
+struct census {
+    struct path_list *present;
+    bool can_grow;
+};
+
 struct supervisor {
     struct launch launch;
     uint64_t timeout; /* in milliseconds, or 0 */
     struct cgroup cgroup;
     bool pid_namespace, mount_namespace;
     struct proxy proxy;
-    const char **missing; /* protected paths that are not there, and could be made */
-    bool lends_terminal;  /* the run began in the foreground, and cannot restore that itself */
+    struct census holes;
+    bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
     /* As we were started, for the command to have back. */
     sigset_t mask;
     struct sigaction on_child;
@@ -81,7 +92,9 @@ struct holes {
 
 /* While the host's paths can still be reached. */
 struct holes holes_prepare(struct launch *launch);
-void holes_cut(struct launch *launch, struct holes holes);
-/* The list ends with NULL. */
-const char **holes_find_missing(struct launch *launch);
-void holes_report_appeared(const char *const *missing);
+void holes_cut(struct launch *launch, struct holes holes, bool may_be_missing);
+void path_list_add(struct path_list **list, const char *path);
+
+/* appeared.c */
+struct census appeared_take_census(struct launch *launch);
+void appeared_report(struct launch *launch, struct census before);

@@ -29,6 +29,10 @@ needs() {
     done
 }
 
+needs_namespaces() {
+    bulle doctor --json | jq -e .user_namespaces.available >/dev/null || skip "needs user namespaces"
+}
+
 # exits STATUS COMMAND...: leaves $output and $stderr apart.
 exits() {
     local expected=$1

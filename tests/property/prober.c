@@ -14,7 +14,7 @@
 static int verdict(int descriptor)
 {
     if (descriptor < 0)
-        return errno == EACCES || errno == EPERM ? 'n' : '-';
+        return errno == EACCES || errno == EPERM || errno == EROFS ? 'n' : '-';
     close(descriptor);
     return 'y';
 }

@@ -1,0 +1,182 @@
+#!/usr/bin/env bats
+# --protect, --hide and the guard profile. What depends on the kernel is in enforcement/namespaces.sh.
+
+load helpers
+
+# verdict VERDICT RIGHT PATH: why and the kernel both give it, for $BLOB.
+verdict() {
+    local status=1
+    [[ $1 == denied ]] || status=0
+    exits "$status" bullec why "$BLOB" "$2" "$3"
+    exits "$status" bulle-exec "$BLOB" -- "$PROBE" "$2" "$3"
+}
+
+compile() {
+    works bullec --rox "$PROBE" -o "$BLOB" "$@"
+}
+
+@test "a protected path can be read, and a hidden one cannot" {
+    needs_namespaces
+    mkdir kept private
+    touch kept/file private/file key other
+    compile --protect kept --hide private --hide key
+    verdict works read kept/file
+    verdict works write other
+    verdict denied write kept/file
+    verdict denied read key
+    verdict denied write key
+    verdict denied read private/file
+}
+
+@test "a profile's holes take globs, and are looked up in the checkout of the launch" {
+    needs_namespaces
+    profile keys 'hide = ["?*.pem"]' 'protect = ["?conf/*/main"]'
+    compile keys
+    mkdir -p "$TOP/checkout/conf/a"
+    cd "$TOP/checkout"
+    touch a.pem .b.pem a.txt conf/a/main conf/a/other
+    verdict denied read a.pem
+    verdict denied read .b.pem
+    verdict works read a.txt
+    verdict denied write conf/a/main
+    verdict works write conf/a/other
+}
+
+@test "a hole follows its symlink, which then cannot be repointed" {
+    needs_namespaces
+    touch real
+    ln -s real link
+    compile --protect link
+    verdict denied write real
+    exits 1 bulle-exec "$BLOB" -- "$PROBE" remove link
+    works bulle -- "$PROBE" remove link
+}
+
+@test "a hidden link inside a hidden directory still hides its target" {
+    needs_namespaces
+    mkdir private
+    touch key
+    ln -s ../key private/link
+    for entry in private/link '?private/link'; do
+        compile --hide private --hide "$entry"
+        verdict denied read key
+    done
+    compile --hide private
+    verdict works read key
+}
+
+@test "a file in the way of a protected path stays put, unless a glob met it" {
+    needs_namespaces
+    touch .git notes
+    compile --protect '?.git/hooks' --protect '?*/config'
+    verdict denied write .git
+    verdict works write notes
+}
+
+@test "a missing path is refused when compiling and when launching" {
+    needs_namespaces
+    exits 4 bulle --protect absent -- true
+    says "it is missing"
+    touch key
+    compile --hide key
+    rm key
+    exits 4 bulle-exec "$BLOB" -- "$PROBE" mkdir ran
+    says "cannot hide $WORK/key"
+    [[ ! -e ran ]]
+}
+
+@test "an optional path can be created, as why says, and is then reported once" {
+    needs_namespaces
+    mkdir -p conf/old
+    compile tool --protect '?absent' --hide '?absent' --hide '?.env' --protect '?conf/*'
+    works bullec why "$BLOB" write absent
+    prints "can still be created"
+    works bulle-exec "$BLOB" -- true
+    says_nothing
+    works bulle-exec "$BLOB" -- touch absent .env conf/new $'conf/\e[2J'
+    [[ $(grep -c "$WORK/absent appeared" <<<"$stderr") == 1 ]]
+    says "$WORK/.env appeared"
+    says "$WORK/conf/new appeared"
+    says "conf/?[2J appeared"
+    never_mentions conf/old
+}
+
+@test "files still move in and out of a hole's ancestors" {
+    needs_namespaces
+    mkdir -p a/b
+    touch a/b/kept file
+    works bulle --protect a/b/kept -- "$PROBE" rename file a/b/file
+    works bulle --protect a/b/kept -- "$PROBE" link a/b/file again
+}
+
+@test "guard lets git commit, and leaves no placeholder" {
+    needs_namespaces
+    repository
+    echo .env >.git/info/exclude
+    echo TOKEN=1 >.env
+    echo second >tracked
+    works bulle git,guard -- sh -c 'git add -A && git commit -qm second && git status --porcelain'
+    prints_exactly ""
+    says_nothing
+    [[ $(ls -A) == $'.env\n.git\ntracked' && $(git log -1 --format=%s) == second ]]
+}
+
+@test "guard keeps hooks, configuration, worktrees and credentials" {
+    needs_namespaces
+    repository
+    git worktree add -q "$TOP/linked"
+    mkdir .vscode ~/.ssh
+    touch .git/hooks/pre-push .vscode/tasks.json .env .env.example ~/.ssh/key
+    local path written=(.git/config .git/hooks/pre-push .git/worktrees/linked/commondir .vscode/tasks.json)
+    compile guard --ro "$HOME/.ssh"
+    for path in "${written[@]}"; do verdict denied write "$path"; done
+    verdict denied read .env
+    verdict denied read ~/.ssh/key
+    verdict works read .env.example
+    compile --ro "$HOME/.ssh"
+    for path in "${written[@]}"; do verdict works write "$path"; done
+    verdict works read ~/.ssh/key
+}
+
+@test "a new commondir is reported, in a submodule too" {
+    needs_namespaces
+    repository
+    mkdir -p .git/modules/library
+    works bulle git,guard -- touch .git/commondir .git/modules/library/commondir
+    says "$WORK/.git/commondir appeared"
+    says "$WORK/.git/modules/library/commondir appeared"
+}
+
+@test "diff calls a lost or weakened hole wider" {
+    touch key
+    works bullec -o "$TOP/none"
+    works bullec --hide key -o "$TOP/hidden"
+    works bullec --hide '?key' -o "$TOP/optional"
+    works bullec --protect key -o "$TOP/protected"
+    for other in none optional protected; do
+        exits 1 bullec diff "$TOP/hidden" "$TOP/$other"
+        prints "no longer"
+        works bullec diff "$TOP/$other" "$TOP/hidden"
+    done
+}
+
+@test "an assertion is met by a hole that must exist, and not by one that is missing" {
+    mkdir kept
+    echo 'never_write = ["$WORKSPACE/kept"]' >"$TOP/never.toml"
+    compile --protect kept
+    works bullec check -C . --assert "$TOP/never.toml" "$BLOB"
+    compile --protect '?kept'
+    rmdir kept
+    exits 1 bullec check -C . --assert "$TOP/never.toml" "$BLOB"
+}
+
+@test "with a mount namespace, pty shows none of the user's terminals" {
+    needs_namespaces
+    touch kept
+    local script='import os; os.openpty(); print("count", len(os.listdir("/dev/pts")), "end")'
+    works on_terminal -- bulle python,pty --protect kept -- python3 -c "$script"
+    prints "count 2 end"
+    works on_terminal -- bulle python,pty -- python3 -c "$script"
+    prints count
+    never_mentions "count 2 end"
+}
