@@ -40,6 +40,7 @@ STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/runtime/%.o)
 SUPERVISOR_OBJECTS = $(SUPERVISOR_SOURCES:%.c=$(BUILD)/runtime/%.o) $(BUILD)/runtime/request.o
 PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec bulle-supervisor)
 MANUAL = $(wildcard man/*.[157])
+APPARMOR = $(DESTDIR)$(PREFIX)/share/doc/bulle/bulle.apparmor
 
 .PHONY: all clean install uninstall
 .DELETE_ON_ERROR:
@@ -105,10 +106,11 @@ endef
 install: all
 	$(foreach program,$(PROGRAMS),$(call install_file,755,$(program),$(DESTDIR)$(PREFIX)/bin/$(notdir $(program))))
 	$(foreach page,$(MANUAL),$(call install_file,644,$(page),$(call manual_path,$(page))))
+	$(call install_file,644,man/bulle.apparmor,$(APPARMOR))
 
 uninstall:
 	rm -f $(foreach program,$(PROGRAMS),"$(DESTDIR)$(PREFIX)/bin/$(notdir $(program))")
-	rm -f $(foreach page,$(MANUAL),"$(call manual_path,$(page))")
+	rm -f $(foreach page,$(MANUAL),"$(call manual_path,$(page))") "$(APPARMOR)"
 
 clean:
 	rm -rf $(BUILD)

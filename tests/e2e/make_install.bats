@@ -20,6 +20,7 @@ make_here() {
     for page in "$SOURCE"/man/*.[157]; do
         cmp "$page" "$root/opt/bulle/share/man/man${page##*.}/${page##*/}"
     done
+    cmp "$SOURCE/man/bulle.apparmor" "$root/opt/bulle/share/doc/bulle/bulle.apparmor"
     make_here uninstall DESTDIR="$root" PREFIX=/opt/bulle
     [[ -z $(find "$root" -type f) ]]
 }
