@@ -20,12 +20,14 @@ test-tools: test-programs
 
 units: $(UNITS)
 
-sanitized-units: $(GENERATED_SOURCES)
+sanitized-units: $(GENERATED_SOURCES) $(GENERATED)/stub/supervisor/request.c
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized GENERATED=$(GENERATED) CFLAGS='$(SANITIZE)' units
 
 $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/libbulle.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/unit/request: $(BUILD)/objects/generated/stub/supervisor/request.o
 
 $(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/libbulle.a
 	$(LINK) -o $@ $^ $(LIBRARIES)

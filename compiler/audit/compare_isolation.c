@@ -27,7 +27,10 @@ void compare_network(struct comparison *comparison)
     const struct item *base = decoded_first(comparison->base, BLOB_NETWORK),
                       *own = decoded_first(comparison->candidate, BLOB_NETWORK);
     unsigned before = base->record.kind, after = own->record.kind;
-    if (after == BLOB_NETWORK_FULL && before != BLOB_NETWORK_FULL)
+    /* The filter of a private network lets sockets be made, and only the namespace holds them. */
+    bool unheld = before == BLOB_NETWORK_PRIVATE && after != BLOB_NETWORK_PRIVATE &&
+                  text_equal(describe_network(&comparison->candidate->blob), "full");
+    if (unheld || (after == BLOB_NETWORK_FULL && before != BLOB_NETWORK_FULL))
         comparison_gain(comparison, "network", "full", item_origin(own, 0));
     if (after == BLOB_NETWORK_PRIVATE &&
         (before == BLOB_NETWORK_NONE || before == BLOB_NETWORK_PORTS))

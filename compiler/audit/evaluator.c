@@ -196,12 +196,17 @@ static struct answer evaluate_host(const struct evaluator *evaluator, const char
                                .remark = literal ? "through the proxy"
                                                  : "through the proxy, unless it resolves to a "
                                                    "private address that is not listed"};
-    host = index >= 0 ? "127.0.0.1" : host;
+    struct arena *arena = evaluator->host->arena;
+    const char *name = strchr(host, ':') ? text_format(arena, "[%s]", host) : host;
+    /* The name needs its address too. */
+    if (local && !hosts_may_reach(blob, &address, port))
+        name = index >= 0 ? "127.0.0.1" : text_format(arena, "localhost:%u,127.0.0.1", port);
+    bool proxied = blob->counts[BLOB_HOSTS];
     return (struct answer){
-        .flag = text_format(evaluator->host->arena,
-                            strchr(host, ':') ? "--allow-host [%s]:%u" : "--allow-host %s:%u", host,
-                            port),
-        .remark = "the network is private, and the proxy does not list it"};
+        .flag = text_format(arena, "--allow-host %s:%u%s", name, port,
+                            proxied ? "" : ", with the profile \"network\""),
+        .remark = proxied ? "the network is private, and the proxy does not list it"
+                          : "the network is private, and has only the command's own servers"};
 }
 
 struct answer evaluate_connection(const struct evaluator *evaluator, const char *host,
@@ -210,6 +215,10 @@ struct answer evaluate_connection(const struct evaluator *evaluator, const char 
     const uint32_t tcp[3] = {strchr(host, ':') ? 10 : 2, 1, 0};
     const struct item *network = decoded_first(evaluator->decoded, BLOB_NETWORK);
     struct answer answer = {.decider = network, .flag = "put the profile \"network\" last"};
+    /* --unix closes the internet, whatever the profiles say. */
+    if (evaluator->decoded->sections[BLOB_SOCKETS].count)
+        answer.flag = text_format(evaluator->host->arena,
+                                  "--connect-port %u, with the profile \"network\"", port);
     if (!bpf_may_allow(calls_try(&evaluator->decoded->blob, evaluator->abi, "socket", tcp)))
         answer.remark = "the seccomp filter refuses to make the socket";
     else if (network->record.kind == BLOB_NETWORK_PORTS)

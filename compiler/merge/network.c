@@ -59,9 +59,11 @@ static void sort_endpoints(endpoint_list *list)
 
 static bool lists_loopback(const struct policy *policy)
 {
+    struct ip_address address;
     LIST_EACH (endpoint, &policy->hosts)
-        if (text_starts_with(endpoint->host, "127.") || text_equal(endpoint->host, "::1") ||
-            text_equal(endpoint->host, "localhost"))
+        if (endpoint->kind == BLOB_HOST_EXACT &&
+            (text_equal(endpoint->host, "localhost") ||
+             (hosts_parse_address(endpoint->host, &address) && hosts_is_loopback(&address))))
             return true;
     return false;
 }

@@ -112,11 +112,20 @@ static bool read_list(const struct reading *reading, const struct key *key,
 {
     if (!schema_expect(reading->report, node, TOML_ARRAY, "a list of strings"))
         return report_hint(reading->report, "write %s = [\"...\"]", key->name);
-    bool valid = true;
-    TOML_EACH (item, node)
+    bool valid = true, empty = true;
+    TOML_EACH (item, node) {
+        empty = false;
         valid &= key->shape == NUMBERS && item->kind != TOML_STRING
                      ? add(reading, key, item, TOML_INTEGER, "a number")
                      : add(reading, key, item, TOML_STRING, "a string in quotes");
+    }
+    /* It reads as "nothing", but only an entry narrows the network. */
+    if (empty && (key->key == SETTING_ALLOW_HOST || key->key == SETTING_CONNECT_PORT ||
+                  key->key == SETTING_BIND_PORT || key->key == SETTING_UNIX))
+        return report_error(reading->report, node->where,
+                            "an empty \"%s\" would restrict nothing; remove it, or write "
+                            "deny = [\"network\"]",
+                            key->name);
     return valid;
 }
 

@@ -14,6 +14,12 @@ bool hosts_parse_address(const char *text, struct ip_address *address)
                              : inet_pton(AF_INET, text, address->bytes + 12) == 1;
 }
 
+bool hosts_is_loopback(const struct ip_address *address)
+{
+    static const uint8_t four[13] = {[10] = 0xFF, [11] = 0xFF, [12] = 127}, six[16] = {[15] = 1};
+    return !memcmp(address->bytes, four, sizeof four) || !memcmp(address->bytes, six, sizeof six);
+}
+
 static bool is_in_any(const struct range *ranges, size_t count, const uint8_t *bytes)
 {
     for (const struct range *range = ranges; range < ranges + count; range++) {

@@ -9,6 +9,7 @@ struct ip_address {
 };
 
 bool hosts_parse_address(const char *text, struct ip_address *address);
+bool hosts_is_loopback(const struct ip_address *address);
 /* Loopback, private, link-local, multicast and the like, also when embedded in IPv6. */
 bool hosts_is_special(const struct ip_address *address);
 

@@ -4,11 +4,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum { USUAL_PIPE = 64 * 1024, LARGE_PIPE = 1024 * 1024, QUIET_MILLISECONDS = 200 };
+enum { FLUSH_MILLISECONDS = 30000 };
 
 struct flow {
     int from, to, pipe[2];
@@ -69,6 +72,15 @@ static bool advance(struct flow *flow)
     return true;
 }
 
+/* A plain close would make a transfer that broke look complete. A reset discards what is unsent,
+ * so that goes first. */
+static void reset_on_close(int peer)
+{
+    setsockopt(peer, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){1}, sizeof(int));
+    poll(&(struct pollfd){peer, POLLOUT, 0}, 1, FLUSH_MILLISECONDS);
+    setsockopt(peer, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+}
+
 void relay(int client, int server)
 {
     struct flow flows[] = {{client, server, .pipe = {-1, -1}}, {server, client, .pipe = {-1, -1}}};
@@ -86,4 +98,8 @@ void relay(int client, int server)
     }
     release_pipe(&flows[0]);
     release_pipe(&flows[1]);
+    if (!going) {
+        reset_on_close(client);
+        reset_on_close(server);
+    }
 }

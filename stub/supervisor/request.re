@@ -49,6 +49,7 @@ static bool read_method(struct reader *reader)
 {
     reader->token = reader->cursor;
     /*!re2c
+        "CONNECT " 'http://' { return false; }
         "CONNECT " { return reader->request->tunnel = true; }
         [A-Z]+ " " 'http://' { return add_token(reader, strlen("http://")); }
         * { return false; }

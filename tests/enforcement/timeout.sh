@@ -133,6 +133,8 @@ test_a_cgroup_needs_no_user_namespace() {
     else
         # Nothing keeps the command from stopping the supervisor here, so --strict must refuse.
         timeout_ends_the_tree stay
+        allowed bulle --timeout 1m -- "$PROBE" abi
+        says "the command can stop its supervisor"
         exits 3 bulle offline --strict --timeout 1m -- "$PROBE" abi
         says "cannot stop"
     fi
@@ -150,6 +152,7 @@ test_a_timeout_is_refused_only_when_nothing_can_hold_the_tree() {
         exit_ends_the_tree
     else
         exits 3 bulle --timeout 1m -- "$PROBE" write started
+        says "--timeout needs user namespaces"
         says "user.max_user_namespaces"
         [ ! -e started ]
         allowed bulle --timeout 0 -- "$PROBE" write started

@@ -1,0 +1,136 @@
+#!/bin/sh
+# Port rules, --unix and the private network, against servers outside the sandbox.
+# shellcheck source=tests/enforcement/harness
+. "${0%/*}/harness"
+
+# sends KIND SERVER-KIND ADDRESS POLICY...: the word PORT in the policy is the server's.
+sends() {
+    kind=$1 server=$2 address=$3
+    shift 3
+    [ "$address" = 0 ] && target=PORT || target=$address
+    "$PROBE" serve "$server" "$address" bulle "$@" -- "$PROBE" send "$kind" "$target"
+}
+
+needs_namespaces() {
+    [ "${GUEST:-}" ] || unshare -Un true || skip "needs user namespaces"
+}
+
+test_port_rules_are_refused_only_where_the_kernel_has_none() {
+    for flag in --connect-port --bind-port; do
+        if [ "$ABI" -ge 4 ]; then
+            allowed bulle network $flag 1 -- "$PROBE" write started
+        else
+            exits 3 bulle network $flag 1 -- "$PROBE" write started
+            says "Linux 6.7"
+            [ ! -e started ]
+        fi
+    done
+}
+
+test_only_a_listed_port_can_be_connected_to() {
+    needs_abi 4
+    allowed sends stream stream 0 network --connect-port PORT
+    denied sends stream stream 0 network --connect-port 1
+    denied sends stream stream 0 network --bind-port PORT
+    denied sends stream stream 0 offline --connect-port PORT
+}
+
+test_port_rules_close_udp() {
+    needs_abi 4
+    allowed sends datagram datagram 0 network
+    denied sends datagram datagram 0 network --connect-port PORT
+    denied bulle network --bind-port 0 -- "$PROBE" bind datagram 0
+}
+
+test_port_rules_close_mptcp() {
+    needs_abi 4
+    "$PROBE" bind mptcp 0 || skip "this kernel has no MPTCP"
+    allowed sends mptcp stream 0 network
+    denied sends mptcp stream 0 network --connect-port 1
+}
+
+test_port_rules_close_fast_open() {
+    needs_abi 4
+    sends fast-open stream 0 network || skip "fast open is off"
+    denied sends fast-open stream 0 network --connect-port 1
+}
+
+test_listening_needs_a_bind_port() {
+    needs_abi 4
+    allowed bulle network --bind-port 0 -- "$PROBE" bind stream 0
+    denied bulle network --bind-port 1 -- "$PROBE" bind stream 0
+    denied bulle network --connect-port 1 -- "$PROBE" bind stream 0
+    denied bulle network --connect-port 1 -- "$PROBE" listen
+    # The stated gap.
+    allowed bulle network --bind-port 1 -- "$PROBE" listen
+}
+
+# closes_unix_sockets POLICY...
+closes_unix_sockets() {
+    allowed sends stream stream "$OUTSIDE/socket" network --rw "$OUTSIDE"
+    denied sends stream stream "$OUTSIDE/socket" "$@" --rw "$OUTSIDE"
+    denied sends pair datagram "$OUTSIDE/socket" "$@" --rw "$OUTSIDE"
+    denied sends stream stream "@bulle-test-$$" "$@"
+    allowed bulle "$@" -- "$PROBE" stream-pair
+}
+
+test_port_rules_close_unix_sockets() {
+    needs_abi 4
+    closes_unix_sockets network --connect-port 1
+}
+
+test_a_private_network_closes_unix_sockets() {
+    needs_namespaces
+    closes_unix_sockets loopback
+    closes_unix_sockets network --allow-host a.test
+}
+
+test_unix_grants_one_socket_or_is_refused() {
+    one=$OUTSIDE/one other=$OUTSIDE/other
+    if [ "$ABI" -lt 9 ]; then
+        exits 3 sends stream stream "$one" offline --unix "$one"
+        says "Linux 7.1"
+        return
+    fi
+    for profile in offline network; do
+        allowed sends stream stream "$one" $profile --unix "$one"
+        denied "$PROBE" serve stream "$one" "$PROBE" serve stream "$other" \
+            bulle $profile --unix "$one" -- "$PROBE" send stream "$other"
+        says "Permission denied"
+    done
+    denied sends stream stream 0 network --unix "?$one"
+    allowed sends stream stream 0 network --unix "?$one" --connect-port PORT
+}
+
+test_a_private_loopback_has_only_its_own_servers() {
+    needs_namespaces
+    for kind in stream datagram; do
+        allowed bulle loopback -- "$PROBE" serve $kind 0 "$PROBE" send $kind PORT
+        allowed sends $kind $kind 0 network
+        denied sends $kind $kind 0 network,loopback
+        denied sends $kind $kind 0 network --allow-host 127.0.0.1
+    done
+}
+
+test_the_proxy_reaches_a_listed_address_only() {
+    needs_guest "busybox's httpd and wget"
+    httpd -f -p 127.0.0.1:8080 -h "$OUTSIDE" &
+    server=$!
+    trap 'kill $server' EXIT
+    eventually wget -qO- http://127.0.0.1:8080/file
+    allowed bulle network --allow-host 127.0.0.1:8080 -- wget -qO- http://127.0.0.1:8080/file
+    says secret
+    exits 1 bulle network --allow-host 127.0.0.1:8081 -- wget -qO- http://127.0.0.1:8080/file
+    says "add --allow-host 127.0.0.1:8080"
+}
+
+test_a_private_network_is_refused_without_user_namespaces() {
+    machine no-user-namespaces
+    exits 3 bulle loopback -- "$PROBE" write started
+    says "user.max_user_namespaces"
+    exits 3 bulle network --allow-host a.test -- "$PROBE" write started
+    says "--allow-host needs user namespaces"
+    [ ! -e started ]
+}
+
+run_tests
