@@ -9,6 +9,7 @@ enum status {
     STATUS_NO_BACK_END = 3,
     STATUS_POLICY = 4,
     STATUS_SETUP = 5,
+    STATUS_DENIED = 77, /* by bulle gate */
     STATUS_TIMEOUT = 124,
     STATUS_NOT_EXECUTABLE = 126,
     STATUS_NOT_FOUND = 127,

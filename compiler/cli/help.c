@@ -39,6 +39,9 @@ static const struct {
         "  [vars]              variables for path entries\n"
         "  [profiles.NAME]     a profile, written in place\n\n"
         "Nothing is ever read from the workspace. See bulle-profile(5).\n"},
+    [TOPIC_APPROVALS] = {"approvals", "Approvals",
+        "\"bulle gate\" decides when a person must agree first. An approval never widens the sandbox.\n"
+        "A denial exits with 77. See bulle-gate(1).\n"},
     [TOPIC_OTHER] = {NULL, "Options", NULL},
     [TOPIC_OLDER] = {NULL, "Older spellings", NULL},
 };

@@ -6,6 +6,8 @@ const struct command commands[COMMAND_COUNT] = {
         "run a command in a sandbox", ""},
     [COMMAND_SHOW] = {"bulle", "show", "[--all|--json] POLICY [-- COMMAND...]",
         "print a policy without running it", "policy profiles resolvers config"},
+    [COMMAND_GATE] = {"bulle", "gate", "POLICY [--check] -- COMMAND... | POLICY --serve | POLICY --hook claude-code",
+        "decide whether an action needs approval, ask, and run it", ""},
     [COMMAND_BUBBLE] = {"bulle", "bubble", "[PATH...] [-c CONF] [-b PROGRAM] [-S] [-D] [-- ARGS...]",
         "run in a private view, from a bubble-agent configuration", ""},
     [COMMAND_DOCTOR] = {"bulle", "doctor", "[--json]", "say what this machine can enforce", ""},
@@ -28,7 +30,7 @@ const struct command commands[COMMAND_COUNT] = {
 };
 
 enum {
-    LAUNCHES = FOR(RUN),
+    LAUNCHES = FOR(RUN) | FOR(GATE),
     POLICY = LAUNCHES | FOR(SHOW) | FOR(COMPILE),
     NARROWS = POLICY | FOR(BUBBLE),
     EVERY = (1 << COMMAND_COUNT) - 1,
@@ -70,7 +72,19 @@ const struct option options[] = {
     {"--strict-limits", 0, NULL, SETTING_STRICT_LIMITS, NARROWS, TOPIC_LIMITS, "refuse to run if a limit cannot be enforced"},
 
     {"--config", 0, "DIR", SETTING_CONFIG, POLICY | FOR(PROFILES), TOPIC_CONFIG, "read config.toml and profiles/ from DIR"},
+    {"--set", 'c', "KEY=VALUE", SETTING_OVERRIDE, POLICY, TOPIC_CONFIG, "set a key of [defaults] for this run"},
     {"--no-defaults", 0, NULL, SETTING_NO_DEFAULTS, POLICY, TOPIC_CONFIG, "ignore [defaults] and [workspace] in config.toml"},
+
+    {"--ask-for-approval", 'a', "untrusted|on-request|granular|never", SETTING_APPROVAL_POLICY, FOR(GATE), TOPIC_APPROVALS, "when to ask"},
+    {"--approval-mode", 0, "plan|ask|auto-edit|yolo", SETTING_APPROVAL_MODE, FOR(GATE), TOPIC_APPROVALS, "which kinds of action go ahead"},
+    {"--auto-approve", 0, NULL, SETTING_AUTO_APPROVE, FOR(GATE), TOPIC_APPROVALS, "answer every question with yes"},
+    {"--request-approval", 0, NULL, SETTING_REQUEST_APPROVAL, FOR(GATE), TOPIC_APPROVALS, "the caller wants this command approved"},
+    {"--rules", 0, "FILE", SETTING_RULES, FOR(GATE), TOPIC_APPROVALS, "also read this .rules file"},
+    {"--ignore-rules", 0, NULL, SETTING_IGNORE_RULES, FOR(GATE), TOPIC_APPROVALS, "skip the user's and the project's rules"},
+    {"--check", 0, NULL, SETTING_CHECK, FOR(GATE), TOPIC_APPROVALS, "print the decision as JSON, and run nothing"},
+    {"--serve", 0, NULL, SETTING_SERVE, FOR(GATE), TOPIC_APPROVALS, "take requests as JSON lines"},
+    {"--hook", 0, "claude-code", SETTING_HOOK, FOR(GATE), TOPIC_APPROVALS, "answer one PreToolUse event"},
+    {"--log", 0, "FILE", SETTING_LOG, FOR(GATE), TOPIC_APPROVALS, "append each decision as a JSON line"},
 
     {"--keep-fd", 0, "N", SETTING_KEEP_FD, LAUNCHES | FOR(SHOW) | FOR(BUBBLE), TOPIC_OTHER, "leave this descriptor open"},
     {"--strict", 0, NULL, SETTING_STRICT, NARROWS, TOPIC_OTHER, "refuse a gap that a newer kernel closes, and a policy that can rewrite itself"},

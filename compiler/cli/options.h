@@ -7,6 +7,7 @@
 enum command_id {
     COMMAND_RUN,
     COMMAND_SHOW,
+    COMMAND_GATE,
     COMMAND_BUBBLE,
     COMMAND_DOCTOR,
     COMMAND_PROFILES,
@@ -38,6 +39,7 @@ enum topic {
     TOPIC_ENV,
     TOPIC_LIMITS,
     TOPIC_CONFIG,
+    TOPIC_APPROVALS,
     TOPIC_OTHER,
     TOPIC_OLDER,
     TOPIC_COUNT

@@ -30,6 +30,18 @@ int program_print_version(struct host *host, struct request *request)
     return 0;
 }
 
+/* Anyone can read our arguments while we run, so the values of variables are moved out of them. */
+static void blank_values(struct arena *arena, struct layer *flags)
+{
+    LIST_EACH (flag, &flags->settings) {
+        char *equals = flag->key == SETTING_ENV ? strchr(flag->value, '=') : NULL;
+        if (equals) {
+            flag->value = text_concat(arena, flag->value, "");
+            memset(equals + 1, '*', strlen(equals + 1));
+        }
+    }
+}
+
 int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT], char **arguments,
                  char **environment)
 {
@@ -40,6 +52,7 @@ int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT
     int status = 0;
     report.colour = program_wants_colour(&host, STDERR_FILENO);
     if (request_parse(&report, arguments + (*arguments != NULL), &request)) {
+        blank_values(&arena, request.flags);
         command_handler *handler = request_has(&request, SETTING_HELP) ? help_for_command
                                    : request_has(&request, SETTING_VERSION)
                                        ? program_print_version

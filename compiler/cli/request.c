@@ -126,7 +126,8 @@ static bool parse_option(struct report *report, char *const **at, struct request
     LIST_PUSH(report->arena, &request->flags->settings,
               (struct setting){option->key, PLATFORM_ANY, option->name, value ? value : "true",
                                NOWHERE, request->flags});
-    return true;
+    return option->key != SETTING_OVERRIDE || !value ||
+           request_override(report, value, request->flags);
 }
 
 bool request_parse(struct report *report, char *const *arguments, struct request *request)

@@ -19,3 +19,5 @@ const char *request_take_word(struct arena *arena, struct request *request);
 bool request_misused(struct report *report, const struct request *request);
 /* The subcommands of the report's program. */
 text_list request_subcommands(const struct report *report);
+/* override.c */
+bool request_override(struct report *report, const char *assignment, struct layer *flags);

@@ -8,3 +8,4 @@ command_handler driver_show;
 command_handler driver_profiles;
 command_handler driver_doctor;
 command_handler driver_bubble;
+command_handler driver_gate;

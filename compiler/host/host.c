@@ -149,12 +149,13 @@ text_list host_list(struct host *host, const char *directory)
     return names;
 }
 
-bool host_user_can_change(struct host *host, const char *real)
+static bool user_can_change(struct host *host, const char *real)
 {
     /* Root can change anything, so for root the question is whether this is a system's file. */
     static const char *const system[] = {"/usr", "/bin", "/sbin", "/opt", "/nix/store", NULL};
     uid_t user = geteuid();
-    if (user == 0 && !path_within_any(system, real))
+    if (user == 0 && !path_within_any(system, real) && !text_equal(real, "/") &&
+        !path_within("/etc", real))
         return true;
     for (;; real = path_parent(host->arena, real)) {
         struct stat status;
@@ -166,4 +167,13 @@ bool host_user_can_change(struct host *host, const char *real)
         if (text_equal(real, "/"))
             return false;
     }
+}
+
+bool host_user_can_replace(struct host *host, const char *path)
+{
+    struct host_walk walk = host_walk(host, "/", path);
+    LIST_EACH (link, &walk.links)
+        if (user_can_change(host, path_parent(host->arena, *link)))
+            return true;
+    return user_can_change(host, walk.real);
 }

@@ -52,8 +52,8 @@ struct host_walk host_walk(struct host *host, const char *start, const char *pat
 bool host_exists(enum host_kind kind);
 /* The names in a directory, sorted; none if it cannot be read. */
 text_list host_list(struct host *host, const char *directory);
-/* Whether this user could change the file, or swap any directory above it. */
-bool host_user_can_change(struct host *host, const char *real);
+/* Whether this user could change the file, or swap any directory or link on the way to it. */
+bool host_user_can_replace(struct host *host, const char *path);
 
 /* Opens a regular file for reading, and nothing else: a FIFO or a device could block or act. */
 int host_open(struct host *host, const char *path);

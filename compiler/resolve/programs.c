@@ -209,6 +209,8 @@ static void grant_own_siblings(struct resolver *resolver, const struct finding *
 
 static bool refuse_missing(struct resolver *resolver, const char *name)
 {
+    if (resolver->purpose == PURPOSE_GATE)
+        return true;
     if (resolver->purpose == PURPOSE_SHOW ||
         (resolver->purpose == PURPOSE_FILE && !resolver->policy->explicit_command)) {
         report_note(resolver->report, "\"%s\" is not installed here, so nothing is granted for it",

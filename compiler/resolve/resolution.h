@@ -49,7 +49,7 @@ struct value {
 };
 
 /* What the result is for. Only a run needs its command to be installed. */
-enum purpose { PURPOSE_RUN, PURPOSE_SHOW, PURPOSE_FILE };
+enum purpose { PURPOSE_RUN, PURPOSE_SHOW, PURPOSE_GATE, PURPOSE_FILE };
 
 /* A protected or hidden path, or a Unix socket. */
 struct hole {

@@ -152,10 +152,7 @@ static void ask_program(struct host *host, const struct tool_query *query,
         return;
     }
     struct host_walk walk = host_walk(host, "/", program);
-    bool changeable = host_user_can_change(host, walk.real);
-    LIST_EACH (link, &walk.links)
-        changeable |= host_user_can_change(host, path_parent(host->arena, *link));
-    if (changeable) {
+    if (host_user_can_replace(host, program)) {
         answer->problem =
             text_concat(host->arena, program, " is not asked, because you can write it");
         return;

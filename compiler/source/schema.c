@@ -14,6 +14,7 @@ enum shape {
 enum {
     GRANTS = IN_PROFILE | IN_CONFIG | IN_PLATFORM,
     DEFAULTS = IN_DEFAULTS | IN_DEFAULTS_PLATFORM,
+    APPROVALS = IN_PROFILE | IN_CONFIG | IN_DEFAULTS,
 };
 
 static const struct key {
@@ -63,6 +64,17 @@ static const struct key {
     {"never_exec", MANY, IN_ASSERTIONS, .key = SETTING_NEVER_EXEC},
     {"never_env", MANY, IN_ASSERTIONS, .key = SETTING_NEVER_ENV},
     {"network", ONE, IN_ASSERTIONS, .key = SETTING_ASSERT_NETWORK},
+    {"approval_policy", ONE, APPROVALS, .key = SETTING_APPROVAL_POLICY},
+    {"approval_mode", ONE, APPROVALS, .key = SETTING_APPROVAL_MODE},
+    {"approvalMode", ONE, IN_TOOLS, .key = SETTING_APPROVAL_MODE},
+    {"auto_approve", SWITCH, APPROVALS, .key = SETTING_AUTO_APPROVE},
+    {"sandbox_approval", SWITCH, IN_GRANULAR, .key = SETTING_ASK_SANDBOX},
+    {"rules", SWITCH, IN_GRANULAR, .key = SETTING_ASK_RULES},
+    {"skill_approval", SWITCH, IN_GRANULAR, .key = SETTING_ASK_SKILL},
+    {"request_permissions", SWITCH, IN_GRANULAR, .key = SETTING_ASK_PERMISSIONS},
+    {"mcp_elicitations", SWITCH, IN_GRANULAR, .key = SETTING_ASK_MCP},
+    {"granular", TABLE, APPROVALS, .inner = IN_GRANULAR},
+    {"tools", TABLE, APPROVALS, .inner = IN_TOOLS},
     {"limits", TABLE, IN_PROFILE | IN_PLATFORM | DEFAULTS, .inner = IN_LIMITS},
     {"linux", TABLE, IN_PROFILE | IN_CONFIG, .inner = IN_PLATFORM, .platform = PLATFORM_LINUX},
     {"macos", TABLE, IN_PROFILE | IN_CONFIG, .inner = IN_PLATFORM, .platform = PLATFORM_MACOS},

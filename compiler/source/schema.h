@@ -15,6 +15,8 @@ enum schema_scope {
     IN_WORKSPACE = 1 << 6,
     IN_SCRATCH = 1 << 7,
     IN_ASSERTIONS = 1 << 8,
+    IN_GRANULAR = 1 << 9,
+    IN_TOOLS = 1 << 10,
 };
 
 /* Reports every mistake that it finds. Platform settings come last, so that they win. */

@@ -67,7 +67,7 @@ static void add_error(struct report *report, int status, struct location where, 
 {
     if (!report->status)
         report->status = status;
-    if (++report->errors > MOST_ERRORS)
+    if (!(report->hinting = ++report->errors <= MOST_ERRORS))
         return;
     add_message(report, where, "\033[1;31m", "error", message);
     if (where.source && !where.source->secret)
@@ -98,7 +98,7 @@ bool report_failure(struct report *report, int status, struct location where, co
 bool report_hint(struct report *report, const char *format, ...)
 {
     FORMAT_MESSAGE(message);
-    if (report->errors <= MOST_ERRORS)
+    if (report->hinting)
         buffer_format(&report->text, "      %s\n", text_escape(report->arena, message));
     return false;
 }
@@ -116,13 +116,15 @@ bool report_suggest(struct report *report, const char *word, const text_list *ca
 void report_warning(struct report *report, struct location where, const char *format, ...)
 {
     FORMAT_MESSAGE(message);
-    add_message(report, where, "\033[1;33m", "warning", message);
+    if ((report->hinting = !report->quiet))
+        add_message(report, where, "\033[1;33m", "warning", message);
 }
 
 void report_note(struct report *report, const char *format, ...)
 {
     FORMAT_MESSAGE(message);
-    add_message(report, NOWHERE, "\033[1m", "note", message);
+    if ((report->hinting = !report->quiet))
+        add_message(report, NOWHERE, "\033[1m", "note", message);
 }
 
 void report_flush(struct report *report)

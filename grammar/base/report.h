@@ -29,6 +29,8 @@ struct report {
     int status; /* the first error's exit status, or 0 */
     unsigned errors;
     bool colour;
+    bool quiet;   /* warnings and notes are dropped */
+    bool hinting; /* the last message was kept, so its hints are too */
 };
 
 struct report report_start(struct arena *arena, const char *program);

@@ -1,0 +1,201 @@
+/* Doubt runs one way. A rule that tightens matches a program wherever it is, and behind any
+ * wrapper. A rule that allows, and the known-safe list, count only for a command that is fully
+ * understood. */
+#include "compiler/gate/judge.h"
+
+#include "compiler/gate/safe.h"
+#include "grammar/shell/shell.h"
+
+enum { DEEPEST_SCRIPT = 8, MOST_MATCHES = 256 };
+
+struct judge {
+    struct host *host;
+    const struct rulebook *book;
+    const char *search_path;
+    struct judgement result;
+};
+
+static bool consider(struct judge *judge, text_list words, int depth);
+
+static void record(struct arena *arena, struct judgement *result, struct match match)
+{
+    if (result->matches.count < MOST_MATCHES)
+        LIST_PUSH(arena, &result->matches, match);
+    if (!result->strictest || match.rule->decision > result->strictest->decision)
+        result->strictest = match.rule;
+}
+
+/* NULL if it is missing, or if where it is depends on the working directory. */
+static const char *locate(struct judge *judge, const char *program)
+{
+    if (strchr(program, '/'))
+        return *program == '/' ? program : NULL;
+    text_list directories = text_split(judge->host->arena, judge->search_path, ':');
+    LIST_EACH (directory, &directories) {
+        const char *path = path_join(judge->host->arena, *directory, program);
+        if (*path != '/')
+            return NULL;
+        if (host_walk(judge->host, "/", path).executable)
+            return path;
+    }
+    return NULL;
+}
+
+static bool is_genuine(struct judge *judge, const char *program)
+{
+    const char *path = locate(judge, program);
+    return path && !host_user_can_replace(judge->host, path);
+}
+
+/* host_executable says which files a name may stand for. */
+static bool may_allow(struct judge *judge, const char *program, bool by_name)
+{
+    const char *name = path_name(program);
+    const struct rules_value *paths = table_find(&judge->book->executables, name, strlen(name));
+    if (!paths)
+        return !by_name || is_genuine(judge, program);
+    const char *located = locate(judge, program);
+    for (const struct rules_value *path = paths->first; located && path; path = path->next)
+        if (text_equal(path->text, located))
+            return true;
+    return false;
+}
+
+/* Returns whether a rule allows the command. */
+static bool match_rules(struct judge *judge, const text_list *words, bool tightening_only)
+{
+    const char *program = words->items[0];
+    bool allowed = false;
+    for (int by_name = 0; by_name <= (strchr(program, '/') != NULL); by_name++) {
+        const char *key = by_name ? path_name(program) : program;
+        const rule_list *rules = table_find(&judge->book->by_program, key, strlen(key));
+        for (size_t i = 0; rules && i < rules->count; i++) {
+            const struct rule *rule = rules->items[i];
+            if (!rule_matches_arguments(rule, words) ||
+                (rule->decision == RULE_ALLOW &&
+                 (tightening_only || !may_allow(judge, program, by_name))))
+                continue;
+            record(judge->host->arena, &judge->result,
+                   (struct match){rule, {words->items, rule->length, 0}});
+            allowed |= rule->decision == RULE_ALLOW;
+        }
+    }
+    return allowed;
+}
+
+static void match_from_every_word(struct judge *judge, text_list words)
+{
+    for (; words.count; words.items++, words.count--)
+        match_rules(judge, &words, true);
+}
+
+/* The last resort for text that cannot be parsed: its words, without any of the punctuation. */
+static void match_loosely(struct judge *judge, const char *text)
+{
+    static const char separators[] = " \t\r\n;&|(){}<>`$";
+    text_list words = {0};
+    for (size_t size; *(text += strspn(text, separators)); text += size) {
+        char *word = text_copy(judge->host->arena, text, size = strcspn(text, separators)),
+             *out = word;
+        for (const char *at = word; (*out = *at); at++)
+            out += !strchr("\"'\\", *at);
+        LIST_PUSH(judge->host->arena, &words, word);
+    }
+    match_from_every_word(judge, words);
+}
+
+static bool consider_script(struct judge *judge, const char *text, int depth)
+{
+    struct shell_script script = depth < DEEPEST_SCRIPT ? shell_parse(judge->host->arena, text)
+                                                        : (struct shell_script){.malformed = true};
+    bool vouched = script.understood && script.commands.count;
+    if (script.malformed)
+        match_loosely(judge, text);
+    LIST_EACH (command, &script.commands) {
+        text_list words = {0};
+        LIST_EACH (word, command)
+            LIST_PUSH(judge->host->arena, &words, word->text);
+        vouched &= consider(judge, words, depth + 1);
+    }
+    return vouched;
+}
+
+static bool is_one_of(const char *program, const char *names)
+{
+    const char *name = path_name(program), *at = *name ? strstr(names, name) : NULL;
+    for (; at; at = strstr(at + 1, name))
+        if (at > names && at[-1] == ' ' && at[strlen(name)] == ' ')
+            return true;
+    return false;
+}
+
+/* Any later operand may be the script, since options such as -o take values. */
+static bool consider_shell(struct judge *judge, const text_list *words, int depth)
+{
+    bool plain = words->count == 3 &&
+                 (text_equal(words->items[1], "-c") || text_equal(words->items[1], "-lc")),
+         has_script = false, vouched = false;
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (has_script)
+            vouched = consider_script(judge, word, depth);
+        has_script |= word[0] == '-' && word[1] != '-' && strchr(word, 'c');
+    }
+    return plain && vouched && is_genuine(judge, words->items[0]);
+}
+
+static const char shells[] = " sh bash dash ksh zsh ";
+static const char wrappers[] = " builtin busybox command doas env exec find flock ionice nice "
+                               "nohup setsid stdbuf strace sudo time timeout xargs ";
+
+/* Where the wrapper's own options end is not known, so the command may start at any word. */
+static void consider_wrapped(struct judge *judge, text_list words, int depth)
+{
+    bool seen_shell = false;
+    while (words.items++, --words.count) {
+        match_rules(judge, &words, true);
+        if (!seen_shell && (seen_shell = is_one_of(words.items[0], shells)))
+            consider_shell(judge, &words, depth);
+        else if (!seen_shell && strchr(words.items[0], ' '))
+            match_loosely(judge, words.items[0]);
+    }
+}
+
+static bool consider(struct judge *judge, text_list words, int depth)
+{
+    const char *program = words.items[0];
+    bool allowed = match_rules(judge, &words, false);
+    if (is_one_of(program, shells))
+        return consider_shell(judge, &words, depth) || allowed;
+    if (is_one_of(program, " eval trap watch "))
+        consider_script(
+            judge,
+            text_join(judge->host->arena, &(text_list){words.items + 1, words.count - 1, 0}, " "),
+            depth);
+    if (safe_only_reads(&words) &&
+        (text_equal(program, "cd") ? depth > 0 : is_genuine(judge, program)))
+        return true;
+    if (is_one_of(program, wrappers))
+        consider_wrapped(judge, words, depth);
+    return allowed;
+}
+
+struct judgement judge_command(struct host *host, const struct rulebook *book,
+                               const char *search_path, const text_list *words)
+{
+    struct judge judge = {.host = host, .book = book, .search_path = search_path};
+    judge.result.vouched = consider(&judge, *words, 0);
+    return judge.result;
+}
+
+struct judgement judge_connection(struct arena *arena, const struct rulebook *book,
+                                  const char *name, const char *protocol)
+{
+    struct judgement result = {0};
+    LIST_EACH (rule, &book->network)
+        if (text_equal((*rule)->host, name) && (!protocol || (*rule)->decision != RULE_ALLOW ||
+                                                text_equal((*rule)->protocol, protocol)))
+            record(arena, &result, (struct match){*rule, {0}});
+    result.vouched = result.strictest != NULL;
+    return result;
+}

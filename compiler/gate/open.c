@@ -1,0 +1,121 @@
+/* Compiles the gate's policy, and reads its settings and rules. */
+#include "compiler/gate/gate.h"
+#include "stub/names.h"
+
+static const char *const policy_names[] = {"untrusted", "on-request", "granular", "never"};
+static const char *const mode_names[] = {"plan", "ask", "auto-edit", "yolo"};
+
+const char *gate_category_name(enum category category)
+{
+    static const char *const names[] = {"sandbox_approval", "rules", "skill_approval",
+                                        "request_permissions", "mcp_elicitations"};
+    return names[category];
+}
+
+const char *gate_policy_name(const struct gate *gate)
+{
+    return policy_names[gate->policy];
+}
+
+/* Returns the value's index among the four names, `fallback` with no setting, or -1 after an error.
+ */
+static int choose(struct report *report, const struct setting *setting, const char *const names[4],
+                  int fallback)
+{
+    for (int i = 0; setting && i < 4; i++)
+        if (text_equal(names[i], setting->value))
+            return i;
+    if (!setting)
+        return fallback;
+    report_error(report, setting->where, "%s cannot be \"%s\"", setting->name, setting->value);
+    report_suggest(report, setting->value, &(text_list){(const char **)names, 4, 0});
+    return -1;
+}
+
+static size_t rank(const struct policy *policy, const struct setting *setting)
+{
+    for (size_t i = policy->layers.count; setting && i--;)
+        if (policy->layers.items[i] == setting->layer)
+            return i + 1;
+    return 0;
+}
+
+static bool read_settings(struct report *report, const struct request *request, bool can_ask,
+                          struct gate *gate)
+{
+    const struct policy *policy = &gate->compilation.policy;
+    const struct setting *named = policy->last[SETTING_APPROVAL_POLICY],
+                         *ladder = policy->last[SETTING_APPROVAL_MODE];
+    const struct setting *automatic = policy->last[SETTING_AUTO_APPROVE];
+    int chosen =
+            choose(report, named, policy_names, can_ask ? APPROVAL_ON_REQUEST : APPROVAL_NEVER),
+        rung = choose(report, ladder, mode_names, 4);
+    if (chosen < 0 || rung < 0)
+        return false;
+    gate->policy = (enum approval_policy)chosen;
+    gate->mode = ladder ? (enum approval_mode)(rung + 1) : LADDER_UNSET;
+    if (setting_is_on(automatic) && rank(policy, automatic) >= rank(policy, ladder))
+        gate->mode = LADDER_YOLO, ladder = automatic;
+    /* A policy that is named later, such as -a or the reviewer profile's, is meant to ask. */
+    if (gate->mode == LADDER_YOLO && rank(policy, named) > rank(policy, ladder))
+        gate->mode = LADDER_UNSET;
+    if (request_has(request, SETTING_BYPASS))
+        gate->mode = LADDER_YOLO;
+    if (gate->mode == LADDER_YOLO && !named)
+        gate->policy = APPROVAL_ON_REQUEST;
+    for (enum category category = 0; category < CATEGORY_COUNT; category++)
+        gate->categories[category] = policy_is_on(policy, SETTING_ASK_SANDBOX + category);
+    if (policy->mode == MODE_FULL_ACCESS &&
+        (gate->policy == APPROVAL_NEVER || gate->mode == LADDER_YOLO))
+        report_warning(report, NOWHERE,
+                       "danger-full-access with never asking leaves neither containment nor "
+                       "review; use it only on a disposable machine");
+    return true;
+}
+
+static bool read_rules(struct host *host, const struct request *request, struct gate *gate)
+{
+    const char *configuration = gate->compilation.config.directory,
+               *workspace = gate->compilation.resolution.workspace;
+    bool valid = request_has(request, SETTING_IGNORE_RULES) ||
+                 ((!configuration ||
+                   rulebook_add_directory(host, &gate->rules,
+                                          path_join(host->arena, configuration, "rules"), false)) &&
+                  rulebook_add_directory(host, &gate->rules,
+                                         path_join(host->arena, workspace, ".bulle/rules"), true));
+    LIST_EACH (flag, &request->flags->settings)
+        valid = valid && (flag->key != SETTING_RULES ||
+                          rulebook_add_file(host, &gate->rules, flag->value, false));
+    return valid;
+}
+
+static const char *search_path(struct host *host, const struct compilation *compilation)
+{
+    struct blob_record decider;
+    const char *path = host_variable(host, "PATH");
+    bool is_set =
+        names_decide(&compilation->blob, "PATH", &decider) >= 0 && decider.kind == BLOB_ENV_SET;
+    for (size_t i = 0; is_set && i < compilation->policy.environment.count; i++)
+        if (text_equal(compilation->policy.environment.items[i].name, "PATH"))
+            return compilation->resolution.values[i].plain ? compilation->resolution.values[i].plain
+                                                           : ".";
+    return path ? path : "/usr/bin:/bin";
+}
+
+bool gate_open(struct host *host, const struct request *request, bool can_ask, struct gate *gate)
+{
+    struct request without_command = *request;
+    without_command.words = (text_list){0};
+    *gate = (struct gate){.log = layer_value(request->flags, SETTING_LOG)};
+    LIST_EACH (flag, &request->flags->settings)
+        if (flag->key == SETTING_BYPASS && text_equal(flag->name, "--yolo"))
+            return report_error(
+                host->report, NOWHERE,
+                "--yolo has two meanings; say --auto-approve to skip the prompts, or "
+                "--dangerously-bypass-approvals-and-sandbox to skip the sandbox too");
+    if (!compile(host, &without_command, PURPOSE_GATE, &gate->compilation))
+        return false;
+    decoded_from_blob(host->arena, "the policy", &gate->compilation.blob, &gate->decoded);
+    gate->search_path = search_path(host, &gate->compilation);
+    return read_settings(host->report, request, can_ask, gate) && read_rules(host, request, gate);
+}

@@ -1,0 +1,206 @@
+/* The long-lived gate: one JSON request a line, and one reply for each. bulle-gate(1) documents it.
+ * Only a request of the type "control" ever reaches control.c. */
+#include "compiler/gate/session.h"
+#include "compiler/host/write.h"
+#include "grammar/address/address.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { LONGEST_LINE = 4 << 20 };
+
+static const char *field(const json_t *request, const char *name)
+{
+    return json_string_value(json_object_get(request, name));
+}
+
+static bool read_command(struct host *host, const json_t *command, text_list *words)
+{
+    if (json_is_string(command)) {
+        LIST_PUSH(host->arena, words, "sh");
+        LIST_PUSH(host->arena, words, "-c");
+        LIST_PUSH(host->arena, words, json_string_value(command));
+    }
+    for (size_t i = 0; i < json_array_size(command) && json_is_string(json_array_get(command, i));
+         i++)
+        LIST_PUSH(host->arena, words, json_string_value(json_array_get(command, i)));
+    return (words->count && words->count >= json_array_size(command)) ||
+           report_error(host->report, NOWHERE,
+                        "\"command\" must be a string, or a list of strings");
+}
+
+static bool read_connection(struct host *host, const json_t *request, struct action *action)
+{
+    struct address address;
+    if (!field(request, "address") ||
+        !address_parse(host->arena, field(request, "address"), &address) || !address.port ||
+        address.wildcard)
+        return report_error(host->report, NOWHERE, "\"address\" must be HOST:PORT");
+    action->subject = address.host;
+    action->port = address.port;
+    action->detail = field(request, "protocol");
+    return true;
+}
+
+static bool read_action(struct host *host, const json_t *request, struct action *action)
+{
+    static const char *const kinds[] = {"exec", "read", "edit", "network"};
+    const char *type = field(request, "type");
+    *action = (struct action){.subject = field(request, "path"),
+                              .directory = field(request, "cwd"),
+                              .detail = field(request, "change"),
+                              .caller_asks = json_is_true(json_object_get(request, "ask"))};
+    while (action->kind < ACTION_OTHER && !text_equal(kinds[action->kind], type))
+        action->kind++;
+    if (action->kind == ACTION_EXEC)
+        return read_command(host, json_object_get(request, "command"), &action->command);
+    if (action->kind == ACTION_CONNECT)
+        return read_connection(host, request, action);
+    if (action->kind != ACTION_OTHER)
+        return (action->subject && *action->subject) ||
+               report_error(host->report, NOWHERE, "\"path\" must be a string");
+    while (action->category < CATEGORY_COUNT &&
+           !text_equal(gate_category_name(action->category), type))
+        action->category++;
+    action->subject = field(request, "description") ? field(request, "description") : type;
+    action->caller_asks = true;
+    return action->category < CATEGORY_COUNT ||
+           report_error(host->report, NOWHERE, "unknown type \"%s\"", type);
+}
+
+/* What "always" covers: the same command, the same host, the same category, or any file. */
+static const char *kind_of(struct arena *arena, const struct action *action)
+{
+    const char *what = action->kind == ACTION_EXEC      ? text_shell_line(arena, &action->command)
+                       : action->kind == ACTION_CONNECT ? action->subject
+                                                        : "";
+    return text_format(arena, "%d %d %s", action->kind, action->category, what);
+}
+
+json_int_t session_hold(struct session *session, struct host *host, json_t *request)
+{
+    for (struct pending *slot = session->pending; slot < session->pending + SESSION_MOST_PENDING;
+         slot++) {
+        if (!slot->number) {
+            *slot = (struct pending){++session->last_number, json_incref(request)};
+            return slot->number;
+        }
+    }
+    return report_error(host->report, NOWHERE, "%d requests are pending already; answer some",
+                        SESSION_MOST_PENDING);
+}
+
+static void apply_approval(struct session *session, struct host *host, const struct action *action,
+                           int approval, struct ruling *ruling)
+{
+    if (ruling->response == RESPONSE_DENY || (ruling->response == RESPONSE_RUN && approval != 'n'))
+        return;
+    const char *kind = kind_of(host->arena, action);
+    if (approval == 'a' && !table_find(&session->always, kind, strlen(kind)))
+        *table_enter(session->lasting->arena, &session->always,
+                     text_concat(session->lasting->arena, kind, ""), strlen(kind)) = session;
+    if (approval == 'n')
+        *ruling = (struct ruling){RESPONSE_DENY, "the user said no; try another approach",
+                                  ruling->judgement};
+    else if (approval || table_find(&session->always, kind, strlen(kind)))
+        *ruling = (struct ruling){RESPONSE_RUN,
+                                  approval ? "the user approved it"
+                                           : "the user approved this for the session",
+                                  ruling->judgement};
+}
+
+/* An approved request is decided anew, since the rules or the sandbox may have changed meanwhile.
+ */
+json_t *session_act(struct session *session, struct host *host, json_t *request, int approval)
+{
+    const struct gate *gate = &session->current->gate;
+    struct action action;
+    bool checking = json_is_true(json_object_get(request, "check"));
+    if (!read_action(host, request, &action))
+        return NULL;
+    struct ruling ruling = gate_decide(host, gate, &action);
+    apply_approval(session, host, &action, approval, &ruling);
+    json_int_t number =
+        ruling.response == RESPONSE_ASK && !checking ? session_hold(session, host, request) : -1;
+    if (!number || !gate_log(host, gate, &action, &ruling))
+        return NULL;
+    json_t *reply = gate_ruling_json(host->arena, &ruling);
+    if (number > 0)
+        json_object_update_new(reply, json_pack("{s:I, s:s}", "pending", number, "prompt",
+                                                gate_prompt(host->arena, gate, &action)));
+    if (checking || ruling.response != RESPONSE_RUN || action.kind != ACTION_EXEC ||
+        session_execute(host, gate, session->request->flags, &action, reply))
+        return reply;
+    json_decref(reply);
+    return NULL;
+}
+
+static json_t *reply_to(struct session *session, struct host *host, json_t *request)
+{
+    if (!field(request, "type"))
+        report_error(host->report, NOWHERE, "a request is an object with a \"type\"");
+    else if (!text_equal(field(request, "type"), "control"))
+        return session_act(session, host, request, 0);
+    else if (field(request, "line"))
+        return session_control(session, host, field(request, "line"));
+    else
+        report_error(host->report, NOWHERE,
+                     "a control request has a \"line\", such as \"/reload\"");
+    return NULL;
+}
+
+/* False if the reply could not be written. `line` is NULL for one that was too long. */
+static bool handle_line(struct session *session, const char *line, size_t size)
+{
+    struct arena arena = {.exhausted = session->lasting->arena->exhausted};
+    struct report report = report_start(&arena, "bulle");
+    struct host host = host_start(&report, session->lasting->environment);
+    struct buffer text = {.arena = &arena};
+    json_error_t problem = {.text = "the line is longer than 4 MiB"};
+    json_t *request = line ? json_loadb(line, size, JSON_REJECT_DUPLICATES, &problem) : NULL;
+    json_t *reply = request ? reply_to(session, &host, request) : NULL,
+           *id = json_object_get(request, "id");
+    if (!reply)
+        reply = json_pack("{s:o}", "error",
+                          json_text(&arena, request ? text_trim(&arena, buffer_text(&report.text))
+                                                    : problem.text));
+    json_object_set(reply, "id", id ? id : json_null());
+    json_add_line(&text, reply);
+    json_decref(request);
+    bool written = write_all(STDOUT_FILENO, text.bytes, text.size);
+    arena_release(&arena);
+    return written;
+}
+
+static void serve_lines(struct session *session, char *line)
+{
+    for (int byte = 0; byte != EOF;) {
+        size_t size = 0;
+        while ((byte = getchar_unlocked()) != EOF && byte != '\n')
+            if (size++ < LONGEST_LINE)
+                line[size - 1] = (char)byte;
+        bool blank = size == 0 || (size == 1 && *line == '\r');
+        if (!blank && !handle_line(session, size <= LONGEST_LINE ? line : NULL, size))
+            return;
+    }
+}
+
+int gate_serve(struct host *host, struct request *request)
+{
+    struct session *session = ARENA_NEW(host->arena, struct session);
+    session->lasting = host;
+    session->request = request;
+    if (!(session->current = session_compile(session, host, &(text_list){0})))
+        return 0;
+    report_flush(host->report);
+    /* Not from the arena, which would touch every page of it. */
+    char *line = malloc(LONGEST_LINE);
+    if (line)
+        serve_lines(session, line);
+    free(line);
+    for (size_t i = 0; i < SESSION_MOST_PENDING; i++)
+        json_decref(session->pending[i].request);
+    session_discard(session->current);
+    session_discard(session->proposed);
+    return 0;
+}

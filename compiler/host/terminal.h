@@ -1,0 +1,11 @@
+/* Questions for the person at the terminal, whatever standard input is. */
+#pragma once
+
+#include "grammar/base/text.h"
+
+/* The controlling terminal, or -1. */
+int terminal_open(void);
+/* Shows `question`, and returns the first letter of a line that is one of `choices` or a whole word
+ * starting with one; 0 for any other line, and -1 at the end of input. A whole line is needed,
+ * because a program can make a terminal type single letters in reply to its queries. */
+int terminal_ask(int terminal, const char *question, const char *choices);

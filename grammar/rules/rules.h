@@ -1,0 +1,16 @@
+/* .rules files: the part of Starlark that is only calls with literal strings and lists. What the
+ * calls mean is checked elsewhere. */
+#pragma once
+
+#include "grammar/base/report.h"
+
+struct rules_value {
+    const char *text;    /* NULL for a list */
+    const char *keyword; /* of an argument that has one */
+    struct location where;
+    struct rules_value *first, *last, *next;
+};
+
+/* Returns a list of calls, or NULL after reporting why. A call's text is the function's name, and
+ * its children are the arguments. */
+const struct rules_value *rules_parse(struct report *report, const struct source *source);
