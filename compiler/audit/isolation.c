@@ -4,25 +4,16 @@
 
 enum { MOST_LINKS = 40 };
 
-/* The supervisor protects a file that stands where the path needs a directory. */
-static void add_file_in_the_way(struct evaluator *evaluator, const struct item *item,
-                                const char *path)
-{
-    struct host *host = evaluator->host;
-    for (; path[1]; path = path_parent(host->arena, path))
-        if (host_examine(host, path)->kind == HOST_FILE)
-            LIST_PUSH(host->arena, &evaluator->holes, (struct bound_hole){item, path, true});
-}
-
 static void add_hole(struct evaluator *evaluator, const struct item *item, const char *path)
 {
     struct host *host = evaluator->host;
     struct host_walk walk = host_walk(host, "/", path);
     LIST_PUSH(host->arena, &evaluator->holes,
               (struct bound_hole){item, walk.real, host_exists(walk.kind)});
-    if (!host_exists(walk.kind) && item->record.kind == BLOB_PROTECT &&
+    /* The supervisor protects a file that stands where the path needs a directory. */
+    if (walk.obstacle && item->record.kind == BLOB_PROTECT &&
         !(item->record.flags & BLOB_HOLE_GLOB))
-        add_file_in_the_way(evaluator, item, walk.real);
+        LIST_PUSH(host->arena, &evaluator->holes, (struct bound_hole){item, walk.obstacle, true});
     const char *pointer = item->record.flags & BLOB_HOLE_GIT && walk.kind == HOST_FILE
                               ? host_read_start(host, walk.real, BLOB_PATH_SIZE)
                               : "";
@@ -71,14 +62,25 @@ const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, co
     return found;
 }
 
+/* No path leads through a hidden directory, even to somewhere outside it. */
+static const struct bound_hole *hidden_among(const struct evaluator *evaluator,
+                                             const text_list *passed,
+                                             const struct bound_hole *otherwise)
+{
+    LIST_EACH (path, passed) {
+        const struct bound_hole *around = evaluator_hole_at(evaluator, *path, BLOB_READ);
+        if (around && around->exists)
+            return around;
+    }
+    return otherwise;
+}
+
 void isolation_apply_holes(const struct evaluator *evaluator, const struct host_walk *walk,
                            unsigned right, struct answer *answer)
 {
     const struct bound_hole *hole = evaluator_hole_at(evaluator, walk->real, right);
-    LIST_EACH (link, &walk->links) {
-        const struct bound_hole *around = evaluator_hole_at(evaluator, *link, BLOB_READ);
-        hole = around && around->exists ? around : hole;
-    }
+    hole = hidden_among(evaluator, &walk->links, hole);
+    hole = hidden_among(evaluator, &walk->left, hole);
     if (hole && hole->exists) {
         answer->allowed = false;
         answer->in_hole = true;

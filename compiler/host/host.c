@@ -92,6 +92,7 @@ static const char *step(struct host *host, struct host_walk *walk, const char *n
                         const char *rest)
 {
     if (text_equal(name, "..")) {
+        LIST_PUSH(host->arena, &walk->left, walk->real);
         walk->real = path_parent(host->arena, walk->real);
         return rest;
     }
@@ -118,6 +119,7 @@ struct host_walk host_walk(struct host *host, const char *start, const char *pat
     struct host_walk walk = {.real = *path == '/' ? "/" : start, .kind = HOST_DIRECTORY};
     while (*(path += strspn(path, "/"))) {
         if (walk.kind != HOST_DIRECTORY) {
+            walk.obstacle = walk.kind == HOST_FILE ? walk.real : NULL;
             walk.real = path_tidy(host->arena, path_join(host->arena, walk.real, path));
             walk.kind = walk.kind == HOST_HIDDEN ? HOST_HIDDEN : HOST_MISSING;
             walk.executable = false;

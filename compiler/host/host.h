@@ -29,7 +29,9 @@ struct host_walk {
     const char *real;
     enum host_kind kind;
     bool executable;
-    text_list links; /* the real location of each link that was followed */
+    text_list links;      /* the real location of each link that was followed */
+    text_list left;       /* each directory that ".." led out of */
+    const char *obstacle; /* a file that stood where a directory was needed, or NULL */
 };
 
 enum { HOST_LARGEST_TEXT = 16 << 20 };
