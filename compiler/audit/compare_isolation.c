@@ -44,12 +44,13 @@ void compare_network(struct comparison *comparison)
                 comparison_gain_item(comparison, "network", item, 0, "");
 }
 
-/* A root can lie anywhere at launch, except among the devices or in the private ones. */
+/* A root can lie anywhere at launch, and a hole can be a link to anywhere, except among the devices
+ * or in the private roots. */
 static bool could_overlap(const struct blob_record *a, const struct blob_record *b)
 {
-    if (a->root == b->root)
-        return a->flags & BLOB_HOLE_GLOB || path_within(a->data, b->data) ||
-               path_within(b->data, a->data);
+    if (a->root == b->root && (a->root || a->flags & BLOB_HOLE_GLOB ||
+                               path_within(a->data, b->data) || path_within(b->data, a->data)))
+        return true;
     return b->root != BLOB_ROOT_PROCESS &&
            (b->root != BLOB_ROOT_TEMP || a->root == BLOB_ROOT_SYSTEM) &&
            !(b->root == BLOB_ROOT_SYSTEM && path_within("dev", b->data) &&

@@ -66,7 +66,8 @@ static const char *printable(const char *path)
 {
     char *copy = make_path("%s", path);
     for (char *at = copy; *at; at++)
-        *at = *at < ' ' || *at > '~' ? '?' : *at;
+        if (*at < ' ' || *at > '~')
+            *at = '?';
     return copy;
 }
 

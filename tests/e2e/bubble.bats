@@ -138,11 +138,11 @@ inside() {
     conf "bind:$OUTSIDE:/alias" "bind:$OUTSIDE/kept/deep:/deep" "ro-bind:$PROBE:/probe"
     works bullec --bubble "$HOME/$CONF" -o "$TOP/open"
     works bullec --bubble "$HOME/$CONF" --hide "?$OUTSIDE/file" --protect "$OUTSIDE/kept" -o "$BLOB"
-    for probe in read:/alias/file write:/alias/kept/deep/file write:/deep/file; do
-        works bulle-exec "$TOP/open" -- /probe "${probe%:*}" "${probe#*:}"
-        works bullec why "$TOP/open" "${probe%:*}" "${probe#*:}"
-        exits 1 bulle-exec "$BLOB" -- /probe "${probe%:*}" "${probe#*:}"
-        exits 1 bullec why "$BLOB" "${probe%:*}" "${probe#*:}"
+    for attempt in read:/alias/file write:/alias/kept/deep/file write:/deep/file; do
+        works bulle-exec "$TOP/open" -- /probe "${attempt%:*}" "${attempt#*:}"
+        works bullec why "$TOP/open" "${attempt%:*}" "${attempt#*:}"
+        exits 1 bulle-exec "$BLOB" -- /probe "${attempt%:*}" "${attempt#*:}"
+        exits 1 bullec why "$BLOB" "${attempt%:*}" "${attempt#*:}"
     done
     works bulle-exec "$BLOB" -- /probe write /alias/other
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --protect, --hide and the guard profile. What depends on the kernel is in enforcement/namespaces.sh.
+# shellcheck disable=SC2016,SC2154 # the variables are for bulle; bats sets stderr
 
 load helpers
 
@@ -158,6 +159,14 @@ compile() {
         prints "no longer"
         works bullec diff "$TOP/$other" "$TOP/hidden"
     done
+}
+
+@test "diff allows for a lost hole being a link into a grant" {
+    mkdir data
+    ln -s data/key link
+    works bullec --no-workspace --ro '$WORKSPACE/data' --hide '?link' -o "$TOP/hidden"
+    works bullec --no-workspace --ro '$WORKSPACE/data' -o "$BLOB"
+    exits 1 bullec diff "$TOP/hidden" "$BLOB"
 }
 
 @test "an assertion is met by a hole that must exist, and not by one that is missing" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --sandbox and its relatives.
+# shellcheck disable=SC2016 # the variable is for the inner shell
 
 load helpers
 
