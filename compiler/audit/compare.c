@@ -3,6 +3,7 @@
 #include "compiler/audit/calls.h"
 #include "compiler/audit/describe.h"
 #include "compiler/audit/patterns.h"
+#include "compiler/merge/policy.h"
 #include "compiler/resolve/coverage.h"
 #include "stub/names.h"
 
@@ -152,10 +153,13 @@ static bool base_sets(const struct comparison *comparison, const struct item *it
 static void compare_environment(struct comparison *comparison)
 {
     LIST_EACH (item, &comparison->candidate->sections[BLOB_ENVIRONMENT]) {
-        bool within = item->record.kind == BLOB_ENV_PASS
-                          ? patterns_also_passed(comparison->arena, comparison->candidate, item,
-                                                 comparison->base)
-                          : item->record.kind != BLOB_ENV_SET || base_sets(comparison, item);
+        bool within =
+            item->record.kind == BLOB_ENV_PASS
+                ? patterns_also_passed(comparison->arena, comparison->candidate, item,
+                                       comparison->base)
+                : item->record.kind != BLOB_ENV_SET || base_sets(comparison, item) ||
+                      network_needs_variable(comparison->arena, &comparison->candidate->blob,
+                                             item->record.data);
         if (!within)
             comparison_gain_item(comparison, "environment", item, 0, "");
     }

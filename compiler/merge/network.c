@@ -5,6 +5,8 @@
 #include "grammar/quantity/quantity.h"
 #include "stub/supervisor/hosts.h"
 
+#define DNS_OVER_TCP "RES_OPTIONS=use-vc"
+
 static bool add_port(struct report *report, const struct setting *setting, struct policy *policy)
 {
     text_list ports = text_split(report->arena, setting->value, ',');
@@ -68,24 +70,27 @@ static bool lists_loopback(const struct policy *policy)
     return false;
 }
 
-static void add_variable(struct arena *arena, struct layer *layer, const char *assignment)
-{
-    LIST_PUSH(arena, &layer->settings,
-              (struct setting){SETTING_ENV, PLATFORM_ANY, "env", assignment, NOWHERE, layer});
-}
-
 /* The command's own servers are reached directly, unless the host's loopback is listed. */
-static void add_proxy_variables(struct arena *arena, const struct policy *policy,
-                                struct layer *layer)
+static text_list proxy_variables(struct arena *arena, bool host_loopback)
 {
     static const char *const names[] = {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"};
-    const char *direct = lists_loopback(policy) ? "" : "localhost,127.0.0.1,::1";
+    const char *direct = host_loopback ? "" : "localhost,127.0.0.1,::1";
+    text_list list = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        add_variable(arena, layer,
-                     text_format(arena, "%s=http://127.0.0.1:%d", names[i], BLOB_PROXY_PORT));
-    add_variable(arena, layer, text_concat(arena, "NO_PROXY=", direct));
-    add_variable(arena, layer, text_concat(arena, "no_proxy=", direct));
-    add_variable(arena, layer, "NODE_USE_ENV_PROXY=1");
+        LIST_PUSH(arena, &list,
+                  text_format(arena, "%s=http://127.0.0.1:%d", names[i], BLOB_PROXY_PORT));
+    LIST_PUSH(arena, &list, text_concat(arena, "NO_PROXY=", direct));
+    LIST_PUSH(arena, &list, text_concat(arena, "no_proxy=", direct));
+    LIST_PUSH(arena, &list, "NODE_USE_ENV_PROXY=1");
+    return list;
+}
+
+bool network_needs_variable(struct arena *arena, const struct blob *blob, const char *assignment)
+{
+    text_list usual = proxy_variables(arena, false), other = proxy_variables(arena, true);
+    if (blob->counts[BLOB_HOSTS])
+        return text_list_has(&usual, assignment) || text_list_has(&other, assignment);
+    return blob->counts[BLOB_PORTS] && text_equal(assignment, DNS_OVER_TCP);
 }
 
 /* They go just before the flags, so that only --env overrides them. */
@@ -93,11 +98,15 @@ static void add_variables(struct arena *arena, struct policy *policy)
 {
     struct layer *layer =
         layer_new(arena, LAYER_BUILT_IN, policy->hosts.count ? "proxy" : "ports", "");
+    text_list assignments = {0};
     if (policy->hosts.count)
-        add_proxy_variables(arena, policy, layer);
+        assignments = proxy_variables(arena, lists_loopback(policy));
     LIST_EACH (port, &policy->ports)
         if (port->kind == BLOB_PORT_CONNECT && port->port == 53)
-            add_variable(arena, layer, "RES_OPTIONS=use-vc");
+            LIST_PUSH(arena, &assignments, DNS_OVER_TCP);
+    LIST_EACH (assignment, &assignments)
+        LIST_PUSH(arena, &layer->settings,
+                  (struct setting){SETTING_ENV, PLATFORM_ANY, "env", *assignment, NOWHERE, layer});
     const struct layer *flags = policy->layers.items[policy->layers.count - 1];
     policy->layers.items[policy->layers.count - 1] = layer;
     LIST_PUSH(arena, &policy->layers, flags);

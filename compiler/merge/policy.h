@@ -101,3 +101,6 @@ bool policy_uses_profile(const struct policy *policy, const char *name);
 bool policy_is_secret_name(const char *name);
 /* The globs of secret-shaped names, in turn; NULL after the last. */
 const char *policy_secret_pattern(size_t index);
+
+/* network.c: whether this is one of the assignments that come with a blob's hosts or ports. */
+bool network_needs_variable(struct arena *arena, const struct blob *blob, const char *assignment);

@@ -153,6 +153,8 @@ __attribute__((noinline)) static int establish(const struct blob *blob, int clie
 void connection_serve(const struct blob *blob, int client)
 {
     tune(client);
+    /* This leg is a private loopback. Pacing it, as BBR does, would halve the throughput. */
+    setsockopt(client, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
     int server = establish(blob, client);
     if (server >= 0) {
         relay(client, server);

@@ -66,13 +66,15 @@ def measure(bulle):
     threading.Thread(target=serve, args=[listener], daemon=True).start()
     bare = [sys.executable, "proxy.py"]
     boxed = [bulle, "tool", "--allow-host", f"127.0.0.1:{port}", "--", *bare]
-    with subprocess.Popen([*boxed, "hold", port], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as front:
+    with subprocess.Popen([*boxed, "hold", port], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as front:
         assert front.stdout.readline()
-        print(f"  {CONNECTIONS} connections held: {proxy_memory(front.pid):.1f} MiB resident at most")
-    rounds = [[float(subprocess.check_output([*command, "download", port], env={"HOME": os.environ["HOME"]}))
+        print(f"  {CONNECTIONS} connections held: {proxy_memory(front.pid):.1f} MiB at most")
+    unproxied = {"HOME": os.environ["HOME"]}
+    rounds = [[float(subprocess.check_output([*command, "download", port], env=unproxied))
                for command in (bare, boxed)] for _ in range(ROUNDS)]
     direct, proxied = map(statistics.median, zip(*rounds))
-    print(f"  direct {direct:.0f} MiB/s, through the proxy {proxied:.0f} MiB/s: {proxied / direct:.2f}x")
+    print(f"  direct {direct:.0f} MiB/s, proxied {proxied:.0f} MiB/s: {proxied / direct:.2f}x")
 
 
 {"measure": measure, "hold": hold, "download": download}[sys.argv[1]](sys.argv[2])

@@ -113,6 +113,9 @@ socket.create_connection(("localhost", 8080))'
         bullec "${policy[@]}" -o new.blob
         exits 1 bullec diff old.blob new.blob
     done
+    bullec network -o old.blob
+    bullec network --connect-port 53 -o new.blob
+    works bullec diff old.blob new.blob
     bullec loopback -o old.blob
     for kind in 0 2; do
         cp old.blob new.blob

@@ -229,4 +229,6 @@ has_ended() {
     bullec network -o new.blob
     exits 1 bullec diff old.blob new.blob
     works bullec diff new.blob old.blob
+    bullec network --allow-host one.test --env http_proxy=http://one.test -o old.blob
+    exits 1 bullec diff new.blob old.blob
 }

@@ -10,7 +10,8 @@ import threading
 
 
 def send(data):
-    peer = socket.create_connection(("127.0.0.1", int(os.environ["http_proxy"].split(":")[2])), timeout=60)
+    port = int(os.environ["http_proxy"].split(":")[2])
+    peer = socket.create_connection(("127.0.0.1", port), timeout=60)
     peer.sendall(data)
     return peer
 

@@ -51,7 +51,8 @@ def dns_reply(query):
     known = name.endswith(b"\3dns\4test\0")
     found = known and question.endswith(b"\0\1\0\1")
     head = query[:2] + struct.pack(">5H", 0x8180 if known else 0x8183, 1, found, 0, 0)
-    return head + question + found * (struct.pack(">3HIH", 0xC00C, 1, 1, 0, 4) + socket.inet_aton(PUBLIC))
+    record = struct.pack(">3HIH", 0xC00C, 1, 1, 0, 4) + socket.inet_aton(PUBLIC)
+    return head + question + found * record
 
 
 def dns_stream(peer, *_):
@@ -67,7 +68,8 @@ def dns_datagram(request, client, _):
 def main():
     os.chdir(sys.argv[1])
     handlers = {7: echo, 8: count, 9: reset, 53: dns_stream, 80: Files, 81: Files, 443: Files}
-    servers = {port: socketserver.ThreadingTCPServer(("", port), handler) for port, handler in handlers.items()}
+    servers = {port: socketserver.ThreadingTCPServer(("", port), handler)
+               for port, handler in handlers.items()}
     if os.path.exists("tls.pem"):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain("tls.pem")
