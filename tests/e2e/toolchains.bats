@@ -190,9 +190,11 @@ print(os.read(master, 7).decode())'
 @test "offline before any built-in but network stays offline" {
     local name
     serve "$OUTSIDE"
-    for name in $(built_ins | grep -vx network); do
+    for name in $(built_ins | grep -vx 'network\|loopback'); do
         denied bulle "offline,$name" -- /bin/bash -c "true </dev/tcp/127.0.0.1/$PORT"
     done
+    # Its loopback is not the host's, so it finds nobody there.
+    run ! bulle offline,loopback -- /bin/bash -c "true </dev/tcp/127.0.0.1/$PORT"
     works bulle offline,network -- /bin/bash -c "true </dev/tcp/127.0.0.1/$PORT"
 }
 
@@ -218,7 +220,8 @@ print(os.read(master, 7).decode())'
         .Renviron .local/share/keyrings/login.keyring .bash_history run/keyring/secret)
     plant "${secrets[@]}"
     export XDG_RUNTIME_DIR=$HOME/run
-    for name in $(built_ins); do
+    # reviewer is the read-only mode, which reads anywhere.
+    for name in $(built_ins | grep -vx reviewer); do
         opens '<' "$name" -- "${secrets[@]}"
         prints_exactly "${logins[$name]:-}"
     done
