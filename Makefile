@@ -31,7 +31,8 @@ SHARED_SOURCES = $(addprefix stub/,abi.c blob.c format.c gaps.c names.c places.c
 	$(addprefix stub/supervisor/,delegation.c hosts.c machine.c userns.c)
 LIBRARY_SOURCES = $(filter-out $(GENERATOR_SOURCES),$(wildcard grammar/*/*.c compiler/*/*.c)) \
 	$(addprefix compiler/,compile.c depfile.c link.c) $(SHARED_SOURCES)
-STUB_SOURCES = $(wildcard stub/*.c)
+STUB_SOURCES = $(filter-out stub/darwin.c,$(wildcard stub/*.c))
+DARWIN_STUB_SOURCES = $(filter-out $(addprefix stub/,abi.c gaps.c handoff.c landlock.c linux.c),$(wildcard stub/*.c))
 SUPERVISOR_SOURCES = $(filter-out stub/main.c,$(STUB_SOURCES)) $(wildcard stub/supervisor/*.c)
 
 LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/%.o) \

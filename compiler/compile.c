@@ -1,6 +1,6 @@
 #include "compiler/compile.h"
 
-#include "compiler/emit/emit.h"
+#include "compiler/emit/seatbelt.h"
 #include "compiler/resolve/exposure.h"
 #include "stub/status.h"
 
@@ -88,6 +88,8 @@ bool compile(struct host *host, const struct request *request, enum purpose purp
     struct report *report = host->report;
     return config_load(host, layer_value(request->flags, SETTING_CONFIG), &result->config) &&
            policy_merge(host, request, &result->config, &result->policy) &&
+           (result->policy.target != BLOB_MACOS ||
+            seatbelt_check(report, &result->policy, purpose)) &&
 
            (purpose != PURPOSE_FILE || refuse_stored_secrets(report, &result->policy)) &&
            resolve(host, &result->policy, purpose, &result->resolution) &&

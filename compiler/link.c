@@ -2,7 +2,7 @@
  * records themselves: provenance only says whom to credit with them. */
 #include "compiler/link.h"
 
-#include "compiler/emit/emit.h"
+#include "compiler/emit/seatbelt.h"
 #include "grammar/entry/entry.h"
 #include "stub/status.h"
 
@@ -108,12 +108,33 @@ static void copy_sections(struct emitter *emitter, const struct decoded *portabl
     for (enum blob_section section = 0; section < BLOB_PROVENANCE; section++) {
         if (section == BLOB_RULES || section == BLOB_DEFERRED || section == BLOB_WORKSPACE)
             continue;
+        /* On macOS these stand for what is in the profile. */
+        if (section == BLOB_SEATBELT || !portable->blob.counts[section])
+            continue;
         LIST_EACH (item, &portable->sections[section]) {
             writer_add(&emitter->writer, section, item->record);
             LIST_EACH (origin, &item->origins)
                 LIST_PUSH(emitter->arena, &emitter->origins, *origin);
         }
     }
+}
+
+/* The grants of the portable profile give way to the resolved ones, and the rest of it is copied.
+ */
+static bool link_seatbelt(struct emitter *emitter, const struct blob *portable)
+{
+    size_t index = 0;
+    if (portable->counts[BLOB_SEATBELT] != 3)
+        return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
+                              "the Seatbelt profile is not in the three parts that bullec writes");
+    BLOB_EACH (part, portable, BLOB_SEATBELT) {
+        if (index++ != 1)
+            writer_add(&emitter->writer, BLOB_SEATBELT, part);
+        else if (!seatbelt_emit_grants(emitter, blob_first(portable, BLOB_NETWORK).flags &
+                                                    BLOB_UNIX_SOCKETS))
+            return false;
+    }
+    return true;
 }
 
 bool link_in_memory(struct host *host, const struct decoded *portable, struct decoded *linked)
@@ -136,7 +157,8 @@ bool link_in_memory(struct host *host, const struct decoded *portable, struct de
     struct emitter emitter = emitter_start(host->report, &policy, &resolution);
     copy_sections(&emitter, portable);
     emit_discoveries(&emitter);
-    if (!emitter_finish(&emitter, true, &blob))
+    if ((policy.target == BLOB_MACOS && !link_seatbelt(&emitter, &portable->blob)) ||
+        !emitter_finish(&emitter, true, &blob))
         return false;
     decoded_from_blob(host->arena, portable->name, &blob, linked);
     return true;

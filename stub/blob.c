@@ -16,14 +16,23 @@ static const struct {
     uint8_t allowed, required; /* on which targets */
     bool single;
 } sections[BLOB_SECTION_COUNT] = {
-    [BLOB_TARGET] = {"TRGT", ANY, ANY, true},       [BLOB_WORKSPACE] = {"WORK", ANY, 0, true},
-    [BLOB_RULES] = {"PATH", ANY, LINUX, false},     [BLOB_HOLES] = {"HOLE", LINUX, 0, false},
-    [BLOB_VIEW] = {"VIEW", LINUX, 0, false},        [BLOB_OUTER] = {"OUTR", ANY, 0, true},
-    [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},  [BLOB_PORTS] = {"PORT", LINUX, 0, false},
-    [BLOB_SOCKETS] = {"SOCK", LINUX, 0, false},     [BLOB_HOSTS] = {"HOST", LINUX, 0, false},
-    [BLOB_ENVIRONMENT] = {"ENVR", ANY, 0, false},   [BLOB_COMMAND] = {"CMND", ANY, 0, false},
-    [BLOB_LIMITS] = {"LIMT", ANY, 0, false},        [BLOB_DEFERRED] = {"LINK", ANY, 0, false},
-    [BLOB_FILTERS] = {"SCMP", LINUX, LINUX, false}, [BLOB_PROVENANCE] = {"FROM", ANY, 0, false},
+    [BLOB_TARGET] = {"TRGT", ANY, ANY, true},
+    [BLOB_WORKSPACE] = {"WORK", ANY, 0, true},
+    [BLOB_RULES] = {"PATH", ANY, LINUX, false},
+    [BLOB_HOLES] = {"HOLE", LINUX, 0, false},
+    [BLOB_VIEW] = {"VIEW", LINUX, 0, false},
+    [BLOB_OUTER] = {"OUTR", ANY, 0, true},
+    [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},
+    [BLOB_PORTS] = {"PORT", LINUX, 0, false},
+    [BLOB_SOCKETS] = {"SOCK", LINUX, 0, false},
+    [BLOB_HOSTS] = {"HOST", LINUX, 0, false},
+    [BLOB_ENVIRONMENT] = {"ENVR", ANY, 0, false},
+    [BLOB_COMMAND] = {"CMND", ANY, 0, false},
+    [BLOB_LIMITS] = {"LIMT", ANY, 0, false},
+    [BLOB_DEFERRED] = {"LINK", ANY, 0, false},
+    [BLOB_FILTERS] = {"SCMP", LINUX, LINUX, false},
+    [BLOB_SEATBELT] = {"SBPL", ON(BLOB_MACOS), ON(BLOB_MACOS), false},
+    [BLOB_PROVENANCE] = {"FROM", ANY, 0, false},
 };
 
 static const struct shape {
@@ -31,7 +40,8 @@ static const struct shape {
     uint16_t flags;
     uint64_t largest_value;
 } shapes[] = {
-    {BLOB_RULES, 0, 0, PATH, BLOB_RIGHTS | BLOB_SKIP_MISSING | BLOB_SKIP_LINK | BLOB_CREATE, 0},
+    {BLOB_RULES, 0, 0, PATH,
+     BLOB_RIGHTS | BLOB_SKIP_MISSING | BLOB_SKIP_LINK | BLOB_SKIP_QUIETLY | BLOB_CREATE, 0},
     {BLOB_TARGET, 0, BLOB_TARGET_COUNT - 1, NO_DATA, 0, 0},
     {BLOB_WORKSPACE, 0, 0, PATH, 0, 0},
     {BLOB_NETWORK, BLOB_NETWORK_NONE, BLOB_NETWORK_PRIVATE, NO_DATA, BLOB_UNIX_SOCKETS, 0},
@@ -55,6 +65,7 @@ static const struct shape {
     {BLOB_DEFERRED, BLOB_DEFERRED_ENTRY, BLOB_DEFERRED_ENTRY, TEXT, BLOB_RIGHTS, 0},
     {BLOB_DEFERRED, BLOB_DEFERRED_VARIABLE, BLOB_DEFERRED_VARIABLE, ASSIGNMENT, 0, 0},
     {BLOB_LIMITS, 0, BLOB_LIMIT_COUNT - 1, NO_DATA, BLOB_LIMIT_STRICT, BLOB_LARGEST_LIMIT},
+    {BLOB_SEATBELT, 0, 0, TEXT, 0, 0},
     {BLOB_FILTERS, 0, 0, FILTER, 0, 255},
     {BLOB_PROVENANCE, BLOB_SOURCE, BLOB_SOURCE, ASSIGNMENT, 0, 0},
     {BLOB_PROVENANCE, BLOB_ORIGIN, BLOB_ORIGIN, NAME, BLOB_RIGHTS, UINT64_MAX},

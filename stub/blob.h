@@ -43,6 +43,7 @@ enum blob_section {
     BLOB_LIMITS,
     BLOB_DEFERRED,
     BLOB_FILTERS,
+    BLOB_SEATBELT,
     BLOB_PROVENANCE,
     BLOB_SECTION_COUNT
 };
@@ -73,6 +74,7 @@ enum {
     BLOB_SKIP_LINK = 1 << 4,
     BLOB_CREATE_FILE = 1 << 5,
     BLOB_CREATE_DIRECTORY = 1 << 6,
+    BLOB_SKIP_QUIETLY = 1 << 9, /* nobody looked at the target machine, so a link is no surprise */
     BLOB_CREATE = BLOB_CREATE_FILE | BLOB_CREATE_DIRECTORY,
 };
 
@@ -196,7 +198,7 @@ const char *blob_limit_name(enum blob_limit kind);
 const char *blob_root_name(enum blob_root root);
 uint64_t blob_number(const uint8_t *bytes, size_t size);
 
-#if defined(__APPLE__)
+#if defined(__APPLE__) || defined(BULLE_TESTING_DARWIN)
 #define BLOB_NATIVE_TARGET BLOB_MACOS
 #elif defined(__x86_64__)
 #define BLOB_NATIVE_TARGET BLOB_LINUX_X86_64

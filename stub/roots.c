@@ -170,7 +170,8 @@ static void refuse_or_skip(struct launch *launch, const struct blob_record *reco
 {
     bool missing = error == ENOENT || error == ENOTDIR || error == EACCES;
     bool creating = record->flags & BLOB_CREATE;
-    if ((missing || (creating && error == EROFS)) && record->flags & BLOB_SKIP_MISSING)
+    if (((missing || (creating && error == EROFS)) && record->flags & BLOB_SKIP_MISSING) ||
+        (error == ELOOP && record->flags & BLOB_SKIP_QUIETLY))
         return;
     const char *path = launch_path(launch, record);
     if (!path)

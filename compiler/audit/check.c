@@ -66,7 +66,7 @@ int audit_check(struct host *host, struct request *request)
                *format = layer_value(request->flags, SETTING_FORMAT);
     if (request->positionals.count != 1)
         request_misused(host->report, request);
-    if (host->report->status || !describe_load(host, request->positionals.items[0], &decoded) ||
+    if (host->report->status || !audit_load(host, request->positionals.items[0], &decoded) ||
         !evaluator_bind(host, &decoded, workspace, &checker.evaluator))
         return 0;
     LIST_EACH (flag, &request->flags->settings)

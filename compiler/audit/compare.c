@@ -201,6 +201,31 @@ static void compare_filters(struct comparison *comparison)
         comparison_gain(comparison, "syscall", *call, NULL);
 }
 
+static bool has_statement(const struct decoded *decoded, const char *text)
+{
+    LIST_EACH (item, &decoded->sections[BLOB_SEATBELT])
+        if (text_equal(item->record.data, text))
+            return true;
+    return false;
+}
+
+/* The statements that are no grants of paths are compared as text. Those that pin a hole's
+ * ancestors matter only to a candidate that has holes. */
+static void compare_statements(struct comparison *comparison)
+{
+    const struct decoded *base = comparison->base, *own = comparison->candidate;
+    LIST_EACH (item, &own->sections[BLOB_SEATBELT])
+        if (text_starts_with(item->record.data, "(allow") &&
+            !has_statement(base, item->record.data))
+            comparison_gain_item(comparison, "seatbelt", item, 0, "");
+    LIST_EACH (item, &base->sections[BLOB_SEATBELT])
+        if (text_starts_with(item->record.data, "(deny") &&
+            !has_statement(own, item->record.data) &&
+            (own->sections[BLOB_HOLES].count || !text_starts_with(item->record.data, "(deny file")))
+            comparison_gain(comparison, "seatbelt",
+                            text_concat(comparison->arena, "no longer: ", item->record.data), NULL);
+}
+
 static bool same_section(const struct comparison *comparison, enum blob_section section)
 {
     struct blob_span a = comparison->base->blob.sections[section],
@@ -241,6 +266,6 @@ gain_list compare_gains(struct arena *arena, const struct decoded *base,
     compare_network(&comparison);
     compare_environment(&comparison);
     compare_limits(&comparison);
-    compare_filters(&comparison);
+    (candidate->blob.target == BLOB_MACOS ? compare_statements : compare_filters)(&comparison);
     return comparison.gains;
 }

@@ -1,5 +1,6 @@
 #include "compiler/audit/decoded.h"
 
+#include "compiler/audit/seatbelt.h"
 #include "stub/status.h"
 
 #include <errno.h>
@@ -47,6 +48,8 @@ void decoded_from_blob(struct arena *arena, const char *name, const struct blob 
         if (step->record.kind == BLOB_VIEW_BIND)
             step->source = &decoded->sections[BLOB_RULES].items[step->record.value];
     attach_origins(arena, decoded);
+    if (blob->target == BLOB_MACOS)
+        decoded->problem = seatbelt_lift(arena, decoded);
 }
 
 static ssize_t read_fully(int file, uint8_t *bytes, size_t size)

@@ -18,6 +18,7 @@ struct decoded {
     const char *name;
     struct blob blob;
     item_list sections[BLOB_SECTION_COUNT];
+    const char *problem; /* why a Seatbelt profile cannot be understood, or NULL */
 };
 
 bool decoded_load(struct host *host, const char *path, struct decoded *decoded);

@@ -7,15 +7,6 @@
 #include "stub/kernel.h"
 #include "stub/status.h"
 
-bool describe_load(struct host *host, const char *path, struct decoded *decoded)
-{
-    return audit_load(host, path, decoded) &&
-           (decoded->sections[BLOB_FILTERS].count ||
-            report_failure(host->report, STATUS_POLICY, NOWHERE,
-                           "%s is for %s, which this version cannot audit", path,
-                           blob_target_name(decoded->blob.target)));
-}
-
 const char *describe_value(struct arena *arena, const struct blob_record *record)
 {
     struct buffer value = {.arena = arena};
@@ -133,6 +124,8 @@ const char *describe_item(struct arena *arena, const struct item *item)
     case BLOB_PORTS:
     case BLOB_HOSTS:
         return describe_endpoint(arena, item);
+    case BLOB_SEATBELT:
+        return item->record.data;
     case BLOB_DEFERRED:
         return describe_deferred(arena, &item->record);
     default:
@@ -143,6 +136,8 @@ const char *describe_item(struct arena *arena, const struct item *item)
 const char *describe_network(const struct blob *blob)
 {
     unsigned kind = blob_first(blob, BLOB_NETWORK).kind;
+    if (blob->target == BLOB_MACOS)
+        return kind == BLOB_NETWORK_FULL ? "full" : "none";
     if (!calls_allow_internet(blob))
         return "none";
     if (kind == BLOB_NETWORK_PORTS && calls_limit_sockets(blob, FILTER_TCP_ONLY))
@@ -162,6 +157,8 @@ const char *describe_unix_sockets(const struct blob *blob)
     static const uint32_t unix_stream[3] = {1, 1, 0};
     if (blob_first(blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS)
         return "its own, and those under a write grant";
+    if (blob->target == BLOB_MACOS)
+        return "none";
     for (unsigned abi = 1; abi < ABI_UNIX; abi++)
         if (bpf_may_allow(calls_try(blob, abi, "socket", unix_stream)))
             return "its own; before Linux 7.1, any";
@@ -179,6 +176,14 @@ text_list describe_needs(struct arena *arena, const struct decoded *decoded)
     text_list needs = {0};
     const struct blob *blob = &decoded->blob;
     unsigned network = blob_first(blob, BLOB_NETWORK).kind;
+    if (blob->target == BLOB_MACOS) {
+        LIST_PUSH(arena, &needs,
+                  blob->counts[BLOB_OUTER] ? "macOS, and an outer sandbox"
+                                           : "macOS, with /usr/bin/sandbox-exec");
+        if (!decoded_is_linked(decoded))
+            LIST_PUSH(arena, &needs, "bullec link, on the machine that will run it");
+        return needs;
+    }
     LIST_PUSH(arena, &needs,
               blob->counts[BLOB_OUTER]
                   ? "seccomp, and an outer sandbox: it runs without Landlock too"

@@ -3,9 +3,6 @@
 
 #include "compiler/audit/decoded.h"
 
-/* Loads a blob, and refuses one without Linux's filters, on which every description rests. */
-bool describe_load(struct host *host, const char *path, struct decoded *decoded);
-
 /* One record on one line: "rw  ?+$HOME/.claude/". */
 const char *describe_item(struct arena *arena, const struct item *item);
 /* An assignment's value, with its roots by name. */

@@ -49,8 +49,8 @@ int audit_diff(struct host *host, struct request *request)
     struct buffer text = {.arena = host->arena};
     if (request->positionals.count != 2)
         request_misused(host->report, request);
-    if (host->report->status || !describe_load(host, request->positionals.items[0], &old) ||
-        !describe_load(host, request->positionals.items[1], &new))
+    if (host->report->status || !audit_load(host, request->positionals.items[0], &old) ||
+        !audit_load(host, request->positionals.items[1], &new))
         return 0;
     struct difference difference = diff_blobs(host->arena, &old, &new);
     if (request_has(request, SETTING_JSON)) {

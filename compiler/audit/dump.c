@@ -4,6 +4,7 @@
 #include "compiler/audit/calls.h"
 #include "compiler/audit/describe.h"
 #include "compiler/audit/openings.h"
+#include "compiler/audit/seatbelt.h"
 #include "compiler/host/write.h"
 
 static void add_items(struct buffer *text, const char *heading, const item_list *items)
@@ -99,6 +100,7 @@ void dump_text(struct buffer *text, const struct decoded *decoded)
     add_items(text, "deferred to bullec link", &decoded->sections[BLOB_DEFERRED]);
     add_items(text, "environment (the first match decides)", &decoded->sections[BLOB_ENVIRONMENT]);
     add_items(text, "limits", &decoded->sections[BLOB_LIMITS]);
+    add_items(text, "the rest of the Seatbelt profile", &decoded->sections[BLOB_SEATBELT]);
     add_refusals(text, decoded);
     add_lines(text, "needs", describe_needs(text->arena, decoded));
     add_lines(text, "open on older kernels", openings_at(text->arena, blob, 1));
@@ -114,19 +116,35 @@ static void dump_filters(struct buffer *text, const struct decoded *decoded)
     }
 }
 
+static void dump_profile(struct buffer *text, const struct decoded *decoded)
+{
+    text_list lines = text_split(text->arena, seatbelt_text(text->arena, &decoded->blob), '\n');
+    lines.count -= !*lines.items[lines.count - 1];
+    LIST_EACH (line, &lines)
+        buffer_add_line(text, "%s", *line);
+}
+
 int audit_dump(struct host *host, struct request *request)
 {
     struct decoded decoded;
     struct buffer text = {.arena = host->arena};
-    if (request->positionals.count != 1 ||
-        request_has(request, SETTING_JSON) + request_has(request, SETTING_BPF) > 1) {
+    if (request->positionals.count != 1 || request_has(request, SETTING_JSON) +
+                                                   request_has(request, SETTING_BPF) +
+                                                   request_has(request, SETTING_SBPL) >
+                                               1) {
         request_misused(host->report, request);
-    } else if (!describe_load(host, request->positionals.items[0], &decoded)) {
+    } else if (!audit_load(host, request->positionals.items[0], &decoded)) {
         return 0;
+    } else if (request_has(request,
+                           decoded.blob.target == BLOB_MACOS ? SETTING_BPF : SETTING_SBPL)) {
+        report_error(host->report, NOWHERE, "%s is for %s, so it has no such part", decoded.name,
+                     blob_target_name(decoded.blob.target));
     } else if (request_has(request, SETTING_JSON)) {
         json_print(host, dump_json(host->arena, &decoded));
     } else {
-        (request_has(request, SETTING_BPF) ? dump_filters : dump_text)(&text, &decoded);
+        (request_has(request, SETTING_BPF)    ? dump_filters
+         : request_has(request, SETTING_SBPL) ? dump_profile
+                                              : dump_text)(&text, &decoded);
         write_output(host, &text);
     }
     return 0;

@@ -179,6 +179,10 @@ json_t *dump_json(struct arena *arena, const struct decoded *decoded)
     json_object_set_new(json, "environment",
                         convert_all(arena, &decoded->sections[BLOB_ENVIRONMENT], convert_variable));
     dump_add_isolation(arena, decoded, json);
+    text_list statements = {0};
+    LIST_EACH (item, &decoded->sections[BLOB_SEATBELT])
+        LIST_PUSH(arena, &statements, item->record.data);
+    set_texts(arena, json, "seatbelt", statements);
     json_object_set_new(json, "limits",
                         convert_all(arena, &decoded->sections[BLOB_LIMITS], convert_limit));
     json_object_set_new(json, "filters", convert_filters(arena, decoded));

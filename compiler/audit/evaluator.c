@@ -4,9 +4,17 @@
 
 #include "compiler/audit/calls.h"
 #include "compiler/audit/isolation.h"
+#include "compiler/emit/seatbelt.h"
 #include "stub/abi.h"
 #include "stub/kernel.h"
 #include "stub/supervisor/hosts.h"
+
+const char *evaluator_name(const struct evaluator *evaluator, const char *path)
+{
+    path = path_tidy(evaluator->host->arena, path);
+    const char *other = seatbelt_other_spelling(evaluator->host->arena, path);
+    return other && strlen(other) < strlen(path) ? other : path;
+}
 
 static void judge_rule(struct evaluator *evaluator, struct bound_rule *rule)
 {
@@ -17,6 +25,12 @@ static void judge_rule(struct evaluator *evaluator, struct bound_rule *rule)
         rule->state = flags & BLOB_SKIP_MISSING || later ? RULE_SKIPPED : RULE_STALE;
         rule->problem =
             text_concat(evaluator->host->arena, blob_root_name(place.root), " is not set");
+        return;
+    }
+    if (evaluator->by_name_only) {
+        rule->path = evaluator_name(evaluator,
+                                    roots_locate(evaluator->host->arena, &evaluator->roots, place));
+        rule->kind = HOST_DIRECTORY;
         return;
     }
     struct host_walk walk = roots_walk(evaluator->host, &evaluator->roots, place);
@@ -40,7 +54,8 @@ static void index_rule(struct evaluator *evaluator, struct bound_rule *rule)
     void **slot = table_enter(arena, &evaluator->by_path, rule->path, strlen(rule->path));
     rule->same_path = *slot;
     *slot = rule;
-    if (rule->state != RULE_IN_FORCE || path_within("/proc/self", rule->path))
+    if (rule->state != RULE_IN_FORCE || evaluator->by_name_only ||
+        path_within("/proc/self", rule->path))
         return;
     const struct host_file *file = host_examine(evaluator->host, rule->path);
     slot = table_enter(arena, &evaluator->by_file, (const char *)file->identity,
@@ -84,7 +99,12 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
     *evaluator = (struct evaluator){.host = host, .decoded = decoded, .abi = abi_query(&problem)};
     if (!evaluator->abi || decoded->blob.target != BLOB_NATIVE_TARGET)
         evaluator->abi = ABI_NEWEST;
-    roots_bind(host, choose_workspace(evaluator, workspace), &evaluator->roots);
+    evaluator->by_name_only =
+        decoded->blob.target == BLOB_MACOS && BLOB_NATIVE_TARGET != BLOB_MACOS;
+    if (evaluator->by_name_only)
+        roots_bind_as(host, BLOB_MACOS, choose_workspace(evaluator, workspace), &evaluator->roots);
+    else
+        roots_bind(host, choose_workspace(evaluator, workspace), &evaluator->roots);
     if (workspace && evaluator->roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
         return report_error(host->report, NOWHERE, "the workspace \"%s\" is not a directory",
                             workspace);
@@ -140,6 +160,10 @@ static void climb(const struct evaluator *evaluator, struct answer *answer, unsi
 static struct host_walk walk_from_workspace(const struct evaluator *evaluator, const char *path)
 {
     const char *workspace = evaluator->roots.real[BLOB_ROOT_WORKSPACE];
+    if (evaluator->by_name_only)
+        return (struct host_walk){
+            .real = evaluator_name(
+                evaluator, path_join(evaluator->host->arena, workspace ? workspace : "/", path))};
     return host_walk(evaluator->host, "/",
                      workspace ? path_join(evaluator->host->arena, workspace, path)
                                : host_absolute(evaluator->host, path));
@@ -219,7 +243,10 @@ struct answer evaluate_connection(const struct evaluator *evaluator, const char 
     if (evaluator->decoded->sections[BLOB_SOCKETS].count)
         answer.flag = text_format(evaluator->host->arena,
                                   "--connect-port %u, with the profile \"network\"", port);
-    if (!bpf_may_allow(calls_try(&evaluator->decoded->blob, evaluator->abi, "socket", tcp)))
+    if (evaluator->decoded->blob.target == BLOB_MACOS && network->record.kind != BLOB_NETWORK_FULL)
+        answer.remark = "the Seatbelt profile allows no connection";
+    else if (evaluator->decoded->blob.counts[BLOB_FILTERS] &&
+             !bpf_may_allow(calls_try(&evaluator->decoded->blob, evaluator->abi, "socket", tcp)))
         answer.remark = "the seccomp filter refuses to make the socket";
     else if (network->record.kind == BLOB_NETWORK_PORTS)
         answer = evaluate_port(evaluator, port);
@@ -251,7 +278,8 @@ struct answer evaluate_socket(const struct evaluator *evaluator, const char *pat
             answer = (struct answer){true, .real = answer.real, .decider = item,
                                      .remark = "the socket is granted"};
     }
-    if (hidden || !bpf_may_allow(calls_try(blob, evaluator->abi, "socket", stream)))
+    if (hidden || (blob->counts[BLOB_FILTERS] &&
+                   !bpf_may_allow(calls_try(blob, evaluator->abi, "socket", stream))))
         return (struct answer){.real = answer.real,
                                .flag = answer.flag,
                                .remark = hidden ? "the socket is hidden"
@@ -286,8 +314,8 @@ const char *evaluator_flag(const struct evaluator *evaluator, const struct answe
                            right == BLOB_WRITE ? "bind" : "ro-bind", path, path);
     /* What is missing can only be made, and that takes a grant on the directory that will hold it.
      */
-    while (right == BLOB_WRITE && host_examine(evaluator->host, path)->kind == HOST_MISSING &&
-           !text_equal(path, "/"))
+    while (right == BLOB_WRITE && !evaluator->by_name_only &&
+           host_examine(evaluator->host, path)->kind == HOST_MISSING && !text_equal(path, "/"))
         path = path_parent(evaluator->host->arena, path);
     /* Never advise granting all of home for one new file. */
     if (path != answer->real && roots_is_too_wide(&evaluator->roots, path))

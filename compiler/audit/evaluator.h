@@ -32,6 +32,7 @@ struct evaluator {
     struct roots roots;
     unsigned abi;            /* of this kernel, or the newest if it cannot run the blob */
     bool workspace_is_known; /* it was named, rather than being wherever the launch happens */
+    bool by_name_only; /* the blob is for a Mac and this is not one, so no file here is looked at */
     LIST(struct bound_rule) rules;
     LIST(struct bound_hole) holes;
     struct table by_path, by_file;
@@ -64,5 +65,7 @@ const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, co
 /* The flag that would allow what was denied: "--ro ~/.gitconfig". */
 const char *evaluator_flag(const struct evaluator *evaluator, const struct answer *answer,
                            unsigned right);
+/* One spelling for a path on a Mac, where /tmp is /private/tmp. */
+const char *evaluator_name(const struct evaluator *evaluator, const char *path);
 /* With home as "~", and quoted for a shell. */
 const char *evaluator_spell(const struct evaluator *evaluator, const char *path);

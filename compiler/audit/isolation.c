@@ -7,7 +7,10 @@ enum { MOST_LINKS = 40 };
 static void add_hole(struct evaluator *evaluator, const struct item *item, const char *path)
 {
     struct host *host = evaluator->host;
-    struct host_walk walk = host_walk(host, "/", path);
+    struct host_walk walk =
+        evaluator->by_name_only
+            ? (struct host_walk){evaluator_name(evaluator, path), .kind = HOST_DIRECTORY}
+            : host_walk(host, "/", path);
     LIST_PUSH(host->arena, &evaluator->holes,
               (struct bound_hole){item, walk.real, host_exists(walk.kind)});
     /* The supervisor protects a file that stands where the path needs a directory. */

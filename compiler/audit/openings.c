@@ -6,6 +6,13 @@
 text_list openings_always(struct arena *arena, const struct blob *blob)
 {
     text_list openings = {0};
+    if (blob ? blob->target == BLOB_MACOS : BLOB_NATIVE_TARGET == BLOB_MACOS) {
+        LIST_PUSH(arena, &openings, "seeing that a path exists, with its size and times");
+        LIST_PUSH(arena, &openings,
+                  "whatever Seatbelt does otherwise than expected: this back end has not been run "
+                  "on a Mac");
+        return openings;
+    }
     if (blob && blob_first(blob, BLOB_NETWORK).kind == BLOB_NETWORK_PORTS) {
         LIST_PUSH(arena, &openings, "any address at a granted port");
         if (!calls_always_refuse(blob, "listen"))
@@ -29,6 +36,8 @@ text_list openings_always(struct arena *arena, const struct blob *blob)
 text_list openings_at(struct arena *arena, const struct blob *blob, unsigned abi)
 {
     text_list openings = {0};
+    if (blob ? blob->target == BLOB_MACOS : BLOB_NATIVE_TARGET == BLOB_MACOS)
+        return openings;
     for (const struct gap *gap = NULL; (gap = gaps_next(blob, abi, gap));)
         LIST_PUSH(arena, &openings,
                   text_format(arena, "%s (closed by Linux %s)", gap->what, gap->linux_version));

@@ -76,7 +76,7 @@ static bool ask_path(struct inquiry *inquiry)
     if (!answer.allowed)
         buffer_add_line(&inquiry->text, "  to allow it: %s",
                         evaluator_flag(&inquiry->evaluator, &answer, right));
-    else if (right == BLOB_EXECUTE)
+    else if (right == BLOB_EXECUTE && inquiry->decoded->blob.target == BLOB_NATIVE_TARGET)
         warn_of_interpreters(inquiry, answer.real);
     return true;
 }
@@ -125,6 +125,9 @@ static bool ask_call(struct inquiry *inquiry)
     struct arena *arena = inquiry->host->arena;
     const struct blob *blob = &inquiry->decoded->blob;
     const char *name = inquiry->subject;
+    if (blob->target == BLOB_MACOS)
+        return report_error(inquiry->host->report, NOWHERE,
+                            "a macOS blob has no system call filter");
     if (calls_number(blob->target, name) < 0) {
         text_list names = calls_names(arena, blob->target);
         report_error(inquiry->host->report, NOWHERE, "%s has no system call \"%s\"",
@@ -198,9 +201,11 @@ int audit_why(struct host *host, struct request *request)
     struct inquiry inquiry = {host, &decoded, .verb = words[1], .subject = words[2],
                               .text.arena = host->arena};
     const struct question *question = find_question(host->report, inquiry.verb);
-    if (!question || !describe_load(host, words[0], &decoded))
+    if (!question || !audit_load(host, words[0], &decoded))
         return 0;
-    if (question->ask == ask_path && !decoded_is_linked(&decoded)) {
+    if (!decoded_is_linked(&decoded) && decoded.blob.target != BLOB_NATIVE_TARGET) {
+        report_note(host->report, "the blob is not linked, and what it defers is not counted");
+    } else if (question->ask == ask_path && !decoded_is_linked(&decoded)) {
         report_note(host->report,
                     "the blob is not linked; this is the answer once it is linked on this machine");
         if (!link_in_memory(host, &decoded, &decoded))
@@ -209,7 +214,7 @@ int audit_why(struct host *host, struct request *request)
     if (!evaluator_bind(host, &decoded, layer_value(request->flags, SETTING_DIRECTORY),
                         &inquiry.evaluator))
         return 0;
-    if (question->ask == ask_path)
+    if (question->ask == ask_path && decoded.blob.target == BLOB_NATIVE_TARGET)
         warn_if_stale(&inquiry.evaluator);
     return question->ask(&inquiry) && write_output(host, &inquiry.text) && !inquiry.allowed
                ? STATUS_FINDING

@@ -106,6 +106,9 @@ static bool check_choice(struct report *report, const struct option *option, con
     if (text_list_has(&choices, value))
         return true;
     report_error(report, NOWHERE, "%s cannot be \"%s\"", option->name, value);
+    if (option->key == SETTING_TARGET && text_starts_with(value, "windows"))
+        return report_hint(
+            report, "Windows is not a target: it has neither Landlock nor Seatbelt; use WSL2");
     return report_suggest(report, value, &choices);
 }
 

@@ -44,7 +44,7 @@ void emit_deferred(struct emitter *emitter)
 {
     LIST(const struct finding *) entries = {0};
     struct buffer all = {.arena = emitter->arena};
-    if (!emitter->policy->portable)
+    if (!emitter->resolution->needs_link)
         return;
     LIST_EACH (finding, &emitter->resolution->findings)
         if (finding->outcome == OUTCOME_DEFERRED)

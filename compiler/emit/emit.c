@@ -1,6 +1,7 @@
 #include "compiler/emit/emit.h"
 
 #include "compiler/emit/filters.h"
+#include "compiler/emit/seatbelt.h"
 #include "compiler/merge/limits.h"
 #include "stub/status.h"
 
@@ -135,17 +136,39 @@ bool emitter_finish(struct emitter *emitter, bool provenance, struct blob *blob)
                           "the policy cannot be stored: %s", error.message);
 }
 
+static bool emit_for_linux(struct emitter *emitter)
+{
+    if (!filter_for(emitter->policy->target, 0, 1).size)
+        return report_error(
+            emitter->report, NOWHERE,
+            "this bullec was built without libseccomp, so it cannot compile for Linux");
+    emit_isolation(emitter);
+    emit_filters(emitter);
+    return true;
+}
+
+static bool emit_for_macos(struct emitter *emitter)
+{
+    const struct policy *policy = emitter->policy;
+    if (policy->mode == MODE_EXTERNAL && policy->network.allowed &&
+        !emitter->resolution->holes.count)
+        writer_add(&emitter->writer, BLOB_OUTER, (struct blob_record){0});
+    return seatbelt_emit_base(emitter) &&
+           seatbelt_emit_grants(emitter, policy->unix_sockets.allowed) &&
+           seatbelt_emit_denials(emitter);
+}
+
 bool emit(struct report *report, const struct policy *policy, const struct resolution *resolution,
           bool provenance, struct blob *blob)
 {
     struct emitter emitter = emitter_start(report, policy, resolution);
     writer_add(&emitter.writer, BLOB_TARGET, (struct blob_record){.kind = policy->target});
-    emit_isolation(&emitter);
-    emit_filters(&emitter);
+
     emit_environment(&emitter);
     emit_command(&emitter);
     emit_limits(&emitter);
     emit_deferred(&emitter);
     emit_discoveries(&emitter);
-    return emitter_finish(&emitter, provenance, blob);
+    return (policy->target == BLOB_MACOS ? emit_for_macos : emit_for_linux)(&emitter) &&
+           emitter_finish(&emitter, provenance, blob);
 }

@@ -34,5 +34,6 @@ void emit_rules(struct emitter *emitter);
 void emit_deferred(struct emitter *emitter);
 /* isolation.c */
 void emit_isolation(struct emitter *emitter);
+hole_list emit_sorted_holes(struct arena *arena, hole_list holes);
 /* After the rules. */
 void emit_view(struct emitter *emitter);

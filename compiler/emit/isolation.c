@@ -20,19 +20,24 @@ static bool is_redundant(const struct hole *hole, const struct hole *previous)
            !((hole->flags ^ previous->flags) & ~(unsigned)BLOB_SKIP_MISSING);
 }
 
+hole_list emit_sorted_holes(struct arena *arena, hole_list holes)
+{
+    hole_list kept = {0};
+    LIST_SORT(&holes, compare_holes);
+    LIST_EACH (hole, &holes)
+        if (!is_redundant(hole, kept.count ? &kept.items[kept.count - 1] : NULL))
+            LIST_PUSH(arena, &kept, *hole);
+    return kept;
+}
+
 static void emit_holes(struct emitter *emitter, enum blob_section section, hole_list holes)
 {
-    const struct hole *previous = NULL;
-    LIST_SORT(&holes, compare_holes);
-    LIST_EACH (hole, &holes) {
-        if (is_redundant(hole, previous))
-            continue;
+    holes = emit_sorted_holes(emitter->arena, holes);
+    LIST_EACH (hole, &holes)
         emit_record(emitter, section,
                     (struct blob_record){hole->kind, hole->place.root, hole->flags,
                                          .data = hole->place.path},
                     origin_of(hole->origin, NULL));
-        previous = hole;
-    }
 }
 
 static void emit_endpoints(struct emitter *emitter, enum blob_section section,

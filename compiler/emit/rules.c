@@ -2,7 +2,7 @@
  * time at every launch. */
 #include "compiler/emit/emit.h"
 
-enum { SKIPS = BLOB_SKIP_MISSING | BLOB_SKIP_LINK };
+enum { SKIPS = BLOB_SKIP_MISSING | BLOB_SKIP_LINK | BLOB_SKIP_QUIETLY };
 
 static struct origin origin_of_finding(const struct finding *finding)
 {
@@ -83,7 +83,7 @@ void emit_rules(struct emitter *emitter)
         bool is_workspace = place.root == BLOB_ROOT_WORKSPACE && !*place.path;
         /* Until a blob is linked, a covered path may be a link that leads elsewhere. A view shows
          * each grant in a place of its own. */
-        if (!emitter->policy->portable && !emitter->policy->view.count &&
+        if (!emitter->resolution->needs_link && !emitter->policy->view.count &&
             !(flags & BLOB_RIGHTS & ~covered) && !(flags & BLOB_CREATE) && !is_workspace)
             continue;
         coverage_add(emitter->arena, &kept[place.root], place.path, flags & BLOB_RIGHTS);

@@ -30,6 +30,12 @@ size_t writer_add(struct writer *writer, enum blob_section section, struct blob_
     return writer->counts[section]++;
 }
 
+struct blob_span writer_span(const struct writer *writer, enum blob_section section)
+{
+    const uint8_t *bytes = (const uint8_t *)buffer_text(&writer->sections[section]);
+    return (struct blob_span){bytes, bytes + writer->sections[section].size};
+}
+
 struct buffer writer_finish(const struct writer *writer)
 {
     size_t length = BLOB_HEADER_SIZE + BLOB_TRAILER_SIZE;

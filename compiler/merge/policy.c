@@ -76,7 +76,9 @@ bool policy_merge_for(struct host *host, const struct request *request, const st
 {
     struct location named = NOWHERE;
     bool is_bubble = layer_find(request->flags, SETTING_BUBBLE);
-    *policy = (struct policy){.target = target, .portable = request_has(request, SETTING_PORTABLE)};
+    *policy =
+        (struct policy){.target = target, .wants_link = request_has(request, SETTING_PORTABLE)};
+    policy->portable = policy->wants_link || target != BLOB_NATIVE_TARGET;
     LIST_PUSH(host->arena, &policy->layers, config->variables);
     LIST_PUSH(host->arena, &policy->layers, config->top);
     if (!(is_bubble ? merge_bubble(host, request, policy)
@@ -99,5 +101,9 @@ bool policy_merge_for(struct host *host, const struct request *request, const st
 bool policy_merge(struct host *host, const struct request *request, const struct config *config,
                   struct policy *policy)
 {
-    return policy_merge_for(host, request, config, BLOB_NATIVE_TARGET, policy);
+    const char *name = layer_value(request->flags, SETTING_TARGET);
+    enum blob_target target = BLOB_NATIVE_TARGET;
+    for (enum blob_target other = 0; name && other < BLOB_TARGET_COUNT; other++)
+        target = text_equal(blob_target_name(other), name) ? other : target;
+    return policy_merge_for(host, request, config, target, policy);
 }

@@ -61,8 +61,9 @@ struct view_step {
 
 struct policy {
     enum blob_target target;
-    bool linking;  /* it was recovered from a blob, so its entries include the automatic ones */
-    bool portable; /* nothing is looked up on this machine */
+    bool wants_link; /* --portable; for another target, only what must be is left to linking */
+    bool linking;    /* it was recovered from a blob, so its entries include the automatic ones */
+    bool portable;   /* nothing is looked up on this machine */
     const char *profiles; /* as named, with commas */
     layer_list layers;    /* in the order that they merged */
     /* For each key, the setting that came last. */

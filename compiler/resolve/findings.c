@@ -57,7 +57,10 @@ static struct finding without_looking(struct resolver *resolver, struct finding 
         if (finding.place.root == BLOB_ROOT_SYSTEM)
             finding.place = roots_place(resolver->roots, place_name(resolver->arena, finding.place),
                                         BLOB_ROOT_SYSTEM);
-        finding.named = place_name(resolver->arena, finding.place);
+        finding.named =
+            finding.place.root == BLOB_ROOT_WORKSPACE
+                ? path_join(resolver->arena, resolver->result->workspace, finding.place.path)
+                : place_name(resolver->arena, finding.place);
         finding.outcome = is_descriptor_link(finding.place) ? OUTCOME_SKIPPED : OUTCOME_UNCHECKED;
         finding.remark = "inherited descriptors need no grant";
     }

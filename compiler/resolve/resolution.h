@@ -74,8 +74,9 @@ struct resolution {
     struct place stored_workspace; /* DIR; no path if none was given */
     LIST(struct finding) findings;
     struct coverage granted; /* by real path */
-    struct value *values;    /* one for each of the policy's variable rules */
-    struct place program;    /* where a bare command name was found; no path if it was not */
+    bool needs_link;
+    struct value *values; /* one for each of the policy's variable rules */
+    struct place program; /* where a bare command name was found; no path if it was not */
     place_list leading_directories, search_directories; /* for the front and the end of PATH */
     hole_list holes, sockets;
     LIST(struct mount) mounts;

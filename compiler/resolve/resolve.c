@@ -123,6 +123,36 @@ static void grant_program_needs(struct resolver *resolver)
     }
 }
 
+/* With nothing deferred, a blob for another system can run as it is. Its paths are then taken at
+ * their word, and its command gets only the file that it names. */
+static void settle_unlinked(struct resolver *resolver)
+{
+    const struct policy *policy = resolver->policy;
+    struct resolution *result = resolver->result;
+    result->needs_link = policy->wants_link;
+    LIST_EACH (finding, &result->findings)
+        result->needs_link |= finding->outcome == OUTCOME_DEFERRED;
+    if (result->needs_link)
+        return;
+    LIST_EACH (finding, &result->findings) {
+        finding->flags |= finding->flags & (BLOB_WRITE | BLOB_CREATE) ? 0 : BLOB_SKIP_MISSING;
+        finding->flags |=
+            finding->flags & BLOB_SKIP_LINK && !finding->place.root ? BLOB_SKIP_QUIETLY : 0;
+    }
+    const char *name = policy->explicit_command ? policy->command.items[0] : "";
+    struct finding command = {
+        {*name == '/' ? BLOB_ROOT_SYSTEM : BLOB_ROOT_WORKSPACE, name + strspn(name, "/")},
+        .cause = CAUSE_COMMAND,
+        .flags = BLOB_READ | BLOB_EXECUTE | BLOB_SKIP_MISSING | BLOB_SKIP_LINK | BLOB_SKIP_QUIETLY};
+    if (strchr(name, '/') && !strstr(name, ".."))
+        findings_add(resolver, findings_look(resolver, command));
+    if (*name && resolver->purpose == PURPOSE_FILE)
+        report_note(resolver->report,
+                    "what \"%s\" needs cannot be looked up from here; grant it with a profile such "
+                    "as tool, or use --portable and bullec link",
+                    name);
+}
+
 bool resolve(struct host *host, const struct policy *policy, enum purpose purpose,
              struct resolution *resolution)
 {
@@ -137,8 +167,10 @@ bool resolve(struct host *host, const struct policy *policy, enum purpose purpos
     }
     if (!find_entries(&resolver))
         return false;
-    if (policy->portable)
+    if (policy->portable) {
+        settle_unlinked(&resolver);
         return holes_find(&resolver);
+    }
     findings_judge_all(&resolver);
     grant_program_needs(&resolver);
     /* In a view the command is whatever is found there, and brings no grants of its own. */

@@ -36,6 +36,19 @@ void roots_bind(struct host *host, const char *workspace, struct roots *roots)
               path_join(host->arena, path_join(host->arena, temp.base, temp.user), temp.workspace));
 }
 
+void roots_bind_as(struct host *host, enum blob_target target, const char *workspace,
+                   struct roots *roots)
+{
+    char path[BLOB_PATH_SIZE];
+    roots_bind(host, workspace, roots);
+    for (enum blob_root root = 0; root < BLOB_ROOT_COUNT; root++) {
+        if (places_locate(host->environment, target, root, path))
+            roots->named[root] = text_concat(host->arena, path, "");
+        roots->real[root] = roots->named[root];
+        roots->kind[root] = HOST_DIRECTORY;
+    }
+}
+
 bool roots_is_too_wide(const struct roots *roots, const char *path)
 {
     if (!roots->real[BLOB_ROOT_HOME])

@@ -17,6 +17,9 @@ struct roots {
 
 /* `workspace` is a real path, or NULL. */
 void roots_bind(struct host *host, const char *workspace, struct roots *roots);
+/* With this user's home, but another system's directories in it, and without looking at any. */
+void roots_bind_as(struct host *host, enum blob_target target, const char *workspace,
+                   struct roots *roots);
 /* Binds only what is the same on every machine. */
 void roots_leave_unbound(struct roots *roots);
 /* Whether a clean absolute path is /, home, or above home. */

@@ -32,7 +32,14 @@ static struct limit_view describe(const struct view *view, const struct delegati
 {
     struct limit_view limit = {blob_limit_name(kind),
                                view->policy->last[limit_types[kind].key]->value, "rlimit", NULL};
-    if (kind == BLOB_TIMEOUT) {
+    static const char *const lacks[] = {
+        "the run is refused: macOS has no way to end a whole process tree",
+        "macOS has no per-process-tree memory cap", "macOS has no per-process-tree CPU quota",
+        "macOS has no per-process-tree process cap"};
+    if (view->policy->target == BLOB_MACOS && kind < COUNT_OF(lacks)) {
+        limit.mechanism = "none";
+        limit.problem = lacks[kind];
+    } else if (kind == BLOB_TIMEOUT) {
         /* Namespaces are tried in a child, whose status is lost if our caller ignored this. */
         signal(SIGCHLD, SIG_DFL);
         struct tree_plan plan = machine_plan_tree(view->abi, *delegation->parent);

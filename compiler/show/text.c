@@ -21,8 +21,10 @@ static const char *entry_with_count(const struct view *view, const struct settin
     while (result->entry != entry)
         result++;
     LIST_EACH (finding, &result->findings)
-        if (view_effective_rights(view, *finding))
+        if ((*finding)->real && view_effective_rights(view, *finding))
             count += text_equal((*finding)->named, (*finding)->real) ? 1 : 2;
+    if (view->policy->portable)
+        return text_concat(view->arena, entry->value, " (deferred)");
     return text_format(view->arena, "%s (%zu path%s)", entry->value, count, count == 1 ? "" : "s");
 }
 
@@ -96,6 +98,8 @@ static void add_summary(struct view *view)
     buffer_add_line(&view->text, "  command: %s",
                     policy->command.count ? text_shell_line(view->arena, &policy->command)
                                           : "none");
+    if (policy->target == BLOB_MACOS)
+        add_list(view, "mach services", &policy->mach_services);
     if (policy->mode)
         buffer_add_line(&view->text, "  sandbox: %s", policy_mode_name(policy));
     add_section(view, "holes", BLOB_HOLES);

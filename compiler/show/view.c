@@ -73,12 +73,13 @@ struct view view_start(struct host *host, const struct compilation *compilation)
                         .text.arena = host->arena};
     const char *problem;
     unsigned abi = view.abi = abi_query(&problem);
-    view.back_end = "linux-landlock";
-    view.network = describe_network(blob);
+    view.back_end = blob->target == BLOB_MACOS ? "macos-seatbelt" : "linux-landlock";
     decoded_from_blob(host->arena, "", blob, &view.decoded);
+    view.network = describe_network(&view.decoded.blob);
     view.open_always = openings_always(host->arena, blob);
     view.open_here = openings_at(host->arena, blob, abi);
-    if (!abi && !blob->counts[BLOB_OUTER])
+    if (!abi && blob->target == BLOB_NATIVE_TARGET && blob->target != BLOB_MACOS &&
+        !blob->counts[BLOB_OUTER])
         report_warning(host->report, NOWHERE, "nothing can run here: %s", problem);
     gather_paths(&view);
     gather_results(&view);

@@ -1,0 +1,237 @@
+/* SBPL is a programming language, and the audit must never be wrong about it. So it accepts only
+ * the forms that bullec writes, in the order that it writes them, and refuses anything else. */
+#include "compiler/audit/seatbelt.h"
+
+#include "compiler/emit/seatbelt.h"
+#include "grammar/sbpl/sbpl.h"
+#include "stub/places.h"
+
+struct lifting {
+    struct arena *arena;
+    struct table stored; /* the rules of the PATH section, by name; they lend their labels only */
+    item_list rules, holes, others;
+    struct blob_record network;
+    bool denying; /* a denial on files has been seen, which a later grant would undo */
+};
+
+const char *seatbelt_text(struct arena *arena, const struct blob *blob)
+{
+    struct buffer text = {.arena = arena};
+    BLOB_EACH (part, blob, BLOB_SEATBELT)
+        buffer_add_text(&text, part.data);
+    return buffer_text(&text);
+}
+
+static bool is_call(const struct sbpl_node *node, const char *name, size_t arguments)
+{
+    if (node->kind != SBPL_LIST || !node->first || node->first->kind != SBPL_SYMBOL ||
+        !text_equal(node->first->text, name))
+        return false;
+    for (node = node->first->next; node && arguments; node = node->next)
+        arguments--;
+    return !node && !arguments;
+}
+
+static bool read_root(const struct sbpl_node *node, struct place *place)
+{
+    const struct sbpl_node *name = is_call(node, "param", 1) ? node->last : NULL;
+    for (place->root = BLOB_ROOT_WORKSPACE;
+         name && name->kind == SBPL_STRING && place->root <= BLOB_ROOT_RUNTIME; place->root++)
+        if (text_equal(blob_root_name(place->root) + 1, name->text))
+            return true;
+    return false;
+}
+
+static bool read_place(const struct sbpl_node *node, struct place *place)
+{
+    char clean[BLOB_PATH_SIZE];
+    *place = (struct place){BLOB_ROOT_SYSTEM, ""};
+    if (is_call(node, "string-append", 2) && read_root(node->first->next, place))
+        node = node->last;
+    else if (node->kind != SBPL_STRING)
+        return read_root(node, place);
+    place->path = node->kind == SBPL_STRING && places_clean(node->text, clean) &&
+                          text_equal(clean, node->text)
+                      ? node->text + 1
+                      : NULL;
+    return place->path != NULL;
+}
+
+static void add_rule(struct lifting *lifting, struct place place, unsigned rights)
+{
+    const char *name = place_name(lifting->arena, place),
+               *other = place.root ? NULL : seatbelt_other_spelling(lifting->arena, name);
+    const struct item *stored = table_find(&lifting->stored, name, strlen(name));
+    const struct item *label =
+        stored || !other ? stored : table_find(&lifting->stored, other, strlen(other));
+    struct item item = {{0, place.root, rights | BLOB_SKIP_MISSING | BLOB_SKIP_LINK, 0, place.path,
+                         strlen(place.path)},
+                        .section = BLOB_RULES};
+    item.record.flags |= stored ? stored->record.flags & BLOB_CREATE : 0;
+    item.origins = label ? label->origins : item.origins;
+    LIST_PUSH(lifting->arena, &lifting->rules, item);
+}
+
+static unsigned rights_of(struct lifting *lifting, const char *operations)
+{
+    for (unsigned sockets = 0; sockets <= 1; sockets++) {
+        for (enum setting_key key = SETTING_RO; key <= SETTING_RWX; key++) {
+            if (text_equal(operations,
+                           seatbelt_operations(lifting->arena, setting_rights(key), sockets))) {
+                lifting->network.flags |= sockets ? BLOB_UNIX_SOCKETS : 0;
+                return setting_rights(key);
+            }
+        }
+    }
+    return text_equal(operations, SEATBELT_LIBRARIES) ? BLOB_READ : 0;
+}
+
+static bool lift_paths(struct lifting *lifting, bool allows, const char *operations,
+                       const struct sbpl_node *filter)
+{
+    unsigned rights = allows ? rights_of(lifting, operations) : 0;
+    bool hides = text_equal(operations, SEATBELT_HIDE);
+    if (!filter || (allows ? !rights : !hides && !text_equal(operations, SEATBELT_PROTECT)))
+        return false;
+    for (struct place place; filter; filter = filter->next) {
+        if (!is_call(filter, "subpath", 1) || !read_place(filter->last, &place))
+            return false;
+        if (allows)
+            add_rule(lifting, place, rights);
+        else
+            LIST_PUSH(
+                lifting->arena, &lifting->holes,
+                (struct item){{hides, place.root, .data = place.path, .size = strlen(place.path)},
+                              .section = BLOB_HOLES});
+    }
+    return true;
+}
+
+static const char *spell(struct arena *arena, const struct sbpl_node *node)
+{
+    struct buffer text = {.arena = arena};
+    sbpl_write(&text, node);
+    return buffer_text(&text);
+}
+
+static bool add_other(struct lifting *lifting, const char *text)
+{
+    LIST_PUSH(lifting->arena, &lifting->others,
+              (struct item){{.data = text, .size = strlen(text)}, .section = BLOB_SEATBELT});
+    return true;
+}
+
+/* Their filters are only compared as text, so they must be unable to run code. */
+static bool is_plain_filter(const struct sbpl_node *filter)
+{
+    struct place place;
+    if (is_call(filter, "literal", 1) || is_call(filter, "path-ancestors", 1))
+        return read_place(filter->last, &place);
+    return (is_call(filter, "target", 1) || is_call(filter, "global-name", 1) ||
+            is_call(filter, "sysctl-name-prefix", 1)) &&
+           filter->last->kind != SBPL_LIST;
+}
+
+static bool lift_other(struct lifting *lifting, const char *text, const char *operations,
+                       const struct sbpl_node *filter)
+{
+    static const char *const known[] = {"ipc-posix-sem", "mach-lookup",  "process-fork",
+                                        "process-info*", "pseudo-tty",   "signal",
+                                        "sysctl-read",   "system-socket"};
+    for (; filter; filter = filter->next)
+        if (!is_plain_filter(filter))
+            return false;
+    bool pins = text_starts_with(text, "(deny " SEATBELT_PIN " ");
+    return (pins ||
+            text_list_has(&(text_list){(const char **)known, COUNT_OF(known), 0}, operations)) &&
+           add_other(lifting, text);
+}
+
+static bool lift_statement(struct lifting *lifting, const struct sbpl_node *statement)
+{
+    const char *text = spell(lifting->arena, statement);
+    bool allows = text_starts_with(text, "(allow ");
+    text_list names = {0};
+    if (allows ? lifting->denying : !text_starts_with(text, "(deny "))
+        return false;
+    for (enum seatbelt_fixed which = 0; which < SEATBELT_FIXED_COUNT; which++) {
+        if (text_equal(text, seatbelt_fixed[which])) {
+            lifting->network.kind |= which >= SEATBELT_OUTBOUND ? BLOB_NETWORK_FULL : 0;
+            return add_other(lifting, text);
+        }
+    }
+    const struct sbpl_node *filter = statement->first->next;
+    for (; filter && filter->kind == SBPL_SYMBOL; filter = filter->next)
+        LIST_PUSH(lifting->arena, &names, filter->text);
+    const char *operations = text_join(lifting->arena, &names, " ");
+    lifting->denying |= !allows && text_starts_with(operations, "file");
+    return lift_other(lifting, text, operations, filter) ||
+           lift_paths(lifting, allows, operations, filter);
+}
+
+static int compare_items(const void *left, const void *right)
+{
+    const struct blob_record *a = &((const struct item *)left)->record,
+                             *b = &((const struct item *)right)->record;
+    int order = a->root != b->root ? (int)a->root - (int)b->root : path_compare(a->data, b->data);
+    return order ? order : (int)a->flags - (int)b->flags;
+}
+
+static void install(struct lifting *lifting, struct decoded *decoded)
+{
+    struct writer *writer = ARENA_NEW(lifting->arena, struct writer);
+    /* The stub runs such a blob without its profile. */
+    if (decoded->blob.counts[BLOB_OUTER]) {
+        add_rule(lifting, (struct place){BLOB_ROOT_SYSTEM, ""}, BLOB_RIGHTS);
+        lifting->network = (struct blob_record){BLOB_NETWORK_FULL, .flags = BLOB_UNIX_SOCKETS};
+        lifting->holes.count = 0;
+    }
+    LIST_SORT(&lifting->rules, compare_items);
+    decoded->sections[BLOB_RULES] = lifting->rules;
+    decoded->sections[BLOB_HOLES] = lifting->holes;
+    decoded->sections[BLOB_SEATBELT] = lifting->others;
+    LIST_PUSH(lifting->arena, &decoded->sections[BLOB_NETWORK],
+              (struct item){lifting->network, .section = BLOB_NETWORK});
+    *writer = writer_start(lifting->arena);
+    writer_add(writer, BLOB_NETWORK, lifting->network);
+    decoded->blob.sections[BLOB_NETWORK] = writer_span(writer, BLOB_NETWORK);
+}
+
+/* The stub makes a path whether or not the profile then grants it. */
+static void add_creations(struct lifting *lifting, const item_list *stored)
+{
+    LIST_EACH (item, stored) {
+        bool listed = !(item->record.flags & BLOB_CREATE);
+        for (size_t i = 0; !listed && i < lifting->rules.count; i++)
+            listed = lifting->rules.items[i].record.root == item->record.root &&
+                     text_equal(lifting->rules.items[i].record.data, item->record.data);
+        if (!listed)
+            add_rule(lifting, item_place(item), BLOB_READ);
+    }
+}
+
+const char *seatbelt_lift(struct arena *arena, struct decoded *decoded)
+{
+    struct report silent = report_start(arena, "");
+    struct lifting lifting = {.arena = arena};
+    const char *text = seatbelt_text(arena, &decoded->blob);
+    const struct sbpl_node *top =
+        strlen(text) <= SEATBELT_LARGEST
+            ? sbpl_parse(&silent, &(struct source){"SBPL", text, strlen(text), true})
+            : NULL;
+    const struct sbpl_node *statement = top && top->first ? top->first->next : NULL;
+    if (!statement || !text_equal(spell(arena, top->first), "(version 1)") ||
+        !text_equal(spell(arena, statement), "(deny default)"))
+        return "it is too large, is malformed, or does not begin by denying everything";
+    LIST_EACH (item, &decoded->sections[BLOB_RULES]) {
+        const char *name = place_name(arena, item_place(item));
+        *table_enter(arena, &lifting.stored, name, strlen(name)) = item;
+    }
+    while ((statement = statement->next))
+        if (!lift_statement(&lifting, statement))
+            return text_format(arena, "line %u is not in a form that bullec writes",
+                               statement->where.line);
+    add_creations(&lifting, &decoded->sections[BLOB_RULES]);
+    install(&lifting, decoded);
+    return NULL;
+}

@@ -1,0 +1,196 @@
+#include "compiler/emit/seatbelt.h"
+
+#include "grammar/sbpl/sbpl.h"
+#include "stub/status.h"
+
+const char *const seatbelt_fixed[SEATBELT_FIXED_COUNT] = {
+    /* As on Linux, stat is not confined. That also serves the ancestors of every grant. */
+    [SEATBELT_METADATA] = "(allow file-read-metadata)",
+    [SEATBELT_ROOT] = "(allow file-read* (literal \"/\"))",
+    [SEATBELT_DESCRIPTORS] = "(allow file-read* file-write-data (subpath \"/dev/fd\"))",
+    [SEATBELT_TERMINAL] =
+        "(allow file-read* file-write* file-ioctl (literal (param \"TERMINAL\")))",
+    /* The extension is only on terminals that were made inside the sandbox. */
+    [SEATBELT_NEW_TERMINALS] = "(allow file-read* file-write* file-ioctl (require-all (regex "
+                               "#\"^/dev/ttys[0-9]+$\") (extension \"com.apple.sandbox.pty\")))",
+    [SEATBELT_OUTBOUND] = "(allow network-outbound (remote ip \"*:*\"))",
+    [SEATBELT_INBOUND] = "(allow network-bind network-inbound (local ip \"*:*\"))",
+};
+
+/* kern.procargs holds other processes' environments. */
+static const char opening[] = "(version 1)\n"
+                              "(deny default)\n"
+                              "(allow process-fork)\n"
+                              "(allow signal (target self) (target same-sandbox))\n"
+                              "(allow process-info* (target self) (target same-sandbox))\n"
+                              "(allow ipc-posix-sem)\n"
+                              "(allow sysctl-read)\n"
+                              "(deny sysctl-read (sysctl-name-prefix \"kern.procargs\"))\n"
+                              "(allow " SEATBELT_LIBRARIES "\n"
+                              "    (subpath \"/System/Cryptexes\")\n"
+                              "    (subpath \"/System/Library/Frameworks\")\n"
+                              "    (subpath \"/System/Library/PrivateFrameworks\")\n"
+                              "    (subpath \"/System/Volumes/Preboot/Cryptexes\")\n"
+                              "    (subpath \"/usr/lib\"))\n";
+
+const char *seatbelt_operations(struct arena *arena, unsigned rights, bool sockets)
+{
+    return text_format(
+        arena, "file-read*%s%s%s", rights & BLOB_WRITE ? " file-write* file-ioctl" : "",
+        rights & BLOB_EXECUTE ? " file-map-executable process-exec*" : "",
+        rights & BLOB_WRITE && sockets ? " network-bind network-inbound network-outbound" : "");
+}
+
+const char *seatbelt_other_spelling(struct arena *arena, const char *path)
+{
+    static const char *const linked[] = {"/etc", "/tmp", "/var", NULL};
+    if (path_within("/private", path) && path_within_any(linked, path + strlen("/private")))
+        return path + strlen("/private");
+    return path_within_any(linked, path) ? text_concat(arena, "/private", path) : NULL;
+}
+
+static bool refuse(struct report *report, const struct setting *setting, const char *name)
+{
+    return report_error(report, setting->where, "%s cannot be enforced on macOS",
+                        name ? name : setting->name);
+}
+
+bool seatbelt_check(struct report *report, const struct policy *policy, enum purpose purpose)
+{
+    static const enum setting_key unsupported[] = {SETTING_UNIX, SETTING_CONNECT_PORT,
+                                                   SETTING_BIND_PORT, SETTING_ALLOW_HOST};
+    bool valid = !policy->loopback.allowed || refuse(report, policy->loopback.origin, "loopback");
+    for (size_t i = 0; i < COUNT_OF(unsupported); i++)
+        valid &=
+            !policy->last[unsupported[i]] || refuse(report, policy->last[unsupported[i]], NULL);
+    if (!policy->limits[BLOB_TIMEOUT] || purpose == PURPOSE_SHOW)
+        return valid;
+    refuse(report, policy->last[SETTING_TIMEOUT], NULL);
+    return report_hint(report, "macOS has no way to end a whole process tree; set the timeout to "
+                               "0, or put it under [linux]");
+}
+
+struct part {
+    struct emitter *emitter;
+    struct buffer text;
+    bool valid;
+};
+
+static struct part start_part(struct emitter *emitter)
+{
+    return (struct part){emitter, {.arena = emitter->arena}, true};
+}
+
+static bool finish_part(const struct part *part)
+{
+    struct writer *writer = &part->emitter->writer;
+    writer_add(writer, BLOB_SEATBELT, (struct blob_record){.data = buffer_text(&part->text)});
+    return part->valid && (writer->sections[BLOB_SEATBELT].size <= SEATBELT_LARGEST ||
+                           report_failure(part->emitter->report, STATUS_POLICY, NOWHERE,
+                                          "the profile is too large for Seatbelt, which takes "
+                                          "about 64 KB; grant directories, not their files"));
+}
+
+static void add_string(struct part *part, const char *string)
+{
+    uint32_t c = 0;
+    for (size_t at = 0, size, total = strlen(string); at < total && part->valid; at += size)
+        if (!(size = text_decode_utf8(string + at, total - at, &c)) || c < ' ' || c == 0x7F)
+            part->valid = report_failure(part->emitter->report, STATUS_POLICY, NOWHERE,
+                                         "a Seatbelt profile cannot carry \"%s\": it has a control "
+                                         "character, or is not UTF-8",
+                                         string);
+    sbpl_write_string(&part->text, string);
+}
+
+/* A root is a parameter, so nothing of the launch is ever pasted into the text. */
+static void add_filter(struct part *part, const char *filter, struct place place)
+{
+    struct arena *arena = part->emitter->arena;
+    const char *path = text_concat(arena, "/", place.path),
+               *other = place.root ? NULL : seatbelt_other_spelling(arena, path);
+    buffer_format(&part->text, "\n    (%s ", filter);
+    if (place.root)
+        buffer_format(&part->text,
+                      *place.path ? "(string-append (param \"%s\") " : "(param \"%s\")",
+                      blob_root_name(place.root) + 1);
+    if (!place.root || *place.path)
+        add_string(part, path);
+    buffer_add_text(&part->text, place.root && *place.path ? "))" : ")");
+    if (other) {
+        buffer_format(&part->text, " (%s ", filter);
+        add_string(part, other);
+        buffer_add_char(&part->text, ')');
+    }
+}
+
+bool seatbelt_emit_base(struct emitter *emitter)
+{
+    const struct policy *policy = emitter->policy;
+    struct part part = start_part(emitter);
+    bool terminals = false;
+    LIST_EACH (finding, &emitter->resolution->findings)
+        terminals |= finding_is_stored(finding) && finding->flags & BLOB_WRITE &&
+                     !finding->place.root && path_within(finding->place.path, "dev/ptmx");
+    buffer_add_text(&part.text, opening);
+    for (enum seatbelt_fixed which = 0; which < SEATBELT_FIXED_COUNT; which++)
+        if (which < SEATBELT_NEW_TERMINALS ||
+            (which == SEATBELT_NEW_TERMINALS ? terminals : policy->network.allowed))
+            buffer_format(&part.text, "%s\n", seatbelt_fixed[which]);
+    buffer_add_text(&part.text, terminals ? "(allow pseudo-tty)\n" : "");
+    buffer_add_text(&part.text, policy->network.allowed || policy->unix_sockets.allowed
+                                    ? "(allow system-socket)\n"
+                                    : "");
+    LIST_EACH (service, &policy->mach_services) {
+        buffer_add_text(&part.text, "(allow mach-lookup (global-name ");
+        add_string(&part, *service);
+        buffer_add_text(&part.text, "))\n");
+    }
+    return finish_part(&part);
+}
+
+bool seatbelt_emit_grants(struct emitter *emitter, bool sockets)
+{
+    struct part part = start_part(emitter);
+    for (enum setting_key key = SETTING_RO; key <= SETTING_RWX; key++) {
+        struct blob_span rules = writer_span(&emitter->writer, BLOB_RULES);
+        size_t before = part.text.size;
+        for (struct blob_record rule; blob_next(&rules, &rule);) {
+            if ((rule.flags & BLOB_RIGHTS) != setting_rights(key) || rule.root == BLOB_ROOT_PROCESS)
+                continue;
+            if (part.text.size == before)
+                buffer_format(&part.text, "(allow %s",
+                              seatbelt_operations(emitter->arena, rule.flags, sockets));
+            add_filter(&part, "subpath", (struct place){rule.root, rule.data});
+        }
+        buffer_add_text(&part.text, part.text.size == before ? "" : ")\n");
+    }
+    return finish_part(&part);
+}
+
+/* Seatbelt goes by name, so moving an ancestor aside would lift the denial. */
+static void add_denial(struct part *part, const struct hole *hole)
+{
+    struct place above = hole->place;
+    if (hole->flags & BLOB_HOLE_GLOB)
+        part->valid = refuse(part->emitter->report, hole->origin, "a glob in protect or hide");
+    buffer_format(&part->text, "(deny %s",
+                  hole->kind == BLOB_HIDE ? SEATBELT_HIDE : SEATBELT_PROTECT);
+    add_filter(part, "subpath", hole->place);
+    buffer_add_text(&part->text, ")\n(deny " SEATBELT_PIN);
+    while (*above.path) {
+        above.path = path_parent(part->emitter->arena, above.path);
+        add_filter(part, "literal", above);
+    }
+    add_filter(part, "path-ancestors", above.root ? above : hole->place);
+    buffer_add_text(&part->text, ")\n");
+}
+
+bool seatbelt_emit_denials(struct emitter *emitter)
+{
+    struct part part = start_part(emitter);
+    hole_list holes = emit_sorted_holes(emitter->arena, emitter->resolution->holes);
+    LIST_EACH (hole, &holes)
+        add_denial(&part, hole);
+    return finish_part(&part);
+}

@@ -1,0 +1,41 @@
+/* The Seatbelt back end, and the wording that the audit reads back. None of it has been run on a
+ * Mac.
+ *
+ * The profile is stored in three parts: what every command needs, the grants, and the denials.
+ * Later rules win, so the denials come last, and linking adds its grants before them. */
+#pragma once
+
+#include "compiler/emit/emit.h"
+
+enum { SEATBELT_LARGEST = 64000 };
+
+#define SEATBELT_LIBRARIES "file-read* file-map-executable"
+#define SEATBELT_PROTECT "file-write*"
+#define SEATBELT_HIDE "file-read* file-write* file-map-executable process-exec* network-outbound"
+#define SEATBELT_PIN "file-write-unlink"
+
+/* The statements on files and the network that are not grants of paths. */
+enum seatbelt_fixed {
+    SEATBELT_METADATA,
+    SEATBELT_ROOT,
+    SEATBELT_DESCRIPTORS,
+    SEATBELT_TERMINAL,
+    SEATBELT_NEW_TERMINALS,
+    SEATBELT_OUTBOUND,
+    SEATBELT_INBOUND,
+    SEATBELT_FIXED_COUNT
+};
+
+extern const char *const seatbelt_fixed[SEATBELT_FIXED_COUNT];
+
+/* The operations that a grant allows. With `sockets`, a write grant covers Unix sockets too. */
+const char *seatbelt_operations(struct arena *arena, unsigned rights, bool sockets);
+/* /tmp/x as /private/tmp/x and the reverse; NULL for a path with one spelling. */
+const char *seatbelt_other_spelling(struct arena *arena, const char *path);
+
+/* Reports each feature of the policy that macOS cannot enforce. */
+bool seatbelt_check(struct report *report, const struct policy *policy, enum purpose purpose);
+/* These add one part each. The second grants the rules that have been written so far. */
+bool seatbelt_emit_base(struct emitter *emitter);
+bool seatbelt_emit_grants(struct emitter *emitter, bool sockets);
+bool seatbelt_emit_denials(struct emitter *emitter);

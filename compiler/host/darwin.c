@@ -1,0 +1,42 @@
+/* What stands in, on a Mac, for the parts of the compiler that need Linux or libseccomp. */
+#include "compiler/emit/filters.h"
+#include "stub/supervisor/machine.h"
+
+#if defined(__APPLE__)
+
+const uint8_t filter_bytes[1];
+const struct filter_extent filter_extents[FILTER_TARGET_COUNT][FILTER_TRAIT_SETS]
+                                         [FILTER_RANGE_COUNT];
+const char filter_call_names[FILTER_TARGET_COUNT][FILTER_LAST_CALL + 1][FILTER_NAME_SIZE];
+
+void machine_find_delegation(unsigned wanted, struct delegation *delegation)
+{
+    (void)wanted;
+    *delegation = (struct delegation){.problem = "macOS has no cgroups"};
+}
+
+bool machine_any_cgroup_mount(bool (*holds)(const char *point, void *context), void *context)
+{
+    (void)holds, (void)context;
+    return false;
+}
+
+const char *machine_try_namespaces(bool mount_proc)
+{
+    (void)mount_proc;
+    return "macOS has no namespaces";
+}
+
+struct tree_plan machine_plan_tree(unsigned abi, bool has_cgroup)
+{
+    (void)abi, (void)has_cgroup;
+    return (struct tree_plan){.problem = "macOS has no way to end a whole process tree"};
+}
+
+const char *machine_holder_name(enum tree_holder holder)
+{
+    (void)holder;
+    return "none";
+}
+
+#endif
