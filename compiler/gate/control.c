@@ -84,6 +84,17 @@ static json_t *settle(struct session *session, struct host *host, bool accepted,
     return gate_ruling_json(host->arena, &ruling);
 }
 
+/* A pipe would be empty this time, and its rules silently gone. */
+static bool can_read_again(const struct session *session, struct host *host)
+{
+    LIST_EACH (flag, &session->request->flags->settings)
+        if ((flag->key == SETTING_RULES || flag->key == SETTING_ENV_FILE) &&
+            host_walk(host, "/", host_absolute(host, flag->value)).kind != HOST_FILE)
+            return report_error(host->report, NOWHERE,
+                                "cannot read %s again: it is not a regular file", flag->value);
+    return true;
+}
+
 static json_t *propose(struct session *session, struct host *host, const text_list *words,
                        bool always_ask)
 {
@@ -91,7 +102,8 @@ static json_t *propose(struct session *session, struct host *host, const text_li
     for (int fresh = 0; fresh <= 1; fresh++)
         LIST_EACH (word, fresh ? words : &session->current->added)
             LIST_PUSH(host->arena, &added, *word);
-    struct generation *proposed = session_compile(session, host, &added);
+    struct generation *proposed =
+        can_read_again(session, host) ? session_compile(session, host, &added) : NULL;
     if (!proposed)
         return NULL;
     withdraw_proposal(session);
@@ -119,12 +131,13 @@ static json_t *propose(struct session *session, struct host *host, const text_li
 static json_t *approve(struct session *session, struct host *host, const text_list *words)
 {
     const char *answer = words->count == 2 ? words->items[1] : "y";
-    json_int_t number = words->count && words->count <= 2 ? strtoll(words->items[0], NULL, 10) : 0;
+    char *rest = NULL;
+    json_int_t number = words->count && words->count <= 2 ? strtoll(words->items[0], &rest, 10) : 0;
     struct pending *slot = session->pending;
     while (slot < session->pending + SESSION_MOST_PENDING && slot->number != number)
         slot++;
-    if (number <= 0 || slot == session->pending + SESSION_MOST_PENDING || strlen(answer) != 1 ||
-        !strchr("ynap", *answer)) {
+    if (number <= 0 || *rest || slot == session->pending + SESSION_MOST_PENDING ||
+        strlen(answer) != 1 || !strchr("ynap", *answer)) {
         report_error(host->report, NOWHERE,
                      "expected /approve NUMBER [y|n|a|p], with the number of a pending request");
         return NULL;

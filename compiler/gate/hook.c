@@ -30,8 +30,8 @@ static void block_on_signal(int number)
 
 static void block_on_every_failure(struct arena *arena)
 {
-    static const int signals[] = {SIGABRT, SIGBUS,  SIGFPE,  SIGHUP,  SIGILL, SIGINT,
-                                  SIGPIPE, SIGSEGV, SIGTERM, SIGXCPU, SIGXFSZ};
+    static const int signals[] = {SIGABRT, SIGBUS,  SIGFPE, SIGHUP,  SIGILL,  SIGINT,  SIGPIPE,
+                                  SIGQUIT, SIGSEGV, SIGSYS, SIGTERM, SIGTRAP, SIGXCPU, SIGXFSZ};
     static char stack[64 * 1024];
     arena->exhausted = block;
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
@@ -121,6 +121,13 @@ static bool describe(const struct hook *hook, struct action *action)
     return !is_tool(hook, "WebFetch") || describe_fetch(hook, action);
 }
 
+/* The tool may drop "link/.." as text, where the kernel would follow the link. */
+static bool is_ambiguous(struct host *host, const char *path)
+{
+    const char *plain = path_tidy(host->arena, path);
+    return !text_equal(host_walk(host, "/", plain).real, host_walk(host, "/", path).real);
+}
+
 static bool is_policy_flag(const struct setting *flag)
 {
     for (const struct option *option = options; option->name; option++)
@@ -188,7 +195,7 @@ static bool open_gate(struct hook *hook)
     host->directory = NULL;
     LIST_EACH (flag, &hook->request->flags->settings)
         if (flag->key == SETTING_ENV && strchr(flag->value, '=') &&
-            policy_is_secret_name(flag->value))
+            policy_is_secret_name(text_copy(host->arena, flag->value, strcspn(flag->value, "="))))
             return report_error(
                 host->report, NOWHERE,
                 "a secret's value would be written into each command; pass its name alone");
@@ -213,6 +220,10 @@ static bool handle(struct hook *hook, const json_t *event)
     if (!describe(hook, &action))
         return report_error(hook->host->report, NOWHERE, "the input for %s is not as expected",
                             hook->tool);
+    if ((action.kind == ACTION_READ || action.kind == ACTION_WRITE) &&
+        is_ambiguous(hook->host, action.subject))
+        return report_error(hook->host->report, NOWHERE,
+                            "%s could mean two files; write it without \"..\"", action.subject);
     return open_gate(hook) && answer(hook, &action);
 }
 

@@ -13,13 +13,29 @@ struct judge {
     const struct rulebook *book;
     const char *search_path;
     struct judgement result;
+    bool moved;      /* a "cd" has been seen */
+    bool runs_input; /* a shell takes its commands from a pipe or a here-document */
 };
 
+static const char separators[] = " \t\r\n;&|(){}<>`$";
+
 static bool consider(struct judge *judge, text_list words, int depth);
+static void consider_wrapped(struct judge *judge, text_list words, int depth);
+
+static bool same_words(const text_list *one, const text_list *other)
+{
+    for (size_t i = 0; i < one->count; i++)
+        if (!text_equal(one->items[i], other->items[i]))
+            return false;
+    return true;
+}
 
 static void record(struct arena *arena, struct judgement *result, struct match match)
 {
-    if (result->matches.count < MOST_MATCHES)
+    bool repeated = false;
+    LIST_EACH (earlier, &result->matches)
+        repeated |= earlier->rule == match.rule && same_words(&earlier->prefix, &match.prefix);
+    if (!repeated && result->matches.count < MOST_MATCHES)
         LIST_PUSH(arena, &result->matches, match);
     if (!result->strictest || match.rule->decision > result->strictest->decision)
         result->strictest = match.rule;
@@ -44,7 +60,9 @@ static const char *locate(struct judge *judge, const char *program)
 static bool is_genuine(struct judge *judge, const char *program)
 {
     const char *path = locate(judge, program);
-    return path && !host_user_can_replace(judge->host, path);
+    /* Below /proc a path means one file to us and another to the command. */
+    return path && !path_within("/proc", host_walk(judge->host, "/", path).real) &&
+           !host_user_can_replace(judge->host, path);
 }
 
 /* host_executable says which files a name may stand for. */
@@ -92,7 +110,6 @@ static void match_from_every_word(struct judge *judge, text_list words)
 /* The last resort for text that cannot be parsed: its words, without any of the punctuation. */
 static void match_loosely(struct judge *judge, const char *text)
 {
-    static const char separators[] = " \t\r\n;&|(){}<>`$";
     text_list words = {0};
     for (size_t size; *(text += strspn(text, separators)); text += size) {
         char *word = text_copy(judge->host->arena, text, size = strcspn(text, separators)),
@@ -109,14 +126,17 @@ static bool consider_script(struct judge *judge, const char *text, int depth)
     struct shell_script script = depth < DEEPEST_SCRIPT ? shell_parse(judge->host->arena, text)
                                                         : (struct shell_script){.malformed = true};
     bool vouched = script.understood && script.commands.count;
-    if (script.malformed)
-        match_loosely(judge, text);
     LIST_EACH (command, &script.commands) {
         text_list words = {0};
         LIST_EACH (word, command)
             LIST_PUSH(judge->host->arena, &words, word->text);
         vouched &= consider(judge, words, depth + 1);
+        /* The first word may expand to nothing, or to a wrapper. */
+        if (command->items[0].dynamic)
+            consider_wrapped(judge, words, depth + 1);
     }
+    if (script.malformed || judge->runs_input)
+        match_loosely(judge, text);
     return vouched;
 }
 
@@ -134,19 +154,25 @@ static bool consider_shell(struct judge *judge, const text_list *words, int dept
 {
     bool plain = words->count == 3 &&
                  (text_equal(words->items[1], "-c") || text_equal(words->items[1], "-lc")),
-         has_script = false, vouched = false;
+         has_script = false, has_operand = false, vouched = false;
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
         if (has_script)
             vouched = consider_script(judge, word, depth);
-        has_script |= word[0] == '-' && word[1] != '-' && strchr(word, 'c');
+        bool is_option = word[0] == '-' || word[0] == '+';
+        has_script |= is_option && word[1] != '-' && strchr(word, 'c');
+        judge->runs_input |= text_equal(word, "-s") || text_equal(word, "/dev/stdin");
+        has_operand |= !is_option && *word && !text_ends_with(words->items[i - 1], "o");
     }
+    judge->runs_input |= !has_operand;
     return plain && vouched && is_genuine(judge, words->items[0]);
 }
 
-static const char shells[] = " sh bash dash ksh zsh ";
-static const char wrappers[] = " builtin busybox command doas env exec find flock ionice nice "
-                               "nohup setsid stdbuf strace sudo time timeout xargs ";
+static const char shells[] = " sh ash bash dash ksh mksh rbash zsh ";
+static const char wrappers[] =
+    " builtin bulle busybox chroot chrt command coproc doas env eval exec find flock function "
+    "ionice ltrace nice nohup nsenter parallel prlimit runuser script setpriv setsid stdbuf strace "
+    "su sudo taskset time timeout trap unshare watch xargs ";
 
 /* Where the wrapper's own options end is not known, so the command may start at any word. */
 static void consider_wrapped(struct judge *judge, text_list words, int depth)
@@ -156,9 +182,20 @@ static void consider_wrapped(struct judge *judge, text_list words, int depth)
         match_rules(judge, &words, true);
         if (!seen_shell && (seen_shell = is_one_of(words.items[0], shells)))
             consider_shell(judge, &words, depth);
-        else if (!seen_shell && strchr(words.items[0], ' '))
+        else if (!seen_shell && strpbrk(words.items[0], separators))
             match_loosely(judge, words.items[0]);
     }
+}
+
+/* A repository's configuration names programs for git to run, and any directory that is checked
+ * out can pose as a bare repository. */
+static bool is_known_safe(struct judge *judge, const text_list *words, int depth)
+{
+    const char *program = words->items[0];
+    if (text_equal(program, "cd") && depth > 0)
+        return judge->moved = true;
+    return !(judge->moved && is_one_of(program, " git ")) && safe_only_reads(words) &&
+           is_genuine(judge, program);
 }
 
 static bool consider(struct judge *judge, text_list words, int depth)
@@ -167,13 +204,17 @@ static bool consider(struct judge *judge, text_list words, int depth)
     bool allowed = match_rules(judge, &words, false);
     if (is_one_of(program, shells))
         return consider_shell(judge, &words, depth) || allowed;
-    if (is_one_of(program, " eval trap watch "))
+    if (is_one_of(program, " . source ") && words.count > 1)
+        judge->runs_input |= !*words.items[1] || text_equal(words.items[1], "/dev/stdin");
+    for (size_t i = 1; i < words.count && text_equal(program, "alias"); i++)
+        if (strchr(words.items[i], '='))
+            consider_script(judge, strchr(words.items[i], '=') + 1, depth);
+    if (is_one_of(program, " eval watch "))
         consider_script(
             judge,
             text_join(judge->host->arena, &(text_list){words.items + 1, words.count - 1, 0}, " "),
             depth);
-    if (safe_only_reads(&words) &&
-        (text_equal(program, "cd") ? depth > 0 : is_genuine(judge, program)))
+    if (is_known_safe(judge, &words, depth))
         return true;
     if (is_one_of(program, wrappers))
         consider_wrapped(judge, words, depth);

@@ -1,5 +1,5 @@
 /* One command: decide, ask if need be, and run it. */
-#include "compiler/driver/driver.h"
+#include "compiler/driver/handover.h"
 #include "compiler/gate/gate.h"
 #include "compiler/host/terminal.h"
 #include "compiler/host/write.h"
@@ -14,7 +14,7 @@ static void ask_person(struct host *host, const struct gate *gate, const struct 
     int answer = terminal < 0 ? -1 : 0;
     report_flush(host->report);
     for (const char *shown = prompt; answer == 0 || answer == 'p';) {
-        answer = terminal_ask(terminal, shown, "ynap");
+        answer = terminal_ask(terminal, shown, "yes no always policy");
         shown = answer == 'p'
                     ? text_format(host->arena, "%s\n%s", gate_policy_text(host, gate), prompt)
                     : "Type y, n, a or p: ";
@@ -51,7 +51,7 @@ int gate_once(struct host *host, struct request *request)
     }
     if (ruling.response == RESPONSE_DENY)
         return report_failure(host->report, STATUS_DENIED, NOWHERE, "denied: %s", ruling.reason);
-    /* Now with the command, so that it gets its executable. The warnings have been given. */
-    host->report->quiet = true;
-    return driver_run(host, request);
+    handover_execute(host,
+                     &(struct handover){.blob = &gate.compilation.blob, .flags = request->flags});
+    return 0;
 }

@@ -93,19 +93,21 @@ static const char *search_path(struct host *host, const struct compilation *comp
 {
     struct blob_record decider;
     const char *path = host_variable(host, "PATH");
-    bool is_set =
-        names_decide(&compilation->blob, "PATH", &decider) >= 0 && decider.kind == BLOB_ENV_SET;
+    bool is_named = names_decide(&compilation->blob, "PATH", &decider) >= 0,
+         is_set = is_named && decider.kind == BLOB_ENV_SET;
     for (size_t i = 0; is_set && i < compilation->policy.environment.count; i++)
         if (text_equal(compilation->policy.environment.items[i].name, "PATH"))
             return compilation->resolution.values[i].plain ? compilation->resolution.values[i].plain
                                                            : ".";
-    return path ? path : "/usr/bin:/bin";
+    return path && is_named && decider.kind == BLOB_ENV_PASS ? path : "/usr/bin:/bin";
 }
 
 bool gate_open(struct host *host, const struct request *request, bool can_ask, struct gate *gate)
 {
-    struct request without_command = *request;
-    without_command.words = (text_list){0};
+    struct request compiled = *request;
+    /* A command that will not be run needs no search for its libraries. */
+    if (request_has(request, SETTING_CHECK))
+        compiled.words = (text_list){0};
     *gate = (struct gate){.log = layer_value(request->flags, SETTING_LOG)};
     LIST_EACH (flag, &request->flags->settings)
         if (flag->key == SETTING_BYPASS && text_equal(flag->name, "--yolo"))
@@ -113,7 +115,7 @@ bool gate_open(struct host *host, const struct request *request, bool can_ask, s
                 host->report, NOWHERE,
                 "--yolo has two meanings; say --auto-approve to skip the prompts, or "
                 "--dangerously-bypass-approvals-and-sandbox to skip the sandbox too");
-    if (!compile(host, &without_command, PURPOSE_GATE, &gate->compilation))
+    if (!compile(host, &compiled, PURPOSE_GATE, &gate->compilation))
         return false;
     decoded_from_blob(host->arena, "the policy", &gate->compilation.blob, &gate->decoded);
     gate->search_path = search_path(host, &gate->compilation);

@@ -14,6 +14,30 @@ static const char *field(const json_t *request, const char *name)
     return json_string_value(json_object_get(request, name));
 }
 
+/* A field that was ignored could turn a question, such as "check": "true", into a run. */
+static bool check_fields(struct host *host, json_t *request)
+{
+    static const char *const names[] = {"id",      "command",  "ask",         "check",
+                                        "type",    "path",     "cwd",         "change",
+                                        "address", "protocol", "description", "line"};
+    enum { FIRST_BOOLEAN = 2, FIRST_STRING = 4 };
+    const char *name;
+    json_t *value;
+    json_object_foreach(request, name, value)
+    {
+        size_t i = 0;
+        while (i < COUNT_OF(names) && !text_equal(names[i], name))
+            i++;
+        if (i == COUNT_OF(names))
+            return report_error(host->report, NOWHERE, "unknown field \"%s\"", name);
+        if (i >= FIRST_BOOLEAN && !json_is_null(value) &&
+            !(i >= FIRST_STRING ? json_is_string(value) : json_is_boolean(value)))
+            return report_error(host->report, NOWHERE, "\"%s\" must be %s", name,
+                                i >= FIRST_STRING ? "a string" : "true or false");
+    }
+    return true;
+}
+
 static bool read_command(struct host *host, const json_t *command, text_list *words)
 {
     if (json_is_string(command)) {
@@ -42,6 +66,15 @@ static bool read_connection(struct host *host, const json_t *request, struct act
     return true;
 }
 
+static bool read_path(struct host *host, struct action *action)
+{
+    if (!action->subject || !*action->subject)
+        return report_error(host->report, NOWHERE, "\"path\" must be a string");
+    if (action->directory)
+        action->subject = path_join(host->arena, action->directory, action->subject);
+    return true;
+}
+
 static bool read_action(struct host *host, const json_t *request, struct action *action)
 {
     static const char *const kinds[] = {"exec", "read", "edit", "network"};
@@ -57,8 +90,7 @@ static bool read_action(struct host *host, const json_t *request, struct action 
     if (action->kind == ACTION_CONNECT)
         return read_connection(host, request, action);
     if (action->kind != ACTION_OTHER)
-        return (action->subject && *action->subject) ||
-               report_error(host->report, NOWHERE, "\"path\" must be a string");
+        return read_path(host, action);
     while (action->category < CATEGORY_COUNT &&
            !text_equal(gate_category_name(action->category), type))
         action->category++;
@@ -137,6 +169,8 @@ json_t *session_act(struct session *session, struct host *host, json_t *request,
 
 static json_t *reply_to(struct session *session, struct host *host, json_t *request)
 {
+    if (!check_fields(host, request))
+        return NULL;
     if (!field(request, "type"))
         report_error(host->report, NOWHERE, "a request is an object with a \"type\"");
     else if (!text_equal(field(request, "type"), "control"))

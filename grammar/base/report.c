@@ -116,15 +116,15 @@ bool report_suggest(struct report *report, const char *word, const text_list *ca
 void report_warning(struct report *report, struct location where, const char *format, ...)
 {
     FORMAT_MESSAGE(message);
-    if ((report->hinting = !report->quiet))
-        add_message(report, where, "\033[1;33m", "warning", message);
+    report->hinting = true;
+    add_message(report, where, "\033[1;33m", "warning", message);
 }
 
 void report_note(struct report *report, const char *format, ...)
 {
     FORMAT_MESSAGE(message);
-    if ((report->hinting = !report->quiet))
-        add_message(report, NOWHERE, "\033[1m", "note", message);
+    report->hinting = true;
+    add_message(report, NOWHERE, "\033[1m", "note", message);
 }
 
 void report_flush(struct report *report)

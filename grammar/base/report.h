@@ -29,7 +29,6 @@ struct report {
     int status; /* the first error's exit status, or 0 */
     unsigned errors;
     bool colour;
-    bool quiet;   /* warnings and notes are dropped */
     bool hinting; /* the last message was kept, so its hints are too */
 };
 

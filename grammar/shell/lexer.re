@@ -104,10 +104,15 @@ static bool scan_expansion(struct shell_reader *reader, struct word *word)
     scanner->token = scanner->cursor;
     word->dynamic = true;
     /*!re2c
-        "$(" { return substitute(reader, word, NULL); }
+        "$" "\\\n"* "(" { return substitute(reader, word, NULL); }
         "`" ([^`\\] | [\\] [^])* "`" {
-            return substitute(reader, word, without_backquote_escapes(scanner_text(scanner, 1, 1)));
+            char *text = scanner_text(scanner, 1, 1);
+            /* What \" means here depends on the quotes around it, and on the shell. */
+            reader->script->malformed |= strstr(text, "\\\"") != NULL;
+            return substitute(reader, word, without_backquote_escapes(text));
         }
+        /* bash's own ${ command; } and $[arithmetic]. */
+        "${" [ \t\n|] | "$[" { reader->script->malformed = true; return true; }
         "${" { add_token(reader, word, 0, 0); return scan_braces(reader, word); }
         "$" "$"? { add_token(reader, word, 0, 0); return true; }
         * { return malformed(reader); }
@@ -126,6 +131,8 @@ static bool scan_word_piece(struct shell_reader *reader, struct word *word)
         ['] [^']* ['] { word->quoted = true; add_token(reader, word, 1, 1); return true; }
         "$'" ([^'\\] | [\\] [^])* ['] {
             word->quoted = word->dynamic = true;
+            /* dash has no such string, and ends it at the first quote. */
+            reader->script->malformed |= memchr(scanner->token + 2, '\'', scanner_size(scanner) - 3) != NULL;
             add_token(reader, word, 2, 1);
             return true;
         }
@@ -151,7 +158,7 @@ static bool scan_word_piece(struct shell_reader *reader, struct word *word)
 static bool is_keyword(const char *text)
 {
     static const char keywords[][9] = {"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until",
-                                       "do", "done", "esac", "coproc", "function"};
+                                       "do", "done", "esac"};
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         if (text_equal(text, keywords[i]))
             return true;
@@ -174,6 +181,8 @@ static int scan_word(SHELL_YYSTYPE *value, struct shell_reader *reader)
     const char *text = buffer_text(&word.bytes);
     value->TOKEN_WORD = (struct shell_word){text, word.dynamic};
     reader->script->understood &= !word.dynamic;
+    /* A delimiter is never expanded, and dash starts a new command at "&>". */
+    reader->script->malformed |= reader->wants ? reader->wants >= SHELL_WANTS_DELIMITER && word.dynamic : reader->after_both;
     if (reader->wants >= SHELL_WANTS_DELIMITER)
         LIST_PUSH(reader->scanner.arena, &reader->documents,
                   (struct shell_document){text, word.quoted, reader->wants == SHELL_WANTS_TABBED_DELIMITER});
@@ -186,14 +195,16 @@ static int scan_word(SHELL_YYSTYPE *value, struct shell_reader *reader)
         reader->cases -= reader->cases && text_equal(text, "esac");
     }
     /* "{" and "do" also open a body in mid-line: function f {, for x do. */
-    bool opens = !word.quoted && (text_equal(text, "{") || (text_equal(text, "do") && !reader->plain));
+    bool opens = !word.quoted && (text_equal(text, "{") || (text_equal(text, "do") && reader->in_loop_head));
     if (opens || (reader->at_start && (is_assignment(start) || (!word.quoted && is_keyword(text))))) {
         bool was_at_start = reader->at_start;
         not_understood(reader);
         reader->at_start = true;
         return was_at_start ? SKIP : TOKEN_SEPARATOR;
     }
-    if (reader->at_start && !word.quoted && (text_equal(text, "for") || text_equal(text, "select") || text_equal(text, "case")))
+    if (reader->at_start)
+        reader->in_loop_head = !word.quoted && (text_equal(text, "for") || text_equal(text, "select"));
+    if (reader->at_start && (reader->in_loop_head || (!word.quoted && text_equal(text, "case"))))
         not_understood(reader);
     reader->at_start = false;
     return TOKEN_WORD;
@@ -210,6 +221,9 @@ static void skip_document(struct shell_reader *reader, const struct shell_docume
         next = text + size + (text[size] == '\n');
         if (size == strlen(document->delimiter) && !strncmp(text, document->delimiter, size))
             break;
+        /* bash also takes a delimiter that is split over two lines, or that ")" follows. */
+        reader->script->malformed |= (!document->literal && size && text[size - 1] == '\\') ||
+                                     (reader->nested && text_starts_with(text, document->delimiter));
     }
     /* With no delimiter in sight, "<<" may have been a shift, and the body commands. */
     reader->script->malformed |= !*line;
@@ -224,7 +238,7 @@ static void skip_document(struct shell_reader *reader, const struct shell_docume
 static int separator(struct shell_reader *reader, bool understood)
 {
     reader->script->understood &= understood;
-    reader->plain = false;
+    reader->plain = reader->after_both = false;
     reader->at_start = true;
     return TOKEN_SEPARATOR;
 }
@@ -239,8 +253,10 @@ static int end_line(struct shell_reader *reader)
 
 static int close_parenthesis(struct shell_reader *reader)
 {
-    if (reader->nested && !reader->open && !reader->cases)
+    if (reader->nested && !reader->open && !reader->cases) {
+        reader->script->malformed |= reader->documents.count > 0;
         return TOKEN_YYEOF;
+    }
     reader->open -= reader->open > 0;
     return separator(reader, false);
 }
@@ -268,11 +284,14 @@ static int scan(SHELL_YYSTYPE *value, struct shell_reader *reader)
         [<>] "(" { return scan_word(value, reader); }
         digit* "<<" { return redirection(reader, SHELL_WANTS_DELIMITER); }
         digit* "<<-" { return redirection(reader, SHELL_WANTS_TABBED_DELIMITER); }
-        (digit* | "{" identifier "}") ("<" | ">" | ">>" | ">|" | "<>" | "<&" | ">&" | "<<<") | "&>" ">"? {
+        (digit* | "{" identifier "}") ("<" | ">" | ">>" | ">|" | "<>" | "<&" | ">&" | "<<<") {
             return redirection(reader, SHELL_WANTS_FILE);
         }
+        "&>" ">"? { reader->after_both = true; return redirection(reader, SHELL_WANTS_FILE); }
+        /* In bash the "-" ends the word. */
+        digit* [<>] "&" blank* "-" { not_understood(reader); return SKIP; }
         * { return scan_word(value, reader); }
-        $ { reader->script->malformed |= reader->nested; return TOKEN_YYEOF; }
+        $ { reader->script->malformed |= reader->nested || reader->open; return TOKEN_YYEOF; }
     */
 }
 

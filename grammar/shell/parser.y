@@ -23,6 +23,8 @@ struct shell_reader {
     size_t open, cases; /* parentheses and case statements that are open */
     bool at_start;     /* of a command, where keywords and assignments are special */
     bool plain;        /* nothing but words so far */
+    bool in_loop_head; /* the command began with "for" or "select" */
+    bool after_both;   /* the command has had a "&>" */
     enum { SHELL_WANTS_ANY, SHELL_WANTS_FILE, SHELL_WANTS_DELIMITER, SHELL_WANTS_TABBED_DELIMITER } wants;
     LIST(struct shell_document) documents; /* here-documents that begin at the next line */
 };

@@ -15,7 +15,8 @@ struct shell_script {
     LIST(shell_command) commands;
     /* It is nothing but literal commands joined by && || ; | and line ends. */
     bool understood;
-    /* A quote or a bracket is left open, or nested too deeply, so commands may have been missed. */
+    /* Commands may have been missed: a quote or a bracket is left open, or nested too deeply, or
+     * shells disagree on the text. */
     bool malformed;
 };
 
