@@ -1,0 +1,34 @@
+"""gate.py SCRIPT GATE...: times round trips to a served gate, and watches its memory."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+
+
+def resident(process):
+    with open(f"/proc/{process.pid}/status") as status:
+        return next(line.split()[1] for line in status if line.startswith("VmRSS"))
+
+
+def measure(label, request, action):
+    line, times = json.dumps({**request, "check": True}).encode() + b"\n", []
+    with subprocess.Popen(sys.argv[2:], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as gate:
+        for count in range(100_000):
+            start = time.perf_counter()
+            gate.stdin.write(line)
+            gate.stdin.flush()
+            reply = gate.stdout.readline()
+            times.append(time.perf_counter() - start)
+            assert json.loads(reply)["action"] == action, reply
+            if count == 1000:
+                early = resident(gate)
+        print(f"  --serve, {label}: {statistics.median(times) * 1e6:.0f} us; "
+              f"{early} KiB after 1,000 requests, {resident(gate)} KiB after 100,000")
+
+
+measure("a command that a rule matches", {"type": "exec", "command": ["tool7", "run507"]}, "ask")
+measure("a known-safe command", {"type": "exec", "command": ["ls", "-l"]}, "run")
+measure("a script of three commands", {"type": "exec", "command": sys.argv[1]}, "ask")
+measure("an edit", {"type": "edit", "path": "src/main.c"}, "ask")
