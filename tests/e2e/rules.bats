@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Rules files, the known-safe list, and how scripts are judged.
-# shellcheck disable=SC2016,SC1003 # the scripts are data
+# shellcheck disable=SC2016,SC1003,SC2154 # the scripts are data, and bats sets stderr
 
 load helpers
 load gate
