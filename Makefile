@@ -9,6 +9,8 @@ BUILD_CC ?= cc
 STUB_CC ?= $(if $(shell command -v musl-gcc),musl-gcc,$(CC))
 STUB_CFLAGS ?= -Os -fno-asynchronous-unwind-tables -fno-pie
 STUB_LDFLAGS ?= -static -no-pie -s -Wl,--gc-sections,-z,noseparate-code,-z,norelro,--build-id=none
+ARM64_CC ?= aarch64-linux-gnu-gcc
+FOR_ARM64 = --no-print-directory BUILD=$(BUILD)/arm64 STUB_CC=$(ARM64_CC)
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
 COMMON = -std=gnu11 -D_GNU_SOURCE -I. -I$(GENERATED) -ffunction-sections -fdata-sections
@@ -43,7 +45,7 @@ PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec bulle-supervisor)
 MANUAL = $(wildcard man/*.[157])
 APPARMOR = $(DESTDIR)$(PREFIX)/share/doc/bulle/bulle.apparmor
 
-.PHONY: all clean install uninstall
+.PHONY: all arm64 clean install uninstall
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
@@ -96,6 +98,10 @@ $(BUILD)/bulle-exec: $(STUB_OBJECTS)
 $(BUILD)/bulle-supervisor: $(SUPERVISOR_OBJECTS)
 $(BUILD)/bulle-exec $(BUILD)/bulle-supervisor:
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+
+# What an arm64 machine needs to run blobs. The compiler, with its libraries, stays on this one.
+arm64:
+	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,bulle-exec bulle-supervisor)
 
 manual_path = $(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $1))/$(notdir $1)
 

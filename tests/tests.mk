@@ -12,7 +12,8 @@ test: test-programs units sanitized-units
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/probe $(BUILD)/prober $(BUILD)/toml-decode
 
-test-kernels: all $(BUILD)/probe
+test-kernels: all arm64 $(BUILD)/probe
+	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,probe call)
 	@tests/kernels/run
 
 test-tools: test-programs
@@ -33,6 +34,9 @@ $(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/libbul
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/probe: $(patsubst %.c,$(BUILD)/runtime/%.o,$(wildcard tests/tools/probe*.c))
+	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+
+$(BUILD)/call: $(BUILD)/runtime/tests/kernels/call.o
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
 $(BUILD)/prober: $(BUILD)/runtime/tests/property/prober.o
