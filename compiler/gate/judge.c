@@ -121,6 +121,16 @@ static void match_loosely(struct judge *judge, const char *text)
     match_from_every_word(judge, words);
 }
 
+/* The first word may expand to nothing, to a wrapper, or to the fallback in ${name:-fallback}. */
+static void consider_expanded(struct judge *judge, text_list words, int depth)
+{
+    const char *sign = strpbrk(words.items[0], "-=+");
+    consider_wrapped(judge, words, depth);
+    if (sign)
+        match_loosely(judge,
+                      text_join(judge->host->arena, &words, " ") + (sign + 1 - words.items[0]));
+}
+
 static bool consider_script(struct judge *judge, const char *text, int depth)
 {
     struct shell_script script = depth < DEEPEST_SCRIPT ? shell_parse(judge->host->arena, text)
@@ -131,9 +141,8 @@ static bool consider_script(struct judge *judge, const char *text, int depth)
         LIST_EACH (word, command)
             LIST_PUSH(judge->host->arena, &words, word->text);
         vouched &= consider(judge, words, depth + 1);
-        /* The first word may expand to nothing, or to a wrapper. */
         if (command->items[0].dynamic)
-            consider_wrapped(judge, words, depth + 1);
+            consider_expanded(judge, words, depth + 1);
     }
     if (script.malformed || judge->runs_input)
         match_loosely(judge, text);

@@ -24,8 +24,12 @@ def measure(label, request, action):
             assert json.loads(reply)["action"] == action, reply
             if count == 1000:
                 early = resident(gate)
-        print(f"  --serve, {label}: {statistics.median(times) * 1e6:.0f} us; "
-              f"{early} KiB after 1,000 requests, {resident(gate)} KiB after 100,000")
+        late = resident(gate)
+    start = time.perf_counter()
+    subprocess.run(sys.argv[2:], input=line * len(times), stdout=subprocess.DEVNULL, check=True)
+    streamed = (time.perf_counter() - start) / len(times)
+    print(f"  --serve, {label}: {streamed * 1e6:.0f} us streamed, {statistics.median(times) * 1e6:.0f} us round trip; "
+          f"{early} KiB after 1,000 requests, {late} KiB after 100,000")
 
 
 measure("a command that a rule matches", {"type": "exec", "command": ["tool7", "run507"]}, "ask")

@@ -141,7 +141,8 @@ caught() {
         "d'ep'loy \"n\"\\ow" $'dep\\\nloy now' '! deploy now' '(deploy now)' '{ deploy now; }' \
         'if deploy now; then :; fi' 'for x in 1; do deploy now; done' 'set 1; for x do deploy now; done' \
         'case a in a) deploy now;; esac' 'f() { deploy now; }; f' 'function f { deploy now; }; f' \
-        'function f if deploy now; then :; fi; f' 'coproc X if deploy now; then :; fi; wait' '$none deploy now'
+        'function f if deploy now; then :; fi; f' 'coproc X if deploy now; then :; fi; wait' '$none deploy now' \
+        '${none:-deploy} now'
 }
 
 @test "a forbidden command is found in any substitution" {
