@@ -140,8 +140,8 @@ static bool consider_script(struct judge *judge, const char *text, int depth)
         text_list words = {0};
         LIST_EACH (word, command)
             LIST_PUSH(judge->host->arena, &words, word->text);
-        vouched &= consider(judge, words, depth + 1);
-        if (command->items[0].dynamic)
+        vouched &= words.count && consider(judge, words, depth + 1);
+        if (words.count && command->items[0].dynamic)
             consider_expanded(judge, words, depth + 1);
     }
     if (script.malformed || judge->runs_input)

@@ -28,7 +28,8 @@ def measure(label, request, action):
     start = time.perf_counter()
     subprocess.run(sys.argv[2:], input=line * len(times), stdout=subprocess.DEVNULL, check=True)
     streamed = (time.perf_counter() - start) / len(times)
-    print(f"  --serve, {label}: {streamed * 1e6:.0f} us streamed, {statistics.median(times) * 1e6:.0f} us round trip; "
+    print(f"  --serve, {label}: {streamed * 1e6:.0f} us streamed, "
+          f"{statistics.median(times) * 1e6:.0f} us round trip; "
           f"{early} KiB after 1,000 requests, {late} KiB after 100,000")
 
 
