@@ -24,10 +24,10 @@ static void consider_wrapped(struct judge *judge, text_list words, int depth);
 
 static bool same_words(const text_list *one, const text_list *other)
 {
-    for (size_t i = 0; i < one->count; i++)
+    for (size_t i = 0; i < one->count && i < other->count; i++)
         if (!text_equal(one->items[i], other->items[i]))
             return false;
-    return true;
+    return one->count == other->count;
 }
 
 static void record(struct arena *arena, struct judgement *result, struct match match)
