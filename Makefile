@@ -26,11 +26,13 @@ GENERATED ?= $(BUILD)/generated
 PROFILES = $(sort $(wildcard profiles/*.toml))
 PARSERS = $(patsubst %.y,$(GENERATED)/%.c,$(wildcard grammar/*/parser.y))
 LEXERS = $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*/lexer.re))
-GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(GENERATED)/filters.c
+GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(FILTERS)
+FILTERS = $(GENERATED)/filters.c
 
 GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
+MACHINE_SOURCES = $(addprefix stub/supervisor/,delegation.c machine.c userns.c)
 SHARED_SOURCES = $(addprefix stub/,abi.c blob.c format.c gaps.c names.c places.c sha256.c) \
-	$(addprefix stub/supervisor/,delegation.c hosts.c machine.c userns.c)
+	stub/supervisor/hosts.c $(MACHINE_SOURCES)
 LIBRARY_SOURCES = $(filter-out $(GENERATOR_SOURCES),$(wildcard grammar/*/*.c compiler/*/*.c)) \
 	$(addprefix compiler/,compile.c depfile.c link.c) $(SHARED_SOURCES)
 STUB_SOURCES = $(filter-out stub/darwin.c,$(wildcard stub/*.c))
@@ -44,6 +46,23 @@ SUPERVISOR_OBJECTS = $(SUPERVISOR_SOURCES:%.c=$(BUILD)/runtime/%.o) $(BUILD)/run
 PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec bulle-supervisor)
 MANUAL = $(wildcard man/*.[157])
 APPARMOR = $(DESTDIR)$(PREFIX)/share/doc/bulle/bulle.apparmor
+
+# A Mac has no supervisor, ELF, seccomp or static executables, and its linker is not GNU's.
+SYSTEM ?= $(shell uname -s)
+ifeq ($(SYSTEM),Darwin)
+STUB_CC = $(CC)
+STUB_CFLAGS = -Os
+STUB_LDFLAGS = -Wl,-dead_strip
+STUB_SOURCES = $(DARWIN_STUB_SOURCES)
+# Clang objects to these in bison's output and in sums of enumerators.
+WARNINGS += -Wno-unused-but-set-variable -Wno-enum-enum-conversion -Wno-unknown-warning-option
+STATIC =
+FILTERS =
+MACHINE_SOURCES =
+LIBRARIES = -ljansson
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,-dead_strip
+PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec)
+endif
 
 .PHONY: all arm64 clean install uninstall
 .DELETE_ON_ERROR:

@@ -82,15 +82,22 @@ static bool check_exposure(struct host *host, const struct request *request, enu
     return true;
 }
 
+static bool check_target(struct report *report, const struct policy *policy, enum purpose purpose)
+{
+    if (policy->target == BLOB_MACOS)
+        return seatbelt_check(report, policy, purpose);
+    return BLOB_NATIVE_TARGET != BLOB_MACOS ||
+           report_error(report, NOWHERE, "a Mac has no seccomp filters; compile for %s on Linux",
+                        blob_target_name(policy->target));
+}
+
 bool compile(struct host *host, const struct request *request, enum purpose purpose,
              struct compilation *result)
 {
     struct report *report = host->report;
     return config_load(host, layer_value(request->flags, SETTING_CONFIG), &result->config) &&
            policy_merge(host, request, &result->config, &result->policy) &&
-           (result->policy.target != BLOB_MACOS ||
-            seatbelt_check(report, &result->policy, purpose)) &&
-
+           check_target(report, &result->policy, purpose) &&
            (purpose != PURPOSE_FILE || refuse_stored_secrets(report, &result->policy)) &&
            resolve(host, &result->policy, purpose, &result->resolution) &&
            check_exposure(host, request, purpose, result) &&

@@ -124,9 +124,9 @@ static void copy_sections(struct emitter *emitter, const struct decoded *portabl
 static bool link_seatbelt(struct emitter *emitter, const struct blob *portable)
 {
     size_t index = 0;
-    if (portable->counts[BLOB_SEATBELT] != 3)
+    if (portable->counts[BLOB_SEATBELT] < 3)
         return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
-                              "the Seatbelt profile is not in the three parts that bullec writes");
+                              "the Seatbelt profile is not in the parts that bullec writes");
     BLOB_EACH (part, portable, BLOB_SEATBELT) {
         if (index++ != 1)
             writer_add(&emitter->writer, BLOB_SEATBELT, part);
@@ -135,6 +135,15 @@ static bool link_seatbelt(struct emitter *emitter, const struct blob *portable)
             return false;
     }
     return true;
+}
+
+/* A hole with two spellings is read back as two, which share their origins. */
+static void copy_hole_origins(struct emitter *emitter, const item_list *holes)
+{
+    LIST_EACH (hole, holes)
+        if (hole == holes->items || hole[-1].origins.items != hole->origins.items)
+            LIST_EACH (origin, &hole->origins)
+                LIST_PUSH(emitter->arena, &emitter->origins, *origin);
 }
 
 bool link_in_memory(struct host *host, const struct decoded *portable, struct decoded *linked)
@@ -157,6 +166,8 @@ bool link_in_memory(struct host *host, const struct decoded *portable, struct de
     struct emitter emitter = emitter_start(host->report, &policy, &resolution);
     copy_sections(&emitter, portable);
     emit_discoveries(&emitter);
+    if (policy.target == BLOB_MACOS)
+        copy_hole_origins(&emitter, &portable->sections[BLOB_HOLES]);
     if ((policy.target == BLOB_MACOS && !link_seatbelt(&emitter, &portable->blob)) ||
         !emitter_finish(&emitter, true, &blob))
         return false;

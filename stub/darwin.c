@@ -3,6 +3,7 @@
 #include "stub/launch.h"
 #include "stub/places.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -76,7 +77,8 @@ static const char *terminal_parameter(void)
 static const char *find_in(const char *list, const char *name)
 {
     for (size_t size; list && *list; list += size + (list[size] == ':')) {
-        char *directory = memcpy(reserve((size = strcspn(list, ":")) + 1), list, size);
+        size = strcspn(list, ":");
+        char *directory = memcpy(reserve(size + 1), list, size);
         const char *path = make_path("%s/%s", size ? directory : ".", name);
         if (access(path, X_OK) == 0)
             return path;
@@ -96,10 +98,18 @@ static const char *find_program(const struct launch *launch)
     return *path == '-' ? make_path("./%s", path) : path;
 }
 
+/* They are listed, not counted through: one may lie above the current limit. */
 static void close_descriptors_at_exec(const struct launch *launch)
 {
-    for (int descriptor = STDERR_FILENO + 1, end = getdtablesize(); descriptor < end; descriptor++)
-        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    DIR *open_ones = opendir("/dev/fd");
+    if (!open_ones)
+        die(STATUS_SETUP, "cannot list the open descriptors: %s", strerror(errno));
+    for (const struct dirent *entry; (entry = readdir(open_ones));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > STDERR_FILENO)
+            fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    }
+    closedir(open_ones);
     for (size_t i = 0; i < launch->kept_count; i++)
         must(fcntl(launch->kept[i], F_SETFD, 0), "keep a descriptor");
 }

@@ -5,12 +5,13 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # The same programs, but they obey BULLE_TEST_ABI and so can stand in for an older kernel.
 TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
 
-.PHONY: test test-kernels test-programs test-tools units sanitized-units bench
+.PHONY: check-macos golden-sbpl test-macos test test-kernels test-programs test-tools units sanitized-units bench
 
 test: test-programs units sanitized-units
 	@tests/run
 
-test-programs: all $(TESTING_PROGRAMS) $(BUILD)/probe $(BUILD)/prober $(BUILD)/toml-decode
+test-programs: all $(TESTING_PROGRAMS) $(BUILD)/testing/bulle-exec-darwin
+test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/toml-decode
 
 test-kernels: all arm64 $(BUILD)/probe
 	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,probe call)
@@ -18,6 +19,15 @@ test-kernels: all arm64 $(BUILD)/probe
 
 test-tools: test-programs
 	@tools=$$(tests/toolchains/install) && TEST_TOOLS=$$tools tests/run tests/toolchains/*.bats
+
+check-macos: $(GENERATED_SOURCES)
+	@MAKE='$(MAKE)' BUILD='$(BUILD)' tests/macos/cross-compile
+
+test-macos: all $(BUILD)/probe
+	@tests/macos/run $(BUILD)
+
+golden-sbpl: $(BUILD)/bullec
+	tests/macos/golden $< testdata/sbpl
 
 units: $(UNITS)
 
@@ -51,6 +61,12 @@ $(BUILD)/testing/bulle-supervisor: stub/abi.c $(filter-out %/abi.o,$(SUPERVISOR_
 $(BUILD)/testing/bulle-exec $(BUILD)/testing/bulle-supervisor:
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMMON) -DBULLE_TESTING $(STUB_CFLAGS) $(STUB_LDFLAGS) -o $@ $^
+
+# The macOS stub, for Linux. It runs BULLE_TEST_SANDBOX_EXEC in place of sandbox-exec.
+$(BUILD)/testing/bulle-exec-darwin: $(DARWIN_STUB_SOURCES) $(wildcard stub/*.h)
+	@mkdir -p $(@D)
+	$(STUB_CC) $(COMMON) $(WARNINGS) $(STRICT) -DBULLE_TESTING -DBULLE_TESTING_DARWIN $(STUB_CFLAGS) \
+		$(STUB_LDFLAGS) -o $@ $(DARWIN_STUB_SOURCES)
 
 $(BUILD)/bench/race: $(BUILD)/objects/tests/bench/race.o
 	@mkdir -p $(@D)

@@ -8,6 +8,11 @@ enum { UNKNOWN_CALLS = FILTER_LAST_CALL + 1, FOREIGN_CALLS, CASE_COUNT };
 
 bool calls_validate(struct report *report, const struct decoded *decoded)
 {
+    /* A Mac's bullec has no names for the calls, and would miss what a filter lets through. */
+    if (BLOB_NATIVE_TARGET == BLOB_MACOS && decoded->blob.target != BLOB_MACOS)
+        return report_failure(report, STATUS_POLICY, NOWHERE,
+                              "%s is for %s, and cannot be audited on macOS", decoded->name,
+                              blob_target_name(decoded->blob.target));
     LIST_EACH (item, &decoded->sections[BLOB_FILTERS]) {
         long invalid = bpf_first_invalid(&item->record);
         if (invalid >= 0)

@@ -11,7 +11,10 @@ struct lifting {
     struct table stored; /* the rules of the PATH section, by name; they lend their labels only */
     item_list rules, holes, others;
     struct blob_record network;
-    bool denying; /* a denial on files has been seen, which a later grant would undo */
+    const struct item *part; /* the stored record that holds the statement being read */
+    /* Later statements win, and diff compares them as sets. So their order is fixed: denials of
+     * whole operations, then all that is allowed, then the other denials. */
+    bool allowing, denying;
 };
 
 const char *seatbelt_text(struct arena *arena, const struct blob *blob)
@@ -102,7 +105,8 @@ static bool lift_paths(struct lifting *lifting, bool allows, const char *operati
             LIST_PUSH(
                 lifting->arena, &lifting->holes,
                 (struct item){{hides, place.root, .data = place.path, .size = strlen(place.path)},
-                              .section = BLOB_HOLES});
+                              .section = BLOB_HOLES,
+                              .origins = lifting->part->origins});
     }
     return true;
 }
@@ -135,9 +139,9 @@ static bool is_plain_filter(const struct sbpl_node *filter)
 static bool lift_other(struct lifting *lifting, const char *text, const char *operations,
                        const struct sbpl_node *filter)
 {
-    static const char *const known[] = {"ipc-posix-sem", "mach-lookup",  "process-fork",
-                                        "process-info*", "pseudo-tty",   "signal",
-                                        "sysctl-read",   "system-socket"};
+    static const char *const known[] = {"ipc-posix-sem", "mach-lookup",   "process-fork",
+                                        "process-info*", "pseudo-tty",    "signal",
+                                        "sysctl-read",   "system-socket", "nvram*"};
     for (; filter; filter = filter->next)
         if (!is_plain_filter(filter))
             return false;
@@ -154,6 +158,11 @@ static bool lift_statement(struct lifting *lifting, const struct sbpl_node *stat
     text_list names = {0};
     if (allows ? lifting->denying : !text_starts_with(text, "(deny "))
         return false;
+    lifting->allowing |= allows;
+    bool opens = text_equal(text, "(deny nvram*)") || text_equal(text, "(deny process-info*)");
+    if (opens && lifting->allowing)
+        return false;
+    lifting->denying |= !allows && !opens;
     for (enum seatbelt_fixed which = 0; which < SEATBELT_FIXED_COUNT; which++) {
         if (text_equal(text, seatbelt_fixed[which])) {
             lifting->network.kind |= which >= SEATBELT_OUTBOUND ? BLOB_NETWORK_FULL : 0;
@@ -164,7 +173,6 @@ static bool lift_statement(struct lifting *lifting, const struct sbpl_node *stat
     for (; filter && filter->kind == SBPL_SYMBOL; filter = filter->next)
         LIST_PUSH(lifting->arena, &names, filter->text);
     const char *operations = text_join(lifting->arena, &names, " ");
-    lifting->denying |= !allows && text_starts_with(operations, "file");
     return lift_other(lifting, text, operations, filter) ||
            lift_paths(lifting, allows, operations, filter);
 }
@@ -210,6 +218,16 @@ static void add_creations(struct lifting *lifting, const item_list *stored)
     }
 }
 
+/* `*end` is the line after the current part. */
+static void seek_part(struct lifting *lifting, const item_list *parts, unsigned line, unsigned *end)
+{
+    while (line >= *end && lifting->part != &parts->items[parts->count - 1]) {
+        lifting->part = lifting->part ? lifting->part + 1 : parts->items;
+        for (const char *at = lifting->part->record.data; *at; at++)
+            *end += *at == '\n';
+    }
+}
+
 const char *seatbelt_lift(struct arena *arena, struct decoded *decoded)
 {
     struct report silent = report_start(arena, "");
@@ -227,10 +245,12 @@ const char *seatbelt_lift(struct arena *arena, struct decoded *decoded)
         const char *name = place_name(arena, item_place(item));
         *table_enter(arena, &lifting.stored, name, strlen(name)) = item;
     }
-    while ((statement = statement->next))
+    for (unsigned end = 1; (statement = statement->next);) {
+        seek_part(&lifting, &decoded->sections[BLOB_SEATBELT], statement->where.line, &end);
         if (!lift_statement(&lifting, statement))
             return text_format(arena, "line %u is not in a form that bullec writes",
                                statement->where.line);
+    }
     add_creations(&lifting, &decoded->sections[BLOB_RULES]);
     install(&lifting, decoded);
     return NULL;

@@ -11,21 +11,24 @@ const char *const seatbelt_fixed[SEATBELT_FIXED_COUNT] = {
     [SEATBELT_TERMINAL] =
         "(allow file-read* file-write* file-ioctl (literal (param \"TERMINAL\")))",
     /* The extension is only on terminals that were made inside the sandbox. */
-    [SEATBELT_NEW_TERMINALS] = "(allow file-read* file-write* file-ioctl (require-all (regex "
-                               "#\"^/dev/ttys[0-9]+$\") (extension \"com.apple.sandbox.pty\")))",
+    [SEATBELT_NEW_TERMINALS] = ("(allow file-read* file-write* file-ioctl (require-all (regex "
+                                "#\"^/dev/ttys[0-9]+$\") (extension \"com.apple.sandbox.pty\")))"),
     [SEATBELT_OUTBOUND] = "(allow network-outbound (remote ip \"*:*\"))",
     [SEATBELT_INBOUND] = "(allow network-bind network-inbound (local ip \"*:*\"))",
 };
 
-/* kern.procargs holds other processes' environments. */
+/* Denying by default does not cover process-info* or nvram*. Another process's environment can be
+ * read if either process-info* or kern.procargs is allowed, so both are denied by name. */
+static const char closing[] = "(deny sysctl-read (sysctl-name-prefix \"kern.procargs\"))\n";
 static const char opening[] = "(version 1)\n"
                               "(deny default)\n"
+                              "(deny nvram*)\n"
+                              "(deny process-info*)\n"
                               "(allow process-fork)\n"
                               "(allow signal (target self) (target same-sandbox))\n"
                               "(allow process-info* (target self) (target same-sandbox))\n"
                               "(allow ipc-posix-sem)\n"
                               "(allow sysctl-read)\n"
-                              "(deny sysctl-read (sysctl-name-prefix \"kern.procargs\"))\n"
                               "(allow " SEATBELT_LIBRARIES "\n"
                               "    (subpath \"/System/Cryptexes\")\n"
                               "    (subpath \"/System/Library/Frameworks\")\n"
@@ -59,6 +62,8 @@ bool seatbelt_check(struct report *report, const struct policy *policy, enum pur
 {
     static const enum setting_key unsupported[] = {SETTING_UNIX, SETTING_CONNECT_PORT,
                                                    SETTING_BIND_PORT, SETTING_ALLOW_HOST};
+    if (policy->view.count)
+        return report_error(report, NOWHERE, "a private view cannot be enforced on macOS");
     bool valid = !policy->loopback.allowed || refuse(report, policy->loopback.origin, "loopback");
     for (size_t i = 0; i < COUNT_OF(unsupported); i++)
         valid &=
@@ -74,17 +79,22 @@ struct part {
     struct emitter *emitter;
     struct buffer text;
     bool valid;
+    const struct setting *origin;
 };
 
 static struct part start_part(struct emitter *emitter)
 {
-    return (struct part){emitter, {.arena = emitter->arena}, true};
+    return (struct part){emitter, {.arena = emitter->arena}, true, NULL};
 }
 
 static bool finish_part(const struct part *part)
 {
     struct writer *writer = &part->emitter->writer;
-    writer_add(writer, BLOB_SEATBELT, (struct blob_record){.data = buffer_text(&part->text)});
+    struct blob_record record = {.data = buffer_text(&part->text)};
+    if (part->origin)
+        emit_record(part->emitter, BLOB_SEATBELT, record, origin_of(part->origin, NULL));
+    else
+        writer_add(writer, BLOB_SEATBELT, record);
     return part->valid && (writer->sections[BLOB_SEATBELT].size <= SEATBELT_LARGEST ||
                            report_failure(part->emitter->report, STATUS_POLICY, NOWHERE,
                                           "the profile is too large for Seatbelt, which takes "
@@ -168,29 +178,46 @@ bool seatbelt_emit_grants(struct emitter *emitter, bool sockets)
     return finish_part(&part);
 }
 
-/* Seatbelt goes by name, so moving an ancestor aside would lift the denial. */
-static void add_denial(struct part *part, const struct hole *hole)
+static bool emit_hole(struct emitter *emitter, const struct hole *hole)
 {
-    struct place above = hole->place;
+    struct part part = start_part(emitter);
     if (hole->flags & BLOB_HOLE_GLOB)
-        part->valid = refuse(part->emitter->report, hole->origin, "a glob in protect or hide");
-    buffer_format(&part->text, "(deny %s",
+        return refuse(emitter->report, hole->origin, "a glob in protect or hide");
+    part.origin = hole->origin;
+    buffer_format(&part.text, "(deny %s",
                   hole->kind == BLOB_HIDE ? SEATBELT_HIDE : SEATBELT_PROTECT);
-    add_filter(part, "subpath", hole->place);
-    buffer_add_text(&part->text, ")\n(deny " SEATBELT_PIN);
+    add_filter(&part, "subpath", hole->place);
+    buffer_add_text(&part.text, ")\n");
+    return finish_part(&part);
+}
+
+/* Seatbelt goes by name, so moving an ancestor aside would lift the denial. Siblings share one
+ * statement. */
+static void add_pin(struct part *closure, struct place hole)
+{
+    struct part pin = start_part(closure->emitter);
+    struct place above = hole;
+    buffer_add_text(&pin.text, "(deny " SEATBELT_PIN);
     while (*above.path) {
-        above.path = path_parent(part->emitter->arena, above.path);
-        add_filter(part, "literal", above);
+        above.path = path_parent(closure->emitter->arena, above.path);
+        add_filter(&pin, "literal", above);
     }
-    add_filter(part, "path-ancestors", above.root ? above : hole->place);
-    buffer_add_text(&part->text, ")\n");
+    if (above.root)
+        add_filter(&pin, "path-ancestors", above);
+    buffer_add_text(&pin.text, ")\n");
+    if ((hole.root || *hole.path) && !strstr(buffer_text(&closure->text), buffer_text(&pin.text)))
+        buffer_add_text(&closure->text, buffer_text(&pin.text));
 }
 
 bool seatbelt_emit_denials(struct emitter *emitter)
 {
-    struct part part = start_part(emitter);
+    struct part closure = start_part(emitter);
     hole_list holes = emit_sorted_holes(emitter->arena, emitter->resolution->holes);
-    LIST_EACH (hole, &holes)
-        add_denial(&part, hole);
-    return finish_part(&part);
+    LIST_EACH (hole, &holes) {
+        if (!emit_hole(emitter, hole))
+            return false;
+        add_pin(&closure, hole->place);
+    }
+    buffer_add_text(&closure.text, closing);
+    return finish_part(&closure);
 }

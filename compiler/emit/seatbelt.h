@@ -1,8 +1,8 @@
 /* The Seatbelt back end, and the wording that the audit reads back. None of it has been run on a
  * Mac.
  *
- * The profile is stored in three parts: what every command needs, the grants, and the denials.
- * Later rules win, so the denials come last, and linking adds its grants before them. */
+ * The profile is stored in parts: what every command needs, the grants, one part for each hole, and
+ * the other denials. Later rules win, so the denials come last. Linking replaces the grants. */
 #pragma once
 
 #include "compiler/emit/emit.h"
@@ -35,7 +35,7 @@ const char *seatbelt_other_spelling(struct arena *arena, const char *path);
 
 /* Reports each feature of the policy that macOS cannot enforce. */
 bool seatbelt_check(struct report *report, const struct policy *policy, enum purpose purpose);
-/* These add one part each. The second grants the rules that have been written so far. */
+/* These add the parts, in order. The second grants the rules that have been written so far. */
 bool seatbelt_emit_base(struct emitter *emitter);
 bool seatbelt_emit_grants(struct emitter *emitter, bool sockets);
 bool seatbelt_emit_denials(struct emitter *emitter);

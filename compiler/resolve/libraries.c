@@ -136,7 +136,7 @@ static bool try_cache(struct closure *closure, const struct loaded *needer, cons
     struct resolver *resolver = closure->resolver;
     if (!resolver->loader_cache.text) {
         resolver->loader_cache = host_map(resolver->host, LOADER_CACHE);
-        findings_grant(resolver, (struct finding){{BLOB_ROOT_SYSTEM, LOADER_CACHE + 1},
+        findings_grant(resolver, (struct finding){{BLOB_ROOT_SYSTEM, &LOADER_CACHE[1]},
                                                   .flags = BLOB_READ | BLOB_SKIP_MISSING,
                                                   .cause = CAUSE_LIBRARY});
     }

@@ -133,4 +133,4 @@ test_a_private_network_is_refused_without_user_namespaces() {
     [ ! -e started ]
 }
 
-run_tests
+LINUX_ONLY="port, socket and host rules" run_tests

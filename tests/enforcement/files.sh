@@ -48,7 +48,7 @@ test_a_read_only_file_cannot_be_emptied() {
     denied bulle --ro "$OUTSIDE" -- "$PROBE" truncate "$OUTSIDE/file"
     denied bulle --ro "$OUTSIDE" -- "$PROBE" open-truncating "$OUTSIDE/file" 0
     denied bulle --ro "$OUTSIDE" -- "$PROBE" open-truncating "$OUTSIDE/file" 3
-    denied bulle --ro "$OUTSIDE" -- "$PROBE" openat2-truncating "$OUTSIDE/file"
+    on_macos || denied bulle --ro "$OUTSIDE" -- "$PROBE" openat2-truncating "$OUTSIDE/file"
     [ -s "$OUTSIDE/file" ]
     allowed bulle --rw "$OUTSIDE" -- "$PROBE" open-truncating "$OUTSIDE/file" 1
     [ ! -s "$OUTSIDE/file" ]
@@ -76,11 +76,13 @@ test_the_harmless_devices_work() {
 }
 
 test_a_read_only_device_takes_no_ioctl() {
+    needs_linux "the entropy ioctl"
     allowed bulle --rw /dev/urandom -- "$PROBE" device-ioctl /dev/urandom
     allowed_below 5 bulle -- "$PROBE" device-ioctl /dev/urandom
 }
 
 test_a_directory_swapped_for_a_symlink_stops_the_launch() {
+    needs_linux "grants by descriptor"
     mkdir -p "$TOP/granted/inner"
     bullec --ro "$TOP/granted/inner" -o "$TOP/blob" -- "$PROBE" write started
     allowed bulle-exec "$TOP/blob"
@@ -93,6 +95,7 @@ test_a_directory_swapped_for_a_symlink_stops_the_launch() {
 }
 
 test_nesting_gives_the_narrower_rights() {
+    needs_linux "nested sandboxes"
     set -- bulle tool --rox "$PROBE" --ro "$OUTSIDE" --
     allowed "$@" bulle tool --ro "$OUTSIDE" -- "$PROBE" read "$OUTSIDE/file"
     denied "$@" bulle -- "$PROBE" read "$OUTSIDE/file"

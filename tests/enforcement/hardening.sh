@@ -10,6 +10,7 @@ start_outsider() {
 }
 
 test_dangerous_calls_are_refused() {
+    needs_linux "seccomp"
     for call in TIOCSTI wide-TIOCSTI TIOCLINUX mount open_tree; do
         allowed "$PROBE" call $call
         denied bulle -- "$PROBE" call $call
@@ -17,6 +18,7 @@ test_dangerous_calls_are_refused() {
 }
 
 refuses_optional_call() {
+    needs_linux "seccomp"
     "$PROBE" call "$1" || skip "this kernel refuses $1 to everyone"
     denied bulle -- "$PROBE" call "$1"
 }
@@ -35,10 +37,12 @@ test_bpf_is_refused() {
 }
 
 test_no_new_privileges() {
+    needs_linux "prctl"
     allowed bulle -- "$PROBE" no-new-privileges
 }
 
 test_another_process_keeps_its_limits() {
+    needs_linux "prlimit"
     start_outsider
     allowed "$PROBE" limit "$outsider"
     denied bulle -- "$PROBE" limit "$outsider"
@@ -52,6 +56,7 @@ test_an_outside_process_gets_no_signal_where_the_kernel_can() {
 }
 
 test_an_outside_process_keeps_its_environment() {
+    needs_linux "/proc"
     start_outsider
     allowed "$PROBE" read "/proc/$outsider/environ"
     denied bulle tool -- "$PROBE" read "/proc/$outsider/environ"
@@ -59,6 +64,7 @@ test_an_outside_process_keeps_its_environment() {
 }
 
 test_debuggers_work_inside() {
+    needs_linux "ptrace"
     allowed bulle -- "$PROBE" debug-child
 }
 

@@ -136,7 +136,7 @@ is_hard() {
 test_nofile_is_soft_and_hard() {
     allowed bulle --nofile 16 -- "$PROBE" use-descriptor 15
     denied bulle --nofile 16 -- "$PROBE" use-descriptor 16
-    denied bulle --nofile 16 --timeout 1m -- "$PROBE" use-descriptor 16
+    on_macos || denied bulle --nofile 16 --timeout 1m -- "$PROBE" use-descriptor 16
     is_hard nofile 16 16
 }
 
@@ -147,11 +147,12 @@ test_fsize_is_soft_and_hard() {
 }
 
 test_cpu_time_is_soft_and_hard() {
-    allowed bulle tool --cpu-time 7s -- grep -E 'cpu time +7 +7 ' /proc/self/limits
+    on_macos || allowed bulle tool --cpu-time 7s -- grep -E 'cpu time +7 +7 ' /proc/self/limits
     is_hard cpu-time 7s 7
 }
 
 test_cpu_time_kills_a_process_that_spins() {
+    needs_linux "SIGKILL at the hard limit"
     [ -z "${BULLE_TEST_ABI:-}" ] || skip "is slow, and the same at every ABI"
     allowed bulle --cpu-time 1s -- "$PROBE" use-processor 20
     exits 137 bulle --cpu-time 1s -- "$PROBE" use-processor 5000

@@ -4,6 +4,7 @@
 . "${0%/*}/harness"
 
 needs_namespaces() {
+    ! on_macos || return 0
     bulle doctor --json | tr -d ' \n' | grep -q '"user_namespaces":{"available":true' ||
         skip "needs user namespaces"
 }
@@ -48,6 +49,7 @@ test_a_link_is_no_way_into_a_hole() {
 }
 
 test_proc_is_no_way_into_a_hole() {
+    needs_linux "/proc"
     make_tree
     stopped write /proc/self/cwd/a/b/kept/file
     stopped write "/proc/self/root$PWD/a/b/kept/file"
@@ -63,6 +65,7 @@ test_the_working_directory_can_be_protected() {
 }
 
 test_no_capability_is_left() {
+    needs_linux "capabilities"
     make_tree
     allowed bulle --ro /proc --protect a -- cat /proc/self/status
     [ "$(grep -cE '^Cap(Inh|Prm|Eff|Amb):.0{16}$' "$TOP/output")" = 4 ] || fail "$(cat "$TOP/output")"
@@ -70,6 +73,7 @@ test_no_capability_is_left() {
 }
 
 test_a_view_shows_only_its_binds() {
+    needs_linux "private views"
     needs_namespaces
     printf 'ro-bind:%s:/probe\nro-bind:%s:/data\n' "$PROBE" "$OUTSIDE" >"$TOP/conf"
     allowed bullec --bubble "$TOP/conf" -o "$TOP/blob"

@@ -20,17 +20,20 @@ test_offline_stops_tcp_and_udp() {
 }
 
 test_offline_stops_mptcp() {
+    needs_linux "MPTCP"
     "$PROBE" bind mptcp 0 || skip "this kernel has no MPTCP"
     allowed sends mptcp stream 0 network
     denied sends mptcp stream 0 offline
 }
 
 test_offline_stops_a_32_bit_call() {
+    needs_linux "32-bit calls"
     "$PROBE" 32-bit-socket || skip "this kernel has no 32-bit entry point"
     denied bulle offline -- "$PROBE" 32-bit-socket
 }
 
 test_offline_stops_a_datagram_pair_from_reaching_a_named_socket() {
+    needs_linux "abstract sockets"
     for kind in pair raw-pair; do
         allowed sends $kind datagram "$OUTSIDE/socket" network --rw "$OUTSIDE"
         denied sends $kind datagram "$OUTSIDE/socket" offline
@@ -59,11 +62,13 @@ test_offline_has_unix_sockets_only_where_they_are_confined() {
 test_a_unix_socket_with_no_grant_is_denied_where_the_kernel_can() {
     allowed sends stream stream "$OUTSIDE/socket" network --rw "$OUTSIDE"
     allowed_below 9 sends stream stream "$OUTSIDE/socket" network
+    ! on_macos || return 0
     allowed "$PROBE" serve stream "@bulle-test-$$" "$PROBE" send stream "@bulle-test-$$"
     allowed_below 6 sends stream stream "@bulle-test-$$" network
 }
 
 test_strict_refuses_a_gap_and_states_it() {
+    needs_linux "Landlock's gaps"
     if [ "$ABI" -ge 9 ]; then
         allowed bulle --strict -- "$PROBE" abi
     else

@@ -159,4 +159,4 @@ test_a_timeout_is_refused_only_when_nothing_can_hold_the_tree() {
     fi
 }
 
-run_tests
+LINUX_ONLY="the supervisor" run_tests

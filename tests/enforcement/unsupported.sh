@@ -39,4 +39,4 @@ test_doctor_says_whether_landlock_is_there() {
     fi
 }
 
-run_tests
+LINUX_ONLY="Landlock" run_tests

@@ -28,11 +28,13 @@ static long try_open_truncating(char **arguments)
     return openat(AT_FDCWD, arguments[0], O_TRUNC | (int)strtol(arguments[1], NULL, 10));
 }
 
+#if defined(__linux__)
 static long try_openat2_truncating(char **path)
 {
     struct kernel_open_how how = {.flags = O_TRUNC};
     return syscall(KERNEL_OPENAT2, AT_FDCWD, *path, &how, sizeof how);
 }
+#endif
 
 static long try_remove(char **path)
 {
@@ -96,7 +98,9 @@ const struct action file_actions[] = {
     {"write", 1, try_write},
     {"truncate", 1, try_truncate},
     {"open-truncating", 2, try_open_truncating},
+#if defined(__linux__)
     {"openat2-truncating", 1, try_openat2_truncating},
+#endif
     {"remove", 1, try_remove},
     {"mkdir", 1, try_mkdir},
     {"mkfifo", 1, try_mkfifo},

@@ -73,6 +73,7 @@ static long raise_limit(char **arguments)
     return setrlimit(which, &limit);
 }
 
+#if defined(__linux__)
 /* O_PATH needs no grant, so Landlock has no say in this. */
 static long clone_into_cgroup(char **path)
 {
@@ -86,6 +87,7 @@ static long clone_into_cgroup(char **path)
         _exit(0);
     return child < 0 ? -1 : wait(NULL);
 }
+#endif
 
 /* put FILE TEXT */
 static long put_text(char **arguments)
@@ -101,7 +103,9 @@ const struct action limit_actions[] = {
     {"use-descriptor", 1, use_descriptor},
     {"use-file-size", 1, use_file_size},
     {"raise", 2, raise_limit},
+#if defined(__linux__)
     {"clone-into", 1, clone_into_cgroup},
+#endif
     {"put", 2, put_text},
     {0},
 };

@@ -7,14 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/wait.h>
+
+#if defined(__linux__)
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
-#include <sys/wait.h>
+#endif
 
 static long print_abi(char **none)
 {
     (void)none;
-    long abi = syscall(KERNEL_LANDLOCK_CREATE_RULESET, NULL, 0, LANDLOCK_QUERY_VERSION);
+    long abi = 0;
+#if defined(__linux__)
+    abi = syscall(KERNEL_LANDLOCK_CREATE_RULESET, NULL, 0, LANDLOCK_QUERY_VERSION);
+#endif
     return printf("%ld\n", abi < 0 ? 0 : abi);
 }
 
@@ -32,6 +38,7 @@ static long try_signal(char **process)
     return kill(parse_process(*process), SIGWINCH);
 }
 
+#if defined(__linux__)
 static long try_limit(char **process)
 {
     const uint64_t no_cores[2] = {0, 0};
@@ -100,14 +107,17 @@ static long try_32_bit_socket(char **none)
     return -1;
 #endif
 }
+#endif
 
 const struct action process_actions[] = {
     {"abi", 0, print_abi},
     {"signal", 1, try_signal},
+#if defined(__linux__)
     {"limit", 1, try_limit},
     {"debug-child", 0, try_debugging_a_child},
     {"no-new-privileges", 0, check_no_new_privileges},
     {"call", 1, try_call},
     {"32-bit-socket", 0, try_32_bit_socket},
+#endif
     {0},
 };

@@ -16,6 +16,10 @@
 
 enum { PROTOCOL_MPTCP = 262 };
 
+#if defined(__APPLE__)
+#define MSG_FASTOPEN 0
+#endif
+
 struct address {
     union {
         struct sockaddr any;

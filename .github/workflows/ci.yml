@@ -1,0 +1,28 @@
+name: CI
+on: [push, pull_request]
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - name: Install micromamba, through which check-macos gets zig
+        uses: mamba-org/setup-micromamba@v2
+      - name: Allow user namespaces, which holes and views need
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run
+
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - name: Install the build tools
+        run: |
+          brew install bison jansson make re2c
+          echo "$(brew --prefix bison)/bin" >>"$GITHUB_PATH"
+      - name: Build and test
+        run: gmake -j3 CPPFLAGS="-I$(brew --prefix)/include" LDFLAGS="-L$(brew --prefix)/lib" test-macos
