@@ -261,7 +261,7 @@ static int close_parenthesis(struct shell_reader *reader)
     return separator(reader, false);
 }
 
-static int redirection(struct shell_reader *reader, int wants)
+static int redirection(struct shell_reader *reader, unsigned wants)
 {
     not_understood(reader);
     reader->wants = wants;
