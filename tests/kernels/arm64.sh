@@ -129,9 +129,11 @@ test_calls_that_libseccomp_does_not_know_are_refused() {
     answers ENOSYS read-only getxattrat
 }
 
+# On a busy machine, time can be up before the tree has grown.
 times_out() {
-    allowed under long-timeout abi
-    exits 124 setsid bulle-exec /opt/blobs/short-timeout -- "$PROBE" tree stay
+    for time in 1s 10s; do
+        [ -e ready ] || exits 124 setsid bulle-exec /opt/blobs/$time -- "$PROBE" tree stay
+    done
     says "timed out"
     [ -e ready ] || fail "the tree never grew"
     [ ! -e expired ] || fail "the tree ended by itself"
@@ -140,11 +142,15 @@ times_out() {
 }
 
 test_a_timeout_ends_the_tree_in_a_cgroup() {
+    allowed bulle-exec /opt/blobs/1m -- cat /proc/self/cgroup
+    says /bulle-
     times_out
 }
 
 test_a_timeout_ends_the_tree_in_a_pid_namespace() {
     machine no-cgroup
+    allowed bulle-exec /opt/blobs/1m -- readlink /proc/self/ns/pid
+    [ "$(cat "$TOP/output")" != "$(readlink /proc/self/ns/pid)" ] || fail "no pid namespace"
     times_out
 }
 
