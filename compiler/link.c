@@ -51,6 +51,19 @@ static const char *entry_for_rule(struct arena *arena, const struct blob_record 
                        rule->flags & BLOB_CREATE_DIRECTORY ? "/" : "");
 }
 
+/* A macOS rule has the rights of the profile, which is what was audited, and the markers of the
+ * stored rule. With no stored rule it is a second spelling, or in a part that is copied. */
+static void add_rule(struct arena *arena, struct policy *policy, const struct item *item)
+{
+    struct blob_record rule = item->record;
+    if (policy->target == BLOB_MACOS) {
+        if (!item->source)
+            return;
+        rule.flags = item->source->record.flags;
+    }
+    add_entries(arena, policy, item, entry_for_rule(arena, &rule));
+}
+
 /* The environment is copied, and is only needed here for the command's PATH and library path. */
 static void add_variable(struct arena *arena, struct policy *policy,
                          const struct blob_record *record)
@@ -95,7 +108,7 @@ static void recover_policy(struct arena *arena, const struct decoded *portable,
         policy->workspace =
             text_concat(arena, workspace->record.root ? "~/" : "/", workspace->record.data);
     LIST_EACH (item, &portable->sections[BLOB_RULES])
-        add_entries(arena, policy, item, entry_for_rule(arena, &item->record));
+        add_rule(arena, policy, item);
     LIST_EACH (item, &portable->sections[BLOB_DEFERRED])
         add_deferred(arena, policy, item);
     LIST_EACH (item, &portable->sections[BLOB_ENVIRONMENT])

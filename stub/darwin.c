@@ -132,7 +132,7 @@ static const char **add_sandbox_arguments(struct launch *launch, const char **ne
 
 void launch_confined(struct launch *launch)
 {
-    size_t count = 0;
+    size_t count = 1;
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
         if (rule.flags & BLOB_CREATE)
             close(launch_open(launch, &rule));

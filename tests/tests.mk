@@ -5,9 +5,9 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # The same programs, but they obey BULLE_TEST_ABI and so can stand in for an older kernel.
 TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
 
-.PHONY: check-macos golden-sbpl test-macos test test-kernels test-programs test-tools units sanitized-units bench
+.PHONY: check-macos darwin-compiler golden-sbpl test-macos test test-kernels test-programs test-tools units sanitized-units bench
 
-test: test-programs units sanitized-units
+test: test-programs darwin-compiler units sanitized-units
 	@tests/run
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/testing/bulle-exec-darwin
@@ -25,6 +25,11 @@ check-macos: $(GENERATED_SOURCES)
 
 test-macos: all $(BUILD)/probe
 	@tests/macos/run $(BUILD)
+
+# A bullec that takes this machine for a Mac, so that linking can be tested.
+darwin-compiler: $(GENERATED_SOURCES)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/darwin GENERATED=$(GENERATED) CFLAGS=-O0 \
+		CPPFLAGS=-DBULLE_TESTING_DARWIN $(BUILD)/darwin/bullec
 
 golden-sbpl: $(BUILD)/bullec
 	tests/macos/golden $< testdata/sbpl

@@ -9,7 +9,7 @@ struct item {
     struct blob_record record;
     enum blob_section section;
     origin_list origins;
-    const struct item *source; /* the rule that a bind shows */
+    const struct item *source; /* the rule that a bind shows, or that a macOS grant came from */
 };
 
 typedef LIST(struct item) item_list;

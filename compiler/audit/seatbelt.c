@@ -11,7 +11,8 @@ struct lifting {
     struct table stored; /* the rules of the PATH section, by name; they lend their labels only */
     item_list rules, holes, others;
     struct blob_record network;
-    const struct item *part; /* the stored record that holds the statement being read */
+    const struct item *grants; /* the stored record that linking replaces */
+    const struct item *part;   /* the stored record that holds the statement being read */
     /* Later statements win, and diff compares them as sets. So their order is fixed: denials of
      * whole operations, then all that is allowed, then the other denials. */
     bool allowing, denying;
@@ -71,6 +72,7 @@ static void add_rule(struct lifting *lifting, struct place place, unsigned right
                          strlen(place.path)},
                         .section = BLOB_RULES};
     item.record.flags |= stored ? stored->record.flags & BLOB_CREATE : 0;
+    item.source = lifting->part == lifting->grants ? stored : NULL;
     item.origins = label ? label->origins : item.origins;
     LIST_PUSH(lifting->arena, &lifting->rules, item);
 }
@@ -231,7 +233,7 @@ static void seek_part(struct lifting *lifting, const item_list *parts, unsigned 
 const char *seatbelt_lift(struct arena *arena, struct decoded *decoded)
 {
     struct report silent = report_start(arena, "");
-    struct lifting lifting = {.arena = arena};
+    struct lifting lifting = {.arena = arena, .grants = decoded->sections[BLOB_SEATBELT].items + 1};
     const char *text = seatbelt_text(arena, &decoded->blob);
     const struct sbpl_node *top =
         strlen(text) <= SEATBELT_LARGEST

@@ -32,6 +32,11 @@ for part in sections['SBPL']: part.data = part.data.replace(b'''$1''', b'''$2'''
     ! cmp -s "$BLOB" "$TOP/edited"
 }
 
+needs_mac_bullec() {
+    MAC_BULLEC=$BUILD/darwin/bullec
+    [[ -x $MAC_BULLEC ]] || skip "needs make darwin-compiler"
+}
+
 LAST='(deny sysctl-read (sysctl-name-prefix "kern.procargs"))'
 
 @test "every built-in gives its golden profile" {
@@ -147,6 +152,40 @@ LAST='(deny sysctl-read (sysctl-name-prefix "kern.procargs"))'
     says "must be linked there"
     run --separate-stderr launch "$BLOB" -- /bin/true
     ((status)) && says link
+}
+
+@test "linking on a would-be Mac gives the bytes of compiling there" {
+    needs_mac_bullec
+    for policy in offline tool,guard,git 'offline --rox which:git --hide ?/tmp/x --rw +~/made/'; do
+        # shellcheck disable=SC2086 # several words
+        for_macos --portable $policy && "$MAC_BULLEC" -o "$TOP/direct" $policy
+        "$MAC_BULLEC" link "$BLOB" -o "$TOP/linked"
+        diff <(bullec dump "$TOP/direct") <(bullec dump "$TOP/linked")
+        cmp "$TOP/direct" "$TOP/linked"
+    done
+}
+
+@test "linking grants nothing that the audited profile does not" {
+    needs_mac_bullec
+    for_macos --portable offline --ro /usr/share
+    edit_blob "$BLOB" '
+for rule in sections["PATH"]: rule.flags |= 2
+sections["PATH"].append(Record(flags=1, data=b"usr/bin"))'
+    "$MAC_BULLEC" link "$BLOB" -o "$TOP/linked"
+    works bullec why "$TOP/linked" read /usr/share/x
+    exits 1 bullec why "$TOP/linked" write /usr/share/x
+    exits 1 bullec why "$TOP/linked" read /usr/bin/x
+}
+
+@test "a would-be Mac refuses to compile or audit for Linux, and to make a view" {
+    needs_mac_bullec
+    exits 2 "$MAC_BULLEC" --target linux-x86_64 -o "$BLOB"
+    says "on Linux"
+    exits 2 "$MAC_BULLEC" --bubble /dev/null -o "$BLOB"
+    says "cannot be enforced on macOS"
+    bullec -o "$BLOB"
+    exits 4 "$MAC_BULLEC" dump "$BLOB"
+    says "cannot be audited on macOS"
 }
 
 @test "a profile edited into a form that bullec does not write is refused" {
