@@ -7,6 +7,8 @@ int main(int count, char **arguments, char **environment)
     static command_handler *const handlers[COMMAND_COUNT] = {
         [COMMAND_RUN] = driver_run,
         [COMMAND_SHOW] = driver_show,
+        [COMMAND_TRACE] = driver_trace,
+        [COMMAND_SCRATCH] = driver_scratch,
         [COMMAND_GATE] = driver_gate,
         [COMMAND_BUBBLE] = driver_bubble,
         [COMMAND_DOCTOR] = driver_doctor,

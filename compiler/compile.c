@@ -91,16 +91,27 @@ static bool check_target(struct report *report, const struct policy *policy, enu
                         blob_target_name(policy->target));
 }
 
+bool compile_merge(struct host *host, const struct request *request, enum purpose purpose,
+                   struct compilation *result)
+{
+    return config_load(host, layer_value(request->flags, SETTING_CONFIG), &result->config) &&
+           policy_merge(host, request, &result->config, &result->policy) &&
+           check_target(host->report, &result->policy, purpose) &&
+           (purpose != PURPOSE_FILE || refuse_stored_secrets(host->report, &result->policy));
+}
+
+bool compile_merged(struct host *host, const struct request *request, enum purpose purpose,
+                    struct compilation *result)
+{
+    return resolve(host, &result->policy, purpose, &result->resolution) &&
+           check_exposure(host, request, purpose, result) &&
+           emit(host->report, &result->policy, &result->resolution, purpose != PURPOSE_RUN,
+                &result->blob);
+}
+
 bool compile(struct host *host, const struct request *request, enum purpose purpose,
              struct compilation *result)
 {
-    struct report *report = host->report;
-    return config_load(host, layer_value(request->flags, SETTING_CONFIG), &result->config) &&
-           policy_merge(host, request, &result->config, &result->policy) &&
-           check_target(report, &result->policy, purpose) &&
-           (purpose != PURPOSE_FILE || refuse_stored_secrets(report, &result->policy)) &&
-           resolve(host, &result->policy, purpose, &result->resolution) &&
-           check_exposure(host, request, purpose, result) &&
-           emit(report, &result->policy, &result->resolution, purpose != PURPOSE_RUN,
-                &result->blob);
+    return compile_merge(host, request, purpose, result) &&
+           compile_merged(host, request, purpose, result);
 }

@@ -12,3 +12,8 @@ struct compilation {
 
 bool compile(struct host *host, const struct request *request, enum purpose purpose,
              struct compilation *result);
+/* Its two halves, for a caller that changes the policy between them. */
+bool compile_merge(struct host *host, const struct request *request, enum purpose purpose,
+                   struct compilation *result);
+bool compile_merged(struct host *host, const struct request *request, enum purpose purpose,
+                    struct compilation *result);

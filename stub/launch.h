@@ -31,7 +31,7 @@ struct launch {
     struct blob blob;
     unsigned abi; /* 0 only under an outer sandbox */
     int ruleset;
-    bool in_user_namespace;
+    bool in_user_namespace, logs_denials;
     struct root roots[BLOB_ROOT_COUNT];
     const char *program; /* where the compiler found the stored command, or NULL */
     char **environment;

@@ -64,11 +64,14 @@ static void install_filter(const struct launch *launch)
             "cannot install the seccomp filter: %s", strerror(errno));
 }
 
+enum { RESTRICT_LOG_NEW_EXEC = 1 << 1 };
+
 void launch_restrict(const struct launch *launch)
 {
     drop_capabilities(launch->in_user_namespace);
     must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "set no_new_privs");
-    if (launch->abi && syscall(KERNEL_LANDLOCK_RESTRICT_SELF, launch->ruleset, 0) != 0)
+    if (launch->abi && syscall(KERNEL_LANDLOCK_RESTRICT_SELF, launch->ruleset,
+                               launch->logs_denials ? RESTRICT_LOG_NEW_EXEC : 0) != 0)
         die(STATUS_SETUP, "cannot enter the Landlock domain: %s",
             errno == E2BIG ? "sandboxes nest at most 16 deep" : strerror(errno));
     install_filter(launch);

@@ -299,6 +299,24 @@ const char *evaluator_spell(const struct evaluator *evaluator, const char *path)
     return *place.path ? text_concat(arena, "~/", text_shell_quote(arena, place.path)) : "~";
 }
 
+struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct answer *answer,
+                               unsigned right)
+{
+    const char *path = answer->real;
+    if (answer->in_hole || evaluator->decoded->sections[BLOB_VIEW].count)
+        return (struct remedy){0};
+    /* What is missing can only be made, and that takes a grant on the directory that will hold it.
+     */
+    while (right == BLOB_WRITE && !evaluator->by_name_only &&
+           host_examine(evaluator->host, path)->kind == HOST_MISSING && !text_equal(path, "/"))
+        path = path_parent(evaluator->host->arena, path);
+    /* Never advise granting all of home for one new file. */
+    if (path != answer->real && roots_is_too_wide(&evaluator->roots, path))
+        return (struct remedy){answer->real, right,
+                               answer->wants_directory ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE};
+    return (struct remedy){path, right, 0};
+}
+
 const char *evaluator_flag(const struct evaluator *evaluator, const struct answer *answer,
                            unsigned right)
 {
@@ -312,15 +330,8 @@ const char *evaluator_flag(const struct evaluator *evaluator, const struct answe
     if (evaluator->decoded->sections[BLOB_VIEW].count)
         return text_format(evaluator->host->arena, "the line %s:%s:%s",
                            right == BLOB_WRITE ? "bind" : "ro-bind", path, path);
-    /* What is missing can only be made, and that takes a grant on the directory that will hold it.
-     */
-    while (right == BLOB_WRITE && !evaluator->by_name_only &&
-           host_examine(evaluator->host, path)->kind == HOST_MISSING && !text_equal(path, "/"))
-        path = path_parent(evaluator->host->arena, path);
-    /* Never advise granting all of home for one new file. */
-    if (path != answer->real && roots_is_too_wide(&evaluator->roots, path))
-        return text_concat(evaluator->host->arena, "--rw +",
-                           evaluator_spell(evaluator, answer->real));
-    return text_format(evaluator->host->arena, "--%s %s", setting_rights_name(right),
-                       evaluator_spell(evaluator, path));
+    struct remedy remedy = evaluator_remedy(evaluator, answer, right);
+    return text_format(evaluator->host->arena, "--%s %s%s%s", setting_rights_name(right),
+                       remedy.create ? "+" : "", evaluator_spell(evaluator, remedy.path),
+                       remedy.create == BLOB_CREATE_DIRECTORY ? "/" : "");
 }

@@ -40,12 +40,20 @@ struct evaluator {
 
 struct answer {
     bool allowed, in_hole;
-    const char *real; /* the path with its links followed */
+    bool wants_directory; /* set by a caller that knows that a missing path is to be one */
+    const char *real;     /* the path with its links followed */
     enum host_kind kind;
     /* What allows it; or when denied, the nearest that applies and is not enough. May be NULL. */
     const struct item *decider;
     const char *flag;   /* for a connection: what would allow it */
     const char *remark; /* may be NULL */
+};
+
+/* The grant that would allow what was denied. `path` is NULL where no grant would. */
+struct remedy {
+    const char *path;
+    unsigned right;
+    unsigned create; /* 0, BLOB_CREATE_FILE or BLOB_CREATE_DIRECTORY */
 };
 
 /* `workspace` replaces the stored one, as -C does. False if it is not a directory. */
@@ -62,6 +70,8 @@ struct answer evaluate_socket(const struct evaluator *evaluator, const char *pat
 /* A hole that takes `right` away at a real path, one that exists if there is any; or NULL. */
 const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, const char *real,
                                            unsigned right);
+struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct answer *answer,
+                               unsigned right);
 /* The flag that would allow what was denied: "--ro ~/.gitconfig". */
 const char *evaluator_flag(const struct evaluator *evaluator, const struct answer *answer,
                            unsigned right);

@@ -34,19 +34,10 @@ static void cite(struct inquiry *inquiry, const char *label, const struct item *
                     origin_text(inquiry->host->arena, item_origin(item, right)));
 }
 
-static const char *interpreter_of(struct host *host, const char *program)
-{
-    struct object object;
-    const char *start = host_read_start(host, program, 256);
-    if (!text_starts_with(start, "#!"))
-        return object_read(host, program, &object) ? object.interpreter : NULL;
-    start += 2 + strspn(start + 2, " \t");
-    return text_copy(host->arena, start, strcspn(start, " \t\n"));
-}
-
 static void warn_of_interpreters(struct inquiry *inquiry, const char *program)
 {
-    for (int depth = 0; depth < 6 && (program = interpreter_of(inquiry->host, program)); depth++) {
+    for (int depth = 0; depth < 6 && (program = object_interpreter(inquiry->host, program));
+         depth++) {
         struct answer answer = evaluate_path(&inquiry->evaluator, program, BLOB_EXECUTE);
         if (!answer.allowed)
             buffer_add_line(&inquiry->text, "  but it cannot start without its interpreter: %s",

@@ -9,3 +9,7 @@ command_handler driver_profiles;
 command_handler driver_doctor;
 command_handler driver_bubble;
 command_handler driver_gate;
+command_handler driver_trace;
+command_handler driver_scratch;
+/* The part of it that runs a command, which --scratch also asks for. */
+command_handler driver_run_in_scratch;

@@ -71,7 +71,8 @@ void handover_execute(struct host *host, const struct handover *handover)
     LIST_EACH (word, &handover->command)
         add_option(host->arena, &arguments, *word, NULL);
     report_flush(host->report);
-    execve(stub, run_vector(host->arena, &arguments), host->environment);
+    if (!handover->output_to_error || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
+        execve(stub, run_vector(host->arena, &arguments), host->environment);
     report_failure(host->report, STATUS_SETUP, NOWHERE,
                    "cannot run %s, which must be installed beside bulle: %s", stub,
                    strerror(errno));

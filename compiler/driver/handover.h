@@ -10,7 +10,12 @@ struct handover {
     const struct layer *flags; /* for --keep-fd and --strict */
     const char *directory;     /* replaces the workspace; may be NULL */
     text_list command;         /* replaces the stored one; may be empty */
+    bool output_to_error;      /* our own standard output is for something else */
 };
 
 /* Becomes bulle-exec. It returns only after reporting why it could not. */
 void handover_execute(struct host *host, const struct handover *handover);
+/* As fork, for a caller that has work to do after the command. Until handover_reaped, the parent
+ * passes signals on to the child instead of dying of them. */
+int handover_fork(struct host *host);
+void handover_reaped(void);

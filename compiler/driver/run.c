@@ -21,6 +21,8 @@ int driver_run(struct host *host, struct request *request)
         return driver_show(host, request);
     if (request_has(request, SETTING_OLD_LIST) || layer_find(request->flags, SETTING_OLD_INSTALL))
         return driver_profiles(host, request);
+    if (request_has(request, SETTING_SCRATCH) || request_has(request, SETTING_SCRATCH_KEEP))
+        return driver_run_in_scratch(host, request);
     struct compilation compilation;
     if (!compile(host, request, PURPOSE_RUN, &compilation))
         return 0;

@@ -55,15 +55,19 @@ static long long now(void)
 }
 
 /* False if the program has to be stopped. */
-static bool collect(const struct run *run, int pipe)
+static bool collect(struct report *report, const struct run *run, int pipe)
 {
-    long long deadline = now() + run->milliseconds;
+    long long start = now(), deadline = start + run->milliseconds;
     while (run->output->size < LARGEST_OUTPUT) {
         char bytes[16384];
         struct pollfd watched = {.fd = pipe, .events = POLLIN};
         long long left = deadline - now();
         if (run->milliseconds && (left <= 0 || poll(&watched, 1, (int)left) == 0))
             return false;
+        while (run->progress && poll(&watched, 1, 1000) == 0) {
+            report_note(report, "%s: %lld s", run->progress, (now() - start) / 1000);
+            report_flush(report);
+        }
         ssize_t got = read(pipe, bytes, sizeof bytes);
         if (got == 0 || (got < 0 && errno != EINTR))
             return got == 0;
@@ -92,7 +96,7 @@ int run_program(struct host *host, const struct run *run)
         become(host, run, ends[1]);
     if (run->output) {
         close(ends[1]);
-        if (child > 1 && !collect(run, ends[0]))
+        if (child > 1 && !collect(host->report, run, ends[0]))
             kill(run->milliseconds ? -child : child, SIGKILL);
         close(ends[0]);
     }

@@ -11,6 +11,7 @@ struct run {
     bool output_to_error;         /* sends standard output to standard error instead */
     bool silent;                  /* standard input and error are /dev/null */
     int milliseconds;             /* then it is killed; 0 for no limit. Needs `output`. */
+    const char *progress; /* said every second while it runs; may be NULL. Needs `output`. */
 };
 
 /* Returns the exit status, 128 + N for signal N, or 127 if it could not be started. */

@@ -106,7 +106,7 @@ const char *write_temporary_directory(struct host *host)
 }
 
 /* By descriptor, so that a link put in the way cannot lead the removal elsewhere. */
-static bool remove_at(int parent, const char *name)
+bool write_remove_at(int parent, const char *name)
 {
     if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
         return true;
@@ -119,14 +119,14 @@ static bool remove_at(int parent, const char *name)
     bool emptied = true;
     for (const struct dirent *entry; emptied && (entry = readdir(stream));)
         emptied = text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..") ||
-                  remove_at(directory, entry->d_name);
+                  write_remove_at(directory, entry->d_name);
     closedir(stream);
     return emptied && unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }
 
 bool write_remove_tree(struct host *host, const char *path)
 {
-    return remove_at(AT_FDCWD, path) ||
+    return write_remove_at(AT_FDCWD, path) ||
            report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot remove %s: %s", path,
                           strerror(errno));
 }

@@ -14,5 +14,7 @@ bool write_output(struct host *host, const struct buffer *text);
 const char *write_temporary_directory(struct host *host);
 /* Removes a directory and all that is in it, following no link. */
 bool write_remove_tree(struct host *host, const char *path);
+/* The same for a name in an open directory. False with errno set. */
+bool write_remove_at(int parent, const char *name);
 /* As mkdir -p, for this user alone. */
 bool write_directories(struct host *host, const char *path);

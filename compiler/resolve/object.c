@@ -113,3 +113,13 @@ bool object_read(struct host *host, const char *path, struct object *object)
 }
 
 #endif
+
+const char *object_interpreter(struct host *host, const char *program)
+{
+    struct object object;
+    const char *start = host_read_start(host, program, 256);
+    if (!text_starts_with(start, "#!"))
+        return object_read(host, program, &object) ? object.interpreter : NULL;
+    start += 2 + strspn(start + 2, " \t");
+    return text_copy(host->arena, start, strcspn(start, " \t\n"));
+}

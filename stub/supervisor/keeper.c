@@ -2,6 +2,8 @@
  */
 #include "stub/supervisor/supervisor.h"
 
+#include "stub/supervisor/hints.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -117,7 +119,10 @@ static void start(struct keeper *keeper)
 void keeper_run(struct supervisor *supervisor)
 {
     struct keeper keeper = {.supervisor = supervisor};
+    int log = hints_open_log(supervisor->launch.abi);
+    supervisor->launch.logs_denials = log >= 0;
     start(&keeper);
+    unsigned command = (unsigned)keeper.command;
     bool in_time =
         watch(&keeper, supervisor->timeout ? now() + supervisor->timeout : UINT64_MAX, false);
     if (!in_time) {
@@ -136,6 +141,9 @@ void keeper_run(struct supervisor *supervisor)
         say("the command was killed for going over its --memory limit");
     if (!in_time)
         say("timed out: the command was ended by --timeout");
+    if (in_time && !out_of_memory && !keeper.abandoned && WIFEXITED(keeper.status) &&
+        WEXITSTATUS(keeper.status) && WEXITSTATUS(keeper.status) != STATUS_SETUP)
+        hints_print(log, command);
     tell(&keeper, (struct news){NEWS_ENDED, in_time ? keeper.status : STATUS_TIMEOUT << 8, 0});
     _exit(0);
 }

@@ -1,0 +1,150 @@
+/* bulle scratch: runs a command in a clone, and comes back to one later. */
+#include "compiler/scratch/scratch.h"
+
+#include "compiler/compile.h"
+#include "compiler/driver/driver.h"
+#include "compiler/driver/handover.h"
+#include "compiler/host/terminal.h"
+#include "compiler/host/write.h"
+#include "compiler/merge/limits.h"
+#include "grammar/entry/entry.h"
+#include "stub/abi.h"
+#include "stub/status.h"
+#include "stub/supervisor/machine.h"
+
+#include <unistd.h>
+
+/* A process that outlived the run could put back what we reset, and a timeout ends the whole tree.
+ */
+static bool end_tree_with_run(struct host *host, struct policy *policy)
+{
+    const char *problem;
+    struct delegation delegation;
+    machine_find_delegation(0, &delegation);
+    if (policy->limits[BLOB_TIMEOUT])
+        return true;
+    if (machine_plan_tree(abi_query(&problem), *delegation.parent).holder == TREE_UNHELD)
+        return report_failure(host->report, STATUS_NO_BACK_END, NOWHERE,
+                              "a scratch needs to end every process of its run, which this machine "
+                              "cannot; see \"bulle doctor\"");
+    policy->limits[BLOB_TIMEOUT] = limit_types[BLOB_TIMEOUT].most;
+    return true;
+}
+
+static bool reaches(const struct resolution *resolution, const char *path, unsigned right)
+{
+    LIST_EACH (finding, &resolution->findings)
+        if (finding_is_stored(finding) && finding->real && finding->flags & right &&
+            (path_within(finding->real, path) || path_within(path, finding->real)))
+            return true;
+    return false;
+}
+
+static bool compile_for_clone(struct host *host, const struct request *request,
+                              const struct scratch *scratch, struct compilation *compilation)
+{
+    struct policy *policy = &compilation->policy;
+    size_t said = host->report->text.size;
+    policy->workspace = scratch->clone;
+    host->examined = (struct table){0};
+    if (!compile_merged(host, request, PURPOSE_RUN, compilation))
+        return false;
+    if (reaches(&compilation->resolution, scratch_file(scratch, ".record"), BLOB_WRITE))
+        return report_error(
+            host->report, NOWHERE,
+            "the policy can write %s, where the scratch's own settings are; narrow it",
+            scratch->directory);
+    if (!reaches(&compilation->resolution, scratch->origin, BLOB_READ))
+        return true;
+    struct setting *hide = ARENA_NEW(host->arena, struct setting);
+    *hide = (struct setting){SETTING_HIDE, PLATFORM_ANY,
+                             "hide",       entry_escape(host->arena, scratch->origin),
+                             NOWHERE,      layer_new(host->arena, LAYER_BUILT_IN, "scratch", "")};
+    LIST_PUSH(host->arena, &policy->holes, hide);
+    /* The second compilation repeats the first one's warnings. */
+    host->report->text.size = said;
+    return compile_merged(host, request, PURPOSE_RUN, compilation);
+}
+
+static int run_command(struct host *host, const struct handover *handover)
+{
+    int child = handover_fork(host);
+    if (child == 0) {
+        handover_execute(host, handover);
+        report_flush(host->report);
+        _exit(STATUS_SETUP);
+    }
+    int status = child < 0 ? STATUS_SETUP : run_wait(child);
+    handover_reaped();
+    return status;
+}
+
+/* After a timeout, a signal or a failure of ours, the command was cut short, so the scratch stays.
+ */
+static void conclude(const struct request *request, struct scratch *scratch, uint64_t before,
+                     int status)
+{
+    struct host *host = scratch->host;
+    bool keep = request_has(request, SETTING_SCRATCH_KEEP),
+         finished = status != STATUS_TIMEOUT && status != STATUS_SETUP && status < 128;
+    if (!keep && finished && before && before == scratch_fingerprint(scratch)) {
+        if (write_remove_tree(host, scratch->directory))
+            report_note(host->report, "the scratch was unchanged, and is removed");
+        return;
+    }
+    int terminal = scratch_disarm(scratch) && !keep && isatty(STDIN_FILENO) ? terminal_open() : -1;
+    if (terminal >= 0 && !scratch_review(scratch, terminal))
+        return;
+    report_note(host->report, "scratch %s is kept in %s", scratch->id, scratch->clone);
+    report_hint(host->report, "bulle scratch diff|pull|shell|wipe %s", scratch->id);
+}
+
+int driver_run_in_scratch(struct host *host, struct request *request)
+{
+    struct compilation compilation;
+    struct scratch scratch;
+    if (!compile_merge(host, request, PURPOSE_RUN, &compilation) ||
+        !end_tree_with_run(host, &compilation.policy))
+        return 0;
+    if (!compilation.policy.command.count)
+        return request_misused(host->report, request);
+    const char *store = scratch_store(host, &compilation.config),
+               *given = compilation.policy.workspace;
+    if (!store || !scratch_create(host, store, host_absolute(host, given ? given : ""), &scratch))
+        return 0;
+    if (!compile_for_clone(host, request, &scratch, &compilation)) {
+        write_remove_tree(host, scratch.directory);
+        return 0;
+    }
+    uint64_t before = scratch_fingerprint(&scratch);
+    int status =
+        run_command(host, &(struct handover){.blob = &compilation.blob, .flags = request->flags});
+    conclude(request, &scratch, before, status);
+    host->report->status = 0;
+    return status;
+}
+
+int driver_scratch(struct host *host, struct request *request)
+{
+    struct config config;
+    struct scratch scratch;
+    const char *action = request_take_word(host->arena, request), *store;
+    if (!action)
+        return driver_run_in_scratch(host, request);
+    if (request->words.count || request->positionals.count > (text_equal(action, "list") ? 0U : 1U))
+        return request_misused(host->report, request);
+    if (!config_load(host, layer_value(request->flags, SETTING_CONFIG), &config) ||
+        !(store = scratch_store(host, &config)))
+        return 0;
+    if (text_equal(action, "list"))
+        scratch_list(host, store);
+    else if (scratch_open(host, store,
+                          request->positionals.count ? request->positionals.items[0] : NULL,
+                          &scratch) &&
+             (*action == 'w' || scratch_disarm(&scratch)))
+        (*action == 'd'   ? scratch_diff
+         : *action == 'p' ? scratch_pull
+         : *action == 's' ? scratch_shell
+                          : scratch_wipe)(&scratch);
+    return 0;
+}

@@ -1,0 +1,109 @@
+/* bulle trace: runs a command under its real policy, and then says what the sandbox denied. */
+#include "compiler/audit/audit.h"
+#include "compiler/cli/json.h"
+#include "compiler/compile.h"
+#include "compiler/driver/driver.h"
+#include "compiler/host/write.h"
+#include "compiler/trace/denials.h"
+
+enum { MOST_LISTED = 50 };
+
+static void add_text(const struct denials *denials, struct buffer *text)
+{
+    for (size_t i = 0; i < denials->list.count && i < MOST_LISTED; i++) {
+        const struct denial *denial = denials->list.items[i];
+        buffer_add_line(text, "denied: %s %s (%s): %s%s%s%s", denial->verb,
+                        denial->is_path ? evaluator_spell(&denials->evaluator, denial->subject)
+                                        : denial->subject,
+                        text_join(text->arena, &denial->programs, ", "),
+                        *denial->advice == '-' ? "add " : "", denial->advice,
+                        denial->count > 1 ? text_format(text->arena, "  [%zu times]", denial->count)
+                                          : "",
+                        denial->is_sensitive ? "  [probably denied for good reason]" : "");
+    }
+    if (denials->list.count > MOST_LISTED)
+        buffer_add_line(text, "and %zu more; --json lists them all",
+                        denials->list.count - MOST_LISTED);
+    if (!denials->list.count)
+        buffer_add_line(text, "bulle: the sandbox refused nothing");
+}
+
+static json_t *as_json(struct arena *arena, const struct denials *denials, int status)
+{
+    json_t *list = json_array();
+    LIST_EACH (item, &denials->list) {
+        const struct denial *denial = *item;
+        json_array_append_new(
+            list, json_pack("{s:s, s:o, s:o, s:I, s:o, s:b}", "action", denial->verb, "subject",
+                            json_text(arena, denial->subject), "programs",
+                            json_texts(arena, &denial->programs), "count",
+                            (json_int_t)denial->count, "advice", json_text(arena, denial->advice),
+                            "sensitive", denial->is_sensitive));
+    }
+    return json_pack("{s:i, s:o}", "exit_code", status, "denials", list);
+}
+
+static bool write_reports(struct host *host, const struct request *request,
+                          const struct denials *denials, const char *profiles, int status)
+{
+    const char *output = layer_value(request->flags, SETTING_OUTPUT),
+               *suggested = layer_value(request->flags, SETTING_SUGGEST);
+    struct buffer text = {.arena = host->arena}, profile = {.arena = host->arena};
+    bool json = request_has(request, SETTING_JSON);
+    if (json)
+        json_add_line(&text, as_json(host->arena, denials, status));
+    else
+        add_text(denials, output ? &text : &host->report->text);
+    if ((json || output) && !write_file(host, output ? output : "-", text.bytes, text.size))
+        return false;
+    if (!suggested)
+        return true;
+    denials_suggest(denials, profiles, &profile);
+    if (!write_file(host, suggested, profile.bytes, profile.size))
+        return false;
+    report_note(host->report, "nothing was granted; read %s, and then: bulle profiles install %s",
+                suggested, text_shell_quote(host->arena, suggested));
+    return true;
+}
+
+static bool load_blob(struct host *host, const struct request *request, struct decoded *decoded)
+{
+    LIST_EACH (flag, &request->flags->settings)
+        if (flag->key < SETTING_FIRST_FLAG_ONLY || flag->key == SETTING_NO_WORKSPACE ||
+            flag->key == SETTING_ENV_FILE || flag->key == SETTING_ENV_ALL_EXCEPT)
+            return report_error(host->report, NOWHERE, "%s cannot change a blob; recompile it",
+                                flag->name);
+    if (request->positionals.count)
+        return request_misused(host->report, request);
+    return audit_load(host, layer_value(request->flags, SETTING_BLOB), decoded);
+}
+
+int driver_trace(struct host *host, struct request *request)
+{
+    struct compilation compilation = {0};
+    struct decoded decoded;
+    struct denials denials = {0};
+    bool stored = layer_find(request->flags, SETTING_BLOB);
+    const char *directory = layer_value(request->flags, SETTING_DIRECTORY);
+    if (directory && !stored)
+        return report_error(host->report, NOWHERE,
+                            "-C goes with --blob; name the workspace after the profiles");
+    if (stored ? !load_blob(host, request, &decoded)
+               : !compile(host, request, PURPOSE_RUN, &compilation))
+        return 0;
+    if (!stored)
+        decoded_from_blob(host->arena, "the policy", &compilation.blob, &decoded);
+    /* Two outputs in one stream could not be told apart. */
+    struct handover handover = {
+        &decoded.blob, request->flags, directory, stored ? request->words : (text_list){0},
+        request_has(request, SETTING_JSON) && !layer_find(request->flags, SETTING_OUTPUT)};
+    if (!handover.command.count && !decoded.sections[BLOB_COMMAND].count)
+        return request_misused(host->report, request);
+    if (!evaluator_bind(host, &decoded, directory, &denials.evaluator))
+        return 0;
+    int status = tracer_run(host, &handover, denials_consider, &denials);
+    return status >= 0 &&
+                   write_reports(host, request, &denials, compilation.policy.profiles, status)
+               ? status
+               : 0;
+}

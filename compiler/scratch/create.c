@@ -1,0 +1,159 @@
+/* Clones the origin, and carries its uncommitted work over. The origin is only read. */
+#include "compiler/host/write.h"
+#include "compiler/scratch/scratch.h"
+#include "stub/beneath.h"
+#include "stub/blob.h"
+#include "stub/status.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool find_origin(struct scratch *scratch, const char *directory)
+{
+    struct host *host = scratch->host;
+    scratch->origin = directory;
+    struct run run = scratch_git_command(
+        scratch, GIT_IN_ORIGIN, GIT("rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD"));
+    run.silent = true;
+    int status = run_program(host, &run);
+    text_list lines = text_split(host->arena, buffer_text(run.output), '\n');
+    if (status == STATUS_NOT_FOUND && !run_find(host, host_variable(host, "PATH"), "git"))
+        return report_failure(host->report, STATUS_SETUP, NOWHERE,
+                              "a scratch needs git, which is not installed");
+    if (status != 0 || lines.count < 3)
+        return report_error(host->report, NOWHERE,
+                            *lines.items[0] == '/'
+                                ? "%s has no commit to clone; commit once first"
+                                : "%s is not a git repository of yours, which a scratch needs",
+                            directory);
+    scratch->origin = text_join(host->arena, &(text_list){lines.items, lines.count - 2, 0}, "\n");
+    scratch->base_tree = scratch->base_commit = lines.items[lines.count - 2];
+    return true;
+}
+
+static bool copy_bytes(int from, int to)
+{
+    char bytes[65536];
+    ssize_t size;
+    while ((size = read(from, bytes, sizeof bytes)) > 0)
+        if (!write_all(to, bytes, (size_t)size))
+            return false;
+    return size == 0;
+}
+
+static bool copy_file(const char *source, int directory, const char *name,
+                      const struct stat *status)
+{
+    char target[BLOB_PATH_SIZE] = {0};
+    if (S_ISLNK(status->st_mode))
+        return readlink(source, target, sizeof target - 1) > 0 &&
+               symlinkat(target, directory, name) == 0;
+    int from = open(source, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    int to = from < 0 ? -1
+                      : openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                               status->st_mode & 0777);
+    bool copied = to >= 0 && copy_bytes(from, to);
+    int error = errno;
+    close(from);
+    errno = error;
+    return to >= 0 && close(to) == 0 && copied;
+}
+
+/* First every changed path is removed, then those that exist are copied, so that a file can take a
+ * directory's place. No link in the clone is followed. */
+static bool carry(const struct scratch *scratch, int clone, const char *path, bool copying)
+{
+    struct arena *arena = scratch->host->arena;
+    struct stat status;
+    const char *source = path_join(arena, scratch->origin, path), *name = path_name(path);
+    if (copying &&
+        (lstat(source, &status) < 0 || !(S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))))
+        return true;
+    int directory =
+        beneath_open(clone, path_parent(arena, path), copying ? BLOB_CREATE_DIRECTORY : 0);
+    if (directory >= 0)
+        unlinkat(directory, name, copying ? AT_REMOVEDIR : 0);
+    bool carried = !copying || (directory >= 0 && copy_file(source, directory, name, &status)) ||
+                   report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
+                                  "cannot copy %s: %s", source, strerror(errno));
+    close(directory);
+    return carried;
+}
+
+static bool carry_changes(struct scratch *scratch)
+{
+    const struct buffer *changes =
+        scratch_git(scratch, GIT_IN_ORIGIN,
+                    GIT("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
+                        "--untracked-files=all", "--ignore-submodules"));
+    if (!changes || !changes->size)
+        return changes || report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
+                                         "git status failed in %s", scratch->origin);
+    int clone = open(scratch->clone, O_NAME_ONLY);
+    bool carried = true;
+    for (int copying = 0; copying <= 1; copying++)
+        for (const char *entry = changes->bytes;
+             carried && entry + 3 < changes->bytes + changes->size; entry += strlen(entry) + 1)
+            carried = text_ends_with(entry, "/") || carry(scratch, clone, entry + 3, copying);
+    close(clone);
+    /* The ref keeps git gc from collecting what every later diff starts from. */
+    return carried && (scratch->base_tree = scratch_snapshot(scratch)) &&
+           scratch_git(scratch, GIT_IN_CLONE,
+                       GIT("update-ref", "refs/bulle/base", scratch->base_tree));
+}
+
+/* Without this, someone who sets their name for each repository could not commit in the clone. */
+static void carry_identity(const struct scratch *scratch)
+{
+    static const char *const keys[] = {"user.name", "user.email"};
+    const char *text = host_read_start(
+        scratch->host, path_join(scratch->host->arena, scratch->origin, ".git/config"), 65536);
+    for (size_t i = 0; i < COUNT_OF(keys) && strstr(text, "[user]"); i++) {
+        const char *value =
+            scratch_git_line(scratch, GIT_IN_ORIGIN, GIT("config", "--local", keys[i]));
+        if (value)
+            scratch_git(scratch, GIT_IN_CLONE, GIT("config", keys[i], value));
+    }
+}
+
+/* Hard links would let the command change the origin's objects. */
+static bool fill(struct scratch *scratch)
+{
+    struct host *host = scratch->host;
+    struct source config;
+    struct run run = scratch_git_command(scratch, GIT_IN_ORIGIN,
+                                         GIT("-c", "advice.detachedHead=false", "clone", "--quiet",
+                                             "--no-hardlinks", "--dissociate", "--",
+                                             scratch->origin, scratch->clone));
+    run.progress = text_concat(host->arena, "cloning ", text_escape(host->arena, scratch->origin));
+    if (run_program(host, &run) != 0)
+        return report_failure(host->report, STATUS_SETUP, NOWHERE,
+                              "git could not clone %s into %s; is the disk full?", scratch->origin,
+                              scratch->directory);
+    carry_identity(scratch);
+    host_read(host, path_join(host->arena, scratch->clone, ".git/config"), HOST_LARGEST_TEXT,
+              &config);
+    return carry_changes(scratch) &&
+           write_file(host, scratch_file(scratch, ".config"), config.text, config.size) &&
+           scratch_save(scratch);
+}
+
+bool scratch_create(struct host *host, const char *store, const char *directory,
+                    struct scratch *scratch)
+{
+    *scratch = (struct scratch){.host = host};
+    if (!find_origin(scratch, directory))
+        return false;
+    if (path_within(scratch->origin, store))
+        return report_error(host->report, NOWHERE,
+                            "scratches would be kept inside %s itself; set dir under [scratch]",
+                            scratch->origin);
+    if (!scratch_reserve(scratch, store))
+        return false;
+    scratch->clone = scratch_clone_path(scratch);
+    if (fill(scratch))
+        return true;
+    write_remove_tree(host, scratch->directory);
+    return false;
+}

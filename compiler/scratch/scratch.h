@@ -1,0 +1,58 @@
+/* Scratch workspaces: a run in a clone, reviewed before anything reaches the repository.
+ *
+ *   ID/NAME      the clone, which is all that the command can write
+ *   ID/.record   the origin and the point to compare with; locked while in use
+ *   ID/.config   the clone's git configuration as it was made */
+#pragma once
+
+#include "compiler/host/run.h"
+#include "compiler/source/config.h"
+
+struct scratch {
+    struct host *host;
+    const char *id, *directory, *clone, *origin;
+    const char *base_commit, *base_tree; /* HEAD, and the files, when it was made or last pulled */
+};
+
+/* store.c */
+const char *scratch_store(struct host *host, const struct config *config);
+/* Makes the directory, and holds its lock until we exit. */
+bool scratch_reserve(struct scratch *scratch, const char *store);
+bool scratch_save(const struct scratch *scratch);
+const char *scratch_file(const struct scratch *scratch, const char *name);
+const char *scratch_clone_path(const struct scratch *scratch);
+void scratch_list(struct host *host, const char *store);
+/* `id` may be a prefix, or NULL for the only one of this repository. */
+bool scratch_open(struct host *host, const char *store, const char *id, struct scratch *scratch);
+
+/* create.c: nothing is left after a failure. */
+bool scratch_create(struct host *host, const char *store, const char *directory,
+                    struct scratch *scratch);
+
+/* tree.c */
+/* Changes if any file, ref, stash or object does. 0 if something could not be read. */
+uint64_t scratch_fingerprint(const struct scratch *scratch);
+/* Removes all that could make git run something, or reach outside the clone. */
+bool scratch_disarm(const struct scratch *scratch);
+
+/* git.c */
+enum git_side { GIT_IN_ORIGIN, GIT_IN_CLONE, GIT_IN_SNAPSHOT };
+#define GIT(...) ((const char *const[]){__VA_ARGS__, NULL})
+struct run scratch_git_command(const struct scratch *scratch, enum git_side side,
+                               const char *const *words);
+/* Returns its output, or NULL if it failed. */
+const struct buffer *scratch_git(const struct scratch *scratch, enum git_side side,
+                                 const char *const *words);
+/* Its first line, or NULL. */
+const char *scratch_git_line(const struct scratch *scratch, enum git_side side,
+                             const char *const *words);
+/* The clone's files as a tree, committed or not; NULL after an error. */
+const char *scratch_snapshot(const struct scratch *scratch);
+
+/* review.c and pull.c: these take a disarmed scratch. */
+bool scratch_diff(struct scratch *scratch);
+bool scratch_shell(struct scratch *scratch);
+bool scratch_wipe(struct scratch *scratch);
+bool scratch_pull(struct scratch *scratch);
+/* Asks what to do until the answer is to keep or to wipe it. Returns whether it is still there. */
+bool scratch_review(struct scratch *scratch, int terminal);

@@ -1,0 +1,198 @@
+/* A seccomp filter stops only the calls that we watch, so the rest run at full speed. */
+#include "compiler/trace/watched.h"
+#include "stub/status.h"
+
+#if defined(__linux__)
+
+#include <elf.h>
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct tracer {
+    struct host *host;
+    failure_handler *handle;
+    void *context;
+    pid_t command;
+    LIST(struct watched_call) in_flight; /* at most one for each thread */
+};
+
+static long trace(enum __ptrace_request request, pid_t process, uintptr_t address, uintptr_t data)
+{
+    return ptrace(request, process, address, data);
+}
+
+static bool take_in_flight(struct tracer *tracer, pid_t process, struct watched_call *call)
+{
+    LIST_EACH (slot, &tracer->in_flight) {
+        if (slot->process == process) {
+            *call = *slot;
+            *slot = tracer->in_flight.items[--tracer->in_flight.count];
+            return true;
+        }
+    }
+    return false;
+}
+
+static void report_call(const struct tracer *tracer, const struct watched_call *call, int error)
+{
+    struct arena arena = {.exhausted = tracer->host->arena->exhausted};
+    struct failure failure;
+    if (error != EACCES && error != EPERM && error != EXDEV && error != EROFS && error != EBUSY &&
+        error != ENETUNREACH)
+        return;
+    if (watched_read(&arena, call, error, &failure))
+        tracer->handle(tracer->context, &failure);
+    arena_release(&arena);
+}
+
+/* Returns how to resume: to the call's end, or to the next one that we watch. */
+static enum __ptrace_request on_call(struct tracer *tracer, pid_t process)
+{
+    struct __ptrace_syscall_info info = {0};
+    struct watched_call call;
+    bool was_in_flight = take_in_flight(tracer, process, &call);
+    trace(PTRACE_GET_SYSCALL_INFO, process, sizeof info, (uintptr_t)&info);
+    if (info.op == PTRACE_SYSCALL_INFO_EXIT && info.exit.is_error && was_in_flight)
+        report_call(tracer, &call, (int)-info.exit.rval);
+    if (info.op != PTRACE_SYSCALL_INFO_SECCOMP)
+        return PTRACE_CONT;
+    call = (struct watched_call){.process = process, .number = info.seccomp.nr};
+    memcpy(call.arguments, info.seccomp.args, sizeof call.arguments);
+    LIST_PUSH(tracer->host->arena, &tracer->in_flight, call);
+    return PTRACE_SYSCALL;
+}
+
+/* Turns our own trap into the failure that the policy would have given. */
+static bool answer_trap(struct tracer *tracer, pid_t process)
+{
+    siginfo_t signal = {0};
+    struct user_regs_struct registers;
+    struct iovec vector = {&registers, sizeof registers};
+    trace(PTRACE_GETSIGINFO, process, 0, (uintptr_t)&signal);
+    if (signal.si_code <= 0 || (signal.si_errno & WATCHED_TRAP_MASK) != WATCHED_TRAP ||
+        trace(PTRACE_GETREGSET, process, NT_PRSTATUS, (uintptr_t)&vector) < 0)
+        return false;
+    int error = signal.si_errno & ~WATCHED_TRAP_MASK;
+#if defined(__x86_64__)
+    unsigned long long first = registers.rdi, *result = &registers.rax;
+#else
+    unsigned long long first = registers.regs[0], *result = &registers.regs[0];
+#endif
+    *result = (unsigned long long)-error;
+    trace(PTRACE_SETREGSET, process, NT_PRSTATUS, (uintptr_t)&vector);
+    report_call(tracer, &(struct watched_call){process, (uint64_t)signal.si_syscall, {first}},
+                error);
+    return true;
+}
+
+static void on_stop(struct tracer *tracer, pid_t process, int status)
+{
+    int number = WSTOPSIG(status), event = status >> 16;
+    unsigned long former = 0;
+    struct watched_call ignored;
+    if (event == PTRACE_EVENT_SECCOMP || number == (SIGTRAP | 0x80)) {
+        trace(on_call(tracer, process), process, 0, 0);
+    } else if (event == PTRACE_EVENT_STOP && number != SIGTRAP) {
+        /* The shell sees only us, so when the command stops, so do we. */
+        trace(PTRACE_LISTEN, process, 0, 0);
+        if (process == tracer->command)
+            raise(SIGSTOP);
+    } else {
+        if (event == PTRACE_EVENT_EXEC &&
+            trace(PTRACE_GETEVENTMSG, process, 0, (uintptr_t)&former) == 0)
+            take_in_flight(tracer, (pid_t)former, &ignored);
+        bool delivers = !event && !(number == SIGSYS && answer_trap(tracer, process));
+        trace(PTRACE_CONT, process, 0, delivers ? (uintptr_t)number : 0);
+    }
+}
+
+static int follow(struct tracer *tracer)
+{
+    for (;;) {
+        int status;
+        struct watched_call ignored;
+        pid_t process = waitpid(-1, &status, __WALL);
+        if (process < 0 && errno != EINTR)
+            return STATUS_SETUP;
+        if (process > 0 && WIFSTOPPED(status))
+            on_stop(tracer, process, status);
+        else if (process == tracer->command)
+            return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+        else
+            take_in_flight(tracer, process, &ignored);
+    }
+}
+
+static int refuse(struct host *host, int error)
+{
+    const char *scope = host_read_start(host, "/proc/sys/kernel/yama/ptrace_scope", 1);
+    report_failure(host->report, STATUS_NO_BACK_END, NOWHERE, "tracing is not permitted here: %s",
+                   strerror(error));
+    if (*scope >= '2')
+        report_hint(host->report, "Yama forbids it; set the sysctl kernel.yama.ptrace_scope to 1");
+    else
+        report_hint(host->report, "a debugger or another trace is attached already, or a "
+                                  "container's seccomp profile forbids ptrace");
+    return -1;
+}
+
+static _Noreturn void become(struct host *host, const struct handover *handover, int gate)
+{
+    char go;
+    if (read(gate, &go, 1) != 1)
+        _exit(STATUS_SETUP);
+    close(gate);
+    if (watched_install_filter(host->arena, handover->blob))
+        handover_execute(host, handover);
+    else
+        report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot install the tracing filter: %s",
+                       strerror(errno));
+    report_flush(host->report);
+    _exit(STATUS_SETUP);
+}
+
+int tracer_run(struct host *host, const struct handover *handover, failure_handler *handle,
+               void *context)
+{
+    /* Without us a watched call fails, so whatever outlives the command must end with us. */
+    const uintptr_t wanted = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK |
+                             PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
+                             PTRACE_O_EXITKILL;
+    int gate[2];
+    struct tracer tracer = {host, handle, context,
+                            .command = pipe(gate) < 0 ? -1 : handover_fork(host)};
+    if (tracer.command < 0)
+        return refuse(host, errno);
+    close(gate[tracer.command == 0]);
+    if (tracer.command == 0)
+        become(host, handover, gate[0]);
+    int error = trace(PTRACE_SEIZE, tracer.command, 0, wanted) < 0 || write(gate[1], "", 1) != 1
+                    ? errno
+                    : 0;
+    close(gate[1]);
+    /* The command must get to handle these first, which needs us running. */
+    signal(SIGTSTP, SIG_IGN);
+    signal(SIGTTIN, SIG_IGN);
+    signal(SIGTTOU, SIG_IGN);
+    int status = follow(&tracer);
+    handover_reaped();
+    return error ? refuse(host, error) : status;
+}
+
+#else
+
+int tracer_run(struct host *host, const struct handover *handover, failure_handler *handle,
+               void *context)
+{
+    (void)handover, (void)handle, (void)context;
+    report_failure(host->report, STATUS_NO_BACK_END, NOWHERE,
+                   "bulle trace needs Linux; on macOS, Console shows Seatbelt's denials");
+    return -1;
+}
+
+#endif
