@@ -58,6 +58,11 @@ static bool ask_path(struct inquiry *inquiry)
     give_verdict(inquiry, answer.allowed);
     if (!text_equal(answer.real, inquiry->subject))
         buffer_add_line(&inquiry->text, "  real path: %s", answer.real);
+    if (inquiry->decoded->blob.target != BLOB_NATIVE_TARGET && !inquiry->evaluator.by_name_only)
+        buffer_add_line(
+            &inquiry->text,
+            "  going by this machine's files; the blob is for %s, where links may differ",
+            blob_target_name(inquiry->decoded->blob.target));
     if (answer.decider)
         cite(inquiry, answer.allowed || answer.in_hole ? "rule" : "nearest rule", answer.decider,
              right);

@@ -119,6 +119,7 @@ foreign() {
 @test "why answers from an arm64 blob's rules and filter" {
     bullec --target linux-aarch64 --ro /srv/data -o "$BLOB"
     works bullec why "$BLOB" read /srv/data/file
+    prints "going by this machine's files; the blob is for linux-aarch64"
     exits 1 bullec why "$BLOB" write /srv/data/file
     exits 1 bullec why "$BLOB" syscall mount
     works bullec why "$BLOB" syscall setxattrat

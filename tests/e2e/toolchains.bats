@@ -2,6 +2,7 @@
 # The built-in profiles: real work with the tools that every build machine has, and what stays out
 # of reach. The other tools are in tests/toolchains.
 # shellcheck disable=SC2016,SC2154 # the sandboxed shell expands these; bats sets stderr
+# shellcheck disable=SC2030,SC2031 # each test means to have its own PATH
 
 load helpers
 load ../toolchains/projects
