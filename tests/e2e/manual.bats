@@ -21,8 +21,8 @@ documents() {
 
 @test "every option has an entry" {
     # mdoc supplies the first dash.
-    documents '\.It .*Fl ' "$(names_in compiler/cli/options.c '^ *\{"-(-[a-z-]+)",')" bulle.1 bullec.1 bulle-bubble.1 bulle-gate.1
-    documents '\.It Fl ' "$(names_in compiler/cli/options.c "^ *\\{\"[a-zA-Z-]+\", '(.)',")" bulle.1 bullec.1 bulle-bubble.1 bulle-gate.1
+    documents '\.It .*Fl ' "$(names_in compiler/cli/options.c '^ *\{"-(-[a-z-]+)",')" bulle.1 bullec.1 bulle-bubble.1 bulle-gate.1 bulle-trace.1
+    documents '\.It Fl ' "$(names_in compiler/cli/options.c "^ *\\{\"[a-zA-Z-]+\", '(.)',")" bulle.1 bullec.1 bulle-bubble.1 bulle-gate.1 bulle-trace.1
 }
 
 @test "every subcommand is in the synopsis" {
