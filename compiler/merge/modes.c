@@ -78,11 +78,11 @@ static const struct layer *make_layer(struct arena *arena, enum sandbox_mode mod
 bool merge_mode(struct host *host, const struct request *request, const struct config *config,
                 struct policy *policy)
 {
-    struct setting origin;
+    struct setting origin = {0};
     layer_list layers = {0};
     if (!choose_mode(host->report, request, policy, &origin))
         return false;
-    if (!policy->mode)
+    if (!origin.layer)
         return true;
     LIST_PUSH(host->arena, &layers, make_layer(host->arena, policy->mode, &origin));
     if (!policy_uses_profile(policy, "terminal") &&

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Path entries: markers, variables, globs and resolvers.
 # shellcheck disable=SC2016,SC2088 # the entries are bulle's to expand
+# shellcheck disable=SC2030,SC2031 # each test means to have its own PATH
 
 load helpers
 
