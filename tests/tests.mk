@@ -41,8 +41,9 @@ sanitized-units: $(GENERATED_SOURCES) $(GENERATED)/stub/supervisor/request.c
 
 $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/libbulle.a
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) -lcmocka
 
+$(BUILD)/unit/hints: $(BUILD)/objects/stub/supervisor/hints.o
 $(BUILD)/unit/request: $(BUILD)/objects/generated/stub/supervisor/request.o
 
 $(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/libbulle.a

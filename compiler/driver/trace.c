@@ -5,8 +5,46 @@
 #include "compiler/driver/driver.h"
 #include "compiler/host/write.h"
 #include "compiler/trace/denials.h"
+#include "stub/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 enum { MOST_LISTED = 50 };
+
+/* The directory is opened before the run, so that the command cannot put a link in its place, and
+ * so that a wrong name does not cost a whole run. */
+struct destination {
+    const char *path;
+    int directory; /* -1 for a stream */
+};
+
+static bool destination_open(struct host *host, const char *path, struct destination *destination)
+{
+    *destination = (struct destination){path, -1};
+    if (!path || text_equal(path, "-") || text_starts_with(path, "/dev/std") ||
+        text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/"))
+        return true;
+    destination->directory = open(path_parent(host->arena, path_join(host->arena, ".", path)),
+                                  O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return destination->directory >= 0 ||
+           report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot write %s: %s", path,
+                          strerror(errno));
+}
+
+static bool destination_write(struct host *host, const struct destination *destination,
+                              const struct buffer *text)
+{
+    const char *path = destination->path ? destination->path : "-";
+    if (destination->directory < 0)
+        return write_file(host, path, text->bytes, text->size);
+    if (fchdir(destination->directory) < 0)
+        return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot write %s: %s", path,
+                              strerror(errno));
+    return write_file(host, text_concat(host->arena, "./", path_name(path)), text->bytes,
+                      text->size);
+}
 
 static void add_text(const struct denials *denials, struct buffer *text)
 {
@@ -25,7 +63,7 @@ static void add_text(const struct denials *denials, struct buffer *text)
         buffer_add_line(text, "and %zu more; --json lists them all",
                         denials->list.count - MOST_LISTED);
     if (!denials->list.count)
-        buffer_add_line(text, "bulle: the sandbox refused nothing");
+        buffer_add_line(text, "bulle: the trace saw no denial");
 }
 
 static json_t *as_json(struct arena *arena, const struct denials *denials, int status)
@@ -43,27 +81,40 @@ static json_t *as_json(struct arena *arena, const struct denials *denials, int s
     return json_pack("{s:i, s:o}", "exit_code", status, "denials", list);
 }
 
-static bool write_reports(struct host *host, const struct request *request,
-                          const struct denials *denials, const char *profiles, int status)
+static bool write_report(struct host *host, const struct destination *output, bool json,
+                         const struct denials *denials, int status)
 {
-    const char *output = layer_value(request->flags, SETTING_OUTPUT),
-               *suggested = layer_value(request->flags, SETTING_SUGGEST);
-    struct buffer text = {.arena = host->arena}, profile = {.arena = host->arena};
-    bool json = request_has(request, SETTING_JSON);
+    struct buffer text = {.arena = host->arena};
     if (json)
         json_add_line(&text, as_json(host->arena, denials, status));
     else
-        add_text(denials, output ? &text : &host->report->text);
-    if ((json || output) && !write_file(host, output ? output : "-", text.bytes, text.size))
-        return false;
-    if (!suggested)
-        return true;
-    denials_suggest(denials, profiles, &profile);
-    if (!write_file(host, suggested, profile.bytes, profile.size))
+        add_text(denials, output->path ? &text : &host->report->text);
+    return !text.size || destination_write(host, output, &text);
+}
+
+static bool write_suggestion(struct host *host, const struct destination *suggested,
+                             const struct denials *denials, const char *profiles)
+{
+    struct buffer text = {.arena = host->arena};
+    denials_suggest(denials, profiles, &text);
+    if (!destination_write(host, suggested, &text))
         return false;
     report_note(host->report, "nothing was granted; read %s, and then: bulle profiles install %s",
-                suggested, text_shell_quote(host->arena, suggested));
+                suggested->path, text_shell_quote(host->arena, suggested->path));
     return true;
+}
+
+static int run(struct host *host, const struct handover *handover, bool json,
+               struct denials *denials, const char *profiles)
+{
+    struct destination output, suggested;
+    if (!destination_open(host, layer_value(handover->flags, SETTING_OUTPUT), &output) ||
+        !destination_open(host, layer_value(handover->flags, SETTING_SUGGEST), &suggested))
+        return 0;
+    int status = tracer_run(host, handover, denials_consider, denials);
+    bool reported = status >= 0 && write_report(host, &output, json, denials, status) &&
+                    (!suggested.path || write_suggestion(host, &suggested, denials, profiles));
+    return reported ? status : 0;
 }
 
 static bool load_blob(struct host *host, const struct request *request, struct decoded *decoded)
@@ -101,9 +152,6 @@ int driver_trace(struct host *host, struct request *request)
         return request_misused(host->report, request);
     if (!evaluator_bind(host, &decoded, directory, &denials.evaluator))
         return 0;
-    int status = tracer_run(host, &handover, denials_consider, &denials);
-    return status >= 0 &&
-                   write_reports(host, request, &denials, compilation.policy.profiles, status)
-               ? status
-               : 0;
+    return run(host, &handover, request_has(request, SETTING_JSON), &denials,
+               compilation.policy.profiles);
 }

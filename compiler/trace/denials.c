@@ -55,22 +55,34 @@ static bool permissions_allow(const struct inquiry *inquiry, const struct answer
                                                                  : X_OK) == 0;
 }
 
-static bool record_path(const struct inquiry *inquiry, const char *verb, const char *subject,
+/* What follows /proc/NUMBER, or NULL. */
+static const char *within_process(const char *path)
+{
+    const char *name = text_starts_with(path, "/proc/") ? path + strlen("/proc/") : "";
+    size_t digits = strspn(name, "0123456789");
+    return digits ? name + digits : NULL;
+}
+
+static void record_path(const struct inquiry *inquiry, const char *verb, const char *subject,
                         struct answer answer, unsigned right)
 {
     const struct evaluator *evaluator = &inquiry->evaluator;
     if (answer.allowed || !permissions_allow(inquiry, &answer, right))
-        return false;
+        return;
+    subject = subject ? subject : answer.real;
+    /* The number differs in each process and each run, so only a grant of all /proc would do. */
+    if (within_process(answer.real) && !answer.in_hole) {
+        subject = text_concat(inquiry->arena, "/proc/PID", within_process(answer.real));
+        answer.real = "/proc";
+    }
     answer.wants_directory = inquiry->failure->verb == CALL_MKDIR;
     struct remedy remedy = evaluator_remedy(evaluator, &answer, right);
     bool sensitive =
         credentials_include(inquiry->arena, &evaluator->roots, answer.real) || answer.in_hole ||
         (remedy.path && (roots_is_too_wide(&evaluator->roots, remedy.path) ||
                          credentials_below(evaluator->host, &evaluator->roots, remedy.path)));
-    record(inquiry, (struct denial){verb, subject ? subject : answer.real,
-                                    evaluator_flag(evaluator, &answer, right), remedy,
-                                    .is_path = true, .is_sensitive = sensitive});
-    return true;
+    record(inquiry, (struct denial){verb, subject, evaluator_flag(evaluator, &answer, right),
+                                    remedy, .is_path = true, .is_sensitive = sensitive});
 }
 
 static void consider_open(const struct inquiry *inquiry, const char *path, int flags)
@@ -107,8 +119,9 @@ static void consider_name(const struct inquiry *inquiry, const char *verb, const
                   directory = evaluate_name(&inquiry->evaluator, path);
     const char *subject =
         path_join(inquiry->arena, directory.real, path_name(path_tidy(inquiry->arena, path)));
+    /* A grant can make a directory beforehand, but not a link, a pipe or a socket. */
     bool by_itself = own.in_hole || (!host_exists(own.kind) && text_equal(own.real, subject) &&
-                                     inquiry->failure->verb != CALL_RENAME);
+                                     inquiry->failure->verb == CALL_MKDIR);
     record_path(inquiry, verb, subject, by_itself ? own : directory, BLOB_WRITE);
 }
 
@@ -128,6 +141,9 @@ static void consider_socket(const struct inquiry *inquiry, int family)
         record_network(inquiry, "socket", by_ports ? "other than TCP" : "network",
                        by_ports ? "use --allow-host instead of ports"
                                 : "put the profile \"network\" last");
+    else
+        record_network(inquiry, "socket", text_format(inquiry->arena, "of family %d", family),
+                       "only an open network may allow it");
 }
 
 static void consider_address(const struct inquiry *inquiry, const struct failure *failure)

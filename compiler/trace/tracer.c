@@ -13,11 +13,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { SETTLE_STEPS = 25, STEP_MICROSECONDS = 2000 };
+
 struct tracer {
     struct host *host;
     failure_handler *handle;
     void *context;
     pid_t command;
+    int stop, steps_left; /* the signal that stopped the command, and how long until we follow */
     LIST(struct watched_call) in_flight; /* at most one for each thread */
 };
 
@@ -95,13 +98,14 @@ static void on_stop(struct tracer *tracer, pid_t process, int status)
     int number = WSTOPSIG(status), event = status >> 16;
     unsigned long former = 0;
     struct watched_call ignored;
+    if (process == tracer->command) {
+        tracer->stop = event == PTRACE_EVENT_STOP && number != SIGTRAP ? number : 0;
+        tracer->steps_left = SETTLE_STEPS;
+    }
     if (event == PTRACE_EVENT_SECCOMP || number == (SIGTRAP | 0x80)) {
         trace(on_call(tracer, process), process, 0, 0);
     } else if (event == PTRACE_EVENT_STOP && number != SIGTRAP) {
-        /* The shell sees only us, so when the command stops, so do we. */
         trace(PTRACE_LISTEN, process, 0, 0);
-        if (process == tracer->command)
-            raise(SIGSTOP);
     } else {
         if (event == PTRACE_EVENT_EXEC &&
             trace(PTRACE_GETEVENTMSG, process, 0, (uintptr_t)&former) == 0)
@@ -111,12 +115,44 @@ static void on_stop(struct tracer *tracer, pid_t process, int status)
     }
 }
 
+/* The shell sees only us, so when the command stops, so do we. Never by SIGSTOP: the others are
+ * discarded where there is no shell to continue us. */
+static void stop_too(struct tracer *tracer)
+{
+    int number = tracer->stop == SIGSTOP ? SIGTSTP : tracer->stop;
+    sigset_t continued, mask;
+    sigemptyset(&continued);
+    sigaddset(&continued, SIGCONT);
+    sigprocmask(SIG_BLOCK, &continued, &mask);
+    signal(number, SIG_DFL);
+    raise(number);
+    signal(number, SIG_IGN);
+    if (sigtimedwait(&continued, NULL, &(struct timespec){0}) == SIGCONT)
+        kill(tracer->command, SIGCONT);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    tracer->stop = 0;
+}
+
+/* No signal is handled while we are stopped, so the command's children first get a moment to handle
+ * theirs: an editor has the terminal to put back. */
+static pid_t next_event(struct tracer *tracer, int *status)
+{
+    pid_t process;
+    while (!(process = waitpid(-1, status, __WALL | (tracer->stop ? WNOHANG : 0)))) {
+        if (tracer->steps_left-- > 0)
+            usleep(STEP_MICROSECONDS);
+        else
+            stop_too(tracer);
+    }
+    return process;
+}
+
 static int follow(struct tracer *tracer)
 {
     for (;;) {
         int status;
         struct watched_call ignored;
-        pid_t process = waitpid(-1, &status, __WALL);
+        pid_t process = next_event(tracer, &status);
         if (process < 0 && errno != EINTR)
             return STATUS_SETUP;
         if (process > 0 && WIFSTOPPED(status))
@@ -164,10 +200,14 @@ int tracer_run(struct host *host, const struct handover *handover, failure_handl
                              PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
                              PTRACE_O_EXITKILL;
     int gate[2];
-    struct tracer tracer = {host, handle, context,
-                            .command = pipe(gate) < 0 ? -1 : handover_fork(host)};
+    if (pipe(gate) < 0) {
+        report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot start the command: %s",
+                       strerror(errno));
+        return -1;
+    }
+    struct tracer tracer = {host, handle, context, .command = handover_fork(host)};
     if (tracer.command < 0)
-        return refuse(host, errno);
+        return -1;
     close(gate[tracer.command == 0]);
     if (tracer.command == 0)
         become(host, handover, gate[0]);

@@ -77,6 +77,8 @@ bool watched_install_filter(struct arena *arena, const struct blob *blob)
             in.operand = BPF_TRAP | WATCHED_TRAP | (in.operand & 0xFFF);
         LIST_PUSH(arena, &code, in);
     }
+    /* Reached only if the blob has no filter for this kernel, which is for the stub to refuse. */
+    LIST_PUSH(arena, &code, (struct bpf_instruction){BPF_RETURN, 0, 0, BPF_ALLOW});
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            syscall(SYS_seccomp, KERNEL_SECCOMP_SET_MODE_FILTER, 0,
                    &(struct kernel_filter){(unsigned short)code.count, code.items}) == 0;
@@ -92,6 +94,19 @@ static size_t read_memory(int process, uint64_t address, void *bytes, size_t siz
     return got < 0 ? 0 : (size_t)got;
 }
 
+/* These names would lead us to our own files rather than the caller's. */
+static const char *as_seen_by(struct arena *arena, int process, const char *path)
+{
+    static const char *const names[][2] = {{"/proc/self", ""},       {"/proc/thread-self", ""},
+                                           {"/dev/fd", "/fd"},       {"/dev/stdin", "/fd/0"},
+                                           {"/dev/stdout", "/fd/1"}, {"/dev/stderr", "/fd/2"}};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (path_within(names[i][0], path))
+            return text_format(arena, "/proc/%d%s%s", process, names[i][1],
+                               path + strlen(names[i][0]));
+    return text_concat(arena, path, "");
+}
+
 static const char *absolute(struct arena *arena, int process, int directory, const char *path)
 {
     char start[BLOB_PATH_SIZE] = {0};
@@ -100,7 +115,7 @@ static const char *absolute(struct arena *arena, int process, int directory, con
                            : text_format(arena, "/proc/%d/fd/%d", process, directory);
     if (*path != '/' && (readlink(link, start, sizeof start - 1) < 0 || *start != '/'))
         return NULL;
-    return text_concat(arena, path_join(arena, start, path), "");
+    return as_seen_by(arena, process, path_join(arena, start, path));
 }
 
 static const char *read_path(struct arena *arena, const struct watched_call *call,

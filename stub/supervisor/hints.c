@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The kernel writes its audit records from a thread of its own, a moment after the fact. */
-enum { SETTLE_MILLISECONDS = 20, MOST_RECORDS = 10000 };
+enum { SETTLE_MILLISECONDS = 20, PATIENT_RECORDS = 32, MOST_RECORDS = 10000 };
 
 static int hex_digit(char digit)
 {
@@ -32,48 +32,73 @@ static bool read_field(const char *record, const char *name, char *value, size_t
     return true;
 }
 
+/* A path that was cut short, or that a shell would take apart, makes no flag to paste. */
+static void describe_path(const char *blockers, const char *path, bool whole,
+                          char line[HINTS_LINE_SIZE])
+{
+    static const char *const words[][2] = {{"exec", "rox"}, {"read", "ro"}, {"write", "rw"}};
+    bool reads = !strcmp(blockers, "fs.read_file") || !strcmp(blockers, "fs.read_dir");
+    const char *const *word = words[strstr(blockers, "fs.execute") ? 0 : reads ? 1 : 2];
+    bool plain = whole && !path[strcspn(path, " \t\n\"'`$\\;&|<>()*?[]{}!")];
+    format(line, HINTS_LINE_SIZE, "denied: %s %s%s: add --%s %s", word[0], path, whole ? "" : "...",
+           word[1], plain ? path : "for it");
+}
+
 static void describe(const char *record, const char *blockers, char line[HINTS_LINE_SIZE])
 {
-    char subject[HINTS_LINE_SIZE / 2];
-    bool executes = strstr(blockers, "fs.execute"),
-         reads = !strcmp(blockers, "fs.read_file") || !strcmp(blockers, "fs.read_dir");
+    char subject[HINTS_LINE_SIZE / 2 - 32];
     if (!strncmp(blockers, "fs.", 3) && read_field(record, " path=", subject, sizeof subject))
-        format(line, HINTS_LINE_SIZE, "denied: %s %s: add --%s %s",
-               executes ? "exec"
-               : reads  ? "read"
-                        : "write",
-               subject,
-               executes ? "rox"
-               : reads  ? "ro"
-                        : "rw",
-               subject);
-    else if (read_field(record, " dest=", subject, sizeof subject))
+        describe_path(blockers, subject, strlen(subject) + 1 < sizeof subject, line);
+    else if (!strcmp(blockers, "net.connect_tcp") &&
+             read_field(record, " dest=", subject, sizeof subject))
         format(line, HINTS_LINE_SIZE, "denied: connect to port %s: add --connect-port %s", subject,
+               subject);
+    else if (!strcmp(blockers, "net.bind_tcp") &&
+             read_field(record, " src=", subject, sizeof subject))
+        format(line, HINTS_LINE_SIZE, "denied: bind to port %s: add --bind-port %s", subject,
                subject);
     else
         format(line, HINTS_LINE_SIZE, "denied: %s", blockers);
 }
 
+static void keep_only_domain(struct hints *hints, const char *domain)
+{
+    size_t kept = 0;
+    format(hints->own_domain, sizeof hints->own_domain, "%s", domain);
+    for (size_t i = 0; i < hints->count; i++)
+        if (!strcmp(hints->denials[i].domain, domain))
+            hints->denials[kept++] = hints->denials[i];
+    hints->count = kept;
+}
+
+static void add_denial(struct hints *hints, const char *domain, const char *line)
+{
+    for (size_t i = 0; i < hints->count; i++)
+        if (!strcmp(hints->denials[i].line, line) && !strcmp(hints->denials[i].domain, domain))
+            return;
+    /* Until our domain is known, any but the latest are other sandboxes', so the oldest goes. */
+    if (hints->count == HINTS_MOST && !*hints->own_domain)
+        memmove(hints->denials, hints->denials + 1, --hints->count * sizeof *hints->denials);
+    if (hints->count == HINTS_MOST)
+        return;
+    format(hints->denials[hints->count].domain, HINTS_DOMAIN_SIZE, "%s", domain);
+    format(hints->denials[hints->count++].line, HINTS_LINE_SIZE, "%s", line);
+}
+
 void hints_read_record(struct hints *hints, const char *record, unsigned process)
 {
-    char domain[HINTS_DOMAIN_SIZE], blockers[128], owner[32];
-    if (!read_field(record, " domain=", domain, sizeof domain))
+    char domain[HINTS_DOMAIN_SIZE], blockers[128], owner[32], line[HINTS_LINE_SIZE];
+    if (!read_field(record, " domain=", domain, sizeof domain) ||
+        (*hints->own_domain && strcmp(hints->own_domain, domain) != 0))
         return;
     format(owner, sizeof owner, " pid=%u ", process);
     if (strstr(record, "type=1424 ") && strstr(record, owner))
-        format(hints->own_domain, sizeof hints->own_domain, "%s", domain);
-    if (!strstr(record, "type=1423 ") ||
-        !read_field(record, " blockers=", blockers, sizeof blockers) ||
-        hints->count == HINTS_MOST ||
-        (*hints->own_domain && strcmp(hints->own_domain, domain) != 0))
-        return;
-    format(hints->denials[hints->count].domain, HINTS_DOMAIN_SIZE, "%s", domain);
-    describe(record, blockers, hints->denials[hints->count].line);
-    for (size_t i = 0; i < hints->count; i++)
-        if (!strcmp(hints->denials[i].line, hints->denials[hints->count].line) &&
-            !strcmp(hints->denials[i].domain, domain))
-            return;
-    hints->count++;
+        keep_only_domain(hints, domain);
+    if (strstr(record, "type=1423 ") &&
+        read_field(record, " blockers=", blockers, sizeof blockers)) {
+        describe(record, blockers, line);
+        add_denial(hints, domain, line);
+    }
 }
 
 int hints_open_log(unsigned abi)
@@ -98,8 +123,10 @@ void hints_print(int log, unsigned process)
     bool any = false;
     if (is_traced())
         return;
+    /* We wait only for the first few, or a busy log would hold up the exit. */
     for (int count = 0; log >= 0 && count < MOST_RECORDS &&
-                        poll(&(struct pollfd){log, POLLIN, 0}, 1, SETTLE_MILLISECONDS) > 0;
+                        poll(&(struct pollfd){log, POLLIN, 0}, 1,
+                             count < PATIENT_RECORDS ? SETTLE_MILLISECONDS : 0) > 0;
          count++) {
         ssize_t size = read(log, record, sizeof record - 1);
         record[size > 0 ? size : 0] = '\0';
