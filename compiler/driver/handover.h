@@ -18,4 +18,5 @@ void handover_execute(struct host *host, const struct handover *handover);
 /* As fork, for a caller that has work to do after the command. Until handover_reaped, the parent
  * passes signals on to the child instead of dying of them. */
 int handover_fork(struct host *host);
-void handover_reaped(void);
+/* Returns whether any of those signals came. */
+bool handover_reaped(void);

@@ -14,13 +14,14 @@ static const int relayed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
 enum { RELAYED_COUNT = sizeof relayed / sizeof *relayed };
 
 static struct sigaction before[RELAYED_COUNT];
-static volatile sig_atomic_t child;
+static volatile sig_atomic_t child, signalled;
 
 /* A signal with no sender is the terminal's, and the child has had it too. */
 static void pass_on(int number, siginfo_t *information, void *context)
 {
     int error = errno;
     (void)context;
+    signalled = 1;
     if (child > 1 && (information->si_pid || number == SIGHUP))
         kill(child, number);
     errno = error;
@@ -56,9 +57,10 @@ int handover_fork(struct host *host)
     return child;
 }
 
-void handover_reaped(void)
+bool handover_reaped(void)
 {
     for (size_t i = 0; child > 0 && i < RELAYED_COUNT; i++)
         sigaction(relayed[i], &before[i], NULL);
     child = 0;
+    return signalled;
 }

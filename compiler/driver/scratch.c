@@ -54,7 +54,7 @@ static bool compile_for_clone(struct host *host, const struct request *request,
             host->report, NOWHERE,
             "the policy can write %s, where the scratch's own settings are; narrow it",
             scratch->directory);
-    if (!reaches(&compilation->resolution, scratch->origin, BLOB_READ))
+    if (!reaches(&compilation->resolution, scratch->origin, BLOB_READ | BLOB_WRITE))
         return true;
     struct setting *hide = ARENA_NEW(host->arena, struct setting);
     *hide = (struct setting){SETTING_HIDE, PLATFORM_ANY,
@@ -66,7 +66,8 @@ static bool compile_for_clone(struct host *host, const struct request *request,
     return compile_merged(host, request, PURPOSE_RUN, compilation);
 }
 
-static int run_command(struct host *host, const struct handover *handover)
+/* `finished` is false after a timeout, a failure of ours, or a signal, even one that was caught. */
+static int run_command(struct host *host, const struct handover *handover, bool *finished)
 {
     int child = handover_fork(host);
     if (child == 0) {
@@ -75,19 +76,17 @@ static int run_command(struct host *host, const struct handover *handover)
         _exit(STATUS_SETUP);
     }
     int status = child < 0 ? STATUS_SETUP : run_wait(child);
-    handover_reaped();
+    *finished =
+        !handover_reaped() && status != STATUS_TIMEOUT && status != STATUS_SETUP && status < 128;
     return status;
 }
 
-/* After a timeout, a signal or a failure of ours, the command was cut short, so the scratch stays.
- */
-static void conclude(const struct request *request, struct scratch *scratch, uint64_t before,
-                     int status)
+/* `before` is the fingerprint at which the scratch may be removed, or 0. */
+static void conclude(const struct request *request, struct scratch *scratch, uint64_t before)
 {
     struct host *host = scratch->host;
-    bool keep = request_has(request, SETTING_SCRATCH_KEEP),
-         finished = status != STATUS_TIMEOUT && status != STATUS_SETUP && status < 128;
-    if (!keep && finished && before && before == scratch_fingerprint(scratch)) {
+    bool keep = request_has(request, SETTING_SCRATCH_KEEP);
+    if (!keep && before && before == scratch_fingerprint(scratch)) {
         if (write_remove_tree(host, scratch->directory))
             report_note(host->report, "the scratch was unchanged, and is removed");
         return;
@@ -117,9 +116,10 @@ int driver_run_in_scratch(struct host *host, struct request *request)
         return 0;
     }
     uint64_t before = scratch_fingerprint(&scratch);
-    int status =
-        run_command(host, &(struct handover){.blob = &compilation.blob, .flags = request->flags});
-    conclude(request, &scratch, before, status);
+    bool finished;
+    int status = run_command(
+        host, &(struct handover){.blob = &compilation.blob, .flags = request->flags}, &finished);
+    conclude(request, &scratch, finished ? before : 0);
     host->report->status = 0;
     return status;
 }

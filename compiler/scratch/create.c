@@ -72,13 +72,28 @@ static bool carry(const struct scratch *scratch, int clone, const char *path, bo
         return true;
     int directory =
         beneath_open(clone, path_parent(arena, path), copying ? BLOB_CREATE_DIRECTORY : 0);
-    if (directory >= 0)
-        unlinkat(directory, name, copying ? AT_REMOVEDIR : 0);
+    if (directory >= 0 && copying)
+        write_remove_at(directory, name);
+    else if (directory >= 0)
+        unlinkat(directory, name, 0);
     bool carried = !copying || (directory >= 0 && copy_file(source, directory, name, &status)) ||
                    report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
                                   "cannot copy %s: %s", source, strerror(errno));
     close(directory);
     return carried;
+}
+
+/* An entry is two letters of state, a space and a path. A deleted path is never looked up, since a
+ * link may have taken its directory's place. */
+static bool carry_entry(const struct scratch *scratch, int clone, const char *entry, bool copying)
+{
+    bool deleted = text_starts_with(entry, "D ") || (entry[1] == 'D' && entry[0] != 'U');
+    if (!text_ends_with(entry, "/"))
+        return (copying && deleted) || carry(scratch, clone, entry + 3, copying);
+    if (copying)
+        report_note(scratch->host->report, "%s is a repository of its own, and is left out",
+                    entry + 3);
+    return true;
 }
 
 static bool carry_changes(struct scratch *scratch)
@@ -95,12 +110,13 @@ static bool carry_changes(struct scratch *scratch)
     for (int copying = 0; copying <= 1; copying++)
         for (const char *entry = changes->bytes;
              carried && entry + 3 < changes->bytes + changes->size; entry += strlen(entry) + 1)
-            carried = text_ends_with(entry, "/") || carry(scratch, clone, entry + 3, copying);
+            carried = carry_entry(scratch, clone, entry, copying);
     close(clone);
     /* The ref keeps git gc from collecting what every later diff starts from. */
     return carried && (scratch->base_tree = scratch_snapshot(scratch)) &&
            scratch_git(scratch, GIT_IN_CLONE,
-                       GIT("update-ref", "refs/bulle/base", scratch->base_tree));
+                       GIT("update-ref", "refs/bulle/base", scratch->base_tree)) &&
+           scratch_save(scratch);
 }
 
 /* Without this, someone who sets their name for each repository could not commit in the clone. */
@@ -132,11 +148,14 @@ static bool fill(struct scratch *scratch)
                               "git could not clone %s into %s; is the disk full?", scratch->origin,
                               scratch->directory);
     carry_identity(scratch);
-    host_read(host, path_join(host->arena, scratch->clone, ".git/config"), HOST_LARGEST_TEXT,
-              &config);
+    int error = host_read(host, path_join(host->arena, scratch->clone, ".git/config"),
+                          HOST_LARGEST_TEXT, &config);
+    if (error)
+        return report_failure(host->report, STATUS_SETUP, NOWHERE,
+                              "cannot read the git settings in %s: %s", scratch->clone,
+                              strerror(error));
     return carry_changes(scratch) &&
-           write_file(host, scratch_file(scratch, ".config"), config.text, config.size) &&
-           scratch_save(scratch);
+           write_file(host, scratch_file(scratch, ".config"), config.text, config.size);
 }
 
 bool scratch_create(struct host *host, const char *store, const char *directory,
@@ -152,8 +171,10 @@ bool scratch_create(struct host *host, const char *store, const char *directory,
     if (!scratch_reserve(scratch, store))
         return false;
     scratch->clone = scratch_clone_path(scratch);
-    if (fill(scratch))
+    /* The record comes first, so that an interrupted clone can be listed and wiped. */
+    if (scratch_save(scratch) && fill(scratch))
         return true;
     write_remove_tree(host, scratch->directory);
-    return false;
+    return report_failure(host->report, STATUS_SETUP, NOWHERE,
+                          "no scratch was made, and %s is untouched", scratch->origin);
 }

@@ -44,6 +44,10 @@ struct run scratch_git_command(const struct scratch *scratch, enum git_side side
                       .output = ARENA_NEW(host->arena, struct buffer)};
     run.output->arena = host->arena;
     LIST_PUSH(host->arena, &run.arguments, git ? git : "/usr/bin/git");
+    /* The origin's settings may name hooks among its files, which a pull has just replaced. */
+    for (const char *const *word = GIT("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=");
+         *word; word++)
+        LIST_PUSH(host->arena, &run.arguments, *word);
     for (; *words; words++)
         LIST_PUSH(host->arena, &run.arguments, *words);
     return run;

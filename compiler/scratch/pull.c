@@ -39,8 +39,8 @@ static bool plan_history(struct pull *pull)
         return true;
     if (!scratch_git(scratch, GIT_IN_ORIGIN,
                      GIT("-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags",
-                         "--no-write-fetch-head", "--no-recurse-submodules", "--", scratch->clone,
-                         "HEAD")))
+                         "--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules", "--",
+                         scratch->clone, "HEAD")))
         return false;
     if (is_ancestor(scratch, pull->commit, pull->old_head))
         return true;
@@ -93,6 +93,11 @@ bool scratch_pull(struct scratch *scratch)
         .old_head = scratch_git_line(scratch, GIT_IN_ORIGIN, GIT("rev-parse", "--verify", "HEAD"))};
     if (!pull.commit || !pull.tree || !pull.old_head)
         return refuse(scratch, "git cannot read the scratch or its origin");
+    /* The merge would bring in older commits, whose changes the patch does not have. */
+    if (!text_equal(pull.commit, scratch->base_commit) &&
+        !is_ancestor(scratch, scratch->base_commit, pull.old_head))
+        return refuse(scratch,
+                      "the origin's branch lacks the commit that the scratch started from");
     if (!plan_files(&pull) || !plan_history(&pull))
         return refuse(scratch, "the scratch conflicts with the origin, which is untouched");
     if (!take(&pull))

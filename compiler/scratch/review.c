@@ -52,7 +52,7 @@ bool scratch_diff(struct scratch *scratch)
 }
 
 /* This shell is the user's own, with no sandbox. git is kept from treating some directory that the
- * command made as a bare repository. */
+ * command made as a bare repository, or as the place for hooks that a relative setting names. */
 bool scratch_shell(struct scratch *scratch)
 {
     struct host *host = scratch->host;
@@ -60,7 +60,8 @@ bool scratch_shell(struct scratch *scratch)
     text_list environment = {0};
     struct run run = {.environment = &environment, .directory = scratch->clone};
     LIST_PUSH(host->arena, &run.arguments, shell && *shell == '/' ? shell : "/bin/sh");
-    LIST_PUSH(host->arena, &environment, "GIT_CONFIG_PARAMETERS='safe.bareRepository=explicit'");
+    LIST_PUSH(host->arena, &environment,
+              "GIT_CONFIG_PARAMETERS='safe.bareRepository=explicit' 'core.hooksPath=/dev/null'");
     for (char *const *variable = host->environment; *variable; variable++)
         if (!text_starts_with(*variable, "GIT_CONFIG_PARAMETERS="))
             LIST_PUSH(host->arena, &environment, *variable);
@@ -88,12 +89,12 @@ bool scratch_review(struct scratch *scratch, int terminal)
         "scratch %s: [d] diff   [p] pull   [k] keep   [s] shell   [w] wipe\n> ", scratch->id);
     for (;;) {
         report_flush(scratch->host->report);
-        int answer = terminal_ask(terminal, question, "dpksw");
+        int answer = terminal_ask(terminal, question, "diff pull keep shell wipe");
         if (answer == 'k' || answer < 0)
             return true;
         if (answer == 'w' &&
-            terminal_ask(terminal, "Remove it, with all that has not been pulled? [y/n] ", "yn") ==
-                'y' &&
+            terminal_ask(terminal, "Remove it, with all that has not been pulled? [y/n] ",
+                         "yes no") == 'y' &&
             scratch_wipe(scratch))
             return false;
         if (answer && answer != 'w')

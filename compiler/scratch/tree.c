@@ -50,6 +50,7 @@ static enum zone zone_below(int directory, const char *name, enum zone zone)
 /* A visit may remove the entry. */
 static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone zone)
 {
+    errno = ENAMETOOLONG;
     int directory = walk->depth < DEEPEST_TREE
                         ? openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
                         : -1;
@@ -72,7 +73,9 @@ static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone
     return whole;
 }
 
-/* Any change to a file, or a rename of it, moves its ctime. The index moves whenever git looks. */
+/* Any change to a file, or a rename of it, moves its ctime. A directory's moves with every
+ * temporary file, so it is known by its name and its parent instead. The index moves whenever git
+ * looks. */
 static bool add_to_sum(struct walk *walk, int directory, const char *name,
                        const struct stat *status, enum zone zone)
 {
@@ -82,13 +85,17 @@ static bool add_to_sum(struct walk *walk, int directory, const char *name,
     } facts = {{status->st_ino, status->st_mode}, ""};
     uint8_t digest[SHA256_SIZE];
     uint64_t part;
-    (void)directory;
+    struct stat parent;
     if (zone == IN_GIT && is_among(name, GIT("index", "FETCH_HEAD")))
         return true;
     if (!S_ISDIR(status->st_mode)) {
         facts.numbers[2] = (uint64_t)status->st_size;
         facts.numbers[3] = (uint64_t)status->st_ctim.tv_sec;
         facts.numbers[4] = (uint64_t)status->st_ctim.tv_nsec;
+    } else if (fstat(directory, &parent) == 0) {
+        facts.numbers[2] = parent.st_ino;
+    } else {
+        return false;
     }
     if (status->st_ctim.tv_sec > walk->newest.tv_sec ||
         (status->st_ctim.tv_sec == walk->newest.tv_sec &&
