@@ -26,6 +26,7 @@ GENERATED ?= $(BUILD)/generated
 PROFILES = $(sort $(wildcard profiles/*.toml))
 PARSERS = $(patsubst %.y,$(GENERATED)/%.c,$(wildcard grammar/*/parser.y))
 LEXERS = $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*/lexer.re))
+GRAMMARS = $(PARSERS) $(LEXERS) $(GENERATED)/stub/supervisor/request.c
 GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(FILTERS)
 FILTERS = $(GENERATED)/filters.c
 
@@ -44,8 +45,6 @@ LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/%.o) \
 STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/runtime/%.o)
 SUPERVISOR_OBJECTS = $(SUPERVISOR_SOURCES:%.c=$(BUILD)/runtime/%.o) $(BUILD)/runtime/request.o
 PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec bulle-supervisor)
-MANUAL = $(wildcard man/*.[157])
-APPARMOR = $(DESTDIR)$(PREFIX)/share/doc/bulle/bulle.apparmor
 
 # A Mac has no supervisor, ELF, seccomp or static executables, and its linker is not GNU's.
 SYSTEM ?= $(shell uname -s)
@@ -64,12 +63,19 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,-dead_strip
 PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec)
 endif
 
-.PHONY: all arm64 clean install uninstall
+.PHONY: all arm64 clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
 
 all: $(PROGRAMS)
+
+# A source archive brings bison's and re2c's output. Delete generated/ before changing a grammar.
+ifneq ($(wildcard generated),)
+$(GRAMMARS): $(GENERATED)/%.c: generated/%.c
+	@mkdir -p $(@D)
+	cp $(wildcard generated/$*.h) $< $(@D)
+endif
 
 $(GENERATED)/%/parser.c: %/parser.y
 	@mkdir -p $(@D)
@@ -122,24 +128,8 @@ $(BUILD)/bulle-exec $(BUILD)/bulle-supervisor:
 arm64:
 	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,bulle-exec bulle-supervisor)
 
-manual_path = $(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $1))/$(notdir $1)
-
-define install_file
-	mkdir -p "$$(dirname "$3")" && install -m $1 $2 "$3"
-
-endef
-
-install: all
-	$(foreach program,$(PROGRAMS),$(call install_file,755,$(program),$(DESTDIR)$(PREFIX)/bin/$(notdir $(program))))
-	$(foreach page,$(MANUAL),$(call install_file,644,$(page),$(call manual_path,$(page))))
-	$(call install_file,644,man/bulle.apparmor,$(APPARMOR))
-
-uninstall:
-	rm -f $(foreach program,$(PROGRAMS),"$(DESTDIR)$(PREFIX)/bin/$(notdir $(program))")
-	rm -f $(foreach page,$(MANUAL),"$(call manual_path,$(page))") "$(APPARMOR)"
-
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk
+include packaging/packaging.mk tests/tests.mk
 -include $(shell find $(BUILD)/objects $(BUILD)/runtime -name '*.d' 2>/dev/null)

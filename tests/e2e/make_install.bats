@@ -21,6 +21,9 @@ make_here() {
         cmp "$page" "$root/opt/bulle/share/man/man${page##*.}/${page##*/}"
     done
     cmp "$SOURCE/man/bulle.apparmor" "$root/opt/bulle/share/doc/bulle/bulle.apparmor"
+    cmp <(bulle completion bash) "$root/opt/bulle/share/bash-completion/completions/bullec"
+    cmp <(bulle completion zsh) "$root/opt/bulle/share/zsh/site-functions/_bulle"
+    cmp <(bulle completion fish) "$root/opt/bulle/share/fish/vendor_completions.d/bulle.fish"
     make_here uninstall DESTDIR="$root" PREFIX=/opt/bulle
     [[ -z $(find "$root" -type f) ]]
 }
