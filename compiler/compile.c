@@ -38,9 +38,11 @@ static bool refuse_stored_secrets(struct report *report, const struct policy *po
 static guarded_list guarded_files(struct host *host, const struct request *request,
                                   const struct compilation *compilation)
 {
+    /* A trace's output is its report. */
+    const char *blob =
+        request->command == COMMAND_TRACE ? NULL : layer_value(request->flags, SETTING_OUTPUT);
     guarded_list guarded =
-        exposure_guarded(host, &compilation->resolution.roots, &compilation->config,
-                         layer_value(request->flags, SETTING_OUTPUT));
+        exposure_guarded(host, &compilation->resolution.roots, &compilation->config, blob);
     if (compilation->policy.bubble_file)
         exposure_add(host, &guarded, "the configuration", compilation->policy.bubble_file);
     /* A profile may be a link out of the configuration directory. */

@@ -132,7 +132,7 @@ static bool load_blob(struct host *host, const struct request *request, struct d
 int driver_trace(struct host *host, struct request *request)
 {
     struct compilation compilation = {0};
-    struct decoded decoded;
+    struct decoded decoded = {0};
     struct denials denials = {0};
     bool stored = layer_find(request->flags, SETTING_BLOB);
     const char *directory = layer_value(request->flags, SETTING_DIRECTORY);

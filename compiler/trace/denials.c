@@ -146,6 +146,14 @@ static void consider_socket(const struct inquiry *inquiry, int family)
                        "only an open network may allow it");
 }
 
+static bool port_rules_refuse_binding(const struct decoded *decoded, unsigned port)
+{
+    LIST_EACH (item, &decoded->sections[BLOB_PORTS])
+        if (item->record.kind == BLOB_PORT_BIND && item->record.value == port)
+            return false;
+    return decoded->sections[BLOB_PORTS].count > 0;
+}
+
 static void consider_address(const struct inquiry *inquiry, const struct failure *failure)
 {
     const char *address = failure->address;
@@ -167,7 +175,7 @@ static void consider_address(const struct inquiry *inquiry, const struct failure
     if (failure->verb == CALL_CONNECT && !answer.allowed)
         record_network(inquiry, "connect", subject, answer.flag);
     else if (failure->verb == CALL_BIND && failure->error == EACCES &&
-             inquiry->evaluator.decoded->sections[BLOB_PORTS].count)
+             port_rules_refuse_binding(inquiry->evaluator.decoded, failure->port))
         record_network(inquiry, "bind", subject,
                        text_format(inquiry->arena, "--bind-port %u", failure->port));
 }

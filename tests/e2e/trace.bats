@@ -172,6 +172,7 @@ for thread in threads: thread.join()'
         {action: "read", subject: $path, programs: ["cat"], count: 1, advice: "--ro \($path)", sensitive: false})'
     works bulle trace --json -o report tool -- echo spoken
     prints_exactly spoken
+    says_nothing
     jq -e '.exit_code == 0' report
     exits 1 bulle trace -o "$TOP/report" tool -- cat "$OUTSIDE/file"
     never_mentions "denied: read"
