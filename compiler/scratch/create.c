@@ -107,13 +107,18 @@ static bool carry_changes(struct scratch *scratch)
                                          "git status failed in %s", scratch->origin);
     int clone = open(scratch->clone, O_NAME_ONLY);
     bool carried = true;
+    text_list entries = {0}, paths = {0};
+    for (size_t at = 0; at + 3 < changes->size; at += strlen(changes->bytes + at) + 1)
+        LIST_PUSH(scratch->host->arena, &entries, changes->bytes + at);
+    LIST_EACH (entry, &entries)
+        if (!text_ends_with(*entry, "/"))
+            LIST_PUSH(scratch->host->arena, &paths, *entry + 3);
     for (int copying = 0; copying <= 1; copying++)
-        for (const char *entry = changes->bytes;
-             carried && entry + 3 < changes->bytes + changes->size; entry += strlen(entry) + 1)
-            carried = carry_entry(scratch, clone, entry, copying);
+        LIST_EACH (entry, &entries)
+            carried = carried && carry_entry(scratch, clone, *entry, copying);
     close(clone);
     /* The ref keeps git gc from collecting what every later diff starts from. */
-    return carried && (scratch->base_tree = scratch_snapshot(scratch)) &&
+    return carried && (scratch->base_tree = scratch_first_snapshot(scratch, &paths)) &&
            scratch_git(scratch, GIT_IN_CLONE,
                        GIT("update-ref", "refs/bulle/base", scratch->base_tree)) &&
            scratch_save(scratch);
@@ -154,8 +159,7 @@ static bool fill(struct scratch *scratch)
         return report_failure(host->report, STATUS_SETUP, NOWHERE,
                               "cannot read the git settings in %s: %s", scratch->clone,
                               strerror(error));
-    return carry_changes(scratch) &&
-           write_file(host, scratch_file(scratch, ".config"), config.text, config.size);
+    return carry_changes(scratch) && scratch_write(scratch, ".config", config.text);
 }
 
 bool scratch_create(struct host *host, const char *store, const char *directory,

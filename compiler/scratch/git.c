@@ -1,9 +1,11 @@
 /* Runs git. In the origin it is the user's git. In the clone it has no configuration but the one
  * that we restored, so no attribute that the command left can select a filter or a diff driver. */
 #include "compiler/scratch/scratch.h"
+#include "stub/beneath.h"
 #include "stub/status.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const text_list *environment_for(const struct scratch *scratch, enum git_side side)
@@ -70,6 +72,70 @@ const char *scratch_git_line(const struct scratch *scratch, enum git_side side,
                   : NULL;
 }
 
+static bool has_file(const struct scratch *scratch, const char *path)
+{
+    struct stat status;
+    int clone = open(scratch->clone, O_NAME_ONLY);
+    int directory = beneath_open(clone, path_parent(scratch->host->arena, path), 0);
+    bool found = fstatat(directory, path_name(path), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                 (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode));
+    close(directory);
+    close(clone);
+    return found;
+}
+
+/* Makes the snapshot agree with the clone at these paths, whether or not they are ignored. */
+static bool stage(const struct scratch *scratch, const text_list *paths)
+{
+    enum { BATCH_BYTES = 32768 };
+    struct arena *arena = scratch->host->arena;
+    for (size_t next = 0; next < paths->count;) {
+        struct run run = scratch_git_command(scratch, GIT_IN_SNAPSHOT,
+                                             GIT("update-index", "--add", "--replace"));
+        for (size_t size = 0; next < paths->count && size < BATCH_BYTES; next++) {
+            const char *path = paths->items[next];
+            LIST_PUSH(arena, &run.arguments,
+                      has_file(scratch, path) ? "--no-force-remove" : "--force-remove");
+            LIST_PUSH(arena, &run.arguments, text_concat(arena, "./", path));
+            size += strlen(path) + sizeof "--no-force-remove";
+        }
+        if (run_program(scratch->host, &run) != 0)
+            return false;
+    }
+    return true;
+}
+
+static const char *finish_snapshot(const struct scratch *scratch, bool ready)
+{
+    const char *tree = ready ? scratch_git_line(scratch, GIT_IN_SNAPSHOT, GIT("write-tree")) : NULL;
+    unlink(scratch_file(scratch, ".index"));
+    if (!tree)
+        report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
+                       "git cannot read the scratch in %s", scratch->clone);
+    return tree;
+}
+
+/* The clone's own index is so new that git would read every file again. */
+const char *scratch_first_snapshot(const struct scratch *scratch, const text_list *changed)
+{
+    return finish_snapshot(scratch,
+                           scratch_git(scratch, GIT_IN_SNAPSHOT, GIT("read-tree", "HEAD")) &&
+                               stage(scratch, changed));
+}
+
+/* A carried file that is now ignored would look deleted, and a pull would delete the user's. */
+static bool stage_newly_ignored(const struct scratch *scratch)
+{
+    text_list paths = {0};
+    const struct buffer *missing = scratch_git(scratch, GIT_IN_SNAPSHOT,
+                                               GIT("diff-index", "--cached", "--diff-filter=D",
+                                                   "--name-only", "-z", scratch->base_tree, "--"));
+    for (size_t at = 0; missing && at < missing->size; at += strlen(missing->bytes + at) + 1)
+        if (has_file(scratch, missing->bytes + at))
+            LIST_PUSH(scratch->host->arena, &paths, missing->bytes + at);
+    return missing && stage(scratch, &paths);
+}
+
 /* A hard link keeps the index's own time, by which git knows which entries to distrust. git never
  * writes an index in place, so the clone's stays as it is. */
 const char *scratch_snapshot(const struct scratch *scratch)
@@ -79,12 +145,7 @@ const char *scratch_snapshot(const struct scratch *scratch)
     bool ready = linkat(AT_FDCWD, path_join(scratch->host->arena, scratch->clone, ".git/index"),
                         AT_FDCWD, index, 0) == 0 ||
                  scratch_git(scratch, GIT_IN_SNAPSHOT, GIT("read-tree", "HEAD"));
-    const char *tree = ready && scratch_git(scratch, GIT_IN_SNAPSHOT, GIT("add", "--all"))
-                           ? scratch_git_line(scratch, GIT_IN_SNAPSHOT, GIT("write-tree"))
-                           : NULL;
-    unlink(index);
-    if (!tree)
-        report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
-                       "git cannot read the scratch; its files are in %s", scratch->clone);
-    return tree;
+    return finish_snapshot(scratch,
+                           ready && scratch_git(scratch, GIT_IN_SNAPSHOT, GIT("add", "--all")) &&
+                               stage_newly_ignored(scratch));
 }

@@ -18,6 +18,7 @@ struct scratch {
 const char *scratch_store(struct host *host, const struct config *config);
 /* Makes the directory, and holds its lock until we exit. */
 bool scratch_reserve(struct scratch *scratch, const char *store);
+bool scratch_write(const struct scratch *scratch, const char *name, const char *text);
 bool scratch_save(const struct scratch *scratch);
 const char *scratch_file(const struct scratch *scratch, const char *name);
 const char *scratch_clone_path(const struct scratch *scratch);
@@ -48,6 +49,8 @@ const char *scratch_git_line(const struct scratch *scratch, enum git_side side,
                              const char *const *words);
 /* The clone's files as a tree, committed or not; NULL after an error. */
 const char *scratch_snapshot(const struct scratch *scratch);
+/* The same, for a new clone that differs from its HEAD only at these paths. */
+const char *scratch_first_snapshot(const struct scratch *scratch, const text_list *changed);
 
 /* review.c and pull.c: these take a disarmed scratch. */
 bool scratch_diff(struct scratch *scratch);

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -61,12 +62,23 @@ bool scratch_reserve(struct scratch *scratch, const char *store)
                           store, strerror(errno));
 }
 
+/* Nothing is synced, as git syncs none of the clone's files, and a sync would wait for them. */
+bool scratch_write(const struct scratch *scratch, const char *name, const char *text)
+{
+    const char *draft = scratch_file(scratch, ".draft"), *path = scratch_file(scratch, name);
+    int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
+    bool whole = file >= 0 && write_all(file, text, strlen(text));
+    return (file >= 0 && close(file) == 0 && whole && rename(draft, path) == 0) ||
+           report_failure(scratch->host->report, STATUS_SETUP, NOWHERE, "cannot write %s: %s", path,
+                          strerror(errno));
+}
+
 /* The origin comes last, since it may hold a line end. */
 bool scratch_save(const struct scratch *scratch)
 {
     const char *text = text_format(scratch->host->arena, "%s\n%s\n%s\n%s", record_version,
                                    scratch->base_commit, scratch->base_tree, scratch->origin);
-    return write_file(scratch->host, scratch_file(scratch, ".record"), text, strlen(text));
+    return scratch_write(scratch, ".record", text);
 }
 
 static bool load(struct host *host, const char *store, const char *id, struct scratch *scratch)

@@ -83,6 +83,8 @@ never_runs() {
     repository nested
     in_scratch true --scratch-keep
     says 'nested/ is a repository of its own'
+    works bulle scratch diff
+    prints_exactly ''
     [[ $(readlink "$CLONE/dir") == "$OUTSIDE" && $(cat "$OUTSIDE/file") == secret ]]
 }
 
@@ -266,6 +268,14 @@ never_runs() {
     works bulle scratch pull
     says 'nothing new'
     scratches 1
+}
+
+@test "a carried file that the command ignores is not deleted by a pull" {
+    repository
+    echo mine | tee notes ./-dash >gone
+    in_scratch 'printf "notes\n-dash\n" >.gitignore; rm gone'
+    works bulle scratch pull
+    [[ -f .gitignore && -f notes && -f -dash && ! -e gone ]]
 }
 
 @test "pull merges with an origin that has moved on" {
