@@ -139,6 +139,6 @@ void hints_print(int log, unsigned process)
         }
     }
     if (!any)
-        say("if the sandbox is the cause, \"bulle trace\" with the same arguments shows what it "
+        say("if the sandbox is the cause, \"bulle trace\" shows what it "
             "refused");
 }

@@ -5,7 +5,7 @@
 load helpers
 
 GOOD_REASON='[probably denied for good reason]'
-POINTER='"bulle trace" with the same arguments'
+POINTER='"bulle trace" shows what it refused'
 
 # cured DENIAL FLAGS POLICY... -- COMMAND...: the trace advises FLAGS, and with them the command works.
 cured() {
