@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Scratch workspaces, through the real git. $WORK is the origin.
+# shellcheck disable=SC2016,SC2154 # scripts are for an inner shell, and bats sets stderr
 
 load helpers
 
@@ -397,7 +398,6 @@ never_runs() {
     unshare -Urm true || skip "needs user namespaces"
     repository
     mkdir -p "$(store)"
-    # shellcheck disable=SC2016 # for the inner shell
     local small=(unshare -Urm sh -c 'mount -t tmpfs -o size=512k none "$0" || exit
         unshare --map-user=1000 --map-group=1000 "$@"; status=$?; ls -A "$0"; exit $status' "$(store)")
     works "${small[@]}" bulle scratch git -- true
