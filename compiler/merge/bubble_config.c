@@ -172,6 +172,10 @@ static bool add_line(struct bubble *bubble, const struct bubble_line *syntax)
     if (!*line.source.plain)
         return report_error(bubble->host->report, syntax->where, "nothing follows \"%s:\"",
                             syntax->type);
+    const char *last = syntax->has_destination ? line.destination.plain : line.source.plain;
+    if (line.type->add != add_variable && (strstr(last, " #") || strstr(last, "\t#")))
+        report_warning(bubble->host->report, syntax->where,
+                       "\"#\" is part of this path; only a whole line can be a comment");
     return line.type->add(bubble, &line);
 }
 

@@ -139,6 +139,5 @@ void hints_print(int log, unsigned process)
         }
     }
     if (!any)
-        say("if the sandbox is the cause, \"bulle trace\" shows what it "
-            "refused");
+        say("if the sandbox is the cause, \"bulle trace\" shows what it refused");
 }

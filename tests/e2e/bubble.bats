@@ -79,6 +79,12 @@ inside() {
     prints_exactly $'secret\n[b]'
 }
 
+@test "what looks like a comment after a path draws a warning" {
+    conf "ro-bind:$OUTSIDE:/a  # note"
+    works bullec --bubble "$HOME/$CONF" -o "$BLOB"
+    says "only a whole line can be a comment"
+}
+
 @test "a bad line gives its file and line" {
     for line in 'robind:/usr:/x' 'bind' 'bind:/usr' 'bind:/usr:relative' 'bind::/x' 'env:A' ':a:b' 'bind:/usr:/'; do
         conf '# first' "$line"
