@@ -5,7 +5,7 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # The same programs, but they obey BULLE_TEST_ABI and so can stand in for an older kernel.
 TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
 
-.PHONY: check-macos darwin-compiler golden-sbpl test-macos test test-kernels test-programs test-tools units sanitized-units bench
+.PHONY: check-macos darwin-compiler fuzz golden-sbpl test-macos test test-kernels test-programs test-tools units sanitized-units bench
 
 test: test-programs darwin-compiler units sanitized-units
 	@tests/run
@@ -45,6 +45,20 @@ $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/libbulle.a
 
 $(BUILD)/unit/hints: $(BUILD)/objects/stub/supervisor/hints.o
 $(BUILD)/unit/request: $(BUILD)/objects/generated/stub/supervisor/request.o
+
+FUZZED = $(BUILD)/objects/tests/fuzz/targets.o $(BUILD)/objects/generated/stub/supervisor/request.o
+
+$(BUILD)/unit/corpus: $(BUILD)/objects/tests/unit/corpus.o $(FUZZED) $(BUILD)/libbulle.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/fuzzer: $(BUILD)/objects/tests/fuzz/fuzzer.o $(FUZZED) $(BUILD)/libbulle.a
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+fuzz: $(GENERATED_SOURCES) $(GRAMMARS)
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz GENERATED=$(GENERATED) CC=clang WARNINGS= \
+		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/fuzzer
+	@tests/fuzz/run $(BUILD)/fuzz/fuzzer $(ONLY)
 
 $(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/libbulle.a
 	$(LINK) -o $@ $^ $(LIBRARIES)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every kind of file that users write: as editors save it, and past the limits.
+# shellcheck disable=SC2154 # bats sets stderr
 
 load helpers
 
