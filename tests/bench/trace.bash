@@ -1,20 +1,7 @@
 # shellcheck shell=bash
 # What tracing adds to a C build, and the tracer's memory as one denial repeats.
 
-for number in {1..8}; do
-    {
-        printf '#include <%s.h>\n' stdio stdlib string unistd
-        for function in {1..20}; do
-            echo "int f${number}_$function(char **words, int count) { int sum = 0;" \
-                "for (int i = 0; i < count; i++) sum += strlen(words[i]) > $function ? atoi(words[i]) : puts(words[i]);" \
-                "return sum; }"
-        done
-    } >"part$number.c"
-done
-echo 'int main(void) { return 0; }' >main.c
-# shellcheck disable=SC2016 # make expands these
-printf '%s\n' 'CFLAGS = -O2' 'main: $(patsubst %.c,%.o,$(wildcard *.c))' >Makefile
-
+make_c_project
 enter 'a C build under bulle' bulle tool -- make -sB
 enter 'under bulle trace' bulle trace tool -o /dev/null -- make -sB
 race $((ROUNDS / 100 + 5))
