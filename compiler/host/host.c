@@ -24,7 +24,8 @@ const char *host_variable(const struct host *host, const char *name)
     return value && *value ? value : NULL;
 }
 
-const char *host_directory(struct host *host)
+/* NULL if the working directory is gone. */
+static const char *host_directory(struct host *host)
 {
     char path[BLOB_PATH_SIZE];
     if (!host->directory && getcwd(path, sizeof path))

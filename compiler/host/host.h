@@ -40,8 +40,6 @@ struct host host_start(struct report *report, char *const *environment);
 
 /* NULL if unset or empty. */
 const char *host_variable(const struct host *host, const char *name);
-/* NULL if the working directory is gone. */
-const char *host_directory(struct host *host);
 const char *host_absolute(struct host *host, const char *path);
 /* A program of ours that sits beside the running one, or NULL. */
 const char *host_sibling(struct host *host, const char *name);

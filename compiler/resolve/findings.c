@@ -18,7 +18,7 @@ const char *cause_name(enum cause cause)
     return names[cause];
 }
 
-bool findings_is_system_library(const char *real)
+static bool findings_is_system_library(const char *real)
 {
     static const char *const directories[] = {"/usr/lib",   "/usr/lib64",     "/lib",
                                               "/lib64",     "/usr/local/lib", "/usr/local/lib64",

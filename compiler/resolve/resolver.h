@@ -75,7 +75,6 @@ struct finding findings_grant(struct resolver *resolver, struct finding wanted);
 /* The first of its witnesses that the policy can write, or NULL. */
 const char *findings_writable_witness(const struct resolver *resolver,
                                       const struct finding *finding);
-bool findings_is_system_library(const char *real);
 void findings_add_witness(struct resolver *resolver, struct finding *finding, const char *path);
 
 /* programs.c */

@@ -2,7 +2,7 @@
 
 #include "compiler/source/schema.h"
 
-bool catalog_is_name(const char *name)
+static bool catalog_is_name(const char *name)
 {
     for (const char *at = name; *at; at++)
         if ((uint8_t)*at < ' ' || strchr("/,=\x7F", *at))

@@ -18,7 +18,6 @@ extern const char built_in_text[];
 bool catalog_load(struct host *host, const struct config *config, const char *name,
                   layer_list *layers);
 bool catalog_has(struct host *host, const struct config *config, const char *name);
-bool catalog_is_name(const char *name);
 const char *catalog_built_in(const char *name);
 /* Where a user's profile of this name is or would be; NULL if there is no such directory. */
 const char *catalog_file(struct host *host, const struct config *config, const char *name);
