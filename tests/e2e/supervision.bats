@@ -95,7 +95,8 @@ start() {
     prepare
     for way in "${WAYS[@]}"; do
         exits 7 "$way" sh -c 'mkfifo up; setsid sh -c "echo >up; exec sleep 60" & read x <up; rm up; exit 7'
-        [[ $stderr != *$'\n'* && $stderr == *"bulle trace"* ]]
+        says "bulle trace"
+        never_mentions $'\n'
         nothing_is_left
     done
 }
