@@ -97,14 +97,14 @@ void places_locate_temp(char *const *environment, unsigned uid, const char *work
     format(temp->workspace, sizeof temp->workspace, "%s", hex);
 }
 
-bool places_match(const char *pattern, const char *name)
+bool places_match_span(char star, const char *pattern, const char *end, const char *name)
 {
     const char *after_star = NULL, *resume = NULL;
     while (*name) {
-        if (*pattern == '*') {
+        if (pattern < end && *pattern == star) {
             after_star = ++pattern;
             resume = name;
-        } else if (*pattern == *name) {
+        } else if (pattern < end && *pattern == *name) {
             pattern++, name++;
         } else if (after_star) {
             pattern = after_star;
@@ -113,5 +113,12 @@ bool places_match(const char *pattern, const char *name)
             return false;
         }
     }
-    return !pattern[strspn(pattern, "*")];
+    while (pattern < end && *pattern == star)
+        pattern++;
+    return pattern == end;
+}
+
+bool places_match(const char *pattern, const char *name)
+{
+    return places_match_span('*', pattern, pattern + strlen(pattern), name);
 }

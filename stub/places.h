@@ -30,3 +30,5 @@ bool places_clean(const char *text, char path[BLOB_PATH_SIZE]);
 const char *places_below(const char *directory, const char *path);
 /* Whether a file name matches a pattern in which only `*` is special. */
 bool places_match(const char *pattern, const char *name);
+/* The same, with another byte as the wildcard. */
+bool places_match_span(char star, const char *pattern, const char *end, const char *name);

@@ -1,30 +1,10 @@
 /* Expands wildcards, one path segment at a time. A wildcard is a NUL in the pattern, so that no
  * byte of a real name can be mistaken for one. */
 #include "compiler/resolve/resolver.h"
+#include "stub/places.h"
 
 /* Links can make a small tree endless. */
 enum { MOST_VISITS = 4 * RESOLUTION_MOST_GRANTS };
-
-static bool matches(const char *pattern, const char *end, const char *name)
-{
-    const char *after_star = NULL, *resume = NULL;
-    while (*name) {
-        if (pattern < end && !*pattern) {
-            after_star = ++pattern;
-            resume = name;
-        } else if (pattern < end && *pattern == *name) {
-            pattern++, name++;
-        } else if (after_star) {
-            pattern = after_star;
-            name = ++resume;
-        } else {
-            return false;
-        }
-    }
-    while (pattern < end && !*pattern)
-        pattern++;
-    return pattern == end;
-}
 
 static void add_match(struct resolver *resolver, struct finding wanted, bool directories_only)
 {
@@ -57,7 +37,7 @@ static void descend(struct resolver *resolver, struct finding wanted, const char
         if (++*visits > MOST_VISITS || resolver->result->findings.count > RESOLUTION_MOST_GRANTS)
             return;
         wanted.place.path = path_join(resolver->arena, directory, *name);
-        if (matches(segment, rest ? rest : end, *name))
+        if (places_match_span('\0', segment, rest ? rest : end, *name))
             descend(resolver, wanted, rest ? rest : end, end, visits);
     }
 }
