@@ -3,14 +3,6 @@
 # shellcheck source=tests/enforcement/harness
 . "${0%/*}/harness"
 
-# sends KIND SERVER-KIND ADDRESS POLICY...: the word PORT in the policy is the server's.
-sends() {
-    kind=$1 server=$2 address=$3
-    shift 3
-    [ "$address" = 0 ] && target=PORT || target=$address
-    "$PROBE" serve "$server" "$address" bulle "$@" -- "$PROBE" send "$kind" "$target"
-}
-
 needs_namespaces() {
     [ "${GUEST:-}" ] || unshare -Un true || skip "needs user namespaces"
 }

@@ -3,14 +3,6 @@
 # shellcheck source=tests/enforcement/harness
 . "${0%/*}/harness"
 
-# sends KIND SERVER-KIND ADDRESS POLICY...
-sends() {
-    kind=$1 server=$2 address=$3
-    shift 3
-    [ "$address" = 0 ] && target=PORT || target=$address
-    "$PROBE" serve "$server" "$address" bulle "$@" -- "$PROBE" send "$kind" "$target"
-}
-
 test_offline_stops_tcp_and_udp() {
     for kind in stream datagram; do
         allowed sends $kind $kind 0 network
