@@ -7,13 +7,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static int open_in_one_call(int directory, const char *path)
+static int open_in_one_call(int directory, const char *path, unsigned flags)
 {
 #if defined(__linux__)
-    struct kernel_open_how how = {.flags = O_NAME_ONLY, .resolve = KERNEL_RESOLVE_NO_SYMLINKS};
+    struct kernel_open_how how = {.flags = O_NAME_ONLY | flags,
+                                  .resolve = KERNEL_RESOLVE_NO_SYMLINKS};
     return (int)syscall(KERNEL_OPENAT2, directory, path, &how, sizeof how);
 #else
-    (void)directory, (void)path;
+    (void)directory, (void)path, (void)flags;
     errno = ENOSYS;
     return -1;
 #endif
@@ -71,9 +72,14 @@ static int walk(int directory, const char *path, unsigned create)
 int beneath_open(int directory, const char *path, unsigned create)
 {
     path = *path ? path : ".";
-    int opened = open_in_one_call(directory, path);
+    int opened = open_in_one_call(directory, path, 0);
     /* On old kernels our own filter refuses openat2, so a nested launch has to walk. */
     if (opened < 0 && (errno == ENOSYS || errno == EPERM || (errno == ENOENT && create)))
         return walk(directory, path, create);
     return opened;
+}
+
+int beneath_open_linkless(const char *path)
+{
+    return open_in_one_call(AT_FDCWD, path, O_DIRECTORY);
 }

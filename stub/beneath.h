@@ -13,3 +13,6 @@
 /* `create` is 0, BLOB_CREATE_FILE or BLOB_CREATE_DIRECTORY. Returns a descriptor, or -1 with errno
  * set, to ELOOP for a symlink. */
 int beneath_open(int directory, const char *path, unsigned create);
+/* A shortcut: opens a directory if one call can show that its whole path has no symlink. Else -1.
+ */
+int beneath_open_linkless(const char *path);

@@ -3,19 +3,15 @@
 #pragma once
 
 #include "stub/blob.h"
+#include "stub/route.h"
 #include "stub/runtime.h"
 
-enum { LAUNCH_MOST_KEPT = 64, LAUNCH_MOST_GUARDED = 128 };
+enum { LAUNCH_MOST_KEPT = 64 };
 
 struct root {
-    bool tried;
+    bool tried, may_be_linked;
     int descriptor, error; /* -1 and errno if it could not be opened */
     const char *path;      /* NULL if the environment gives none */
-};
-
-struct guarded_file {
-    uint64_t device, inode;
-    unsigned reasons;
 };
 
 struct launch {
@@ -35,8 +31,7 @@ struct launch {
     struct root roots[BLOB_ROOT_COUNT];
     const char *program; /* where the compiler found the stored command, or NULL */
     char **environment;
-    size_t guarded_count;
-    struct guarded_file guarded[LAUNCH_MOST_GUARDED];
+    struct route_stop *guarded; /* the ways to what decides the next launch */
 };
 
 /* arguments.c */
@@ -77,5 +72,7 @@ void launch_rebind_roots(struct launch *launch);
 const struct root *launch_root(struct launch *launch, enum blob_root root, bool create);
 /* A record's path as text, or NULL if its root is not set. */
 const char *launch_path(struct launch *launch, const struct blob_record *record);
+/* Looks at a record's path, without following it. False if nothing is there. */
+bool launch_examine(struct launch *launch, const struct blob_record *record, struct stat *status);
 /* Opens a record's path, creating it if it says so. Returns -1 for one that may be skipped. */
 int launch_open(struct launch *launch, const struct blob_record *record);

@@ -4,6 +4,9 @@
 
 #include "stub/blob.h"
 
+/* How many symlinks Linux follows in one path. */
+enum { PLACES_MOST_LINKS = 40 };
+
 const char *places_variable(char *const *environment, const char *name);
 /* The XDG variable that moves a root, or NULL. */
 const char *places_xdg_name(enum blob_root root);

@@ -10,23 +10,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { O_ROOT = O_NAME_ONLY | O_DIRECTORY, MOST_LINKS = 40 };
+enum { O_ROOT = O_NAME_ONLY | O_DIRECTORY };
 
-/* Compares inodes, not names, so that a symlink or a bind mount cannot disguise a directory. */
 static bool is_within(const struct stat *outer, int directory)
 {
-    struct stat ancestor, previous = {0};
-    char climb[BLOB_PATH_SIZE] = ".";
+    struct stat ancestor;
+    struct identity previous = {0};
+    char climb[BLOB_PATH_SIZE];
+    memcpy(climb, ".", 2);
     for (size_t size = 1; size + 4 < sizeof climb; size += 3) {
         if (fstatat(directory, climb, &ancestor, 0) < 0) {
             must(errno == EACCES ? 0 : -1, "examine the directories above a root");
             break;
         }
-        if (ancestor.st_dev == outer->st_dev && ancestor.st_ino == outer->st_ino)
+        if (identity_equal(identity_of(&ancestor), identity_of(outer)))
             return true;
-        if (ancestor.st_dev == previous.st_dev && ancestor.st_ino == previous.st_ino)
+        if (identity_equal(identity_of(&ancestor), previous))
             break;
-        previous = ancestor;
+        previous = identity_of(&ancestor);
         memcpy(climb + size, "/..", 4);
     }
     return false;
@@ -38,7 +39,7 @@ static void refuse_if_writable(struct launch *launch, const char *variable, cons
     BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
         struct stat status;
         const char *granted = rule.flags & BLOB_WRITE ? launch_path(launch, &rule) : NULL;
-        if (granted && strcmp(granted, "/") != 0 && stat(granted, &status) == 0 &&
+        if (granted && strcmp(granted, "/") != 0 && is_there(stat(granted, &status), granted) &&
             is_within(&status, directory))
             die(STATUS_POLICY,
                 "$%s leads through a symlink in %s, and the policy can write %s; set it to the "
@@ -49,23 +50,17 @@ static void refuse_if_writable(struct launch *launch, const char *variable, cons
 }
 
 /* An earlier run may have planted any link that lies inside a write grant, so every link on the way
- * to a root is checked, those in other links' targets too. Returns how many more links
- * may be followed; once that is none, the kernel refuses the path as well. */
-static int refuse_planted_links(struct launch *launch, const char *variable, const char *path,
-                                int allowance)
+ * to a root is checked, those in other links' targets too. */
+static void refuse_planted_links(struct launch *launch, const char *variable, const char *path)
 {
-    for (size_t start = 0, end; path[start] && allowance > 0; start = end + (path[end] == '/')) {
-        char target[BLOB_PATH_SIZE] = {0}, *prefix = make_path("%s", path);
-        end = start + strcspn(path + start, "/");
-        prefix[end] = '\0';
-        if (readlink(prefix, target, sizeof target - 1) < 0)
+    struct route_stop *stop = NULL;
+    for (route_add(&stop, path, 0); stop; stop = stop->next) {
+        if (!stop->target)
             continue;
-        prefix[start] = '\0';
-        refuse_if_writable(launch, variable, prefix);
-        const char *next = make_path("%s%s", *target == '/' ? "" : prefix, target);
-        allowance = refuse_planted_links(launch, variable, next, allowance - 1);
+        char *holder = make_path("%s", stop->path);
+        strrchr(holder, '/')[1] = '\0';
+        refuse_if_writable(launch, variable, holder);
     }
-    return allowance;
 }
 
 static int open_own_directory(int parent, const char *name, const char *path)
@@ -91,8 +86,11 @@ static void bind_temp(struct launch *launch, struct root *root)
     struct places_temp temp;
     places_locate_temp(launch->parent_environment, geteuid(),
                        launch->roots[BLOB_ROOT_WORKSPACE].path, &temp);
-    refuse_planted_links(launch, "TMPDIR", temp.base, MOST_LINKS);
-    int base = open(temp.base, O_ROOT);
+    int base = beneath_open_linkless(temp.base);
+    if (base < 0) {
+        refuse_planted_links(launch, "TMPDIR", temp.base);
+        base = open(temp.base, O_ROOT);
+    }
     if (base < 0)
         die(STATUS_SETUP, "cannot open %s: %s; point TMPDIR at a directory", temp.base,
             strerror(errno));
@@ -122,10 +120,21 @@ static int open_xdg(struct launch *launch, enum blob_root which, bool create)
         beneath_open(parent, below ? below : path + 1, create ? BLOB_CREATE_DIRECTORY : 0);
     if (directory >= 0 || errno != ELOOP)
         return directory;
-    refuse_planted_links(launch, places_xdg_name(which), path, MOST_LINKS);
+    refuse_planted_links(launch, places_xdg_name(which), path);
     if (create)
         mkdir(path, 0700);
     return open(path, O_ROOT);
+}
+
+/* Its links are checked later, because the write grants cannot be located before the workspace is.
+ */
+static int open_home(struct root *home)
+{
+    int directory = beneath_open_linkless(home->path);
+    home->may_be_linked = directory < 0;
+    if (home->may_be_linked)
+        is_there(directory = open(home->path, O_ROOT), home->path);
+    return directory;
 }
 
 static void bind_from_environment(struct launch *launch, enum blob_root which, bool create)
@@ -136,8 +145,7 @@ static void bind_from_environment(struct launch *launch, enum blob_root which, b
     if (!places_locate(launch->parent_environment, launch->blob.target, which, path))
         return;
     root->path = make_path("%s", path);
-    root->descriptor =
-        which == BLOB_ROOT_HOME ? open(path, O_ROOT) : open_xdg(launch, which, create);
+    root->descriptor = which == BLOB_ROOT_HOME ? open_home(root) : open_xdg(launch, which, create);
 }
 
 const struct root *launch_root(struct launch *launch, enum blob_root which, bool create)
@@ -164,6 +172,17 @@ const char *launch_path(struct launch *launch, const struct blob_record *record)
     if (!root || !record->size)
         return root;
     return make_path("%s/%s", root[1] ? root : "", record->data);
+}
+
+bool launch_examine(struct launch *launch, const struct blob_record *record, struct stat *status)
+{
+    const struct root *root = launch_root(launch, record->root, false);
+    if (root->descriptor < 0)
+        errno = root->error;
+    else if (fstatat(root->descriptor, record->size ? record->data : ".", status,
+                     AT_SYMLINK_NOFOLLOW) == 0)
+        return true;
+    return is_there(-1, record->size ? record->data : blob_root_name(record->root));
 }
 
 static void refuse_or_skip(struct launch *launch, const struct blob_record *record, int error)
@@ -226,16 +245,16 @@ void launch_enter_workspace(struct launch *launch)
         stored.data && !launch->directory ? launch_open(launch, &stored) : open(name, O_ROOT);
     if (directory < 0 || fchdir(directory) < 0 || !getcwd(path, sizeof path))
         die(STATUS_POLICY, "cannot enter the workspace %s: %s", name, strerror(errno));
-    launch->roots[BLOB_ROOT_WORKSPACE] = (struct root){true, directory, 0, make_path("%s", path)};
+    launch->roots[BLOB_ROOT_WORKSPACE] =
+        (struct root){.tried = true, .descriptor = directory, .path = make_path("%s", path)};
     if (grants_workspace(&launch->blob) && is_home_or_above(launch, directory))
         die(STATUS_POLICY,
             "refusing %s as the workspace: it is /, your home directory or above it; "
             "work in a project directory",
             path);
-    /* Only now, because the write grants cannot be located before the workspace is. */
-    const char *home = launch_root(launch, BLOB_ROOT_HOME, false)->path;
-    if (home)
-        refuse_planted_links(launch, "HOME", home, MOST_LINKS);
+    const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
+    if (home->may_be_linked)
+        refuse_planted_links(launch, "HOME", home->path);
 }
 
 void launch_rebind_roots(struct launch *launch)

@@ -44,29 +44,45 @@ long must(long result, const char *what)
     return result;
 }
 
+bool is_there(long result, const char *path)
+{
+    if (result < 0 && errno != ENOENT && errno != ENOTDIR && errno != EACCES && errno != EPERM &&
+        errno != ELOOP && errno != ENAMETOOLONG)
+        die(STATUS_SETUP, "cannot examine %s: %s", path, strerror(errno));
+    return result >= 0;
+}
+
+/* Only the pages that are touched cost anything. Ordinary launches never outgrow this. */
+static _Alignas(8) char first_pool[512 * 1024];
+static char *pool = first_pool;
+static size_t pool_size = sizeof first_pool;
+
+static void make_room(size_t size)
+{
+    if (size <= pool_size)
+        return;
+    pool_size = size + sizeof first_pool;
+    pool = mmap(NULL, pool_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    must(pool == MAP_FAILED ? -1 : 0, "reserve memory");
+}
+
 void *reserve(size_t size)
 {
-    /* Only the pages that are touched cost anything. Ordinary launches never outgrow this. */
-    static _Alignas(8) char pool[512 * 1024];
-    static size_t used;
     size = (size + 7) & ~(size_t)7;
-    if (size <= sizeof pool - used) {
-        used += size;
-        return pool + used - size;
-    }
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    must(memory == MAP_FAILED ? -1 : 0, "reserve memory");
-    return memory;
+    make_room(size);
+    pool += size;
+    pool_size -= size;
+    return pool - size;
 }
 
 char *make_path(const char *pattern, ...)
 {
-    char path[BLOB_PATH_SIZE];
     va_list arguments;
+    make_room(BLOB_PATH_SIZE);
     va_start(arguments, pattern);
-    bool whole = format_list(path, sizeof path, pattern, arguments);
+    bool whole = format_list(pool, BLOB_PATH_SIZE, pattern, arguments);
     va_end(arguments);
     if (!whole)
-        die(STATUS_POLICY, "the path is too long: %s", path);
-    return memcpy(reserve(strlen(path) + 1), path, strlen(path) + 1);
+        die(STATUS_POLICY, "the path is too long: %s", pool);
+    return reserve(strlen(pool) + 1);
 }

@@ -2,8 +2,6 @@
 
 #include "stub/places.h"
 
-enum { MOST_LINKS = 40 };
-
 static void add_hole(struct evaluator *evaluator, const struct item *item, const char *path)
 {
     struct host *host = evaluator->host;
@@ -141,7 +139,7 @@ static const char *follow_in_view(const struct evaluator *evaluator, const char 
         const char *next = path_tidy(arena, path_join(arena, path, text_copy(arena, rest, size))),
                    *link = look(evaluator, next).link;
         rest += size;
-        if (link && links++ < MOST_LINKS)
+        if (link && links++ < PLACES_MOST_LINKS)
             rest = text_concat(arena, link, rest);
         path = !link ? next : *link == '/' ? "/" : path;
     }

@@ -15,10 +15,11 @@ void machine_find_delegation(unsigned wanted, struct delegation *delegation)
     *delegation = (struct delegation){.problem = "macOS has no cgroups"};
 }
 
-bool machine_any_cgroup_mount(bool (*holds)(const char *point, void *context), void *context)
+const char *machine_cgroup_exposure(bool (*can_write)(const char *point, void *context),
+                                    void *context)
 {
-    (void)holds, (void)context;
-    return false;
+    (void)can_write, (void)context;
+    return NULL;
 }
 
 const char *machine_try_namespaces(bool mount_proc)

@@ -11,8 +11,6 @@
 #include <mach-o/dyld.h>
 #endif
 
-enum { MOST_LINKS = 40 };
-
 struct host host_start(struct report *report, char *const *environment)
 {
     return (struct host){.arena = report->arena, .report = report, .environment = environment};
@@ -104,7 +102,7 @@ static const char *step(struct host *host, struct host_walk *walk, const char *n
         return "";
     }
     const struct host_file *file = host_examine(host, next);
-    if (file->kind == HOST_LINK && walk->links.count < MOST_LINKS) {
+    if (file->kind == HOST_LINK && walk->links.count < PLACES_MOST_LINKS) {
         LIST_PUSH(host->arena, &walk->links, next);
         walk->real = *file->target == '/' ? "/" : walk->real;
         return text_concat(host->arena, file->target, rest);

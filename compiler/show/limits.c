@@ -22,9 +22,12 @@ static void find_delegation(const struct view *view, struct delegation *delegati
     for (unsigned kind = 0; kind < BLOB_LIMIT_COUNT; kind++)
         wanted |= view->policy->limits[kind] ? 1U << kind & MACHINE_CONTROLLERS : 0;
     machine_find_delegation(wanted, delegation);
-    if (*delegation->parent &&
-        machine_any_cgroup_mount(policy_can_write, (void *)&view->compilation->resolution))
-        *delegation = (struct delegation){.problem = MACHINE_CGROUP_WRITABLE};
+    const char *exposure =
+        *delegation->parent
+            ? machine_cgroup_exposure(policy_can_write, (void *)&view->compilation->resolution)
+            : NULL;
+    if (exposure)
+        *delegation = (struct delegation){.problem = exposure};
 }
 
 static struct limit_view describe(const struct view *view, const struct delegation *delegation,

@@ -81,10 +81,10 @@ void cgroup_prepare(struct supervisor *supervisor)
         return;
     machine_find_delegation(wanted, &delegation);
     const char *problem = delegation.problem;
-    if (*delegation.parent && (delegation.controllers || supervisor->timeout))
-        problem = machine_any_cgroup_mount(policy_can_write, launch)
-                      ? MACHINE_CGROUP_WRITABLE
-                      : make(cgroup, delegation.parent);
+    if (*delegation.parent && (delegation.controllers || supervisor->timeout)) {
+        const char *exposure = machine_cgroup_exposure(policy_can_write, launch);
+        problem = exposure ? exposure : make(cgroup, delegation.parent);
+    }
 
     BLOB_EACH (limit, &launch->blob, BLOB_LIMITS) {
         bool possible = cgroup->directory >= 0 && delegation.controllers & 1U << limit.kind;

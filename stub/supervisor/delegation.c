@@ -15,16 +15,18 @@ const char *machine_controller_name(unsigned limit)
     return limit == BLOB_MEMORY ? "memory" : limit == BLOB_CPU ? "cpu" : "pids";
 }
 
-/* Calls `visit` on each line of a file until it returns true. A line too long to hold is skipped.
- */
-static bool find_line(const char *path, bool (*visit)(char *line, void *context), void *context)
+enum line_search { LINE_MISSING, LINE_FOUND, LINES_UNREADABLE };
+
+/* Calls `visit` on each line of a file until it returns true. One too long to hold is skipped. */
+static enum line_search find_line(const char *path, bool (*visit)(char *line, void *context),
+                                  void *context)
 {
     char text[3 * BLOB_PATH_SIZE];
     size_t held = 0;
     bool found = false, overlong = false;
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    for (ssize_t got;
-         file >= 0 && !found && (got = read(file, text + held, sizeof text - held)) > 0;) {
+    ssize_t got = -1;
+    while (file >= 0 && !found && (got = read(file, text + held, sizeof text - held)) > 0) {
         char *line = text, *end = text + held + got;
         for (char *stop; !found && (stop = memchr(line, '\n', (size_t)(end - line)));
              line = stop + 1, overlong = false) {
@@ -37,7 +39,7 @@ static bool find_line(const char *path, bool (*visit)(char *line, void *context)
     }
     if (file >= 0)
         close(file);
-    return found;
+    return found ? LINE_FOUND : got < 0 ? LINES_UNREADABLE : LINE_MISSING;
 }
 
 struct search {
@@ -88,9 +90,14 @@ static bool test_mount(char *line, void *context)
     return point && test->holds(point, test->context);
 }
 
-bool machine_any_cgroup_mount(bool (*holds)(const char *point, void *context), void *context)
+const char *machine_cgroup_exposure(bool (*can_write)(const char *point, void *context),
+                                    void *context)
 {
-    return find_line("/proc/self/mountinfo", test_mount, &(struct mount_test){holds, context});
+    enum line_search result =
+        find_line("/proc/self/mountinfo", test_mount, &(struct mount_test){can_write, context});
+    return result == LINE_FOUND ? "the policy can write the cgroup files; narrow its write grants"
+           : result == LINES_UNREADABLE ? "/proc/self/mountinfo cannot be read"
+                                        : NULL;
 }
 
 static bool take_mount(char *line, void *context)
@@ -143,8 +150,8 @@ void machine_find_delegation(unsigned wanted, struct delegation *delegation)
 {
     struct search search = {.delegation = delegation};
     char path[BLOB_PATH_SIZE];
-    bool mounted = find_line("/proc/self/cgroup", take_own_cgroup, &search) &&
-                   find_line("/proc/self/mountinfo", take_mount, &search);
+    bool mounted = find_line("/proc/self/cgroup", take_own_cgroup, &search) == LINE_FOUND &&
+                   find_line("/proc/self/mountinfo", take_mount, &search) == LINE_FOUND;
     format(path, sizeof path, "%s", mounted ? delegation->parent : "");
     *delegation->parent = '\0';
     delegation->controllers = 0;

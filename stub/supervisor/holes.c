@@ -12,12 +12,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_LINKS = 40, REMEMBERED_PINS = 32 };
-
-struct identities {
-    struct guarded_file *files;
-    size_t count;
-};
+enum { REMEMBERED_PINS = 32 };
 
 struct cutter {
     struct identities writable, pinned;
@@ -43,16 +38,15 @@ void path_list_add(struct path_list **list, const char *path)
 
 static bool includes(const struct identities *set, const struct stat *status)
 {
-    for (const struct guarded_file *file = set->files; file < set->files + set->count; file++)
-        if (file->device == status->st_dev && file->inode == status->st_ino)
+    for (size_t i = 0; i < set->count; i++)
+        if (identity_equal(set->files[i], identity_of(status)))
             return true;
     return false;
 }
 
 static void include(struct identities *set, const struct stat *status)
 {
-    set->files[set->count++] =
-        (struct guarded_file){.device = status->st_dev, .inode = status->st_ino};
+    set->files[set->count++] = identity_of(status);
 }
 
 /* A directory cannot be renamed while it is a mount point anywhere in the namespace. Mounting it on
@@ -103,7 +97,8 @@ static bool follow(struct cutter *cutter, struct position at, const char *target
 static void follow_git_pointer(struct cutter *cutter, struct position at, const char *path)
 {
     char text[BLOB_PATH_SIZE];
-    if (!machine_read(AT_FDCWD, path, text, sizeof text) || strncmp(text, "gitdir: ", 8) != 0)
+    must(machine_read(AT_FDCWD, path, text, sizeof text) ? 0 : -1, make_path("read %s", path));
+    if (strncmp(text, "gitdir: ", 8) != 0)
         return;
     text[strcspn(text, "\r\n")] = '\0';
     cutter->flags = 0;
@@ -166,7 +161,7 @@ static void enter_if_matching(const char *name, void *context)
     struct matching *matching = context;
     if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
         places_match(matching->pattern, name)) {
-        matching->cutter->links_left = MOST_LINKS;
+        matching->cutter->links_left = PLACES_MOST_LINKS;
         matching->found |= enter(matching->cutter, matching->at, name);
     }
 }
@@ -201,35 +196,31 @@ static bool walk(struct cutter *cutter, struct position at)
     return matching.found;
 }
 
-struct holes holes_prepare(struct launch *launch)
+struct identities holes_prepare(struct launch *launch)
 {
-    struct holes holes = {
-        reserve((launch->blob.counts[BLOB_RULES] + 1) * sizeof(struct guarded_file)), 0};
-    struct identities writable = {holes.writable, 0};
+    struct identities writable = {reserve(launch->blob.counts[BLOB_RULES] * sizeof *writable.files),
+                                  0};
     BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
         struct stat status;
-        if (rule.flags & BLOB_WRITE &&
-            fstatat(launch_root(launch, rule.root, false)->descriptor, rule.size ? rule.data : ".",
-                    &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        if (rule.flags & BLOB_WRITE && launch_examine(launch, &rule, &status) &&
             S_ISDIR(status.st_mode))
             include(&writable, &status);
     }
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES)
         launch_root(launch, hole.root, false);
-    holes.count = writable.count;
-    return holes;
+    return writable;
 }
 
 /* Hiding comes last, since the way to one hole may lead through another. */
-void holes_cut(struct launch *launch, struct holes holes, bool may_be_missing)
+void holes_cut(struct launch *launch, struct identities writable, bool may_be_missing)
 {
-    struct guarded_file pins[REMEMBERED_PINS];
-    struct cutter cutter = {{holes.writable, holes.count}, .pinned = {pins, 0}};
+    struct identity pins[REMEMBERED_PINS];
+    struct cutter cutter = {writable, .pinned = {pins, 0}};
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES) {
         const char *path = launch_path(launch, &hole);
         cutter.kind = hole.kind;
         cutter.flags = hole.flags;
-        cutter.links_left = MOST_LINKS;
+        cutter.links_left = PLACES_MOST_LINKS;
         if (!(path && walk(&cutter, (struct position){"", path, false})) &&
             !(hole.flags & BLOB_SKIP_MISSING) && !may_be_missing)
             die(STATUS_POLICY, "cannot %s %s, which is missing; create it, or mark it with ?",

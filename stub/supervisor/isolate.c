@@ -67,9 +67,9 @@ static void enter_view(struct launch *launch)
 {
     if (launch->blob.counts[BLOB_HOLES])
         launch_rebind_roots(launch);
-    struct holes holes = holes_prepare(launch);
+    struct identities writable = holes_prepare(launch);
     const char *start = view_enter(launch);
-    holes_cut(launch, holes, true);
+    holes_cut(launch, writable, true);
     enter(start);
 }
 
@@ -79,7 +79,8 @@ void isolate_mount(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
     bool has_view = launch->blob.counts[BLOB_VIEW];
-    if (!has_view && grants_terminals(&launch->blob) && access("/dev/pts", F_OK) == 0)
+    if (!has_view && grants_terminals(&launch->blob) &&
+        is_there(access("/dev/pts", F_OK), "/dev/pts"))
         mounts_attach(mounts_create_terminals(), "/dev/pts", 0);
     launch_rebind_roots(launch);
     launch_build_environment(launch);

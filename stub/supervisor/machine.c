@@ -11,9 +11,11 @@ bool machine_read(int directory, const char *path, char *text, size_t room)
 {
     int file = openat(directory, path, O_RDONLY | O_CLOEXEC);
     ssize_t size = file < 0 ? -1 : read(file, text, room - 1);
+    int error = errno;
     text[size > 0 ? size : 0] = '\0';
     if (file >= 0)
         close(file);
+    errno = error;
     return size >= 0;
 }
 
@@ -40,7 +42,9 @@ bool machine_list(const char *path, void (*visit)(const char *name, void *contex
         for (char *entry = entries; entry < entries + size;
              entry += blob_number((uint8_t *)entry + LENGTH_OFFSET, 2))
             visit(entry + NAME_OFFSET, context);
+    int error = errno;
     close(directory);
+    errno = error;
     return size == 0;
 }
 

@@ -9,8 +9,6 @@
 /* Bit N is the controller for limit N. */
 enum { MACHINE_CONTROLLERS = 1 << BLOB_MEMORY | 1 << BLOB_CPU | 1 << BLOB_PROCESSES };
 
-#define MACHINE_CGROUP_WRITABLE "the policy can write the cgroup files; narrow its write grants"
-
 struct delegation {
     char parent[BLOB_PATH_SIZE]; /* where a run's cgroup would be made; "" if nowhere */
     size_t mount_size;           /* how much of that is the mount point */
@@ -20,8 +18,10 @@ struct delegation {
 
 /* delegation.c */
 void machine_find_delegation(unsigned wanted, struct delegation *delegation);
-/* Whether `holds` is true of any place where cgroup v2 is mounted. They all show the same files. */
-bool machine_any_cgroup_mount(bool (*holds)(const char *point, void *context), void *context);
+/* Why a command could lift its limits, or NULL. `can_write` is asked of each place where cgroup v2
+ * is mounted, since they all show the same files. */
+const char *machine_cgroup_exposure(bool (*can_write)(const char *point, void *context),
+                                    void *context);
 const char *machine_controller_name(unsigned limit);
 
 /* userns.c: unshares `flags` along with a user namespace in which we keep our ids. Returns NULL,

@@ -85,14 +85,14 @@ void isolate_mount(struct supervisor *supervisor);
 const char *view_enter(struct launch *launch);
 
 /* holes.c */
-struct holes {
-    struct guarded_file *writable; /* the directories with a write grant */
+struct identities {
+    struct identity *files;
     size_t count;
 };
 
-/* While the host's paths can still be reached. */
-struct holes holes_prepare(struct launch *launch);
-void holes_cut(struct launch *launch, struct holes holes, bool may_be_missing);
+/* Returns the directories with a write grant. For while the host's paths can still be reached. */
+struct identities holes_prepare(struct launch *launch);
+void holes_cut(struct launch *launch, struct identities writable, bool may_be_missing);
 void path_list_add(struct path_list **list, const char *path);
 
 /* appeared.c */
