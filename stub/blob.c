@@ -97,14 +97,6 @@ const char *blob_root_name(enum blob_root root)
     return names[root];
 }
 
-uint64_t blob_number(const uint8_t *bytes, size_t size)
-{
-    uint64_t number = 0;
-    while (size--)
-        number = number << 8 | bytes[size];
-    return number;
-}
-
 /* The one bounds check: every byte that the reader looks at was handed out here. */
 static const uint8_t *take(struct blob_span *span, uint64_t size)
 {

@@ -196,14 +196,21 @@ const char *blob_target_name(enum blob_target target);
 const char *blob_limit_name(enum blob_limit kind);
 /* As a profile would write it: "$HOME", or "" for the system root. */
 const char *blob_root_name(enum blob_root root);
-uint64_t blob_number(const uint8_t *bytes, size_t size);
+
+/* Every machine that we run on is little-endian. */
+__attribute__((always_inline)) static inline uint64_t blob_number(const uint8_t *bytes, size_t size)
+{
+    uint64_t number = 0;
+    __builtin_memcpy(&number, bytes, size);
+    return number;
+}
 
 #if defined(__APPLE__) || defined(BULLE_TESTING_DARWIN)
 #define BLOB_NATIVE_TARGET BLOB_MACOS
 #elif defined(__x86_64__)
 #define BLOB_NATIVE_TARGET BLOB_LINUX_X86_64
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define BLOB_NATIVE_TARGET BLOB_LINUX_AARCH64
 #else
-#error "bulle supports x86-64 and arm64"
+#error "bulle supports x86-64 and little-endian arm64"
 #endif

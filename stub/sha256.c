@@ -37,6 +37,8 @@ static void compress(uint32_t state[8], const uint8_t *block)
     expand(block, words);
     uint32_t a = state[0], b = state[1], c = state[2], d = state[3];
     uint32_t e = state[4], f = state[5], g = state[6], h = state[7];
+    /* Eight rounds bring each variable back to its place, so that none is moved. */
+#pragma GCC unroll 8
     for (int i = 0; i < 64; i++) {
         uint32_t first = h + (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + (g ^ (e & (f ^ g))) +
                          constants[i] + words[i];

@@ -48,9 +48,7 @@ $(BUILD)/unit/request: $(BUILD)/objects/generated/stub/supervisor/request.o
 
 FUZZED = $(BUILD)/objects/tests/fuzz/targets.o $(BUILD)/objects/generated/stub/supervisor/request.o
 
-$(BUILD)/unit/corpus: $(BUILD)/objects/tests/unit/corpus.o $(FUZZED) $(BUILD)/libbulle.a
-	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+$(BUILD)/unit/corpus: $(FUZZED)
 
 $(BUILD)/fuzzer: $(BUILD)/objects/tests/fuzz/fuzzer.o $(FUZZED) $(BUILD)/libbulle.a
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
@@ -92,9 +90,13 @@ $(BUILD)/bench/race: $(BUILD)/objects/tests/bench/race.o
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^
 
+$(BUILD)/bench/relay: $(BUILD)/objects/tests/bench/relay.o
+	@mkdir -p $(@D)
+	$(LINK) $(STATIC) -o $@ $^
+
 $(BUILD)/bench/floor: $(BUILD)/runtime/tests/bench/floor.o
 	@mkdir -p $(@D)
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
-bench: test-programs $(BUILD)/bench/race $(BUILD)/bench/floor
+bench: test-programs $(addprefix $(BUILD)/bench/,floor race relay)
 	@tests/bench/run $(ONLY)

@@ -45,7 +45,7 @@ static void blank_values(struct arena *arena, struct layer *flags)
 int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT], char **arguments,
                  char **environment)
 {
-    struct arena arena = {.exhausted = exit_without_memory};
+    struct arena arena = {.is_first_user = true, .exhausted = exit_without_memory};
     struct report report = report_start(&arena, name);
     struct host host = host_start(&report, environment);
     struct request request;

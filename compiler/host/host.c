@@ -44,18 +44,22 @@ static const char *read_link(struct host *host, const char *path)
     return size > 0 ? text_copy(host->arena, target, (size_t)size) : NULL;
 }
 
-const char *host_sibling(struct host *host, const char *name)
+static const char *find_self(struct host *host)
 {
 #if defined(__APPLE__)
     char path[BLOB_PATH_SIZE];
     uint32_t size = sizeof path;
-    const char *self = _NSGetExecutablePath(path, &size)
-                           ? NULL
-                           : host_walk(host, "/", host_absolute(host, path)).real;
+    return _NSGetExecutablePath(path, &size) ? NULL
+                                             : host_walk(host, "/", host_absolute(host, path)).real;
 #else
-    const char *self = read_link(host, "/proc/self/exe");
+    return read_link(host, "/proc/self/exe");
 #endif
-    return self ? path_join(host->arena, path_parent(host->arena, self), name) : NULL;
+}
+
+const char *host_sibling(struct host *host, const char *name)
+{
+    host->self = host->self ? host->self : find_self(host);
+    return host->self ? path_join(host->arena, path_parent(host->arena, host->self), name) : NULL;
 }
 
 const struct host_file *host_examine(struct host *host, const char *path)
@@ -66,6 +70,7 @@ const struct host_file *host_examine(struct host *host, const char *path)
     struct host_file *file = *known = ARENA_NEW(host->arena, struct host_file);
     struct stat status;
     if (lstat(path, &status) < 0) {
+        file->error = errno;
         file->kind = errno == EACCES ? HOST_HIDDEN : HOST_MISSING;
     } else if (S_ISLNK(status.st_mode)) {
         file->target = read_link(host, path);
@@ -136,12 +141,19 @@ struct host_walk host_walk(struct host *host, const char *start, const char *pat
 
 text_list host_list(struct host *host, const char *directory)
 {
+    return host_list_some(host, directory, NULL, NULL);
+}
+
+text_list host_list_some(struct host *host, const char *directory,
+                         bool (*wanted)(const char *name, void *context), void *context)
+{
     text_list names = {0};
     DIR *stream = opendir(directory);
     if (!stream)
         return names;
     for (const struct dirent *entry; (entry = readdir(stream));)
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..") &&
+            (!wanted || wanted(entry->d_name, context)))
             LIST_PUSH(host->arena, &names,
                       text_copy(host->arena, entry->d_name, strlen(entry->d_name)));
     closedir(stream);

@@ -11,6 +11,7 @@ struct host {
     struct report *report;
     char *const *environment;
     const char *directory; /* the working directory, once asked for */
+    const char *self;      /* the running program, likewise */
     struct table examined;
     text_list inputs;
 };
@@ -19,6 +20,7 @@ enum host_kind { HOST_MISSING, HOST_HIDDEN, HOST_FILE, HOST_DIRECTORY, HOST_LINK
 
 struct host_file {
     enum host_kind kind;
+    int error; /* why it is missing or hidden */
     bool executable;
     const char *target;   /* of a link */
     uint64_t identity[2]; /* device and inode */
@@ -52,6 +54,9 @@ struct host_walk host_walk(struct host *host, const char *start, const char *pat
 bool host_exists(enum host_kind kind);
 /* The names in a directory, sorted; none if it cannot be read. */
 text_list host_list(struct host *host, const char *directory);
+/* Only those that `wanted` accepts. */
+text_list host_list_some(struct host *host, const char *directory,
+                         bool (*wanted)(const char *name, void *context), void *context);
 /* Whether this user could change the file, or swap any directory or link on the way to it. */
 bool host_user_can_replace(struct host *host, const char *path);
 

@@ -14,6 +14,18 @@ static void add_match(struct resolver *resolver, struct finding wanted, bool dir
         findings_add(resolver, finding);
 }
 
+struct segment {
+    const char *start, *end;
+    size_t *visits;
+};
+
+static bool matches(const char *name, void *context)
+{
+    const struct segment *segment = context;
+    return ++*segment->visits <= MOST_VISITS &&
+           places_match_span('\0', segment->start, segment->end, name);
+}
+
 static void descend(struct resolver *resolver, struct finding wanted, const char *pattern,
                     const char *end, size_t *visits)
 {
@@ -31,14 +43,14 @@ static void descend(struct resolver *resolver, struct finding wanted, const char
     const char *rest = memchr(wildcard, '/', (size_t)(end - wildcard)),
                *directory = wanted.place.path;
     const char *real = roots_walk(resolver->host, resolver->roots, wanted.place).real;
-    text_list names = host_list(resolver->host, real);
+    text_list names = host_list_some(resolver->host, real, matches,
+                                     &(struct segment){segment, rest ? rest : end, visits});
     findings_add_witness(resolver, &wanted, real);
     LIST_EACH (name, &names) {
-        if (++*visits > MOST_VISITS || resolver->result->findings.count > RESOLUTION_MOST_GRANTS)
+        if (*visits > MOST_VISITS || resolver->result->findings.count > RESOLUTION_MOST_GRANTS)
             return;
         wanted.place.path = path_join(resolver->arena, directory, *name);
-        if (places_match_span('\0', segment, rest ? rest : end, *name))
-            descend(resolver, wanted, rest ? rest : end, end, visits);
+        descend(resolver, wanted, rest ? rest : end, end, visits);
     }
 }
 

@@ -32,8 +32,9 @@ text_list loader_cache_find(struct arena *arena, const char *bytes, size_t size,
     for (size_t i = 0; i < count && HEADER_SIZE + (i + 1) * ENTRY_SIZE <= size; i++) {
         const char *entry = bytes + HEADER_SIZE + i * ENTRY_SIZE;
         size_t key = number_at(entry + 4), path = number_at(entry + 8);
-        if (key + length <= size && memcmp(bytes + key, name, length) == 0 && path < size &&
-            bytes[path] == '/' && memchr(bytes + path, '\0', size - path))
+        if (key + length <= size && !bytes[key + length - 1] &&
+            memcmp(bytes + key, name, length) == 0 && path < size && bytes[path] == '/' &&
+            memchr(bytes + path, '\0', size - path))
             LIST_PUSH(arena, &paths, bytes + path);
     }
     return paths;

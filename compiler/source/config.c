@@ -8,6 +8,9 @@
 
 int config_read_file(struct host *host, const char *path, const struct source **source)
 {
+    /* Most profiles have no file, and the answer for their directory is remembered. */
+    if (*path == '/' && host_examine(host, path_parent(host->arena, path))->error == ENOENT)
+        return 0;
     struct source *read = ARENA_NEW(host->arena, struct source);
     int error = host_read(host, path, HOST_LARGEST_TEXT, read);
     *source = read;

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
@@ -18,7 +19,7 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { ALIGNMENT = 8, CHUNK_SIZE = 96 * 1024 };
+enum { ALIGNMENT = 8, CHUNK_SIZE = 64 * 1024 };
 
 struct arena_chunk {
     struct arena_chunk *previous;
@@ -42,6 +43,17 @@ static char *add_chunk(struct arena *arena, size_t size)
     return (char *)(chunk + 1);
 }
 
+/* One call for all its pages costs a fraction of a fault for each. Failure only loses that. */
+static void map_pages_now(char *memory, size_t size)
+{
+#if defined(MADV_POPULATE_WRITE)
+    size_t slack = (uintptr_t)memory % 4096;
+    madvise(memory - slack, size + slack, MADV_POPULATE_WRITE);
+#else
+    (void)memory, (void)size;
+#endif
+}
+
 static char *take(struct arena *arena, size_t size)
 {
     if (size > CHUNK_SIZE / 4)
@@ -49,6 +61,8 @@ static char *take(struct arena *arena, size_t size)
     if (!arena->next || size > arena->left) {
         arena->next = add_chunk(arena, CHUNK_SIZE);
         arena->left = CHUNK_SIZE;
+        if (arena->is_first_user)
+            map_pages_now(arena->next, CHUNK_SIZE);
     }
     arena->next += size;
     arena->left -= size;

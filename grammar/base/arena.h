@@ -1,12 +1,15 @@
 /* Memory for everything above the stub: allocated piecemeal, released all at once. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct arena {
     struct arena_chunk *chunks;
     char *next;
     size_t left;
+    /* Its memory is new to the process, and not what an earlier arena gave back. */
+    bool is_first_user;
     /* Set by main, and must not return. Callers therefore never see a failed allocation. */
     void (*exhausted)(void);
 };

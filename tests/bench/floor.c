@@ -2,6 +2,7 @@
  * make, with no blob, no checks and no environment. What it costs is the kernel's doing. */
 #include "stub/kernel.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -14,6 +15,8 @@ int main(int count, char **arguments)
     long size = count > 2 ? read(open(arguments[1], O_RDONLY | O_CLOEXEC), code, sizeof code) : -1;
     for (arguments += 2; size > 0 && strcmp(*arguments, "--") != 0; arguments++) {
         struct landlock_path_rule rule = {FS_READ_FILE | FS_EXECUTE, open(*arguments, O_PATH)};
+        if (rule.descriptor < 0 && errno == ENOENT)
+            continue;
         if (syscall(KERNEL_LANDLOCK_ADD_RULE, ruleset, LANDLOCK_PATH_RULE, &rule, 0) < 0)
             return 1;
         close(rule.descriptor);

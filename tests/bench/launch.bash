@@ -1,20 +1,33 @@
 # shellcheck shell=bash
-# The cost of one launch, against a bare exec and against other sandboxes.
+# The cost of one launch, against a bare exec, against what no launcher can avoid, and against other
+# sandboxes.
 
-"$BUILD/bullec" -o "$TOP/minimal.blob" -- /usr/bin/true
-"$BUILD/bullec" claude -o "$TOP/claude.blob" -- /usr/bin/true
-cp "$TOP/minimal.blob" "$TOP/copy.blob"
-mapfile -t paths < <(python3 "$SOURCE/tests/tools/edit_blob.py" "$TOP/copy.blob" "
-open('$TOP/filter', 'wb').write(sections['SCMP'][-1].data)
-for rule in sections['PATH']: print('.' if rule.root else '/' + rule.data.decode())" |
-    xargs ls -d 2>/dev/null)
+# enter_blob NAME PROFILES: the stub with that blob, and only the kernel calls that it needs.
+enter_blob() {
+    local blob=$TOP/$1.blob paths
+    "$BUILD/bullec" "$2" -o "$blob" -- /usr/bin/true
+    cp "$blob" "$TOP/copy.blob"
+    mapfile -t paths < <(python3 "$SOURCE/tests/tools/edit_blob.py" "$TOP/copy.blob" "
+open('$blob.filter', 'wb').write(sections['SCMP'][-1].data)
+roots = ['', '.', '$HOME', '$TMPDIR', '$HOME/.config', '$HOME/.local/share']
+for rule in sections['PATH']: print(roots[rule.root] + '/' + rule.data.decode())")
+    enter "bulle-exec, $1 blob" bulle-exec "$blob"
+    enter '  only its Landlock and seccomp calls' "$BUILD/bench/floor" "$blob.filter" "${paths[@]}" -- /usr/bin/true
+}
+
+# enter_compiled PROFILES: bulle, and an empty program in its place that starts the stub on a blob.
+enter_compiled() {
+    local blob=$TOP/compiled-$1.blob
+    "$BUILD/bullec" "$1" -o "$blob" -- /usr/bin/true
+    enter "bulle $1" bulle "$1" -- /usr/bin/true
+    enter '  if compiling were free' "$BUILD/bench/relay" "$BUILD/bulle-exec" "$blob"
+}
 
 enter 'bare /usr/bin/true' /usr/bin/true
-enter 'only the same Landlock and seccomp calls' "$BUILD/bench/floor" "$TOP/filter" "${paths[@]}" -- /usr/bin/true
-enter 'bulle-exec, minimal blob' bulle-exec "$TOP/minimal.blob"
-enter 'bulle-exec, claude blob' bulle-exec "$TOP/claude.blob"
-enter 'bulle claude' bulle claude -- /usr/bin/true
-enter 'bulle tool,git' bulle tool,git -- /usr/bin/true
+enter_blob minimal default
+enter_blob claude claude
+enter_compiled tool,git
+enter_compiled claude
 enter 'bwrap, read-only binds' bwrap --ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 \
     --ro-bind /etc /etc /usr/bin/true
 enter landrun landrun --rox /usr --ro /etc /usr/bin/true
