@@ -32,7 +32,7 @@ FILTERS = $(GENERATED)/filters.c
 
 GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
 MACHINE_SOURCES = $(addprefix stub/supervisor/,delegation.c machine.c userns.c)
-SHARED_SOURCES = $(addprefix stub/,abi.c beneath.c blob.c format.c gaps.c names.c places.c sha256.c) \
+SHARED_SOURCES = $(addprefix stub/,abi.c beneath.c blob.c blob_file.c format.c gaps.c names.c places.c sha256.c) \
 	stub/supervisor/hosts.c $(MACHINE_SOURCES)
 LIBRARY_SOURCES = $(filter-out $(GENERATOR_SOURCES),$(wildcard grammar/*/*.c compiler/*/*.c)) \
 	$(addprefix compiler/,compile.c depfile.c link.c) $(SHARED_SOURCES)

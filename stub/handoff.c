@@ -1,11 +1,10 @@
 /* Passes a launch that needs a parent or namespaces to bulle-supervisor, with the very bytes that
  * were validated here. */
+#include "stub/blob_file.h"
 #include "stub/launch.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static bool needs_supervisor(const struct blob *blob)
@@ -23,18 +22,6 @@ static const char *supervisor_path(void)
     return make_path("%s/bulle-supervisor", self);
 }
 
-static unsigned hold_in_memory(const struct blob *blob)
-{
-    int file =
-        (int)must(memfd_create("bulle-policy", MFD_ALLOW_SEALING), "hold the policy in memory");
-    for (size_t done = 0; done < blob->size;)
-        done += (size_t)must(pwrite(file, blob->bytes + done, blob->size - done, (off_t)done),
-                             "hold the policy in memory");
-    must(fcntl(file, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE),
-         "seal the policy");
-    return (unsigned)file;
-}
-
 void launch_hand_off(const struct launch *launch)
 {
     if (!needs_supervisor(&launch->blob))
@@ -45,7 +32,8 @@ void launch_hand_off(const struct launch *launch)
     const char **arguments = reserve((words + launch->kept_count + 6) * sizeof(char *)),
                **next = arguments;
     *next++ = supervisor_path();
-    *next++ = make_path("--fd=%u", hold_in_memory(&launch->blob));
+    *next++ = make_path("--fd=%u",
+                        (unsigned)must(blob_file_seal(&launch->blob), "hold the policy in memory"));
     /* We are in the workspace already. */
     *next++ = "-C=.";
     if (launch->strict)

@@ -1,4 +1,5 @@
 /* Reads the blob into private memory, so that the bytes validated are the bytes enforced. */
+#include "stub/blob_file.h"
 #include "stub/launch.h"
 #include "stub/sha256.h"
 
@@ -7,29 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static size_t read_fully(int descriptor, const char *name, uint8_t *bytes, size_t size)
+static void *allocate(void *context, size_t size)
 {
-    size_t done = 0;
-    for (ssize_t got = 1; got && done<size; done += got> 0 ? (size_t)got : 0)
-        if ((got = read(descriptor, bytes + done, size - done)) < 0 && errno != EINTR)
-            die(STATUS_POLICY, "cannot read %s: %s", name, strerror(errno));
-    return done;
-}
-
-static void read_blob(struct blob *blob, int descriptor, const char *name)
-{
-    struct blob_error error;
-    uint8_t header[BLOB_HEADER_SIZE];
-    size_t size =
-        blob_declared_size(header, read_fully(descriptor, name, header, sizeof header), &error);
-    if (!size)
-        die(STATUS_POLICY, "%s: %s", name, error.message);
-    /* Asking for one byte too many shows whether the file ends where it says. */
-    uint8_t *bytes = memcpy(reserve(size + 1), header, sizeof header);
-    size = sizeof header +
-           read_fully(descriptor, name, bytes + sizeof header, size + 1 - sizeof header);
-    if (!blob_open(blob, bytes, size, &error))
-        die(STATUS_POLICY, "%s: %s", name, error.message);
+    (void)context;
+    return reserve(size);
 }
 
 static void check_digest(const struct launch *launch, const char *name)
@@ -48,7 +30,9 @@ void launch_load(struct launch *launch)
         launch->file ? open(name, O_RDONLY | O_CLOEXEC | O_NOCTTY) : launch->descriptor;
     if (descriptor < 0)
         die(STATUS_POLICY, "cannot open %s: %s", name, strerror(errno));
-    read_blob(&launch->blob, descriptor, name);
+    struct blob_error error;
+    if (!blob_file_read(&launch->blob, descriptor, allocate, NULL, &error))
+        die(STATUS_POLICY, "%s: %s", name, error.message);
     close(descriptor);
     if (launch->digest)
         check_digest(launch, name);

@@ -1,5 +1,7 @@
 #include "stub/names.h"
 
+#include <string.h>
+
 static bool ends(const char *name)
 {
     return !*name || *name == '=';
@@ -26,6 +28,11 @@ bool names_match(const char *pattern, const char *name, bool either_case)
     while (*pattern == '*')
         pattern++;
     return !*pattern;
+}
+
+bool names_is_glob(const char *pattern)
+{
+    return strpbrk(pattern, "*?") != NULL;
 }
 
 bool names_equal(const char *a, const char *b)

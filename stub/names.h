@@ -9,3 +9,4 @@ bool names_equal(const char *a, const char *b);
 
 /* Finds the record that decides, and returns its index, or -1 if none does: then it is dropped. */
 long names_decide(const struct blob *blob, const char *name, struct blob_record *decider);
+bool names_is_glob(const char *pattern);

@@ -62,7 +62,7 @@ static void violate(struct checker *checker, const struct assertion *assertion,
 static bool could_meet(struct arena *arena, const char *pattern, const char *path)
 {
     if (!strchr(pattern, '\n'))
-        return path_within(pattern, path) || path_within(path, pattern);
+        return path_overlap(pattern, path);
     text_list patterns = text_split(arena, pattern + 1, '/'),
               names = text_split(arena, path + 1, '/');
     for (size_t i = 0; i < patterns.count && i < names.count && *names.items[i]; i++) {
@@ -98,8 +98,7 @@ static void check_names(struct checker *checker, const struct assertion *asserti
 {
     const struct decoded *decoded = checker->evaluator.decoded;
     LIST_EACH (item, &decoded->sections[BLOB_ENVIRONMENT]) {
-        const char *name =
-            text_copy(checker->arena, item->record.data, strcspn(item->record.data, "="));
+        const char *name = text_until(checker->arena, item->record.data, "=");
         if (item->record.kind == BLOB_ENV_SET
                 ? patterns_overlap(name, assertion->text, false)
                 : item->record.kind == BLOB_ENV_PASS &&

@@ -12,10 +12,8 @@ struct remark *checker_remark(struct checker *checker, const struct origin *orig
     va_start(arguments, format);
     const char *message = text_format_list(checker->arena, format, arguments);
     va_end(arguments);
-    void **slot = table_enter(checker->arena, &checker->said, message, strlen(message));
-    if (*slot)
+    if (!table_add(checker->arena, &checker->said, message))
         return ARENA_NEW(checker->arena, struct remark);
-    *slot = checker;
     LIST_PUSH(checker->arena, &checker->remarks,
               (struct remark){checker->lint, checker->lint->is_error, message, origin});
     return &checker->remarks.items[checker->remarks.count - 1];

@@ -38,9 +38,8 @@ static void survey(struct arena *arena, const struct decoded *decoded, struct re
         unsigned rights = rule->flags & BLOB_RIGHTS;
         coverage_add(arena, &reach->roots[rule->root], rule->data,
                      rights | (sure ? rights << SURE_SHIFT : 0));
-        void **slot = table_enter(arena, &reach->exact[rule->root], rule->data, rule->size);
-        *slot = *slot ? *slot : ARENA_NEW(arena, unsigned);
-        *(unsigned *)*slot |= rule->flags;
+        unsigned *flags = table_value(arena, &reach->exact[rule->root], rule->data, sizeof *flags);
+        *flags |= rule->flags;
     }
 }
 
@@ -130,8 +129,7 @@ static void compare_deferred(struct comparison *comparison)
         if (!has_entries || variable->record.kind != BLOB_DEFERRED_VARIABLE ||
             base_has(&reverse, variable))
             continue;
-        const char *name = text_copy(comparison->arena, variable->record.data,
-                                     strcspn(variable->record.data, "="));
+        const char *name = text_until(comparison->arena, variable->record.data, "=");
         LIST_EACH (item, &comparison->candidate->sections[BLOB_DEFERRED])
             if (item->record.kind == BLOB_DEFERRED_ENTRY && strstr(item->record.data, name))
                 comparison_gain_item(comparison, "deferred", item, BLOB_RIGHTS,

@@ -48,8 +48,8 @@ void compare_network(struct comparison *comparison)
  * or in the private roots. */
 static bool could_overlap(const struct blob_record *a, const struct blob_record *b)
 {
-    if (a->root == b->root && (a->root || a->flags & BLOB_HOLE_GLOB ||
-                               path_within(a->data, b->data) || path_within(b->data, a->data)))
+    if (a->root == b->root &&
+        (a->root || a->flags & BLOB_HOLE_GLOB || path_overlap(a->data, b->data)))
         return true;
     return b->root != BLOB_ROOT_PROCESS &&
            (b->root != BLOB_ROOT_TEMP || a->root == BLOB_ROOT_SYSTEM) &&

@@ -1,6 +1,7 @@
 #include "compiler/audit/decoded.h"
 
 #include "compiler/audit/seatbelt.h"
+#include "stub/blob_file.h"
 #include "stub/status.h"
 
 #include <errno.h>
@@ -52,26 +53,9 @@ void decoded_from_blob(struct arena *arena, const char *name, const struct blob 
         decoded->problem = seatbelt_lift(arena, decoded);
 }
 
-static ssize_t read_fully(int file, uint8_t *bytes, size_t size)
+static void *allocate(void *arena, size_t size)
 {
-    size_t done = 0;
-    for (ssize_t got = 1; got && done < size; done += (size_t)got)
-        if ((got = read(file, bytes + done, size - done)) < 0)
-            return -1;
-    return (ssize_t)done;
-}
-
-/* The header comes first, so that an endless or a foreign file is refused after 16 bytes. */
-static bool read_blob(struct arena *arena, int file, struct blob *blob, struct blob_error *error)
-{
-    uint8_t header[BLOB_HEADER_SIZE];
-    ssize_t got = read_fully(file, header, sizeof header);
-    size_t size = got < 0 ? 0 : blob_declared_size(header, (size_t)got, error);
-    if (!size)
-        return false;
-    uint8_t *bytes = memcpy(arena_allocate(arena, size + 1, 1), header, sizeof header);
-    got = read_fully(file, bytes + sizeof header, size + 1 - sizeof header);
-    return got >= 0 && blob_open(blob, bytes, sizeof header + (size_t)got, error);
+    return arena_allocate(arena, size, 1);
 }
 
 bool decoded_load(struct host *host, const char *path, struct decoded *decoded)
@@ -79,7 +63,7 @@ bool decoded_load(struct host *host, const char *path, struct decoded *decoded)
     struct blob blob;
     struct blob_error error = {""};
     int file = host_open_stream(host, path);
-    bool valid = file >= 0 && read_blob(host->arena, file, &blob, &error);
+    bool valid = file >= 0 && blob_file_read(&blob, file, allocate, host->arena, &error);
     if (valid)
         decoded_from_blob(host->arena, path, &blob, decoded);
     else

@@ -46,9 +46,8 @@ static json_t *convert_variable(struct arena *arena, const struct item *item)
 {
     static const char *const actions[] = {"pass", "withhold", "set", "append"};
     const struct blob_record *record = &item->record;
-    const char *name = record->kind == BLOB_ENV_SEARCH
-                           ? "PATH"
-                           : text_copy(arena, record->data, strcspn(record->data, "="));
+    const char *name =
+        record->kind == BLOB_ENV_SEARCH ? "PATH" : text_until(arena, record->data, "=");
     const char *value = record->kind == BLOB_ENV_SEARCH ? place_name(arena, item_place(item))
                         : record->kind == BLOB_ENV_SET  ? describe_value(arena, record)
                                                         : NULL;

@@ -2,12 +2,10 @@
  * links and bind mounts, and by path for what does not exist until the launch. */
 #include "compiler/audit/evaluator.h"
 
-#include "compiler/audit/calls.h"
 #include "compiler/audit/isolation.h"
 #include "compiler/emit/seatbelt.h"
 #include "stub/abi.h"
 #include "stub/kernel.h"
-#include "stub/supervisor/hosts.h"
 
 const char *evaluator_name(const struct evaluator *evaluator, const char *path)
 {
@@ -194,144 +192,4 @@ struct answer evaluate_name(const struct evaluator *evaluator, const char *path)
     return evaluate_path(
         evaluator, path_parent(evaluator->host->arena, text_ends_with(path, "/") ? tidy : path),
         BLOB_WRITE);
-}
-
-static struct answer evaluate_port(const struct evaluator *evaluator, unsigned port)
-{
-    LIST_EACH (item, &evaluator->decoded->sections[BLOB_PORTS])
-        if (item->record.kind == BLOB_PORT_CONNECT && item->record.value == port)
-            return (struct answer){true, .decider = item,
-                                   .remark = "the port is granted, at any address"};
-    return (struct answer){.flag = text_format(evaluator->host->arena, "--connect-port %u", port),
-                           .remark = "no rule grants that port"};
-}
-
-static struct answer evaluate_host(const struct evaluator *evaluator, const char *host,
-                                   unsigned port)
-{
-    const struct blob *blob = &evaluator->decoded->blob;
-    struct ip_address address;
-    bool local = text_equal(host, "localhost"),
-         literal = hosts_parse_address(local ? "127.0.0.1" : host, &address);
-    long index = hosts_find(blob, host, port);
-    if (index >= 0 && (!literal || hosts_may_reach(blob, &address, port)))
-        return (struct answer){true,
-                               .decider = &evaluator->decoded->sections[BLOB_HOSTS].items[index],
-                               .remark = literal ? "through the proxy"
-                                                 : "through the proxy, unless it resolves to a "
-                                                   "private address that is not listed"};
-    struct arena *arena = evaluator->host->arena;
-    const char *name = strchr(host, ':') ? text_format(arena, "[%s]", host) : host;
-    /* The name needs its address too. */
-    if (local && !hosts_may_reach(blob, &address, port))
-        name = index >= 0 ? "127.0.0.1" : text_format(arena, "localhost:%u,127.0.0.1", port);
-    bool proxied = blob->counts[BLOB_HOSTS];
-    return (struct answer){
-        .flag = text_format(arena, "--allow-host %s:%u%s", name, port,
-                            proxied ? "" : ", with the profile \"network\""),
-        .remark = proxied ? "the network is private, and the proxy does not list it"
-                          : "the network is private, and has only the command's own servers"};
-}
-
-struct answer evaluate_connection(const struct evaluator *evaluator, const char *host,
-                                  unsigned port)
-{
-    const uint32_t tcp[3] = {strchr(host, ':') ? 10 : 2, 1, 0};
-    const struct item *network = decoded_first(evaluator->decoded, BLOB_NETWORK);
-    struct answer answer = {.decider = network, .flag = "put the profile \"network\" last"};
-    /* --unix closes the internet, whatever the profiles say. */
-    if (evaluator->decoded->sections[BLOB_SOCKETS].count)
-        answer.flag = text_format(evaluator->host->arena,
-                                  "--connect-port %u, with the profile \"network\"", port);
-    if (evaluator->decoded->blob.target == BLOB_MACOS && network->record.kind != BLOB_NETWORK_FULL)
-        answer.remark = "the Seatbelt profile allows no connection";
-    else if (evaluator->decoded->blob.counts[BLOB_FILTERS] &&
-             !bpf_may_allow(calls_try(&evaluator->decoded->blob, evaluator->abi, "socket", tcp)))
-        answer.remark = "the seccomp filter refuses to make the socket";
-    else if (network->record.kind == BLOB_NETWORK_PORTS)
-        answer = evaluate_port(evaluator, port);
-    else if (network->record.kind == BLOB_NETWORK_PRIVATE)
-        answer = evaluate_host(evaluator, host, port);
-    else if (network->record.kind == BLOB_NETWORK_NONE && evaluator->abi >= ABI_TCP)
-        answer.remark = "Landlock refuses the connection";
-    else
-        answer = (struct answer){true, .decider = network, .remark = "the network is open"};
-    return answer;
-}
-
-struct answer evaluate_socket(const struct evaluator *evaluator, const char *path)
-{
-    static const uint32_t stream[3] = {1, 1, 0};
-    struct arena *arena = evaluator->host->arena;
-    const struct blob *blob = &evaluator->decoded->blob;
-    bool by_grant = blob_first(blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS,
-         hidden = evaluate_path(evaluator, path, BLOB_READ).in_hole;
-    struct answer answer = evaluate_path(evaluator, path, BLOB_WRITE);
-    answer.allowed = by_grant && (answer.allowed || answer.in_hole);
-    answer.remark =
-        answer.allowed ? "a write grant covers the socket" : "no rule grants the socket";
-    answer.flag =
-        text_concat(arena, by_grant ? "--rw " : "--unix ", evaluator_spell(evaluator, answer.real));
-    LIST_EACH (item, &evaluator->decoded->sections[BLOB_SOCKETS]) {
-        const char *granted = roots_locate(arena, &evaluator->roots, item_place(item));
-        if (granted && path_within(granted, answer.real))
-            answer = (struct answer){true, .real = answer.real, .decider = item,
-                                     .remark = "the socket is granted"};
-    }
-    if (hidden || (blob->counts[BLOB_FILTERS] &&
-                   !bpf_may_allow(calls_try(blob, evaluator->abi, "socket", stream))))
-        return (struct answer){.real = answer.real,
-                               .flag = answer.flag,
-                               .remark = hidden ? "the socket is hidden"
-                                                : "the seccomp filter refuses to make the socket"};
-    if (evaluator->abi < ABI_UNIX)
-        return (struct answer){true, .real = answer.real,
-                               .remark = "this kernel cannot confine Unix sockets"};
-    return answer;
-}
-
-const char *evaluator_spell(const struct evaluator *evaluator, const char *path)
-{
-    struct arena *arena = evaluator->host->arena;
-    struct place place = roots_place(&evaluator->roots, path, BLOB_ROOT_HOME);
-    if (place.root != BLOB_ROOT_HOME)
-        return text_shell_quote(arena, path);
-    return *place.path ? text_concat(arena, "~/", text_shell_quote(arena, place.path)) : "~";
-}
-
-struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct answer *answer,
-                               unsigned right)
-{
-    const char *path = answer->real;
-    if (answer->in_hole || evaluator->decoded->sections[BLOB_VIEW].count)
-        return (struct remedy){0};
-    /* What is missing can only be made, and that takes a grant on the directory that will hold it.
-     */
-    while (right == BLOB_WRITE && !evaluator->by_name_only &&
-           host_examine(evaluator->host, path)->kind == HOST_MISSING && !text_equal(path, "/"))
-        path = path_parent(evaluator->host->arena, path);
-    /* Never advise granting all of home for one new file. */
-    if (path != answer->real && roots_is_too_wide(&evaluator->roots, path))
-        return (struct remedy){answer->real, right,
-                               answer->wants_directory ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE};
-    return (struct remedy){path, right, 0};
-}
-
-const char *evaluator_flag(const struct evaluator *evaluator, const struct answer *answer,
-                           unsigned right)
-{
-    const char *path = answer->real;
-    if (answer->in_hole && answer->decider->record.flags & BLOB_HOLE_GIT)
-        return "--allow-git-writes";
-    if (answer->in_hole)
-        return text_format(evaluator->host->arena, "drop the %s of %s",
-                           answer->decider->record.kind == BLOB_HIDE ? "--hide" : "--protect",
-                           place_name(evaluator->host->arena, item_place(answer->decider)));
-    if (evaluator->decoded->sections[BLOB_VIEW].count)
-        return text_format(evaluator->host->arena, "the line %s:%s:%s",
-                           right == BLOB_WRITE ? "bind" : "ro-bind", path, path);
-    struct remedy remedy = evaluator_remedy(evaluator, answer, right);
-    return text_format(evaluator->host->arena, "--%s %s%s%s", setting_rights_name(right),
-                       remedy.create ? "+" : "", evaluator_spell(evaluator, remedy.path),
-                       remedy.create == BLOB_CREATE_DIRECTORY ? "/" : "");
 }

@@ -16,12 +16,11 @@ static void add_hole(struct evaluator *evaluator, const struct item *item, const
         !(item->record.flags & BLOB_HOLE_GLOB))
         LIST_PUSH(host->arena, &evaluator->holes, (struct bound_hole){item, walk.obstacle, true});
     const char *pointer = item->record.flags & BLOB_HOLE_GIT && walk.kind == HOST_FILE
-                              ? host_read_start(host, walk.real, BLOB_PATH_SIZE)
-                              : "";
-    if (!text_starts_with(pointer, "gitdir: "))
+                              ? host_read_git_pointer(host, walk.real)
+                              : NULL;
+    if (!pointer)
         return;
-    walk = host_walk(host, path_parent(host->arena, walk.real),
-                     text_copy(host->arena, pointer + 8, strcspn(pointer + 8, "\r\n")));
+    walk = host_walk(host, path_parent(host->arena, walk.real), pointer);
     LIST_PUSH(host->arena, &evaluator->holes,
               (struct bound_hole){item, walk.real, host_exists(walk.kind)});
 }

@@ -7,6 +7,7 @@
 #include "compiler/merge/policy.h"
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/exposure.h"
+#include "stub/names.h"
 
 #define IN_HOME(path)                                                                              \
     {                                                                                              \
@@ -40,11 +41,6 @@ static const char *rule_text(const struct checker *checker, const struct item *i
                        place_name(checker->arena, item_place(item)));
 }
 
-static bool overlap(const char *a, const char *b)
-{
-    return path_within(a, b) || path_within(b, a);
-}
-
 /* One finding for each rule, however many places it exposes. Returns whether there is any. */
 static bool report_exposed(struct checker *checker, const struct place *places, size_t count,
                            unsigned right, const char *what)
@@ -60,7 +56,7 @@ static bool report_exposed(struct checker *checker, const struct place *places, 
         const char *granted = rule->path ? rule->path : checker_locate(checker, item_place(item));
         text_list names = {0};
         for (size_t i = 0; i < count && item->record.flags & right; i++)
-            if ((overlap(granted, named.items[i]) || overlap(granted, real.items[i])) &&
+            if ((path_overlap(granted, named.items[i]) || path_overlap(granted, real.items[i])) &&
                 !checker_is_closed(checker, real.items[i], right))
                 LIST_PUSH(checker->arena, &names, place_name(checker->arena, places[i]));
         any |= names.count > 0;
@@ -172,7 +168,7 @@ static const struct item *next_secret_giver(const struct checker *checker, const
         if ((after && item <= after) ||
             (item->record.kind != BLOB_ENV_PASS && item->record.kind != BLOB_ENV_SET))
             continue;
-        bool glob = item->record.kind == BLOB_ENV_PASS && strpbrk(item->record.data, "*?");
+        bool glob = item->record.kind == BLOB_ENV_PASS && names_is_glob(item->record.data);
         if (!glob && policy_is_secret_name(item->record.data))
             return item;
         for (size_t i = 0; glob && policy_secret_pattern(i); i++)
@@ -189,7 +185,7 @@ static void check_secret_variables(struct checker *checker)
                        (int)strcspn(item->record.data, "="), item->record.data,
                        item->record.kind == BLOB_ENV_SET
                            ? "is secret-shaped, and its value is stored in the blob"
-                       : strpbrk(item->record.data, "*?") ? "can pass secret-shaped variables"
+                       : names_is_glob(item->record.data) ? "can pass secret-shaped variables"
                                                           : "is secret-shaped, and is passed");
 }
 

@@ -38,14 +38,9 @@ bool patterns_include(const char *outer, const char *inner)
            (!(strchr(outer, '?') && strchr(inner, '*')) && names_match(outer, inner, false));
 }
 
-static bool is_glob(const char *pattern)
-{
-    return strpbrk(pattern, "*?") != NULL;
-}
-
 static const char *name_of(struct arena *arena, const struct item *item)
 {
-    return text_copy(arena, item->record.data, strcspn(item->record.data, "="));
+    return text_until(arena, item->record.data, "=");
 }
 
 static bool is_secret_filter(const struct item *item)
@@ -59,7 +54,7 @@ static bool is_shadowed(const struct decoded *decoded, const struct item *limit,
 {
     struct blob_record decider;
     const struct item *first = decoded->sections[BLOB_ENVIRONMENT].items;
-    if (!is_glob(pattern) && !either_case) {
+    if (!names_is_glob(pattern) && !either_case) {
         long index = names_decide(&decoded->blob, pattern, &decider);
         return index >= 0 && first + index < limit;
     }
@@ -75,7 +70,7 @@ bool patterns_could_pass(const struct decoded *decoded, const struct item *pass,
 {
     const char *own = pass->record.data;
     return patterns_overlap(own, pattern, false) &&
-           !is_shadowed(decoded, pass, is_glob(own) ? pattern : own, false);
+           !is_shadowed(decoded, pass, names_is_glob(own) ? pattern : own, false);
 }
 
 static bool passes_name(const struct decoded *decoded, const char *name)
@@ -90,7 +85,7 @@ bool patterns_also_passed(struct arena *arena, const struct decoded *decoded,
     const char *pattern = pass->record.data;
     if (is_shadowed(decoded, pass, pattern, false))
         return true;
-    if (!is_glob(pattern))
+    if (!names_is_glob(pattern))
         return passes_name(other, pattern);
     LIST_EACH (item, &other->sections[BLOB_ENVIRONMENT]) {
         const char *name = name_of(arena, item);

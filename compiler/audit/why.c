@@ -51,9 +51,7 @@ static bool ask_path(struct inquiry *inquiry)
     unsigned right = *inquiry->verb == 'r'   ? BLOB_READ
                      : *inquiry->verb == 'w' ? BLOB_WRITE
                                              : BLOB_EXECUTE;
-    const char *home = inquiry->evaluator.roots.named[BLOB_ROOT_HOME], *path = inquiry->subject;
-    if (home && path_within("~", path))
-        path = text_concat(inquiry->host->arena, home, path + 1);
+    const char *path = host_expand_home(inquiry->host, inquiry->subject);
     struct answer answer = evaluate_path(&inquiry->evaluator, path, right);
     give_verdict(inquiry, answer.allowed);
     if (!text_equal(answer.real, inquiry->subject))

@@ -17,6 +17,11 @@ json_t *json_texts(struct arena *arena, const text_list *list)
     return array;
 }
 
+const char *json_field(const json_t *object, const char *name)
+{
+    return json_string_value(json_object_get(object, name));
+}
+
 static int collect(const char *bytes, size_t size, void *buffer)
 {
     /* DEL is the one control character that JSON leaves as it is. */

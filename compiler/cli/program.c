@@ -36,7 +36,7 @@ static void blank_values(struct arena *arena, struct layer *flags)
     LIST_EACH (flag, &flags->settings) {
         char *equals = flag->key == SETTING_ENV ? strchr(flag->value, '=') : NULL;
         if (equals) {
-            flag->value = text_concat(arena, flag->value, "");
+            flag->value = text_duplicate(arena, flag->value);
             memset(equals + 1, '*', strlen(equals + 1));
         }
     }

@@ -78,7 +78,7 @@ static const char *command_name(struct arena *arena, enum command_id id)
 
 static bool refuse_option(struct report *report, const struct request *request, const char *word)
 {
-    const char *name = text_copy(report->arena, word, strcspn(word, "=")), *attached;
+    const char *name = text_until(report->arena, word, "="), *attached;
     const struct option *elsewhere = find_option(~0U, name, &attached);
     report_error(report, NOWHERE, "unknown option \"%s\"", name);
     if (elsewhere && !attached)
@@ -101,8 +101,7 @@ static bool check_choice(struct report *report, const struct option *option, con
     if (!strchr(list, '|'))
         return true;
     list += *list == '[';
-    text_list choices =
-        text_split(report->arena, text_copy(report->arena, list, strcspn(list, "]")), '|');
+    text_list choices = text_split(report->arena, text_until(report->arena, list, "]"), '|');
     if (text_list_has(&choices, value))
         return true;
     report_error(report, NOWHERE, "%s cannot be \"%s\"", option->name, value);

@@ -2,11 +2,10 @@
 
 #include "compiler/host/run.h"
 #include "compiler/host/write.h"
+#include "stub/blob_file.h"
 #include "stub/status.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #if defined(__APPLE__)
@@ -30,11 +29,7 @@ static int hold_in_memory(const struct blob *blob)
 
 static int hold_in_memory(const struct blob *blob)
 {
-    int file = memfd_create("bulle-policy", MFD_ALLOW_SEALING);
-    bool sealed =
-        file >= 0 && write_all(file, blob->bytes, blob->size) && lseek(file, 0, SEEK_SET) == 0 &&
-        fcntl(file, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) == 0;
-    return sealed ? file : -1;
+    return blob_file_seal(blob);
 }
 
 #endif

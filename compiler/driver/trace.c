@@ -23,8 +23,7 @@ struct destination {
 static bool destination_open(struct host *host, const char *path, struct destination *destination)
 {
     *destination = (struct destination){path, -1};
-    if (!path || text_equal(path, "-") || text_starts_with(path, "/dev/std") ||
-        text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/"))
+    if (!path || write_is_stream(path))
         return true;
     destination->directory = open(path_parent(host->arena, path_join(host->arena, ".", path)),
                                   O_RDONLY | O_DIRECTORY | O_CLOEXEC);

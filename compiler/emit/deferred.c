@@ -18,7 +18,7 @@ static void emit_variables(struct emitter *emitter, const char *entries)
     text_list names = {0}, definitions = {0};
     for (size_t i = variables->count; i--;) {
         const char *definition = variables->items[i]->value,
-                   *name = text_copy(emitter->arena, definition, strcspn(definition, "="));
+                   *name = text_until(emitter->arena, definition, "=");
         if (strstr(entries, name) && !text_list_has(&names, name))
             LIST_PUSH(emitter->arena, &definitions, definition);
         LIST_PUSH(emitter->arena, &names, name);

@@ -29,13 +29,9 @@ static void emit_search_directories(struct emitter *emitter)
         writer_add(&emitter->writer, BLOB_ENVIRONMENT,
                    (struct blob_record){BLOB_ENV_SEARCH, place->root, BLOB_ENV_LEADING,
                                         .data = place->path});
-    LIST_EACH (place, &emitter->resolution->search_directories) {
-        const char *name = place_name(emitter->arena, *place);
-        void **slot = table_enter(emitter->arena, &seen, name, strlen(name));
-        if (!*slot)
+    LIST_EACH (place, &emitter->resolution->search_directories)
+        if (table_add(emitter->arena, &seen, place_name(emitter->arena, *place)))
             emit_place(emitter, BLOB_ENVIRONMENT, BLOB_ENV_SEARCH, *place);
-        *slot = emitter;
-    }
 }
 
 static void emit_environment(struct emitter *emitter)

@@ -45,7 +45,7 @@ struct generation *session_compile(const struct session *session, struct host *h
     generation->host = host_start(&generation->report, host->environment);
     LIST_EACH (word, added)
         LIST_PUSH(&generation->arena, &generation->added,
-                  text_concat(&generation->arena, *word, ""));
+                  text_duplicate(&generation->arena, *word));
     bool opened = open_with_added(session, generation);
     buffer_add_text(&host->report->text, buffer_text(&generation->report.text));
     if (opened)
@@ -185,7 +185,7 @@ json_t *session_control(struct session *session, struct host *host, const char *
 {
     static const char *const names[] = {"/approve", "/elevate-sandbox", "/reload",
                                         "/sandbox-add-read-dir"};
-    const char *name = text_copy(host->arena, line, strcspn(line, " ")),
+    const char *name = text_until(host->arena, line, " "),
                *rest = text_trim(host->arena, line + strlen(name));
     text_list words = {0};
     if (text_equal(name, "/sandbox-add-read-dir"))

@@ -61,6 +61,8 @@ const char *gate_policy_name(const struct gate *gate);
 struct ruling gate_decide(struct host *host, const struct gate *gate, const struct action *action);
 
 /* record.c */
+/* Of any kind but ACTION_OTHER, which goes by its category. */
+const char *gate_kind_name(enum action_kind kind);
 json_t *gate_ruling_json(struct arena *arena, const struct ruling *ruling);
 const char *gate_prompt(struct arena *arena, const struct gate *gate, const struct action *action);
 const char *gate_policy_text(struct host *host, const struct gate *gate);

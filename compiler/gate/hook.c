@@ -40,30 +40,18 @@ static void block_on_every_failure(struct arena *arena)
                   &(struct sigaction){.sa_handler = block_on_signal, .sa_flags = SA_ONSTACK}, NULL);
 }
 
-static const char *field(const json_t *object, const char *name)
-{
-    return json_string_value(json_object_get(object, name));
-}
-
-static bool is_tool(const struct hook *hook, const char *names)
-{
-    text_list list = text_split(hook->host->arena, names, ' ');
-    return text_list_has(&list, hook->tool);
-}
-
 static const char *absolute(const struct hook *hook, const char *path)
 {
-    const char *home = host_variable(hook->host, "HOME");
-    return home && path_within("~", path) ? text_concat(hook->host->arena, home, path + 1)
-                                          : path_join(hook->host->arena, hook->directory, path);
+    return path_join(hook->host->arena, hook->directory, host_expand_home(hook->host, path));
 }
 
 /* A pattern can lead out of the directory that is searched. */
 static const char *search_root(const struct hook *hook)
 {
     struct arena *arena = hook->host->arena;
-    const char *path = field(hook->input, "path"),
-               *pattern = is_tool(hook, "Glob") ? field(hook->input, "pattern") : NULL;
+    const char *path = json_field(hook->input, "path"),
+               *pattern =
+                   text_equal(hook->tool, "Glob") ? json_field(hook->input, "pattern") : NULL;
     path = absolute(hook, path ? path : "");
     if (!pattern)
         return path;
@@ -77,10 +65,9 @@ static const char *search_root(const struct hook *hook)
 static bool describe_fetch(const struct hook *hook, struct action *action)
 {
     struct arena *arena = hook->host->arena;
-    const char *url = field(hook->input, "url"), *rest = url ? strstr(url, "://") : NULL;
+    const char *url = json_field(hook->input, "url"), *rest = url ? strstr(url, "://") : NULL;
     struct address address;
-    if (!rest ||
-        !address_parse(arena, text_copy(arena, rest + 3, strcspn(rest + 3, "/?#")), &address) ||
+    if (!rest || !address_parse(arena, text_until(arena, rest + 3, "/?#"), &address) ||
         address.wildcard)
         return false;
     *action = (struct action){ACTION_CONNECT, .subject = address.host,
@@ -92,16 +79,17 @@ static bool describe_fetch(const struct hook *hook, struct action *action)
 /* False if the input lacks what the tool needs. */
 static bool describe(const struct hook *hook, struct action *action)
 {
-    const char *command = field(hook->input, "command"),
-               *path =
-                   field(hook->input, is_tool(hook, "NotebookEdit NotebookRead") ? "notebook_path"
-                                                                                 : "file_path");
+    const char *command = json_field(hook->input, "command"),
+               *path = json_field(hook->input,
+                                  text_is_among(hook->tool, TEXTS("NotebookEdit", "NotebookRead"))
+                                      ? "notebook_path"
+                                      : "file_path");
     /* Any other tool runs outside the sandbox, where only the person can vouch for it. */
     *action = (struct action){ACTION_OTHER, .subject = hook->tool, .caller_asks = true,
                               .category = text_starts_with(hook->tool, "mcp__") ? CATEGORY_MCP
-                                          : is_tool(hook, "Skill")              ? CATEGORY_SKILL
-                                                                   : CATEGORY_PERMISSIONS};
-    if (is_tool(hook, "Bash")) {
+                                          : text_equal(hook->tool, "Skill")     ? CATEGORY_SKILL
+                                                                            : CATEGORY_PERMISSIONS};
+    if (text_equal(hook->tool, "Bash")) {
         const char *words[] = {"bash", "-c", command};
         *action = (struct action){
             ACTION_EXEC, .directory = hook->directory,
@@ -110,15 +98,17 @@ static bool describe(const struct hook *hook, struct action *action)
             LIST_PUSH(hook->host->arena, &action->command, words[i]);
         return command != NULL;
     }
-    if (is_tool(hook, "Read NotebookRead Write Edit MultiEdit NotebookEdit")) {
-        *action = (struct action){is_tool(hook, "Read NotebookRead") ? ACTION_READ : ACTION_WRITE,
-                                  .subject = path ? absolute(hook, path) : NULL};
+    if (text_is_among(hook->tool, TEXTS("Read", "NotebookRead", "Write", "Edit", "MultiEdit",
+                                        "NotebookEdit"))) {
+        *action = (struct action){
+            text_is_among(hook->tool, TEXTS("Read", "NotebookRead")) ? ACTION_READ : ACTION_WRITE,
+            .subject = path ? absolute(hook, path) : NULL};
         return path && *path;
     }
-    if (is_tool(hook, "Glob Grep LS"))
+    if (text_is_among(hook->tool, TEXTS("Glob", "Grep", "LS")))
         *action = (struct action){ACTION_READ, .subject = search_root(hook),
-                                  .whole_tree = is_tool(hook, "Grep")};
-    return !is_tool(hook, "WebFetch") || describe_fetch(hook, action);
+                                  .whole_tree = text_equal(hook->tool, "Grep")};
+    return !text_equal(hook->tool, "WebFetch") || describe_fetch(hook, action);
 }
 
 /* The tool may drop "link/.." as text, where the kernel would follow the link. */
@@ -195,7 +185,7 @@ static bool open_gate(struct hook *hook)
     host->directory = NULL;
     LIST_EACH (flag, &hook->request->flags->settings)
         if (flag->key == SETTING_ENV && strchr(flag->value, '=') &&
-            policy_is_secret_name(text_copy(host->arena, flag->value, strcspn(flag->value, "="))))
+            policy_is_secret_name(text_until(host->arena, flag->value, "=")))
             return report_error(
                 host->report, NOWHERE,
                 "a secret's value would be written into each command; pass its name alone");
@@ -205,17 +195,18 @@ static bool open_gate(struct hook *hook)
 static bool handle(struct hook *hook, const json_t *event)
 {
     struct action action;
-    const char *name = field(event, "hook_event_name");
-    hook->tool = field(event, "tool_name");
-    hook->directory = field(event, "cwd");
+    const char *name = json_field(event, "hook_event_name");
+    hook->tool = json_field(event, "tool_name");
+    hook->directory = json_field(event, "cwd");
     hook->input = json_object_get(event, "tool_input");
     if (!hook->tool || !hook->directory || *hook->directory != '/' ||
         !json_is_object(hook->input) || (name && !text_equal(name, "PreToolUse")))
         return report_error(hook->host->report, NOWHERE,
                             "expected a PreToolUse event with tool_name, tool_input and cwd");
     /* These act only inside Claude Code, so its own handling of them is left alone. */
-    if (is_tool(hook, "Agent AskUserQuestion BashOutput EnterPlanMode ExitPlanMode KillShell Task "
-                      "TaskOutput TodoWrite"))
+    if (text_is_among(hook->tool,
+                      TEXTS("Agent", "AskUserQuestion", "BashOutput", "EnterPlanMode",
+                            "ExitPlanMode", "KillShell", "Task", "TaskOutput", "TodoWrite")))
         return write_file(hook->host, "-", "{}\n", 3);
     if (!describe(hook, &action))
         return report_error(hook->host->report, NOWHERE, "the input for %s is not as expected",

@@ -149,15 +149,6 @@ static bool consider_script(struct judge *judge, const char *text, int depth)
     return vouched;
 }
 
-static bool is_one_of(const char *program, const char *names)
-{
-    const char *name = path_name(program), *at = *name ? strstr(names, name) : NULL;
-    for (; at; at = strstr(at + 1, name))
-        if (at > names && at[-1] == ' ' && at[strlen(name)] == ' ')
-            return true;
-    return false;
-}
-
 /* Any later operand may be the script, since options such as -o take values. */
 static bool consider_shell(struct judge *judge, const text_list *words, int depth)
 {
@@ -177,11 +168,14 @@ static bool consider_shell(struct judge *judge, const text_list *words, int dept
     return plain && vouched && is_genuine(judge, words->items[0]);
 }
 
-static const char shells[] = " sh ash bash dash ksh mksh rbash zsh ";
-static const char wrappers[] =
-    " builtin bulle busybox chroot chrt command coproc doas env eval exec find flock function "
-    "ionice ltrace nice nohup nsenter parallel prlimit runuser script setpriv setsid stdbuf strace "
-    "su sudo taskset time timeout trap unshare watch xargs ";
+static const char *const shells[] = {"sh",   "ash",   "bash", "dash", "ksh",
+                                     "mksh", "rbash", "zsh",  NULL};
+static const char *const wrappers[] = {
+    "builtin", "bulle",   "busybox", "chroot",   "chrt",    "command",  "coproc", "doas",
+    "env",     "eval",    "exec",    "find",     "flock",   "function", "ionice", "ltrace",
+    "nice",    "nohup",   "nsenter", "parallel", "prlimit", "runuser",  "script", "setpriv",
+    "setsid",  "stdbuf",  "strace",  "su",       "sudo",    "taskset",  "time",   "timeout",
+    "trap",    "unshare", "watch",   "xargs",    NULL};
 
 /* Where the wrapper's own options end is not known, so the command may start at any word. */
 static void consider_wrapped(struct judge *judge, text_list words, int depth)
@@ -189,7 +183,7 @@ static void consider_wrapped(struct judge *judge, text_list words, int depth)
     bool seen_shell = false;
     while (words.items++, --words.count) {
         match_rules(judge, &words, true);
-        if (!seen_shell && (seen_shell = is_one_of(words.items[0], shells)))
+        if (!seen_shell && (seen_shell = text_is_among(path_name(words.items[0]), shells)))
             consider_shell(judge, &words, depth);
         else if (!seen_shell && strpbrk(words.items[0], separators))
             match_loosely(judge, words.items[0]);
@@ -203,7 +197,7 @@ static bool is_known_safe(struct judge *judge, const text_list *words, int depth
     const char *program = words->items[0];
     if (text_equal(program, "cd") && depth > 0)
         return judge->moved = true;
-    return !(judge->moved && is_one_of(program, " git ")) && safe_only_reads(words) &&
+    return !(judge->moved && text_equal(path_name(program), "git")) && safe_only_reads(words) &&
            is_genuine(judge, program);
 }
 
@@ -211,21 +205,21 @@ static bool consider(struct judge *judge, text_list words, int depth)
 {
     const char *program = words.items[0];
     bool allowed = match_rules(judge, &words, false);
-    if (is_one_of(program, shells))
+    if (text_is_among(path_name(program), shells))
         return consider_shell(judge, &words, depth) || allowed;
-    if (is_one_of(program, " . source ") && words.count > 1)
+    if (text_is_among(path_name(program), TEXTS(".", "source")) && words.count > 1)
         judge->runs_input |= !*words.items[1] || text_equal(words.items[1], "/dev/stdin");
     for (size_t i = 1; i < words.count && text_equal(program, "alias"); i++)
         if (strchr(words.items[i], '='))
             consider_script(judge, strchr(words.items[i], '=') + 1, depth);
-    if (is_one_of(program, " eval watch "))
+    if (text_is_among(path_name(program), TEXTS("eval", "watch")))
         consider_script(
             judge,
             text_join(judge->host->arena, &(text_list){words.items + 1, words.count - 1, 0}, " "),
             depth);
     if (is_known_safe(judge, &words, depth))
         return true;
-    if (is_one_of(program, wrappers))
+    if (text_is_among(path_name(program), wrappers))
         consider_wrapped(judge, words, depth);
     return allowed;
 }

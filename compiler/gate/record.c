@@ -9,6 +9,12 @@
 #include <time.h>
 #include <unistd.h>
 
+const char *gate_kind_name(enum action_kind kind)
+{
+    static const char *const kinds[] = {"exec", "read", "edit", "network"};
+    return kinds[kind];
+}
+
 static json_t *match_json(struct arena *arena, const struct match *match)
 {
     const struct rule *rule = match->rule;
@@ -69,13 +75,13 @@ const char *gate_policy_text(struct host *host, const struct gate *gate)
 static json_t *entry_json(struct arena *arena, const struct action *action,
                           const struct ruling *ruling)
 {
-    static const char *const kinds[] = {"exec", "read", "edit", "network"};
+
     char stamp[32];
     struct tm parts;
     strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
     json_t *entry = json_pack("{s:s, s:s, s:o}", "time", stamp, "type",
                               action->kind == ACTION_OTHER ? gate_category_name(action->category)
-                                                           : kinds[action->kind],
+                                                           : gate_kind_name(action->kind),
                               action->kind == ACTION_EXEC ? "command" : "subject",
                               action->kind == ACTION_EXEC ? json_texts(arena, &action->command)
                                                           : json_text(arena, action->subject));

@@ -100,8 +100,7 @@ static bool check_examples(const struct loading *loading, const struct rule *rul
 static void index_rule(struct loading *loading, const char *program, const struct rule *rule)
 {
     struct arena *arena = loading->report->arena;
-    void **slot = table_enter(arena, &loading->book->by_program, program, strlen(program));
-    rule_list *rules = *slot = *slot ? *slot : ARENA_NEW(arena, rule_list);
+    rule_list *rules = table_value(arena, &loading->book->by_program, program, sizeof *rules);
     if (!rules->count || rules->items[rules->count - 1] != rule)
         LIST_PUSH(arena, rules, rule);
 }
@@ -245,10 +244,10 @@ bool rulebook_add_file(struct host *host, struct rulebook *book, const char *pat
 bool rulebook_add_directory(struct host *host, struct rulebook *book, const char *directory,
                             bool from_project)
 {
-    if (access(directory, R_OK | X_OK) < 0)
+    text_list names = host_list(host, directory);
+    if (errno)
         return errno == ENOENT || errno == ENOTDIR ||
                host_report_unreadable(host, STATUS_USAGE, directory, errno, 0);
-    text_list names = host_list(host, directory);
     LIST_EACH (name, &names)
         if (**name != '.' && text_ends_with(*name, ".rules") &&
             !rulebook_add_file(host, book, path_join(host->arena, directory, *name), from_project))

@@ -2,15 +2,6 @@
 
 #include "compiler/host/path.h"
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-static bool is_among(const char *word, const char *const *list)
-{
-    while (*list && !text_equal(*list, word))
-        list++;
-    return *list != NULL;
-}
-
 /* Long options may be abbreviated and short ones bundled, so both are looked for. */
 static bool has_option(const text_list *words, const char *letters, const char *const *names)
 {
@@ -29,20 +20,20 @@ static bool has_option(const text_list *words, const char *letters, const char *
 static bool find_only_reads(const text_list *words)
 {
     LIST_EACH (word, words)
-        if (is_among(*word, WORDS("-delete", "-exec", "-execdir", "-fls", "-fprint", "-fprint0",
-                                  "-fprintf", "-ok", "-okdir")))
+        if (text_is_among(*word, TEXTS("-delete", "-exec", "-execdir", "-fls", "-fprint",
+                                       "-fprint0", "-fprintf", "-ok", "-okdir")))
             return false;
     return true;
 }
 
 static bool rg_only_reads(const text_list *words)
 {
-    return !has_option(words, "z", WORDS("--pre", "--hostname-bin", "--search-zip"));
+    return !has_option(words, "z", TEXTS("--pre", "--hostname-bin", "--search-zip"));
 }
 
 static bool base64_only_reads(const text_list *words)
 {
-    return !has_option(words, "o", WORDS("--output"));
+    return !has_option(words, "o", TEXTS("--output"));
 }
 
 /* Its second operand is a file to write. Under POSIXLY_CORRECT, so is an option after the first. */
@@ -51,7 +42,7 @@ static bool uniq_only_reads(const text_list *words)
     size_t i = 1;
     while (i < words->count && words->items[i][0] == '-' && words->items[i][1] &&
            !text_equal(words->items[i - 1], "--"))
-        i += is_among(words->items[i], WORDS("-f", "-s", "-w")) ? 2 : 1;
+        i += text_is_among(words->items[i], TEXTS("-f", "-s", "-w")) ? 2 : 1;
     return i + 1 >= words->count;
 }
 
@@ -72,12 +63,12 @@ static bool git_branch_only_reads(const text_list *words, size_t first)
     bool lists = false, has_operand = false;
     for (size_t i = first; i < words->count; i++) {
         const char *word = words->items[i];
-        lists |= is_among(word, WORDS("--list", "-l"));
+        lists |= text_is_among(word, TEXTS("--list", "-l"));
         has_operand |= *word != '-';
         if (*word == '-' && !text_starts_with(word, "--format=") &&
             !text_starts_with(word, "--sort=") &&
-            !is_among(word, WORDS("--list", "-l", "-a", "--all", "-r", "--remotes", "-v", "-vv",
-                                  "--verbose", "--show-current")))
+            !text_is_among(word, TEXTS("--list", "-l", "-a", "--all", "-r", "--remotes", "-v",
+                                       "-vv", "--verbose", "--show-current")))
             return false;
     }
     return lists || !has_operand;
@@ -91,9 +82,9 @@ static bool git_only_reads(const text_list *words)
         return false;
     if (text_equal(words->items[at], "branch"))
         return git_branch_only_reads(words, at + 1);
-    return is_among(words->items[at], WORDS("status", "log", "diff", "show")) &&
+    return text_is_among(words->items[at], TEXTS("status", "log", "diff", "show")) &&
            !has_option(words, "",
-                       WORDS("--output", "--ext-diff", "--textconv", "--exec", "--show-signature",
+                       TEXTS("--output", "--ext-diff", "--textconv", "--exec", "--show-signature",
                              "--help"));
 }
 
@@ -109,7 +100,7 @@ bool safe_only_reads(const text_list *words)
     for (size_t i = 0; i < COUNT_OF(conditional); i++)
         if (text_equal(conditional[i].name, name))
             return conditional[i].only_reads(words);
-    return is_among(name, WORDS("cat", "cd", "cut", "echo", "expr", "false", "grep", "head", "id",
-                                "ls", "nl", "paste", "pwd", "rev", "seq", "stat", "tail", "tr",
-                                "true", "uname", "wc", "which", "whoami"));
+    return text_is_among(name, TEXTS("cat", "cd", "cut", "echo", "expr", "false", "grep", "head",
+                                     "id", "ls", "nl", "paste", "pwd", "rev", "seq", "stat", "tail",
+                                     "tr", "true", "uname", "wc", "which", "whoami"));
 }

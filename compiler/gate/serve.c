@@ -9,11 +9,6 @@
 
 enum { LONGEST_LINE = 4 << 20 };
 
-static const char *field(const json_t *request, const char *name)
-{
-    return json_string_value(json_object_get(request, name));
-}
-
 /* A field that was ignored could turn a question, such as "check": "true", into a run. */
 static bool check_fields(struct host *host, json_t *request)
 {
@@ -56,13 +51,13 @@ static bool read_command(struct host *host, const json_t *command, text_list *wo
 static bool read_connection(struct host *host, const json_t *request, struct action *action)
 {
     struct address address;
-    if (!field(request, "address") ||
-        !address_parse(host->arena, field(request, "address"), &address) || !address.port ||
+    if (!json_field(request, "address") ||
+        !address_parse(host->arena, json_field(request, "address"), &address) || !address.port ||
         address.wildcard)
         return report_error(host->report, NOWHERE, "\"address\" must be HOST:PORT");
     action->subject = address.host;
     action->port = address.port;
-    action->detail = field(request, "protocol");
+    action->detail = json_field(request, "protocol");
     return true;
 }
 
@@ -77,13 +72,13 @@ static bool read_path(struct host *host, struct action *action)
 
 static bool read_action(struct host *host, const json_t *request, struct action *action)
 {
-    static const char *const kinds[] = {"exec", "read", "edit", "network"};
-    const char *type = field(request, "type");
-    *action = (struct action){.subject = field(request, "path"),
-                              .directory = field(request, "cwd"),
-                              .detail = field(request, "change"),
+
+    const char *type = json_field(request, "type");
+    *action = (struct action){.subject = json_field(request, "path"),
+                              .directory = json_field(request, "cwd"),
+                              .detail = json_field(request, "change"),
                               .caller_asks = json_is_true(json_object_get(request, "ask"))};
-    while (action->kind < ACTION_OTHER && !text_equal(kinds[action->kind], type))
+    while (action->kind < ACTION_OTHER && !text_equal(gate_kind_name(action->kind), type))
         action->kind++;
     if (action->kind == ACTION_EXEC)
         return read_command(host, json_object_get(request, "command"), &action->command);
@@ -94,7 +89,8 @@ static bool read_action(struct host *host, const json_t *request, struct action 
     while (action->category < CATEGORY_COUNT &&
            !text_equal(gate_category_name(action->category), type))
         action->category++;
-    action->subject = field(request, "description") ? field(request, "description") : type;
+    action->subject =
+        json_field(request, "description") ? json_field(request, "description") : type;
     action->caller_asks = true;
     return action->category < CATEGORY_COUNT ||
            report_error(host->report, NOWHERE, "unknown type \"%s\"", type);
@@ -130,7 +126,7 @@ static void apply_approval(struct session *session, struct host *host, const str
     const char *kind = kind_of(host->arena, action);
     if (approval == 'a' && !table_find(&session->always, kind, strlen(kind)))
         *table_enter(session->lasting->arena, &session->always,
-                     text_concat(session->lasting->arena, kind, ""), strlen(kind)) = session;
+                     text_duplicate(session->lasting->arena, kind), strlen(kind)) = session;
     if (approval == 'n')
         *ruling = (struct ruling){RESPONSE_DENY, "the user said no; try another approach",
                                   ruling->judgement};
@@ -171,12 +167,12 @@ static json_t *reply_to(struct session *session, struct host *host, json_t *requ
 {
     if (!check_fields(host, request))
         return NULL;
-    if (!field(request, "type"))
+    if (!json_field(request, "type"))
         report_error(host->report, NOWHERE, "a request is an object with a \"type\"");
-    else if (!text_equal(field(request, "type"), "control"))
+    else if (!text_equal(json_field(request, "type"), "control"))
         return session_act(session, host, request, 0);
-    else if (field(request, "line"))
-        return session_control(session, host, field(request, "line"));
+    else if (json_field(request, "line"))
+        return session_control(session, host, json_field(request, "line"));
     else
         report_error(host->report, NOWHERE,
                      "a control request has a \"line\", such as \"/reload\"");

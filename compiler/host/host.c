@@ -27,7 +27,7 @@ static const char *host_directory(struct host *host)
 {
     char path[BLOB_PATH_SIZE];
     if (!host->directory && getcwd(path, sizeof path))
-        host->directory = text_copy(host->arena, path, strlen(path));
+        host->directory = text_duplicate(host->arena, path);
     return host->directory;
 }
 
@@ -35,6 +35,12 @@ const char *host_absolute(struct host *host, const char *path)
 {
     const char *directory = *path == '/' ? "/" : host_directory(host);
     return path_join(host->arena, directory ? directory : "/proc/self/cwd", path);
+}
+
+const char *host_expand_home(struct host *host, const char *path)
+{
+    const char *home = host_variable(host, "HOME");
+    return home && path_within("~", path) ? text_concat(host->arena, home, path + 1) : path;
 }
 
 static const char *read_link(struct host *host, const char *path)
@@ -151,14 +157,15 @@ text_list host_list_some(struct host *host, const char *directory,
     DIR *stream = opendir(directory);
     if (!stream)
         return names;
-    for (const struct dirent *entry; (entry = readdir(stream));)
+    for (const struct dirent *entry; errno = 0, (entry = readdir(stream));)
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..") &&
             (!wanted || wanted(entry->d_name, context)))
-            LIST_PUSH(host->arena, &names,
-                      text_copy(host->arena, entry->d_name, strlen(entry->d_name)));
+            LIST_PUSH(host->arena, &names, text_duplicate(host->arena, entry->d_name));
+    int error = errno;
     closedir(stream);
     text_list_sort(&names);
     LIST_PUSH(host->arena, &host->inputs, directory);
+    errno = error;
     return names;
 }
 

@@ -43,6 +43,8 @@ struct host host_start(struct report *report, char *const *environment);
 /* NULL if unset or empty. */
 const char *host_variable(const struct host *host, const char *name);
 const char *host_absolute(struct host *host, const char *path);
+/* Replaces a leading "~". Returns `path` itself if there is none, or no home. */
+const char *host_expand_home(struct host *host, const char *path);
 /* A program of ours that sits beside the running one, or NULL. */
 const char *host_sibling(struct host *host, const char *name);
 
@@ -52,7 +54,7 @@ const struct host_file *host_examine(struct host *host, const char *path);
  * following at /proc/self, which means another process by the time that a policy is enforced. */
 struct host_walk host_walk(struct host *host, const char *start, const char *path);
 bool host_exists(enum host_kind kind);
-/* The names in a directory, sorted; none if it cannot be read. */
+/* The names in a directory, sorted. It leaves errno at 0 only if they are all there. */
 text_list host_list(struct host *host, const char *directory);
 /* Only those that `wanted` accepts. */
 text_list host_list_some(struct host *host, const char *directory,
@@ -70,6 +72,8 @@ int host_read_stream(struct host *host, const char *path, size_t limit, struct s
 int host_read_descriptor(struct host *host, int descriptor, size_t limit, struct source *source);
 /* The first bytes of a regular file, with a NUL after them; "" if it cannot be read. */
 const char *host_read_start(struct host *host, const char *path, size_t size);
+/* Where a .git file says that the repository is, or NULL. */
+const char *host_read_git_pointer(struct host *host, const char *path);
 /* Whether `error` from reading `path` was an outer sandbox's doing rather than the file's mode. */
 bool host_sandbox_hides(const char *path, int error);
 /* Reports an error from one of the above. */

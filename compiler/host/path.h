@@ -12,5 +12,7 @@ const char *path_tidy(struct arena *arena, const char *path);
 /* Orders clean paths so that a directory is followed at once by all that is below it. */
 int path_compare(const char *a, const char *b);
 bool path_within(const char *directory, const char *path);
+/* Whether either is within the other. */
+bool path_overlap(const char *a, const char *b);
 /* `directories` ends with NULL. */
 bool path_within_any(const char *const *directories, const char *path);

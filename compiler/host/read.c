@@ -1,6 +1,8 @@
 /* Bounded reads of the host's files. */
 #include "compiler/host/host.h"
 
+#include "stub/blob.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -81,6 +83,14 @@ const char *host_read_start(struct host *host, const char *path, size_t size)
     ssize_t got = read(file, bytes, size);
     close(file);
     return got > 0 ? bytes : "";
+}
+
+const char *host_read_git_pointer(struct host *host, const char *path)
+{
+    static const char label[] = "gitdir: ";
+    const char *text = host_read_start(host, path, BLOB_PATH_SIZE);
+    return text_starts_with(text, label) ? text_until(host->arena, text + strlen(label), "\r\n")
+                                         : NULL;
 }
 
 bool host_sandbox_hides(const char *path, int error)

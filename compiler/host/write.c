@@ -63,12 +63,17 @@ static bool write_in_place(struct host *host, const char *path, int flags, const
     return whole;
 }
 
+bool write_is_stream(const char *path)
+{
+    return text_is_among(path, TEXTS("-", "/dev/stdout", "/dev/stderr")) ||
+           text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/");
+}
+
 bool write_file(struct host *host, const char *path, const void *bytes, size_t size)
 {
     if (text_equal(path, "-") || text_equal(path, "/dev/stdout"))
         return write_all(STDOUT_FILENO, bytes, size) || fail(host, "to standard output");
-    if (text_equal(path, "/dev/stderr") || text_starts_with(path, "/dev/fd/") ||
-        text_starts_with(path, "/proc/self/fd/"))
+    if (write_is_stream(path))
         return write_in_place(host, path, 0, bytes, size);
     /* A symlink is replaced, never followed: a sandboxed command may have planted it. */
     struct stat status;

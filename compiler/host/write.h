@@ -7,6 +7,8 @@
 bool write_all(int descriptor, const void *bytes, size_t size);
 /* Writes and syncs a hidden file beside `path`, and returns its name, or NULL after reporting. */
 const char *write_beside(struct host *host, const char *path, const void *bytes, size_t size);
+/* Whether the name stands for a descriptor that we were given. */
+bool write_is_stream(const char *path);
 /* Replaces `path` whole or not at all. "-" is standard output. */
 bool write_file(struct host *host, const char *path, const void *bytes, size_t size);
 bool write_output(struct host *host, const struct buffer *text);

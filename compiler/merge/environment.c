@@ -123,7 +123,7 @@ static int compare_rules(const void *left, const void *right)
     const struct variable_rule *a = left, *b = right;
     if (a->tier != b->tier)
         return (int)a->tier - (int)b->tier;
-    int globs = (strpbrk(a->name, "*?") != NULL) - (strpbrk(b->name, "*?") != NULL);
+    int globs = names_is_glob(a->name) - names_is_glob(b->name);
     return globs ? globs : strcmp(a->name, b->name);
 }
 

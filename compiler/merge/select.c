@@ -17,10 +17,7 @@ static bool is_workspace(struct host *host, const struct config *config, const c
 
 static const char *real_directory(struct host *host, const char *path)
 {
-    const char *home = host_variable(host, "HOME");
-    if (home && text_starts_with(path, "~/"))
-        path = text_concat(host->arena, home, path + 1);
-    return host_walk(host, "/", host_absolute(host, path)).real;
+    return host_walk(host, "/", host_absolute(host, host_expand_home(host, path))).real;
 }
 
 static const struct setting *default_profile(struct host *host, const struct config *config,

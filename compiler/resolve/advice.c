@@ -47,13 +47,10 @@ static const char *outside_repository(struct resolver *resolver)
             return directory;
         if (kind != HOST_FILE && host_exists(kind))
             return NULL;
-        const char *pointer =
-            kind == HOST_FILE ? host_read_start(resolver->host, git, BLOB_PATH_SIZE) : "";
-        if (!text_starts_with(pointer, "gitdir:"))
+        const char *pointer = kind == HOST_FILE ? host_read_git_pointer(resolver->host, git) : NULL;
+        if (!pointer)
             continue;
-        const char *target =
-            host_walk(resolver->host, directory, text_trim(arena, pointer + strlen("gitdir:")))
-                .real;
+        const char *target = host_walk(resolver->host, directory, pointer).real;
         const char *above = path_parent(arena, target);
         const char *common =
             text_equal(path_name(above), "worktrees") ? path_parent(arena, above) : target;

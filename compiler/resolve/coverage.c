@@ -5,11 +5,9 @@
 /* "/" is kept as "", so that it is a prefix like any other. */
 void coverage_add(struct arena *arena, struct coverage *coverage, const char *path, unsigned rights)
 {
-    void **slot =
-        table_enter(arena, &coverage->paths, path, strcmp(path, "/") == 0 ? 0 : strlen(path));
-    if (!*slot)
-        *slot = ARENA_NEW(arena, unsigned);
-    *(unsigned *)*slot |= rights;
+    unsigned *held =
+        table_value(arena, &coverage->paths, strcmp(path, "/") == 0 ? "" : path, sizeof *held);
+    *held |= rights;
 }
 
 unsigned coverage_at(const struct coverage *coverage, const char *path)

@@ -36,5 +36,5 @@ bool exposure_reaches(const struct guarded *guarded, const char *granted)
     LIST_EACH (holder, &guarded->holders)
         if (path_within(granted, *holder))
             return true;
-    return path_within(granted, guarded->real) || path_within(guarded->real, granted);
+    return path_overlap(granted, guarded->real);
 }

@@ -30,10 +30,7 @@ struct closure {
 
 static bool is_new(struct closure *closure, const char *name)
 {
-    void **slot = table_enter(closure->resolver->arena, &closure->names, name, strlen(name));
-    bool fresh = !*slot;
-    *slot = closure;
-    return fresh;
+    return table_add(closure->resolver->arena, &closure->names, name);
 }
 
 static const char *replace_token(struct arena *arena, const char *text, const char *token,

@@ -37,7 +37,7 @@ static const char *string_at(const struct reading *reading, uint64_t offset, uin
         if (!data || !data->d_size)
             return NULL;
         if (memchr(data->d_buf, '\0', data->d_size))
-            return text_copy(reading->host->arena, data->d_buf, strlen(data->d_buf));
+            return text_duplicate(reading->host->arena, data->d_buf);
     }
     return NULL;
 }
@@ -121,5 +121,5 @@ const char *object_interpreter(struct host *host, const char *program)
     if (!text_starts_with(start, "#!"))
         return object_read(host, program, &object) ? object.interpreter : NULL;
     start += 2 + strspn(start + 2, " \t");
-    return text_copy(host->arena, start, strcspn(start, " \t\n"));
+    return text_until(host->arena, start, " \t\n");
 }

@@ -150,9 +150,9 @@ static void grant_through_env(struct resolver *resolver, const struct finding *s
 static void grant_shebang(struct resolver *resolver, const struct finding *script, const char *line,
                           bool libraries)
 {
-    line = text_copy(resolver->arena, line, strcspn(line, "\n"));
+    line = text_until(resolver->arena, line, "\n");
     line += strspn(line, " \t");
-    const char *path = text_copy(resolver->arena, line, strcspn(line, " \t"));
+    const char *path = text_until(resolver->arena, line, " \t");
     if (*path &&
         grant_interpreter(resolver,
                           programs_need(resolver, script, path, CAUSE_INTERPRETER, RUNNABLE),
@@ -163,12 +163,9 @@ static void grant_shebang(struct resolver *resolver, const struct finding *scrip
 
 void programs_grant_needs(struct resolver *resolver, const struct finding *program, bool libraries)
 {
-    void **seen = program->kind != HOST_FILE ? NULL
-                                             : table_enter(resolver->arena, &resolver->programs,
-                                                           program->real, strlen(program->real));
-    if (!seen || *seen)
+    if (program->kind != HOST_FILE ||
+        !table_add(resolver->arena, &resolver->programs, program->real))
         return;
-    *seen = resolver;
     const char *start = host_read_start(resolver->host, program->real, SHEBANG_SIZE);
     if (text_starts_with(start, "#!"))
         grant_shebang(resolver, program, start + 2, libraries);

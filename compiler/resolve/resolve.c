@@ -5,9 +5,8 @@
 
 static struct host_walk walk_workspace(struct resolver *resolver, const char *name, bool *from_home)
 {
-    const char *home = host_variable(resolver->host, "HOME");
-    *from_home = home && (text_equal(name, "~") || text_starts_with(name, "~/"));
-    const char *path = *from_home ? text_concat(resolver->arena, home, name + 1) : name;
+    const char *path = host_expand_home(resolver->host, name);
+    *from_home = path != name;
     return host_walk(resolver->host, "/", host_absolute(resolver->host, path));
 }
 

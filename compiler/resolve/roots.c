@@ -6,7 +6,7 @@
 
 static void bind_root(struct host *host, struct roots *roots, enum blob_root root, const char *path)
 {
-    roots->named[root] = text_copy(host->arena, path, strlen(path));
+    roots->named[root] = text_duplicate(host->arena, path);
     struct host_walk walk = host_walk(host, "/", roots->named[root]);
     roots->real[root] = walk.real;
     roots->kind[root] = walk.kind;
@@ -43,7 +43,7 @@ void roots_bind_as(struct host *host, enum blob_target target, const char *works
     roots_bind(host, workspace, roots);
     for (enum blob_root root = 0; root < BLOB_ROOT_COUNT; root++) {
         if (places_locate(host->environment, target, root, path))
-            roots->named[root] = text_concat(host->arena, path, "");
+            roots->named[root] = text_duplicate(host->arena, path);
         roots->real[root] = roots->named[root];
         roots->kind[root] = HOST_DIRECTORY;
     }

@@ -61,9 +61,7 @@ static void add_paths(struct host *host, const char *text, char separator,
 {
     text_list paths = text_split(host->arena, text, separator);
     LIST_EACH (item, &paths) {
-        const char *path = text_trim(host->arena, *item), *home = host_variable(host, "HOME");
-        if (home && text_starts_with(path, "~/"))
-            path = text_concat(host->arena, home, path + 1);
+        const char *path = host_expand_home(host, text_trim(host->arena, *item));
         if (*path == '/' && answer->count < TOOL_MOST_PLACES)
             answer->places[answer->count++] = (struct place){BLOB_ROOT_SYSTEM, path};
     }

@@ -13,8 +13,9 @@ static bool find_origin(struct scratch *scratch, const char *directory)
 {
     struct host *host = scratch->host;
     scratch->origin = directory;
-    struct run run = scratch_git_command(
-        scratch, GIT_IN_ORIGIN, GIT("rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD"));
+    struct run run =
+        scratch_git_command(scratch, GIT_IN_ORIGIN,
+                            TEXTS("rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD"));
     run.silent = true;
     int status = run_program(host, &run);
     text_list lines = text_split(host->arena, buffer_text(run.output), '\n');
@@ -100,8 +101,8 @@ static bool carry_changes(struct scratch *scratch)
 {
     const struct buffer *changes =
         scratch_git(scratch, GIT_IN_ORIGIN,
-                    GIT("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
-                        "--untracked-files=all", "--ignore-submodules"));
+                    TEXTS("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
+                          "--untracked-files=all", "--ignore-submodules"));
     if (!changes || !changes->size)
         return changes || report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
                                          "git status failed in %s", scratch->origin);
@@ -120,7 +121,7 @@ static bool carry_changes(struct scratch *scratch)
     /* The ref keeps git gc from collecting what every later diff starts from. */
     return carried && (scratch->base_tree = scratch_first_snapshot(scratch, &paths)) &&
            scratch_git(scratch, GIT_IN_CLONE,
-                       GIT("update-ref", "refs/bulle/base", scratch->base_tree)) &&
+                       TEXTS("update-ref", "refs/bulle/base", scratch->base_tree)) &&
            scratch_save(scratch);
 }
 
@@ -132,9 +133,9 @@ static void carry_identity(const struct scratch *scratch)
         scratch->host, path_join(scratch->host->arena, scratch->origin, ".git/config"), 65536);
     for (size_t i = 0; i < COUNT_OF(keys) && strstr(text, "[user]"); i++) {
         const char *value =
-            scratch_git_line(scratch, GIT_IN_ORIGIN, GIT("config", "--local", keys[i]));
+            scratch_git_line(scratch, GIT_IN_ORIGIN, TEXTS("config", "--local", keys[i]));
         if (value)
-            scratch_git(scratch, GIT_IN_CLONE, GIT("config", keys[i], value));
+            scratch_git(scratch, GIT_IN_CLONE, TEXTS("config", keys[i], value));
     }
 }
 
@@ -144,9 +145,9 @@ static bool fill(struct scratch *scratch)
     struct host *host = scratch->host;
     struct source config;
     struct run run = scratch_git_command(scratch, GIT_IN_ORIGIN,
-                                         GIT("-c", "advice.detachedHead=false", "clone", "--quiet",
-                                             "--no-hardlinks", "--dissociate", "--",
-                                             scratch->origin, scratch->clone));
+                                         TEXTS("-c", "advice.detachedHead=false", "clone",
+                                               "--quiet", "--no-hardlinks", "--dissociate", "--",
+                                               scratch->origin, scratch->clone));
     run.progress = text_concat(host->arena, "cloning ", text_escape(host->arena, scratch->origin));
     if (run_program(host, &run) != 0)
         return report_failure(host->report, STATUS_SETUP, NOWHERE,

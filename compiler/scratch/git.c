@@ -47,7 +47,7 @@ struct run scratch_git_command(const struct scratch *scratch, enum git_side side
     run.output->arena = host->arena;
     LIST_PUSH(host->arena, &run.arguments, git ? git : "/usr/bin/git");
     /* The origin's settings may name hooks among its files, which a pull has just replaced. */
-    for (const char *const *word = GIT("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=");
+    for (const char *const *word = TEXTS("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=");
          *word; word++)
         LIST_PUSH(host->arena, &run.arguments, *word);
     for (; *words; words++)
@@ -67,9 +67,7 @@ const char *scratch_git_line(const struct scratch *scratch, enum git_side side,
                              const char *const *words)
 {
     const struct buffer *output = scratch_git(scratch, side, words);
-    return output ? text_copy(scratch->host->arena, buffer_text(output),
-                              strcspn(buffer_text(output), "\n"))
-                  : NULL;
+    return output ? text_until(scratch->host->arena, buffer_text(output), "\n") : NULL;
 }
 
 static bool has_file(const struct scratch *scratch, const char *path)
@@ -91,7 +89,7 @@ static bool stage(const struct scratch *scratch, const text_list *paths)
     struct arena *arena = scratch->host->arena;
     for (size_t next = 0; next < paths->count;) {
         struct run run = scratch_git_command(scratch, GIT_IN_SNAPSHOT,
-                                             GIT("update-index", "--add", "--replace"));
+                                             TEXTS("update-index", "--add", "--replace"));
         for (size_t size = 0; next < paths->count && size < BATCH_BYTES; next++) {
             const char *path = paths->items[next];
             LIST_PUSH(arena, &run.arguments,
@@ -107,7 +105,8 @@ static bool stage(const struct scratch *scratch, const text_list *paths)
 
 static const char *finish_snapshot(const struct scratch *scratch, bool ready)
 {
-    const char *tree = ready ? scratch_git_line(scratch, GIT_IN_SNAPSHOT, GIT("write-tree")) : NULL;
+    const char *tree =
+        ready ? scratch_git_line(scratch, GIT_IN_SNAPSHOT, TEXTS("write-tree")) : NULL;
     unlink(scratch_file(scratch, ".index"));
     if (!tree)
         report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
@@ -119,7 +118,7 @@ static const char *finish_snapshot(const struct scratch *scratch, bool ready)
 const char *scratch_first_snapshot(const struct scratch *scratch, const text_list *changed)
 {
     return finish_snapshot(scratch,
-                           scratch_git(scratch, GIT_IN_SNAPSHOT, GIT("read-tree", "HEAD")) &&
+                           scratch_git(scratch, GIT_IN_SNAPSHOT, TEXTS("read-tree", "HEAD")) &&
                                stage(scratch, changed));
 }
 
@@ -127,9 +126,10 @@ const char *scratch_first_snapshot(const struct scratch *scratch, const text_lis
 static bool stage_newly_ignored(const struct scratch *scratch)
 {
     text_list paths = {0};
-    const struct buffer *missing = scratch_git(scratch, GIT_IN_SNAPSHOT,
-                                               GIT("diff-index", "--cached", "--diff-filter=D",
-                                                   "--name-only", "-z", scratch->base_tree, "--"));
+    const struct buffer *missing =
+        scratch_git(scratch, GIT_IN_SNAPSHOT,
+                    TEXTS("diff-index", "--cached", "--diff-filter=D", "--name-only", "-z",
+                          scratch->base_tree, "--"));
     for (size_t at = 0; missing && at < missing->size; at += strlen(missing->bytes + at) + 1)
         if (has_file(scratch, missing->bytes + at))
             LIST_PUSH(scratch->host->arena, &paths, missing->bytes + at);
@@ -144,8 +144,8 @@ const char *scratch_snapshot(const struct scratch *scratch)
     unlink(index);
     bool ready = linkat(AT_FDCWD, path_join(scratch->host->arena, scratch->clone, ".git/index"),
                         AT_FDCWD, index, 0) == 0 ||
-                 scratch_git(scratch, GIT_IN_SNAPSHOT, GIT("read-tree", "HEAD"));
+                 scratch_git(scratch, GIT_IN_SNAPSHOT, TEXTS("read-tree", "HEAD"));
     return finish_snapshot(scratch,
-                           ready && scratch_git(scratch, GIT_IN_SNAPSHOT, GIT("add", "--all")) &&
+                           ready && scratch_git(scratch, GIT_IN_SNAPSHOT, TEXTS("add", "--all")) &&
                                stage_newly_ignored(scratch));
 }

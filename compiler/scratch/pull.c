@@ -15,19 +15,20 @@ struct pull {
 static bool plan_files(struct pull *pull)
 {
     const struct scratch *scratch = pull->scratch;
-    const struct buffer *patch = scratch_git(
-        scratch, GIT_IN_CLONE, GIT("diff-tree", "-p", "--binary", scratch->base_tree, pull->tree));
+    const struct buffer *patch =
+        scratch_git(scratch, GIT_IN_CLONE,
+                    TEXTS("diff-tree", "-p", "--binary", scratch->base_tree, pull->tree));
     pull->patch = patch && patch->size ? scratch_file(scratch, ".patch") : NULL;
     return patch && (!pull->patch ||
                      (write_file(scratch->host, pull->patch, patch->bytes, patch->size) &&
                       scratch_git(scratch, GIT_IN_ORIGIN,
-                                  GIT("apply", "--check", "--whitespace=nowarn", pull->patch))));
+                                  TEXTS("apply", "--check", "--whitespace=nowarn", pull->patch))));
 }
 
 static bool is_ancestor(const struct scratch *scratch, const char *older, const char *newer)
 {
-    return scratch_git(scratch, GIT_IN_ORIGIN, GIT("merge-base", "--is-ancestor", older, newer)) !=
-           NULL;
+    return scratch_git(scratch, GIT_IN_ORIGIN,
+                       TEXTS("merge-base", "--is-ancestor", older, newer)) != NULL;
 }
 
 /* The merge is made in the object store, where a conflict leaves no trace. */
@@ -38,9 +39,9 @@ static bool plan_history(struct pull *pull)
     if (text_equal(pull->commit, scratch->base_commit))
         return true;
     if (!scratch_git(scratch, GIT_IN_ORIGIN,
-                     GIT("-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags",
-                         "--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules", "--",
-                         scratch->clone, "HEAD")))
+                     TEXTS("-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags",
+                           "--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules", "--",
+                           scratch->clone, "HEAD")))
         return false;
     if (is_ancestor(scratch, pull->commit, pull->old_head))
         return true;
@@ -48,30 +49,30 @@ static bool plan_history(struct pull *pull)
     if (!is_ancestor(scratch, pull->old_head, pull->commit)) {
         const char *tree =
             scratch_git_line(scratch, GIT_IN_ORIGIN,
-                             GIT("merge-tree", "--write-tree", pull->old_head, pull->commit));
+                             TEXTS("merge-tree", "--write-tree", pull->old_head, pull->commit));
         const char *message = text_concat(scratch->host->arena, "Merge scratch ", scratch->id);
         pull->new_head = tree ? scratch_git_line(scratch, GIT_IN_ORIGIN,
-                                                 GIT("commit-tree", "-p", pull->old_head, "-p",
-                                                     pull->commit, "-m", message, tree))
+                                                 TEXTS("commit-tree", "-p", pull->old_head, "-p",
+                                                       pull->commit, "-m", message, tree))
                               : NULL;
     }
     return pull->new_head &&
            scratch_git(scratch, GIT_IN_ORIGIN,
-                       GIT("read-tree", "--dry-run", "-i", "-m", pull->old_head, pull->new_head));
+                       TEXTS("read-tree", "--dry-run", "-i", "-m", pull->old_head, pull->new_head));
 }
 
 static bool take(const struct pull *pull)
 {
     const struct scratch *scratch = pull->scratch;
     if (pull->patch &&
-        !scratch_git(scratch, GIT_IN_ORIGIN, GIT("apply", "--whitespace=nowarn", pull->patch)))
+        !scratch_git(scratch, GIT_IN_ORIGIN, TEXTS("apply", "--whitespace=nowarn", pull->patch)))
         return false;
     return pull->new_head == pull->old_head ||
            (scratch_git(scratch, GIT_IN_ORIGIN,
-                        GIT("read-tree", "-i", "-m", pull->old_head, pull->new_head)) &&
+                        TEXTS("read-tree", "-i", "-m", pull->old_head, pull->new_head)) &&
             scratch_git(scratch, GIT_IN_ORIGIN,
-                        GIT("update-ref", "-m", "bulle scratch pull", "HEAD", pull->new_head,
-                            pull->old_head)));
+                        TEXTS("update-ref", "-m", "bulle scratch pull", "HEAD", pull->new_head,
+                              pull->old_head)));
 }
 
 static bool refuse(const struct scratch *scratch, const char *why)
@@ -88,9 +89,10 @@ bool scratch_pull(struct scratch *scratch)
 {
     struct pull pull = {
         scratch,
-        scratch_git_line(scratch, GIT_IN_CLONE, GIT("rev-parse", "--verify", "HEAD^{commit}")),
+        scratch_git_line(scratch, GIT_IN_CLONE, TEXTS("rev-parse", "--verify", "HEAD^{commit}")),
         scratch_snapshot(scratch),
-        .old_head = scratch_git_line(scratch, GIT_IN_ORIGIN, GIT("rev-parse", "--verify", "HEAD"))};
+        .old_head =
+            scratch_git_line(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--verify", "HEAD"))};
     if (!pull.commit || !pull.tree || !pull.old_head)
         return refuse(scratch, "git cannot read the scratch or its origin");
     /* The merge would bring in older commits, whose changes the patch does not have. */
@@ -106,7 +108,7 @@ bool scratch_pull(struct scratch *scratch)
     scratch->base_tree = pull.tree;
     if (!scratch_save(scratch))
         return false;
-    scratch_git(scratch, GIT_IN_CLONE, GIT("update-ref", "refs/bulle/base", pull.tree));
+    scratch_git(scratch, GIT_IN_CLONE, TEXTS("update-ref", "refs/bulle/base", pull.tree));
     report_note(scratch->host->report,
                 "%s %s; other branches, stashes and ignored files stay in the scratch until: bulle "
                 "scratch wipe %s",

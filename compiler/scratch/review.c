@@ -35,7 +35,7 @@ bool scratch_diff(struct scratch *scratch)
     const char *tree = scratch_snapshot(scratch);
     const struct buffer *patch =
         tree ? scratch_git(scratch, GIT_IN_CLONE,
-                           GIT("diff-tree", "-p", "--binary", scratch->base_tree, tree))
+                           TEXTS("diff-tree", "-p", "--binary", scratch->base_tree, tree))
              : NULL;
     if (!patch)
         return tree && report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
@@ -43,11 +43,11 @@ bool scratch_diff(struct scratch *scratch)
                                       scratch->clone);
     bool printed = print_patch(scratch->host, patch);
     note_commits(scratch, "new commit",
-                 GIT("log", "--format=%h %s", "HEAD", "--not", scratch->base_commit, "--"));
+                 TEXTS("log", "--format=%h %s", "HEAD", "--not", scratch->base_commit, "--"));
     note_commits(scratch, "on another branch",
-                 GIT("log", "--format=%h %s%d", "--branches", "--not", "HEAD", "--remotes",
-                     scratch->base_commit, "--"));
-    note_commits(scratch, "stash", GIT("stash", "list"));
+                 TEXTS("log", "--format=%h %s%d", "--branches", "--not", "HEAD", "--remotes",
+                       scratch->base_commit, "--"));
+    note_commits(scratch, "stash", TEXTS("stash", "list"));
     return printed;
 }
 

@@ -38,7 +38,7 @@ bool scratch_disarm(const struct scratch *scratch);
 
 /* git.c */
 enum git_side { GIT_IN_ORIGIN, GIT_IN_CLONE, GIT_IN_SNAPSHOT };
-#define GIT(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 struct run scratch_git_command(const struct scratch *scratch, enum git_side side,
                                const char *const *words);
 /* Returns its output, or NULL if it failed. */

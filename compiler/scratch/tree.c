@@ -28,19 +28,12 @@ struct walk {
     int depth;
 };
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && !text_equal(*names, name))
-        names++;
-    return *names != NULL;
-}
-
 /* A module's name is the user's too, so refs/ counts only beside a HEAD. */
 static enum zone zone_below(int directory, const char *name, enum zone zone)
 {
     if (zone == IN_FILES)
         return strcasecmp(name, ".git") == 0 ? IN_GIT : IN_FILES;
-    return zone == IN_GIT && is_among(name, GIT("refs", "logs")) &&
+    return zone == IN_GIT && text_is_among(name, TEXTS("refs", "logs")) &&
                    faccessat(directory, "HEAD", F_OK, 0) == 0 &&
                    faccessat(directory, "objects", F_OK, 0) == 0
                ? IN_REFS
@@ -61,7 +54,7 @@ static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone
     walk->depth++;
     for (const struct dirent *entry; whole && (entry = readdir(stream));) {
         struct stat status;
-        if (is_among(entry->d_name, GIT(".", "..")))
+        if (text_is_among(entry->d_name, TEXTS(".", "..")))
             continue;
         whole = fstatat(directory, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
                 walk->visit(walk, directory, entry->d_name, &status, zone) &&
@@ -86,7 +79,7 @@ static bool add_to_sum(struct walk *walk, int directory, const char *name,
     uint8_t digest[SHA256_SIZE];
     uint64_t part;
     struct stat parent;
-    if (zone == IN_GIT && is_among(name, GIT("index", "FETCH_HEAD")))
+    if (zone == IN_GIT && text_is_among(name, TEXTS("index", "FETCH_HEAD")))
         return true;
     if (!S_ISDIR(status->st_mode)) {
         facts.numbers[2] = (uint64_t)status->st_size;

@@ -7,8 +7,7 @@ static json_t *describe_finding(const struct view *view, const struct finding *f
     const char *outcome = view_outcome(view->arena, finding);
     unsigned effective = view_effective_rights(view, finding);
     return json_pack("{s:o, s:o, s:o, s:s?}", "path", json_text(view->arena, finding->real),
-                     "outcome",
-                     json_text(view->arena, text_copy(view->arena, outcome, strcspn(outcome, " "))),
+                     "outcome", json_text(view->arena, text_until(view->arena, outcome, " ")),
                      "detail", json_text(view->arena, outcome), "effective",
                      effective ? setting_rights_name(effective) : NULL);
 }

@@ -33,7 +33,7 @@ static const char *setting_text(struct arena *arena, const struct setting *setti
 {
     const char *text = setting->value;
     if (setting->key == SETTING_ENV)
-        text = text_copy(arena, text, strcspn(text, "="));
+        text = text_until(arena, text, "=");
     if (view)
         return setting_rights(setting->key) && expands(setting) ? entry_with_count(view, setting)
                                                                 : text;

@@ -17,9 +17,8 @@ static void gather_paths(struct view *view)
     LIST_EACH (finding, &view->compilation->resolution.findings) {
         for (int alias = 0; alias <= 1 && is_in_force(finding); alias++) {
             const char *path = alias || !finding->real ? finding->named : finding->real;
-            void **slot = table_enter(view->arena, &rights, path, strlen(path));
-            *slot = *slot ? *slot : ARENA_NEW(view->arena, unsigned);
-            *(unsigned *)*slot |= finding->flags & BLOB_RIGHTS;
+            unsigned *held = table_value(view->arena, &rights, path, sizeof *held);
+            *held |= finding->flags & BLOB_RIGHTS;
             LIST_PUSH(view->arena, &paths, path);
         }
     }
@@ -49,8 +48,7 @@ static void gather_results(struct view *view)
 
 static void add_variable(struct view *view, const char *assignment)
 {
-    LIST_PUSH(view->arena, &view->variables,
-              text_copy(view->arena, assignment, strcspn(assignment, "=")));
+    LIST_PUSH(view->arena, &view->variables, text_until(view->arena, assignment, "="));
 }
 
 static void gather_variables(struct view *view)

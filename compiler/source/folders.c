@@ -3,7 +3,7 @@
 #include "grammar/base/scanner.h"
 #include "stub/status.h"
 
-#include <jansson.h>
+#include "compiler/cli/json.h"
 
 static char *skip_string(char *at)
 {
@@ -39,17 +39,15 @@ static void make_plain(char *at)
 static bool add_folder(struct host *host, const char *file, const json_t *object,
                        folder_list *folders)
 {
-    const char *path = json_string_value(json_object_get(object, "path")),
-               *name = json_string_value(json_object_get(object, "name"));
-    const char *home = host_variable(host, "HOME");
+    const char *path = json_field(object, "path"), *name = json_field(object, "name");
+
     if (!path)
         return report_error(host->report, NOWHERE, "%s: each folder needs a \"path\"", file);
-    path = home && path_within("~", path) ? text_concat(host->arena, home, path + 1)
-                                          : text_concat(host->arena, path, "");
+    path = text_duplicate(host->arena, host_expand_home(host, path));
     const char *directory = path_parent(host->arena, host_absolute(host, file));
     struct host_walk walk = host_walk(host, "/", path_join(host->arena, directory, path));
     path = walk.real;
-    name = name && *name ? text_concat(host->arena, name, "") : path_name(path);
+    name = name && *name ? text_duplicate(host->arena, name) : path_name(path);
     if (strchr(name, '/') || text_equal(name, ".") || text_equal(name, ".."))
         return report_error(host->report, NOWHERE, "%s: \"%s\" cannot be the name of a link", file,
                             name);

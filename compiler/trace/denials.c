@@ -21,7 +21,7 @@ struct inquiry {
 
 static const char *keep(const struct denials *denials, const char *text)
 {
-    return text ? text_concat(denials->evaluator.host->arena, text, "") : NULL;
+    return text ? text_duplicate(denials->evaluator.host->arena, text) : NULL;
 }
 
 static void record(const struct inquiry *inquiry, struct denial found)

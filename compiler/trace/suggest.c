@@ -15,8 +15,7 @@ static size_t *sibling_count(struct suggestion *suggestion, const struct remedy 
 {
     struct arena *arena = suggestion->host->arena;
     const char *key = text_format(arena, "%u%s", remedy->right, path_parent(arena, remedy->path));
-    void **slot = table_enter(arena, &suggestion->siblings, key, strlen(key));
-    return *slot = *slot ? *slot : ARENA_NEW(arena, size_t);
+    return table_value(arena, &suggestion->siblings, key, sizeof(size_t));
 }
 
 static bool can_fold_into(const struct suggestion *suggestion, const char *directory)
@@ -98,9 +97,8 @@ void denials_suggest(const struct denials *denials, const char *profiles, struct
             is_suggested(denials, *denial)
                 ? text_format(text->arena, "%u%s", (*denial)->remedy.right, (*denial)->remedy.path)
                 : NULL;
-        void **slot = key ? table_enter(text->arena, &counted, key, strlen(key)) : NULL;
-        if (slot && !*slot)
-            *slot = *denial, ++*sibling_count(&suggestion, &(*denial)->remedy);
+        if (key && table_add(text->arena, &counted, key))
+            ++*sibling_count(&suggestion, &(*denial)->remedy);
     }
     buffer_add_line(
         text,

@@ -104,7 +104,7 @@ static const char *as_seen_by(struct arena *arena, int process, const char *path
         if (path_within(names[i][0], path))
             return text_format(arena, "/proc/%d%s%s", process, names[i][1],
                                path + strlen(names[i][0]));
-    return text_concat(arena, path, "");
+    return text_duplicate(arena, path);
 }
 
 static const char *absolute(struct arena *arena, int process, int directory, const char *path)
@@ -154,7 +154,7 @@ static void read_address(struct arena *arena, const struct watched_call *call,
                        family == AF_INET ? (void *)&address.four.sin_addr
                                          : (void *)&address.six.sin6_addr,
                        text, sizeof text))
-        failure->address = text_concat(arena, text, "");
+        failure->address = text_duplicate(arena, text);
     failure->port = family == AF_UNIX ? 0 : ntohs(address.four.sin_port);
 }
 
@@ -163,7 +163,7 @@ static const char *program_name(struct arena *arena, int process)
     char path[BLOB_PATH_SIZE] = "?";
     ssize_t size = readlink(text_format(arena, "/proc/%d/exe", process), path, sizeof path - 1);
     path[size > 0 ? size : 1] = '\0';
-    return text_concat(arena, path_name(path), "");
+    return text_duplicate(arena, path_name(path));
 }
 
 bool watched_read(struct arena *arena, const struct watched_call *call, int error,

@@ -58,3 +58,16 @@ void **table_enter(struct arena *arena, struct table *table, const char *key, si
     }
     return &slot->value;
 }
+
+void *table_value(struct arena *arena, struct table *table, const char *key, size_t value_size)
+{
+    void **slot = table_enter(arena, table, key, strlen(key));
+    return *slot = *slot ? *slot : arena_allocate(arena, 1, value_size);
+}
+
+bool table_add(struct arena *arena, struct table *table, const char *key)
+{
+    size_t before = table->count;
+    *table_enter(arena, table, key, strlen(key)) = table;
+    return table->count > before;
+}

@@ -71,6 +71,16 @@ char *text_copy(struct arena *arena, const char *bytes, size_t size)
     return memcpy(arena_allocate(arena, size + 1, 1), bytes, size);
 }
 
+char *text_duplicate(struct arena *arena, const char *text)
+{
+    return text_copy(arena, text, strlen(text));
+}
+
+char *text_until(struct arena *arena, const char *text, const char *stops)
+{
+    return text_copy(arena, text, strcspn(text, stops));
+}
+
 char *text_concat(struct arena *arena, const char *first, const char *second)
 {
     char *text = arena_allocate(arena, strlen(first) + strlen(second) + 1, 1);
@@ -121,6 +131,13 @@ const char *text_trim(struct arena *arena, const char *text)
     while (size && strchr(blanks, text[size - 1]))
         size--;
     return text[size] ? text_copy(arena, text, size) : text;
+}
+
+bool text_is_among(const char *text, const char *const *texts)
+{
+    while (*texts && !text_equal(*texts, text))
+        texts++;
+    return *texts != NULL;
 }
 
 bool text_list_has(const text_list *list, const char *text)

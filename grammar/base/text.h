@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+#define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef LIST(const char *) text_list;
 
@@ -28,6 +29,9 @@ void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 const char *buffer_text(const struct buffer *buffer);
 
 char *text_copy(struct arena *arena, const char *bytes, size_t size);
+char *text_duplicate(struct arena *arena, const char *text);
+/* What comes before the first of the bytes in `stops`, or else all of it. */
+char *text_until(struct arena *arena, const char *text, const char *stops);
 char *text_concat(struct arena *arena, const char *first, const char *second);
 const char *text_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2);
 const char *text_format_list(struct arena *arena, const char *format, va_list arguments)
@@ -38,6 +42,8 @@ text_list text_split(struct arena *arena, const char *text, char separator);
 const char *text_join(struct arena *arena, const text_list *list, const char *separator);
 const char *text_trim(struct arena *arena, const char *text);
 bool text_list_has(const text_list *list, const char *text);
+/* `texts` ends with NULL, as TEXTS makes it. */
+bool text_is_among(const char *text, const char *const *texts);
 /* Sorts by byte value and drops repeats. */
 void text_list_sort(text_list *list);
 
