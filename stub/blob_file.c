@@ -16,7 +16,7 @@ static bool fill(int descriptor, uint8_t *bytes, size_t room, size_t *size,
         if (got > 0) {
             *size += (size_t)got;
         } else if (errno != EINTR) {
-            format(error->message, sizeof error->message, "cannot be read: %s", strerror(errno));
+            format(error->message, sizeof error->message, "cannot read it: %s", strerror(errno));
             return false;
         }
     }

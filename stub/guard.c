@@ -3,6 +3,7 @@
 #include "stub/launch.h"
 #include "stub/places.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 #if defined(__linux__)
@@ -51,7 +52,9 @@ static unsigned reasons_at(struct launch *launch, const struct blob_record *rule
     /* A rule that makes the directory, or names a file in it, would not be found by inode. */
     if (rule->root == BLOB_ROOT_CONFIG && (!rule->size || places_below("bulle", rule->data)))
         return THE_CONFIGURATION;
-    if (!launch_examine(launch, rule, &status))
+    int root = launch_root(launch, rule->root, false)->descriptor;
+    const char *path = rule->size ? rule->data : ".";
+    if (root < 0 || !is_there(fstatat(root, path, &status, AT_SYMLINK_NOFOLLOW), path))
         return 0;
     return route_marks(launch->guarded, identity_of(&status)) |
            (is_configuration(launch, rule->data, &status) ? THE_CONFIGURATION : 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>
 
@@ -18,3 +19,8 @@ static inline bool identity_equal(struct identity a, struct identity b)
 {
     return a.device == b.device && a.inode == b.inode;
 }
+
+struct identities {
+    struct identity *files;
+    size_t count;
+};

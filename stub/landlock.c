@@ -55,6 +55,15 @@ static long add_any(const struct launch *launch, int descriptor, uint64_t access
     return result < 0 && errno == EINVAL ? add_rule(launch, descriptor, access & ON_FILES) : result;
 }
 
+/* From the rule's own descriptor, so that the holes cannot disagree with what is enforced. */
+static void note_writable(struct launch *launch, int file)
+{
+    struct stat status;
+    must(fstat(file, &status), "examine a write grant");
+    if (S_ISDIR(status.st_mode))
+        launch->writable.files[launch->writable.count++] = identity_of(&status);
+}
+
 static void add_path(struct launch *launch, const struct blob_record *rule, uint64_t access)
 {
     int file = launch_open(launch, rule);
@@ -62,6 +71,8 @@ static void add_path(struct launch *launch, const struct blob_record *rule, uint
         return;
     if (add_any(launch, file, access) < 0)
         must(-1, make_path("grant %s", launch_path(launch, rule)));
+    if (rule->flags & BLOB_WRITE && launch->writable.files)
+        note_writable(launch, file);
     close(file);
 }
 
@@ -109,6 +120,8 @@ void landlock_grant(const struct launch *launch, int descriptor, unsigned rights
 void landlock_build(struct launch *launch)
 {
     landlock_start(launch);
+    if (launch->blob.counts[BLOB_HOLES])
+        launch->writable.files = reserve(launch->blob.counts[BLOB_RULES] * sizeof(struct identity));
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
         add_path(launch, &rule, access_for(launch, rule.flags));
     BLOB_EACH (socket, &launch->blob, BLOB_SOCKETS)

@@ -27,6 +27,7 @@ struct launch {
     struct blob blob;
     unsigned abi; /* 0 only under an outer sandbox */
     int ruleset;
+    struct identities writable; /* the directories that it lets be written, if the blob has holes */
     bool in_user_namespace, logs_denials;
     struct root roots[BLOB_ROOT_COUNT];
     const char *program; /* where the compiler found the stored command, or NULL */
@@ -72,7 +73,6 @@ void launch_rebind_roots(struct launch *launch);
 const struct root *launch_root(struct launch *launch, enum blob_root root, bool create);
 /* A record's path as text, or NULL if its root is not set. */
 const char *launch_path(struct launch *launch, const struct blob_record *record);
-/* Looks at a record's path, without following it. False if nothing is there. */
-bool launch_examine(struct launch *launch, const struct blob_record *record, struct stat *status);
+
 /* Opens a record's path, creating it if it says so. Returns -1 for one that may be skipped. */
 int launch_open(struct launch *launch, const struct blob_record *record);

@@ -174,17 +174,6 @@ const char *launch_path(struct launch *launch, const struct blob_record *record)
     return make_path("%s/%s", root[1] ? root : "", record->data);
 }
 
-bool launch_examine(struct launch *launch, const struct blob_record *record, struct stat *status)
-{
-    const struct root *root = launch_root(launch, record->root, false);
-    if (root->descriptor < 0)
-        errno = root->error;
-    else if (fstatat(root->descriptor, record->size ? record->data : ".", status,
-                     AT_SYMLINK_NOFOLLOW) == 0)
-        return true;
-    return is_there(-1, record->size ? record->data : blob_root_name(record->root));
-}
-
 static void refuse_or_skip(struct launch *launch, const struct blob_record *record, int error)
 {
     bool missing = error == ENOENT || error == ENOTDIR || error == EACCES;

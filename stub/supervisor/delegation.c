@@ -4,6 +4,7 @@
 #include "stub/places.h"
 #include "stub/supervisor/machine.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -134,7 +135,7 @@ static int controllers_below(const char *path, unsigned wanted)
          */
         bool can_enable =
             wanted &&
-            (faccessat(cgroup, "cgroup.type", F_OK, 0) < 0 ||
+            ((faccessat(cgroup, "cgroup.type", F_OK, 0) < 0 && errno == ENOENT) ||
              (machine_read(cgroup, "cgroup.procs", processes, sizeof processes) && !*processes));
         usable =
             !wanted

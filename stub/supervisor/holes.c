@@ -124,14 +124,29 @@ static bool must_stay_a_file(const struct cutter *cutter, const struct stat *sta
            !(cutter->flags & BLOB_HOLE_GLOB);
 }
 
+/* After a refused look into the directory: whether it will be shut to the command too. Landlock
+ * does not cover chmod, so one run could shut a directory to make us miss a hole, and the next open
+ * it again. Its owner cannot be told in a user namespace, so the kernel is asked, with its own
+ * mode. */
+static bool stays_shut(struct position at)
+{
+    struct stat status;
+    const char *directory = *at.directory ? at.directory : "/";
+    if (errno != EACCES)
+        return false;
+    bool shut = !at.writable && lstat(directory, &status) == 0 &&
+                chmod(directory, status.st_mode & 07777) < 0 && (errno == EPERM || errno == EROFS);
+    errno = EACCES;
+    return shut;
+}
+
 static bool enter(struct cutter *cutter, struct position at, const char *name)
 {
     struct stat status;
     char target[BLOB_PATH_SIZE] = {0};
     const char *path = make_path("%s/%s", at.directory, name);
     if (lstat(path, &status) < 0) {
-        /* A directory that the command can open up again must not make us miss what is in it. */
-        must(errno == ENOENT || errno == ENAMETOOLONG || (errno == EACCES && !at.writable) ? 0 : -1,
+        must(errno == ENOENT || errno == ENAMETOOLONG || stays_shut(at) ? 0 : -1,
              make_path("examine %s", path));
         return false;
     }
@@ -191,31 +206,22 @@ static bool walk(struct cutter *cutter, struct position at)
     if (!(cutter->flags & BLOB_HOLE_GLOB) || !strchr(name, '*'))
         return enter(cutter, at, name);
     struct matching matching = {cutter, at, name, false};
-    if (!machine_list(here, enter_if_matching, &matching) && (errno != EACCES || at.writable))
+    if (!machine_list(here, enter_if_matching, &matching) && !stays_shut(at))
         must(-1, make_path("list %s", here));
     return matching.found;
 }
 
-struct identities holes_prepare(struct launch *launch)
+void holes_prepare(struct launch *launch)
 {
-    struct identities writable = {reserve(launch->blob.counts[BLOB_RULES] * sizeof *writable.files),
-                                  0};
-    BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
-        struct stat status;
-        if (rule.flags & BLOB_WRITE && launch_examine(launch, &rule, &status) &&
-            S_ISDIR(status.st_mode))
-            include(&writable, &status);
-    }
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES)
         launch_root(launch, hole.root, false);
-    return writable;
 }
 
 /* Hiding comes last, since the way to one hole may lead through another. */
-void holes_cut(struct launch *launch, struct identities writable, bool may_be_missing)
+void holes_cut(struct launch *launch, bool may_be_missing)
 {
     struct identity pins[REMEMBERED_PINS];
-    struct cutter cutter = {writable, .pinned = {pins, 0}};
+    struct cutter cutter = {launch->writable, .pinned = {pins, 0}};
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES) {
         const char *path = launch_path(launch, &hole);
         cutter.kind = hole.kind;

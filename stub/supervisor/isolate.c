@@ -67,9 +67,9 @@ static void enter_view(struct launch *launch)
 {
     if (launch->blob.counts[BLOB_HOLES])
         launch_rebind_roots(launch);
-    struct identities writable = holes_prepare(launch);
+    holes_prepare(launch);
     const char *start = view_enter(launch);
-    holes_cut(launch, writable, true);
+    holes_cut(launch, true);
     enter(start);
 }
 
@@ -85,7 +85,8 @@ void isolate_mount(struct supervisor *supervisor)
     launch_rebind_roots(launch);
     launch_build_environment(launch);
     landlock_build(launch);
-    holes_cut(launch, holes_prepare(launch), false);
+    holes_prepare(launch);
+    holes_cut(launch, false);
     /* The old working directory would still lead under the new mounts. */
     enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
     if (has_view)

@@ -85,14 +85,11 @@ void isolate_mount(struct supervisor *supervisor);
 const char *view_enter(struct launch *launch);
 
 /* holes.c */
-struct identities {
-    struct identity *files;
-    size_t count;
-};
 
-/* Returns the directories with a write grant. For while the host's paths can still be reached. */
-struct identities holes_prepare(struct launch *launch);
-void holes_cut(struct launch *launch, struct identities writable, bool may_be_missing);
+/* Binds their roots, while the host's paths can still be reached. */
+void holes_prepare(struct launch *launch);
+/* After landlock_build, which finds what is writable. */
+void holes_cut(struct launch *launch, bool may_be_missing);
 void path_list_add(struct path_list **list, const char *path);
 
 /* appeared.c */
