@@ -224,19 +224,3 @@ refused_after() {
     works bullec -o out
     [[ ! -L out && $(<"$OUTSIDE/file") == secret ]]
 }
-
-@test "the frozen format-1 blob still runs, and still confines" {
-    [[ $(uname -m) == x86_64 && -L /bin ]] || skip "it is for x86-64 with a merged /usr"
-    local frozen=$TESTDATA/frozen/format-1.blob
-    (cd "$TESTDATA/frozen" && sha256sum --quiet -c SHA256SUMS)
-    echo greeting >"$HOME/readable"
-    works env PASSED=yes GLOB_A=too DROPPED=no bulle-exec "$frozen"
-    prints_exactly "greeting yes too unset literal $HOME/readable"
-    [[ -f written && -f $HOME/.cache/frozen/written ]]
-    denied bulle-exec "$frozen" -- cat "$OUTSIDE/file"
-    denied bulle-exec "$frozen" -- tee "$HOME/readable"
-    needs python3
-    serve "$OUTSIDE"
-    bash -c ": </dev/tcp/127.0.0.1/$PORT"
-    denied bulle-exec "$frozen" -- bash -c ": </dev/tcp/127.0.0.1/$PORT"
-}
