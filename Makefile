@@ -19,7 +19,8 @@ COMPILE = $(COMMON) $(WARNINGS) $(STRICT) $(CPPFLAGS) -MMD -MP
 # where their archives are installed. STATIC= turns that off.
 archive = $(wildcard $(shell $(CC) -print-file-name=lib$1.a))
 STATIC ?= $(if $(and $(call archive,c),$(call archive,elf),$(call archive,z),$(call archive,jansson)),-static-pie)
-LIBRARIES = -ljansson -lelf $(if $(STATIC),-lz $(if $(call archive,zstd),-lzstd))
+# One static libelf needs compiler/resolve/libelf_repair.c, so our archive comes again after it.
+LIBRARIES = -ljansson -lelf $(if $(STATIC),$(BUILD)/libbulle.a -lz $(if $(call archive,zstd),-lzstd))
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
 
 GENERATED ?= $(BUILD)/generated

@@ -27,7 +27,7 @@ static unsigned rights_at(struct launch *launch, const char *path)
         const struct root *root = launch_root(launch, rule.root, false);
         if (fstatat(root->descriptor, rule.size ? rule.data : ".", &granted, AT_SYMLINK_NOFOLLOW) ==
                 0 &&
-            granted.st_dev == wanted.st_dev && granted.st_ino == wanted.st_ino)
+            identity_equal(identity_of(&granted), identity_of(&wanted)))
             rights |= rule.flags;
     }
     return rights;

@@ -148,19 +148,29 @@ static bool base_sets(const struct comparison *comparison, const struct item *it
     return false;
 }
 
+static bool variable_is_within(const struct comparison *comparison, const struct item *item)
+{
+    switch (item->record.kind) {
+    case BLOB_ENV_PASS:
+        return patterns_also_passed(comparison->arena, comparison->candidate, item,
+                                    comparison->base);
+    case BLOB_ENV_SET:
+        return base_sets(comparison, item) ||
+               network_needs_variable(comparison->arena, &comparison->candidate->blob,
+                                      item->record.data);
+    case BLOB_ENV_SEARCH:
+        /* One at the front of PATH decides what every name runs, as setting PATH does. */
+        return !(item->record.flags & BLOB_ENV_LEADING) || base_has(comparison, item);
+    default:
+        return true;
+    }
+}
+
 static void compare_environment(struct comparison *comparison)
 {
-    LIST_EACH (item, &comparison->candidate->sections[BLOB_ENVIRONMENT]) {
-        bool within =
-            item->record.kind == BLOB_ENV_PASS
-                ? patterns_also_passed(comparison->arena, comparison->candidate, item,
-                                       comparison->base)
-                : item->record.kind != BLOB_ENV_SET || base_sets(comparison, item) ||
-                      network_needs_variable(comparison->arena, &comparison->candidate->blob,
-                                             item->record.data);
-        if (!within)
+    LIST_EACH (item, &comparison->candidate->sections[BLOB_ENVIRONMENT])
+        if (!variable_is_within(comparison, item))
             comparison_gain_item(comparison, "environment", item, 0, "");
-    }
 }
 
 static void compare_limits(struct comparison *comparison)

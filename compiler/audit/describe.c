@@ -41,7 +41,9 @@ static const char *describe_variable(struct arena *arena, const struct item *ite
         return text_format(arena, "set %.*s=%s", (int)strcspn(record->data, "="), record->data,
                            describe_value(arena, record));
     default:
-        return text_concat(arena, "append to PATH ", place_name(arena, item_place(item)));
+        return text_concat(
+            arena, record->flags & BLOB_ENV_LEADING ? "prepend to PATH " : "append to PATH ",
+            place_name(arena, item_place(item)));
     }
 }
 

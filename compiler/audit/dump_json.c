@@ -51,7 +51,8 @@ static json_t *convert_variable(struct arena *arena, const struct item *item)
     const char *value = record->kind == BLOB_ENV_SEARCH ? place_name(arena, item_place(item))
                         : record->kind == BLOB_ENV_SET  ? describe_value(arena, record)
                                                         : NULL;
-    return json_pack("{s:s, s:o, s:o, s:b}", "action", actions[record->kind], "name",
+    return json_pack("{s:s, s:o, s:o, s:b}", "action",
+                     record->flags & BLOB_ENV_LEADING ? "prepend" : actions[record->kind], "name",
                      json_text(arena, name), "value", json_text(arena, value), "has_roots",
                      record->root || record->flags & BLOB_ENV_ROOTED);
 }

@@ -35,7 +35,7 @@ static bool reaches(const struct resolution *resolution, const char *path, unsig
 {
     LIST_EACH (finding, &resolution->findings)
         if (finding_is_stored(finding) && finding->real && finding->flags & right &&
-            (path_overlap(finding->real, path)))
+            path_overlap(finding->real, path))
             return true;
     return false;
 }

@@ -61,6 +61,18 @@ inside() {
     prints_exactly "$HOME/first:/usr/bin:/last"
 }
 
+@test "the audit tells the front of PATH from its end" {
+    conf 'path-append:/last'
+    works bullec --bubble "$HOME/$CONF" -o "$TOP/before"
+    conf 'path-append:/last' 'path-prepend:/first'
+    works bullec --bubble "$HOME/$CONF" -o "$BLOB"
+    works bullec dump --json "$BLOB"
+    json '[.environment[] | select(.value | IN("/first", "/last")) | .action] == ["prepend", "append"]'
+    exits 1 bullec diff "$TOP/before" "$BLOB"
+    prints "prepend to PATH /first"
+    works bullec diff "$BLOB" "$BLOB"
+}
+
 @test "a login shell keeps the PATH, and the rest of its profile" {
     printf 'PATH=/usr/bin\nKEPT=yes' >"$TOP/profile"
     conf "ro-bind:$TOP/profile:/etc/profile" 'env:PATH:/usr/bin' "path-prepend:/it's"
