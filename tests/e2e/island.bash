@@ -8,6 +8,7 @@ make_island() {
     needs ip python3 curl
     unshare -Ucnm true || skip "needs user namespaces"
     printf '%s\n' '127.0.0.1 localhost' '10.0.0.7 private.test both.test' \
+        '2001:db8::7 six.test' 'fd00::7 private-six.test' '169.254.7.7 link.test' \
         '203.0.113.7 one.test many.test a.many.test toomany.test both.test' >"$TOP/hosts"
     echo 'nameserver 127.0.0.1' >"$TOP/resolv.conf"
     echo 'hosts: files dns' >"$TOP/nsswitch.conf"
@@ -18,6 +19,10 @@ make_island() {
         ip link set lo up
         ip address add 203.0.113.7 dev lo
         ip address add 10.0.0.7 dev lo
+        ip address add 169.254.7.7 dev lo
+        for six in 2001:db8::7 fd00::7; do
+            [ ! -e /proc/net/if_inet6 ] || ip address add $six dev lo nodad
+        done
         exec python3 "$@"' "$TOP" "$SOURCE/tests/tools/servers.py" "$OUTSIDE" >"$TOP/ready" 2>"$TOP/island.log" 3>&- &
     ISLAND=$!
     echo "$ISLAND" >>"$TOP/started"

@@ -91,6 +91,27 @@ has_ended() {
     [[ $(xargs <"$OUTSIDE/contacted") == "203.0.113.7 10.0.0.7 127.0.0.1" ]]
 }
 
+@test "nor is a link-local one" {
+    make_island
+    exits 22 fetch link.test http://link.test/file
+    says "private address: add --allow-host 169.254.7.7:80"
+    [[ ! -e $OUTSIDE/contacted ]]
+    works fetch link.test,169.254.7.7 http://link.test/file
+}
+
+@test "IPv6 servers are reached by name and by address, under the same rules" {
+    [[ -e /proc/net/if_inet6 ]] || skip "needs IPv6"
+    make_island
+    exits 22 fetch private-six.test http://private-six.test:86/file
+    says "private address: add --allow-host [fd00::7]:86"
+    exits 22 fetch six.test 'http://[2001:db8::7]:86/file'
+    [[ ! -e $OUTSIDE/contacted ]]
+    works fetch six.test http://six.test:86/file
+    prints_exactly secret
+    works fetch '[2001:db8:0::7]:86' 'http://[2001:db8::7]:86/file' --proxytunnel
+    works fetch 'private-six.test,[fd00::7]' http://private-six.test:86/file
+}
+
 @test "loopback bypasses the proxy unless the host's is listed" {
     unshare -Un true || skip "needs user namespaces"
     for host in one.test 127.one.test '*.localhost'; do

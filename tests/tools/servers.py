@@ -1,8 +1,9 @@
 """Servers for a network namespace that leads nowhere: servers.py DIRECTORY.
 
-Ports 80 and 81 serve the directory, and 443 does with TLS if it holds tls.pem. Port 7 echoes, 8
-answers once its input has ended, and 9 answers and then resets. DNS on port 53 knows the names in
-dns.test. The files asked and contacted, in the directory, log lookups and HTTP connections.
+Ports 80 and 81 serve the directory, 86 does over IPv6, and 443 does with TLS if it holds tls.pem.
+Port 7 echoes, 8 answers once its input has ended, and 9 answers and then resets. DNS on port 53
+knows the names in dns.test. The files asked and contacted, in the directory, log lookups and HTTP
+connections.
 """
 
 import http.server
@@ -65,11 +66,17 @@ def dns_datagram(request, client, _):
     request[1].sendto(dns_reply(request[0]), client)
 
 
+class OverSix(socketserver.ThreadingTCPServer):
+    address_family = socket.AF_INET6
+
+
 def main():
     os.chdir(sys.argv[1])
     handlers = {7: echo, 8: count, 9: reset, 53: dns_stream, 80: Files, 81: Files, 443: Files}
     servers = {port: socketserver.ThreadingTCPServer(("", port), handler)
                for port, handler in handlers.items()}
+    if os.path.exists("/proc/net/if_inet6"):
+        servers[86] = OverSix(("::", 86), Files)
     if os.path.exists("tls.pem"):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain("tls.pem")
