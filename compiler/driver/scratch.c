@@ -1,6 +1,7 @@
 /* bulle scratch: runs a command in a clone, and comes back to one later. */
 #include "compiler/scratch/scratch.h"
 
+#include "compiler/audit/evaluator.h"
 #include "compiler/compile.h"
 #include "compiler/driver/driver.h"
 #include "compiler/driver/handover.h"
@@ -9,6 +10,7 @@
 #include "compiler/merge/limits.h"
 #include "grammar/entry/entry.h"
 #include "stub/abi.h"
+#include "stub/places.h"
 #include "stub/status.h"
 #include "stub/supervisor/machine.h"
 
@@ -31,39 +33,63 @@ static bool end_tree_with_run(struct host *host, struct policy *policy)
     return true;
 }
 
-static bool reaches(const struct resolution *resolution, const char *path, unsigned right)
+/* Some holes lead into the origin only once they are looked up, such as a glob that starts above
+ * it. */
+static void repeat_in_clone(struct host *host, struct policy *policy, const struct bound_hole *hole,
+                            const char *path)
 {
-    LIST_EACH (finding, &resolution->findings)
-        if (finding_is_stored(finding) && finding->real && finding->flags & right &&
-            path_overlap(finding->real, path))
-            return true;
-    return false;
+    bool hides = hole->item->record.kind == BLOB_HIDE;
+    struct setting *setting = ARENA_NEW(host->arena, struct setting);
+    *setting =
+        (struct setting){hides ? SETTING_HIDE : SETTING_PROTECT,
+                         PLATFORM_ANY,
+                         hides ? "hide" : "protect",
+                         text_concat(host->arena, "$WORKSPACE/", entry_escape(host->arena, path)),
+                         NOWHERE,
+                         layer_new(host->arena, LAYER_BUILT_IN, "scratch", "")};
+    LIST_PUSH(host->arena, &policy->holes, setting);
+}
+
+/* Looks the holes up in the origin. What they hide there is not carried over, or the clone's git
+ * objects would hold it. */
+static bool survey_holes(const struct request *request, struct scratch *scratch,
+                         struct compilation *compilation)
+{
+    struct host *host = scratch->host;
+    struct compilation in_origin = *compilation;
+    struct decoded decoded;
+    struct evaluator evaluator;
+    size_t said = host->report->text.size;
+    in_origin.policy.workspace = scratch->origin;
+    if (!compile_merged(host, request, PURPOSE_RUN, &in_origin))
+        return false;
+    /* The compilation for the clone gives its own warnings. */
+    host->report->text.size = said;
+    decoded_from_blob(host->arena, "the policy", &in_origin.blob, &decoded);
+    if (!evaluator_bind(host, &decoded, scratch->origin, &evaluator))
+        return false;
+    LIST_EACH (hole, &evaluator.holes) {
+        const char *path = places_below(scratch->origin, hole->real);
+        if (path && *path && hole->item->record.kind == BLOB_HIDE)
+            LIST_PUSH(host->arena, &scratch->hidden, path);
+        if (path && hole->item->record.root != BLOB_ROOT_WORKSPACE)
+            repeat_in_clone(host, &compilation->policy, hole, path);
+    }
+    return true;
 }
 
 static bool compile_for_clone(struct host *host, const struct request *request,
                               const struct scratch *scratch, struct compilation *compilation)
 {
-    struct policy *policy = &compilation->policy;
-    size_t said = host->report->text.size;
-    policy->workspace = scratch->clone;
+    compilation->policy.workspace = scratch->clone;
+    compilation->policy.origin = scratch->origin;
     host->examined = (struct table){0};
-    if (!compile_merged(host, request, PURPOSE_RUN, compilation))
-        return false;
-    if (reaches(&compilation->resolution, scratch_file(scratch, ".record"), BLOB_WRITE))
-        return report_error(
-            host->report, NOWHERE,
-            "the policy can write %s, where the scratch's own settings are; narrow it",
-            scratch->directory);
-    if (!reaches(&compilation->resolution, scratch->origin, BLOB_READ | BLOB_WRITE))
-        return true;
-    struct setting *hide = ARENA_NEW(host->arena, struct setting);
-    *hide = (struct setting){SETTING_HIDE, PLATFORM_ANY,
-                             "hide",       entry_escape(host->arena, scratch->origin),
-                             NOWHERE,      layer_new(host->arena, LAYER_BUILT_IN, "scratch", "")};
-    LIST_PUSH(host->arena, &policy->holes, hide);
-    /* The second compilation repeats the first one's warnings. */
-    host->report->text.size = said;
-    return compile_merged(host, request, PURPOSE_RUN, compilation);
+    return compile_merged(host, request, PURPOSE_RUN, compilation) &&
+           (!resolution_reaches(&compilation->resolution, scratch_file(scratch, ".record"),
+                                BLOB_WRITE) ||
+            report_error(host->report, NOWHERE,
+                         "the policy can write %s, where the scratch's own settings are; narrow it",
+                         scratch->directory));
 }
 
 /* `finished` is false after a timeout, a failure of ours, or a signal, even one that was caught. */
@@ -109,7 +135,9 @@ int driver_run_in_scratch(struct host *host, struct request *request)
         return request_misused(host->report, request);
     const char *store = scratch_store(host, &compilation.config),
                *given = compilation.policy.workspace;
-    if (!store || !scratch_create(host, store, host_absolute(host, given ? given : ""), &scratch))
+    if (!store || !scratch_start(host, host_absolute(host, given ? given : ""), &scratch) ||
+        (compilation.policy.holes.count && !survey_holes(request, &scratch, &compilation)) ||
+        !scratch_create(&scratch, store))
         return 0;
     if (!compile_for_clone(host, request, &scratch, &compilation)) {
         write_remove_tree(host, scratch.directory);

@@ -70,6 +70,7 @@ struct policy {
     const struct setting *last[SETTING_KEY_COUNT];
 
     const char *workspace; /* DIR as given, or NULL */
+    const char *origin;    /* what the workspace is a scratch clone of, or NULL */
     enum sandbox_mode mode;
     setting_list entries, path_variables;
     setting_list holes; /* protect, hide and unix */

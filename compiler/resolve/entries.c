@@ -2,6 +2,7 @@
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/resolver.h"
 #include "compiler/resolve/tools.h"
+#include "stub/places.h"
 #include "stub/status.h"
 
 static bool is_required(const struct finding *finding)
@@ -38,8 +39,20 @@ static bool defer(struct resolver *resolver, struct finding wanted, const char *
     return true;
 }
 
+struct place entries_redirect(const struct resolver *resolver, struct place place)
+{
+    const char *origin = resolver->policy->origin;
+    const char *path = origin ? roots_locate(resolver->arena, resolver->roots, place) : NULL;
+    if (!path || place.root == BLOB_ROOT_WORKSPACE)
+        return place;
+    const char *rest = places_below(origin, path_tidy(resolver->arena, path));
+    rest = rest ? rest : places_below(origin, host_walk(resolver->host, "/", path).real);
+    return rest ? (struct place){BLOB_ROOT_WORKSPACE, rest} : place;
+}
+
 static bool find_path(struct resolver *resolver, struct finding wanted)
 {
+    wanted.place = entries_redirect(resolver, wanted.place);
     struct finding finding = findings_look(resolver, wanted);
     if (strlen(finding.place.path) >= BLOB_PATH_SIZE - 1)
         return report_error(resolver->report, wanted.origin->where,

@@ -9,6 +9,7 @@ enum { MOST_VISITS = 4 * RESOLUTION_MOST_GRANTS };
 static void add_match(struct resolver *resolver, struct finding wanted, bool directories_only)
 {
     wanted.flags |= BLOB_SKIP_MISSING;
+    wanted.place = entries_redirect(resolver, wanted.place);
     struct finding finding = findings_look(resolver, wanted);
     if (directories_only ? finding.kind == HOST_DIRECTORY : host_exists(finding.kind))
         findings_add(resolver, finding);

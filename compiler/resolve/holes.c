@@ -45,6 +45,16 @@ static bool is_created(const struct resolver *resolver, struct place place)
     return false;
 }
 
+static void warn_of_namesake(struct resolver *resolver, const struct setting *flag,
+                             const char *text)
+{
+    struct host_walk namesake = host_walk(resolver->host, resolver->result->workspace, text);
+    if (*text != '/' && host_exists(namesake.kind) && !resolver->policy->origin)
+        report_warning(resolver->report, NOWHERE,
+                       "%s %s starts at the current directory, so it does not cover %s", flag->name,
+                       text, namesake.real);
+}
+
 static bool find_hole(struct resolver *resolver, const struct setting *setting, const char *text)
 {
     struct plain_entry entry;
@@ -52,17 +62,29 @@ static bool find_hole(struct resolver *resolver, const struct setting *setting, 
         return false;
     if (!entry.place.path)
         return entry.optional || refuse(resolver, setting, text, "its variable is not set");
+    if (resolver->policy->origin && setting->key != SETTING_UNIX) {
+        entry.place = entries_redirect(resolver, entry.place);
+        /* It was looked for in the origin, and may be among what a clone leaves out. */
+        entry.optional |= entry.place.root == BLOB_ROOT_WORKSPACE;
+    }
     struct hole hole = {
         entry.place, setting->key == SETTING_HIDE,
         (entry.optional ? BLOB_SKIP_MISSING : 0) | (entry.is_glob ? BLOB_HOLE_GLOB : 0), setting};
     bool can_look =
         resolver->roots->real[hole.place.root] && !resolver->policy->portable && !entry.is_glob;
-    if (can_look && !entry.optional &&
-        !host_exists(roots_walk(resolver->host, resolver->roots, hole.place).kind) &&
-        !is_created(resolver, hole.place))
-        return refuse(
-            resolver, setting, text,
-            "it is missing; create it, or put ? before it and accept that it can be created");
+    bool missing = can_look &&
+                   !host_exists(roots_walk(resolver->host, resolver->roots, hole.place).kind) &&
+                   !is_created(resolver, hole.place);
+    if (missing && !entry.optional) {
+        refuse(resolver, setting, text,
+               text_concat(resolver->arena,
+                           roots_locate(resolver->arena, resolver->roots, hole.place),
+                           " is missing"));
+        return report_hint(resolver->report,
+                           "create it, or put ? before it and accept that it can be created");
+    }
+    if (missing && setting->layer->kind == LAYER_FLAGS)
+        warn_of_namesake(resolver, setting, text + strspn(text, "?"));
     if (setting->key == SETTING_UNIX)
         return add_socket(resolver, hole, text);
     add_hole(resolver, hole);
@@ -89,6 +111,13 @@ static bool protect_repositories(struct resolver *resolver)
     return true;
 }
 
+static void hide_origin(struct resolver *resolver)
+{
+    const char *origin = resolver->policy->origin;
+    if (origin && resolution_reaches(resolver->result, origin, BLOB_READ))
+        add_hole(resolver, (struct hole){{BLOB_ROOT_SYSTEM, origin + 1}, BLOB_HIDE, 0, NULL});
+}
+
 bool holes_find(struct resolver *resolver)
 {
     const struct policy *policy = resolver->policy;
@@ -99,6 +128,7 @@ bool holes_find(struct resolver *resolver)
         LIST_EACH (text, &texts)
             valid &= find_hole(resolver, *setting, *text);
     }
+    hide_origin(resolver);
     return valid;
 }
 
@@ -111,5 +141,14 @@ bool resolution_protects(struct host *host, const struct resolution *resolution,
         if (host_exists(walk.kind) && path_within(walk.real, real))
             return true;
     }
+    return false;
+}
+
+bool resolution_reaches(const struct resolution *resolution, const char *real, unsigned right)
+{
+    LIST_EACH (finding, &resolution->findings)
+        if (finding_is_stored(finding) && finding->real && finding->flags & right &&
+            path_overlap(finding->real, real))
+            return true;
     return false;
 }

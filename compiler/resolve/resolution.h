@@ -93,6 +93,9 @@ bool resolve_place(struct host *host, const struct roots *roots, const char *tex
 /* Whether a hole keeps this real path from being written. */
 bool resolution_protects(struct host *host, const struct resolution *resolution, const char *real);
 
+/* Whether a grant of `right` lies at, above or below this real path. */
+bool resolution_reaches(const struct resolution *resolution, const char *real, unsigned right);
+
 /* Whether the finding becomes a rule. */
 bool finding_is_stored(const struct finding *finding);
 const char *cause_name(enum cause cause);

@@ -9,10 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool find_origin(struct scratch *scratch, const char *directory)
+bool scratch_start(struct host *host, const char *directory, struct scratch *scratch)
 {
-    struct host *host = scratch->host;
-    scratch->origin = directory;
+    *scratch = (struct scratch){.host = host, .origin = directory};
     struct run run =
         scratch_git_command(scratch, GIT_IN_ORIGIN,
                             TEXTS("rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD"));
@@ -97,6 +96,14 @@ static bool carry_entry(const struct scratch *scratch, int clone, const char *en
     return true;
 }
 
+static bool is_hidden(const struct scratch *scratch, const char *path)
+{
+    LIST_EACH (hidden, &scratch->hidden)
+        if (path_within(*hidden, path))
+            return true;
+    return false;
+}
+
 static bool carry_changes(struct scratch *scratch)
 {
     const struct buffer *changes =
@@ -110,7 +117,8 @@ static bool carry_changes(struct scratch *scratch)
     bool carried = true;
     text_list entries = {0}, paths = {0};
     for (size_t at = 0; at + 3 < changes->size; at += strlen(changes->bytes + at) + 1)
-        LIST_PUSH(scratch->host->arena, &entries, changes->bytes + at);
+        if (!is_hidden(scratch, changes->bytes + at + 3))
+            LIST_PUSH(scratch->host->arena, &entries, changes->bytes + at);
     LIST_EACH (entry, &entries)
         if (!text_ends_with(*entry, "/"))
             LIST_PUSH(scratch->host->arena, &paths, *entry + 3);
@@ -163,12 +171,9 @@ static bool fill(struct scratch *scratch)
     return carry_changes(scratch) && scratch_write(scratch, ".config", config.text);
 }
 
-bool scratch_create(struct host *host, const char *store, const char *directory,
-                    struct scratch *scratch)
+bool scratch_create(struct scratch *scratch, const char *store)
 {
-    *scratch = (struct scratch){.host = host};
-    if (!find_origin(scratch, directory))
-        return false;
+    struct host *host = scratch->host;
     if (path_within(scratch->origin, store))
         return report_error(host->report, NOWHERE,
                             "scratches would be kept inside %s itself; set dir under [scratch]",

@@ -136,6 +136,33 @@ static bool stage_newly_ignored(const struct scratch *scratch)
     return missing && stage(scratch, &paths);
 }
 
+/* git lists each as one name that ends with a slash. */
+static bool list_new_repositories(const struct scratch *scratch, enum git_side side,
+                                  text_list *paths)
+{
+    const struct buffer *others =
+        scratch_git(scratch, side, TEXTS("ls-files", "--others", "--exclude-standard", "-z"));
+    for (size_t at = 0; others && at < others->size; at += strlen(others->bytes + at) + 1)
+        if (text_ends_with(others->bytes + at, "/"))
+            LIST_PUSH(scratch->host->arena, paths,
+                      path_tidy(scratch->host->arena, others->bytes + at));
+    return others != NULL;
+}
+
+/* git would fail on a new repository with no commit, and store a bare pointer for any other. */
+static bool stage_all_but_repositories(const struct scratch *scratch)
+{
+    text_list repositories = {0};
+    struct run run =
+        scratch_git_command(scratch, GIT_IN_SNAPSHOT, TEXTS("add", "--all", "--", "."));
+    if (!list_new_repositories(scratch, GIT_IN_SNAPSHOT, &repositories))
+        return false;
+    LIST_EACH (path, &repositories)
+        LIST_PUSH(scratch->host->arena, &run.arguments,
+                  text_concat(scratch->host->arena, ":(exclude,literal)", *path));
+    return run_program(scratch->host, &run) == 0;
+}
+
 /* A hard link keeps the index's own time, by which git knows which entries to distrust. git never
  * writes an index in place, so the clone's stays as it is. */
 const char *scratch_snapshot(const struct scratch *scratch)
@@ -145,7 +172,27 @@ const char *scratch_snapshot(const struct scratch *scratch)
     bool ready = linkat(AT_FDCWD, path_join(scratch->host->arena, scratch->clone, ".git/index"),
                         AT_FDCWD, index, 0) == 0 ||
                  scratch_git(scratch, GIT_IN_SNAPSHOT, TEXTS("read-tree", "HEAD"));
-    return finish_snapshot(scratch,
-                           ready && scratch_git(scratch, GIT_IN_SNAPSHOT, TEXTS("add", "--all")) &&
-                               stage_newly_ignored(scratch));
+    return finish_snapshot(scratch, ready && stage_all_but_repositories(scratch) &&
+                                        stage_newly_ignored(scratch));
+}
+
+bool scratch_note_left_out(const struct scratch *scratch, const char *tree)
+{
+    struct host *host = scratch->host;
+    text_list paths = {0};
+    const struct buffer *entries =
+        scratch_git(scratch, GIT_IN_CLONE, TEXTS("ls-tree", "-r", "-d", "-z", tree));
+    list_new_repositories(scratch, GIT_IN_CLONE, &paths);
+    for (size_t at = 0; entries && at < entries->size; at += strlen(entries->bytes + at) + 1) {
+        const char *tab = text_starts_with(entries->bytes + at, "160000 ")
+                              ? strchr(entries->bytes + at, '\t')
+                              : NULL;
+        if (tab && host_list(host, path_join(host->arena, scratch->clone, tab + 1)).count)
+            LIST_PUSH(host->arena, &paths, tab + 1);
+    }
+    LIST_EACH (path, &paths)
+        report_warning(host->report, NOWHERE,
+                       "%s is a submodule or a repository of its own, so its files are left out",
+                       path_join(host->arena, scratch->clone, *path));
+    return paths.count > 0;
 }

@@ -56,8 +56,13 @@ static bool plan_history(struct pull *pull)
                                                        pull->commit, "-m", message, tree))
                               : NULL;
     }
-    return pull->new_head &&
-           scratch_git(scratch, GIT_IN_ORIGIN,
+    return pull->new_head != NULL;
+}
+
+static bool index_can_follow(const struct pull *pull)
+{
+    return pull->new_head == pull->old_head ||
+           scratch_git(pull->scratch, GIT_IN_ORIGIN,
                        TEXTS("read-tree", "--dry-run", "-i", "-m", pull->old_head, pull->new_head));
 }
 
@@ -102,6 +107,9 @@ bool scratch_pull(struct scratch *scratch)
                       "the origin's branch lacks the commit that the scratch started from");
     if (!plan_files(&pull) || !plan_history(&pull))
         return refuse(scratch, "the scratch conflicts with the origin, which is untouched");
+    if (!index_can_follow(&pull))
+        return refuse(scratch, "the origin has staged changes to files that the scratch committed; "
+                               "unstage them with git reset, and pull again");
     if (!take(&pull))
         return refuse(scratch, "the pull failed part of the way; see git status in the origin");
     scratch->base_commit = pull.commit;
@@ -114,5 +122,7 @@ bool scratch_pull(struct scratch *scratch)
                 "scratch wipe %s",
                 pull.patch || pull.new_head != pull.old_head ? "pulled into" : "nothing new for",
                 scratch->origin, scratch->id);
-    return true;
+    return !scratch_note_left_out(scratch, pull.tree) ||
+           report_failure(scratch->host->report, STATUS_FINDING, NOWHERE,
+                          "not all was pulled; copy what you need before you wipe the scratch");
 }

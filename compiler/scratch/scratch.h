@@ -12,6 +12,7 @@ struct scratch {
     struct host *host;
     const char *id, *directory, *clone, *origin;
     const char *base_commit, *base_tree; /* HEAD, and the files, when it was made or last pulled */
+    text_list hidden;                    /* the paths in the origin that are not carried over */
 };
 
 /* store.c */
@@ -26,9 +27,11 @@ void scratch_list(struct host *host, const char *store);
 /* `id` may be a prefix, or NULL for the only one of this repository. */
 bool scratch_open(struct host *host, const char *store, const char *id, struct scratch *scratch);
 
-/* create.c: nothing is left after a failure. */
-bool scratch_create(struct host *host, const char *store, const char *directory,
-                    struct scratch *scratch);
+/* create.c */
+/* Finds the repository that `directory` is in. */
+bool scratch_start(struct host *host, const char *directory, struct scratch *scratch);
+/* Nothing is left after a failure. */
+bool scratch_create(struct scratch *scratch, const char *store);
 
 /* tree.c */
 /* Changes if any file, ref, stash or object does. 0 if something could not be read. */
@@ -49,6 +52,9 @@ const char *scratch_git_line(const struct scratch *scratch, enum git_side side,
                              const char *const *words);
 /* The clone's files as a tree, committed or not; NULL after an error. */
 const char *scratch_snapshot(const struct scratch *scratch);
+/* Names the submodules and nested repositories that hold files, which no snapshot has. Returns
+ * whether there is any. */
+bool scratch_note_left_out(const struct scratch *scratch, const char *tree);
 /* The same, for a new clone that differs from its HEAD only at these paths. */
 const char *scratch_first_snapshot(const struct scratch *scratch, const text_list *changed);
 

@@ -8,12 +8,7 @@
 
 static bool policy_can_write(const char *mount, void *context)
 {
-    const struct resolution *resolution = context;
-    LIST_EACH (finding, &resolution->findings)
-        if (finding->flags & BLOB_WRITE && finding->outcome == OUTCOME_GRANTED &&
-            path_overlap(finding->real, mount))
-            return true;
-    return false;
+    return resolution_reaches(context, mount, BLOB_WRITE);
 }
 
 static void find_delegation(const struct view *view, struct delegation *delegation)

@@ -47,7 +47,7 @@ never_runs() {
     in_scratch "echo more >>tracked; $1"
     works bulle scratch diff
     prints +more
-    works bulle scratch pull
+    exits "${PULL_STATUS:-0}" bulle scratch pull
     grep -q more tracked
     SHELL=/bin/sh works bulle scratch shell <<<"$2; echo done"
     prints 'done'
@@ -352,7 +352,7 @@ never_runs() {
 }
 
 @test "a nested repository's configuration never runs" {
-    never_runs 'git clone -q . sub; git add sub; git -C sub config core.fsmonitor ./witness' 'git status'
+    PULL_STATUS=1 never_runs 'git clone -q . sub; git add sub; git -C sub config core.fsmonitor ./witness' 'git status'
 }
 
 @test "a pull does not run the tracked hooks that it brings" {
@@ -433,4 +433,74 @@ never_runs() {
     done
     [[ $(origin_state) == "$before" ]]
     scratches 2
+}
+
+@test "a hole in the origin holds in the clone, however it is spelled" {
+    needs_namespaces
+    local spelling
+    repository
+    mkdir below && cd below
+    ln -s "$WORK" "$TOP/link"
+    works bulle scratch git -- sh -c 'echo more >>tracked'
+    for spelling in ../tracked "$WORK/tracked" '../track*' "$TOP/link/tracked" "$TOP/w*/tracked"; do
+        denied bulle scratch git --hide "$spelling" -- cat tracked
+        denied bulle scratch git --protect "$spelling" -- sh -c 'cat tracked && echo more >>tracked'
+        prints first
+    done
+    exits 4 bulle scratch git --hide missing -- true
+}
+
+@test "a hidden file that git does not track reaches neither the clone nor its objects" {
+    needs_namespaces
+    local policy search='cat .env; git cat-file --batch-all-objects --batch'
+    repository
+    echo ignored >.git/info/exclude
+    echo confidential | tee .env >ignored
+    works bulle scratch git -- sh -c "${search#*;}"
+    prints confidential
+    for policy in git,guard 'git --hide .env --hide ignored'; do
+        # shellcheck disable=SC2086 # the policy is several words
+        works bulle scratch $policy -- sh -c "$search; echo more >>tracked"
+        find_clone
+        never_mentions confidential
+        works bulle scratch pull "$ID"
+        [[ $(<.env) == confidential ]]
+    done
+}
+
+@test "a grant in the origin is one in the clone" {
+    repository
+    mkdir open && touch open/file
+    denied bulle scratch git --no-workspace --ro . -- touch open/new
+    in_scratch 'touch open/new made/new' --no-workspace --rw open --rw +made/
+    [[ -f $CLONE/open/new && -f $CLONE/made/new && ! -e open/new && ! -e made ]]
+}
+
+@test "files in a submodule or a nested repository are named, and keep a pull from succeeding" {
+    local change
+    repository
+    git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),module"
+    git commit -qm module && mkdir module
+    for change in 'touch module/new' 'git init -q nested' 'git clone -q . nested'; do
+        in_scratch "$change; echo more >>tracked"
+        works bulle scratch diff "$ID"
+        says "so its files are left out"
+        exits 1 bulle scratch pull "$ID"
+        says "not all was pulled"
+        [[ $(git status --porcelain) == ' M tracked' && ! -e nested ]]
+        git checkout -q tracked
+    done
+    in_scratch 'echo more >>tracked'
+    works bulle scratch pull "$ID"
+}
+
+@test "a staged file that the scratch committed is named as the obstacle" {
+    repository
+    echo staged >new && git add new
+    in_scratch 'echo more >>new; git add -A; git commit -qm new'
+    exits 1 bulle scratch pull
+    says "unstage them with git reset"
+    git reset -q
+    works bulle scratch pull
+    [[ $(git show HEAD:new) == $'staged\nmore' && -z $(git status --porcelain) ]]
 }
