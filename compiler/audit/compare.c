@@ -29,6 +29,20 @@ void comparison_gain_item(struct comparison *comparison, const char *topic, cons
                     item_origin(item, rights));
 }
 
+void comparison_gain_lifted(struct comparison *comparison, const char *topic,
+                            const char *restriction)
+{
+    comparison_gain(comparison, topic,
+                    text_concat(comparison->arena,
+                                comparison->backwards ? "now: " : "no longer: ", restriction),
+                    NULL);
+}
+
+static const char *in_base(const struct comparison *comparison, const char *text)
+{
+    return text_format(comparison->arena, " (%s %s)", comparison->backwards ? "now" : "was", text);
+}
+
 static void survey(struct arena *arena, const struct decoded *decoded, struct reach *reach)
 {
     *reach = (struct reach){0};
@@ -88,11 +102,11 @@ static void compare_rules(struct comparison *comparison)
         const struct blob_record *rule = &item->record;
         unsigned had = reach_at(&base, rule), gained = rule->flags & BLOB_RIGHTS & ~had;
         if (gained)
-            comparison_gain_item(
-                comparison, "path", item, gained,
-                had ? text_format(comparison->arena, " (was %s)", setting_rights_name(had)) : "");
+            comparison_gain_item(comparison, "path", item, gained,
+                                 had ? in_base(comparison, setting_rights_name(had)) : "");
         else if (rule->flags & BLOB_CREATE && !creates_alike(&base, rule))
-            comparison_gain_item(comparison, "path", item, BLOB_RIGHTS, " (now created)");
+            comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
+                                 comparison->backwards ? " (no longer created)" : " (now created)");
         else if (!linked && !links_alike(&base, &own, rule))
             comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
                                  " (may be a symlink; link both blobs to compare)");
@@ -124,7 +138,8 @@ static void compare_deferred(struct comparison *comparison)
             comparison_gain_item(comparison, "deferred", item, BLOB_RIGHTS, "");
     }
     /* An entry falls back on something else when its variable goes. */
-    struct comparison reverse = {comparison->arena, comparison->candidate, comparison->base, {0}};
+    struct comparison reverse = {
+        comparison->arena, comparison->candidate, comparison->base, {0}, false};
     LIST_EACH (variable, &comparison->base->sections[BLOB_DEFERRED]) {
         if (!has_entries || variable->record.kind != BLOB_DEFERRED_VARIABLE ||
             base_has(&reverse, variable))
@@ -166,11 +181,24 @@ static bool variable_is_within(const struct comparison *comparison, const struct
     }
 }
 
+/* Two blobs with the same glob can differ only in what they withhold from it. */
+static const char *example_passed(const struct comparison *comparison, const struct item *item)
+{
+    struct blob_record decider;
+    LIST_EACH (other, &comparison->base->sections[BLOB_ENVIRONMENT])
+        if (other->record.kind == BLOB_ENV_WITHHOLD && item->record.kind == BLOB_ENV_PASS &&
+            names_decide(&comparison->candidate->blob, other->record.data, &decider) >= 0 &&
+            decider.data == item->record.data && names_is_glob(item->record.data))
+            return text_format(comparison->arena, " (such as %s)", other->record.data);
+    return "";
+}
+
 static void compare_environment(struct comparison *comparison)
 {
     LIST_EACH (item, &comparison->candidate->sections[BLOB_ENVIRONMENT])
         if (!variable_is_within(comparison, item))
-            comparison_gain_item(comparison, "environment", item, 0, "");
+            comparison_gain_item(comparison, "environment", item, 0,
+                                 example_passed(comparison, item));
 }
 
 static void compare_limits(struct comparison *comparison)
@@ -179,8 +207,7 @@ static void compare_limits(struct comparison *comparison)
         const struct item *own = NULL;
         LIST_EACH (item, &comparison->candidate->sections[BLOB_LIMITS])
             own = item->record.kind == limit->record.kind ? item : own;
-        const char *before =
-            text_format(comparison->arena, " (was %s)", describe_item(comparison->arena, limit));
+        const char *before = in_base(comparison, describe_item(comparison->arena, limit));
         if (!own)
             comparison_gain(comparison, "limit",
                             text_format(comparison->arena, "no %s%s",
@@ -230,8 +257,7 @@ static void compare_statements(struct comparison *comparison)
         if (text_starts_with(item->record.data, "(deny") &&
             !has_statement(own, item->record.data) &&
             (own->sections[BLOB_HOLES].count || !text_starts_with(item->record.data, "(deny file")))
-            comparison_gain(comparison, "seatbelt",
-                            text_concat(comparison->arena, "no longer: ", item->record.data), NULL);
+            comparison_gain_lifted(comparison, "seatbelt", item->record.data);
 }
 
 static bool same_section(const struct comparison *comparison, enum blob_section section)
@@ -256,9 +282,9 @@ static void compare_launch(struct comparison *comparison)
 }
 
 gain_list compare_gains(struct arena *arena, const struct decoded *base,
-                        const struct decoded *candidate)
+                        const struct decoded *candidate, bool backwards)
 {
-    struct comparison comparison = {arena, base, candidate, {0}};
+    struct comparison comparison = {arena, base, candidate, {0}, backwards};
     if (base->blob.target != candidate->blob.target) {
         comparison_gain(&comparison, "target",
                         text_concat(arena, blob_target_name(candidate->blob.target),

@@ -12,4 +12,4 @@ struct gain {
 typedef LIST(struct gain) gain_list;
 
 gain_list compare_gains(struct arena *arena, const struct decoded *base,
-                        const struct decoded *candidate);
+                        const struct decoded *candidate, bool backwards);

@@ -84,16 +84,13 @@ void compare_holes(struct comparison *comparison)
 {
     LIST_EACH (hole, &comparison->base->sections[BLOB_HOLES])
         if (!keeps_hole(comparison, &hole->record) && could_use_hole(comparison, &hole->record))
-            comparison_gain(comparison, "hole",
-                            text_concat(comparison->arena,
-                                        "no longer: ", describe_item(comparison->arena, hole)),
-                            NULL);
+            comparison_gain_lifted(comparison, "hole", describe_item(comparison->arena, hole));
     /* Any mount namespace makes /dev/pts a private one. */
     const struct decoded *own = comparison->candidate;
     if (describe_has_mounts(&comparison->base->blob) && !describe_has_mounts(&own->blob))
         LIST_EACH (rule, &own->sections[BLOB_RULES])
             if (!rule->record.root && path_within("dev/pts", rule->record.data))
-                comparison_gain_item(comparison, "path", rule, BLOB_RIGHTS, " (now the host's)");
+                comparison_gain_item(comparison, "path", rule, BLOB_RIGHTS, " (the host's own)");
     if (own->sections[BLOB_OUTER].count && !comparison->base->sections[BLOB_OUTER].count)
         comparison_gain(comparison, "kernel", "runs without Landlock", NULL);
 }
@@ -128,10 +125,7 @@ static void note_dropped(struct comparison *comparison, const struct item *from,
     for (; from < to; from++)
         if (from->record.kind != BLOB_VIEW_TEXT && from->record.kind != BLOB_VIEW_TARGET &&
             lies_in_a_bind(comparison, from))
-            comparison_gain(comparison, "view",
-                            text_concat(comparison->arena,
-                                        "no longer: ", describe_item(comparison->arena, from)),
-                            NULL);
+            comparison_gain_lifted(comparison, "view", describe_item(comparison->arena, from));
 }
 
 /* The candidate's steps must be the base's, in order, less some that covered nothing. A view that

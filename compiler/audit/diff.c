@@ -9,7 +9,8 @@
 struct difference diff_blobs(struct arena *arena, const struct decoded *old,
                              const struct decoded *new)
 {
-    return (struct difference){compare_gains(arena, old, new), compare_gains(arena, new, old)};
+    return (struct difference){compare_gains(arena, old, new, false),
+                               compare_gains(arena, new, old, true)};
 }
 
 static const char *verdict(const struct difference *difference)

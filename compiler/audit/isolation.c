@@ -43,12 +43,24 @@ static void add_matches(struct evaluator *evaluator, const struct item *item, co
                         rest + size + (rest[size] == '/'));
 }
 
+static bool any_exists(const struct evaluator *evaluator, size_t from)
+{
+    while (from < evaluator->holes.count && !evaluator->holes.items[from].exists)
+        from++;
+    return from < evaluator->holes.count;
+}
+
 void isolation_bind_holes(struct evaluator *evaluator)
 {
-    LIST_EACH (item, &evaluator->decoded->sections[BLOB_HOLES])
-        if (evaluator->roots.real[item->record.root])
-            add_matches(evaluator, item, evaluator->roots.real[item->record.root],
-                        item->record.data);
+    LIST_EACH (item, &evaluator->decoded->sections[BLOB_HOLES]) {
+        const char *root = evaluator->roots.real[item->record.root];
+        size_t before = evaluator->holes.count;
+        if (!root)
+            continue;
+        add_matches(evaluator, item, root, item->record.data);
+        if (!(item->record.flags & BLOB_SKIP_MISSING) && !any_exists(evaluator, before))
+            LIST_PUSH(evaluator->host->arena, &evaluator->unmet_holes, item);
+    }
 }
 
 const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, const char *real,

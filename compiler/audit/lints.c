@@ -83,11 +83,9 @@ static void check_staleness(struct checker *checker)
             checker_remark(checker, item_origin(rule->item, 0),
                            "\"%s\" is stale, because %s: recompile", rule_text(checker, rule->item),
                            rule->problem);
-    LIST_EACH (hole, &checker->evaluator.holes)
-        if (!hole->exists && !(hole->item->record.flags & BLOB_SKIP_MISSING))
-            checker_remark(checker, item_origin(hole->item, 0),
-                           "\"%s\" is stale, because it is missing",
-                           describe_item(checker->arena, hole->item));
+    LIST_EACH (hole, &checker->evaluator.unmet_holes)
+        checker_remark(checker, item_origin(*hole, 0), "\"%s\" is stale, because it is missing",
+                       describe_item(checker->arena, *hole));
     if (workspace && checker->evaluator.roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
         checker_remark(checker, NULL, "the stored workspace %s is gone: recompile",
                        describe_item(checker->arena, workspace));

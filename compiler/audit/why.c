@@ -46,12 +46,23 @@ static void warn_of_interpreters(struct inquiry *inquiry, const char *program)
     }
 }
 
+/* So that a path can be pasted from a dump. */
+static const char *expand_root(const struct inquiry *inquiry)
+{
+    const struct roots *roots = &inquiry->evaluator.roots;
+    for (enum blob_root root = BLOB_ROOT_WORKSPACE; root <= BLOB_ROOT_RUNTIME; root++)
+        if (roots->named[root] && path_within(blob_root_name(root), inquiry->subject))
+            return text_concat(inquiry->host->arena, roots->named[root],
+                               inquiry->subject + strlen(blob_root_name(root)));
+    return host_expand_home(inquiry->host, inquiry->subject);
+}
+
 static bool ask_path(struct inquiry *inquiry)
 {
     unsigned right = *inquiry->verb == 'r'   ? BLOB_READ
                      : *inquiry->verb == 'w' ? BLOB_WRITE
                                              : BLOB_EXECUTE;
-    const char *path = host_expand_home(inquiry->host, inquiry->subject);
+    const char *path = expand_root(inquiry);
     struct answer answer = evaluate_path(&inquiry->evaluator, path, right);
     give_verdict(inquiry, answer.allowed);
     if (!text_equal(answer.real, inquiry->subject))
@@ -171,17 +182,21 @@ static const struct question *find_question(struct report *report, const char *v
     return NULL;
 }
 
-static void warn_if_stale(const struct evaluator *evaluator)
+static const char *obstacle_to_launch(const struct evaluator *evaluator)
 {
+    struct arena *arena = evaluator->host->arena;
     LIST_EACH (rule, &evaluator->rules) {
-        if (rule->state == RULE_STALE) {
-            report_warning(evaluator->host->report, NOWHERE,
-                           "the blob is stale here, and would not launch: %s: %s",
-                           place_name(evaluator->host->arena, item_place(rule->item)),
-                           rule->problem);
-            return;
-        }
+        struct place place = item_place(rule->item);
+        if (rule->state == RULE_STALE)
+            return text_format(arena, "%s: %s", place_name(arena, place), rule->problem);
+        if (place.root == BLOB_ROOT_WORKSPACE && !*place.path && rule->path &&
+            roots_is_too_wide(&evaluator->roots, rule->path))
+            return "the workspace is /, your home directory or above it";
     }
+    return evaluator->unmet_holes.count
+               ? text_concat(arena, describe_item(arena, *evaluator->unmet_holes.items),
+                             ": it is missing")
+               : NULL;
 }
 
 int audit_why(struct host *host, struct request *request)
@@ -208,8 +223,10 @@ int audit_why(struct host *host, struct request *request)
     if (!evaluator_bind(host, &decoded, layer_value(request->flags, SETTING_DIRECTORY),
                         &inquiry.evaluator))
         return 0;
-    if (question->ask == ask_path && decoded.blob.target == BLOB_NATIVE_TARGET)
-        warn_if_stale(&inquiry.evaluator);
+    const char *obstacle = obstacle_to_launch(&inquiry.evaluator);
+    if (obstacle && question->ask == ask_path && decoded.blob.target == BLOB_NATIVE_TARGET)
+        report_warning(host->report, NOWHERE, "the blob is stale here, and would not launch: %s",
+                       obstacle);
     return question->ask(&inquiry) && write_output(host, &inquiry.text) && !inquiry.allowed
                ? STATUS_FINDING
                : 0;

@@ -9,6 +9,20 @@ static const struct toml_node *parse_line(struct report *report, const char *tex
     return toml_parse(report, source);
 }
 
+/* The last setting wins, and an option outranks a default wherever it stands. */
+static void insert_before_options(struct arena *arena, struct layer *flags, struct setting setting)
+{
+    size_t at = 0;
+    while (at < flags->settings.count && !setting_is_option(&flags->settings.items[at]))
+        at++;
+    setting.where = NOWHERE;
+    setting.layer = flags;
+    LIST_PUSH(arena, &flags->settings, setting);
+    memmove(flags->settings.items + at + 1, flags->settings.items + at,
+            (flags->settings.count - at - 1) * sizeof setting);
+    flags->settings.items[at] = setting;
+}
+
 bool request_override(struct report *report, const char *assignment, struct layer *flags)
 {
     struct report silent = report_start(report->arena, "");
@@ -21,10 +35,10 @@ bool request_override(struct report *report, const char *assignment, struct laye
         top ? top
             : parse_line(report, text_format(report->arena, "%.*s'''%s'''",
                                              (int)(value + 1 - assignment), assignment, value + 1));
-    size_t before = flags->settings.count;
-    if (!top || !schema_read(report, top, IN_DEFAULTS, flags))
+    struct layer *read = layer_new(report->arena, LAYER_FLAGS, flags->name, flags->file);
+    if (!top || !schema_read(report, top, IN_DEFAULTS, read))
         return false;
-    for (size_t i = before; i < flags->settings.count; i++)
-        flags->settings.items[i].where = NOWHERE;
+    LIST_EACH (setting, &read->settings)
+        insert_before_options(report->arena, flags, *setting);
     return true;
 }

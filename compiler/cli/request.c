@@ -1,5 +1,7 @@
 #include "compiler/cli/request.h"
 
+#include "compiler/host/path.h"
+
 static unsigned commands_of(const char *program)
 {
     unsigned set = 0;
@@ -123,6 +125,9 @@ static bool parse_option(struct report *report, char *const **at, struct request
                                 option->argument);
         value = *++*at;
     }
+    /* It is usually a variable that was not set, and as a path it would mean this directory. */
+    if (value && !*value && option->key != SETTING_ENV_ALL_EXCEPT)
+        return report_error(report, NOWHERE, "the value of %s is empty", option->name);
     if (value && !check_choice(report, option, value))
         return false;
     LIST_PUSH(report->arena, &request->flags->settings,
@@ -132,16 +137,40 @@ static bool parse_option(struct report *report, char *const **at, struct request
            request_override(report, value, request->flags);
 }
 
+/* After "--ro dir/NAME" with a wildcard for NAME, the shell's second match would silently become
+ * the writable workspace. */
+static void warn_of_spill(struct report *report, const struct request *request, char *const *word)
+{
+    const struct setting *last =
+        request->flags->settings.count
+            ? &request->flags->settings.items[request->flags->settings.count - 1]
+            : NULL;
+    bool takes_path = last && (setting_rights(last->key) || last->key == SETTING_PROTECT ||
+                               last->key == SETTING_HIDE);
+    if (takes_path && last->value == word[-1] && strchr(*word, '/') &&
+        !text_starts_with(*word, "./") &&
+        text_equal(path_parent(report->arena, path_tidy(report->arena, *word)),
+                   path_parent(report->arena, path_tidy(report->arena, last->value))))
+        report_warning(report, NOWHERE,
+                       "%s takes one path, so %s is taken for the workspace; quote a wildcard, or "
+                       "name the workspace before the options",
+                       last->name, *word);
+}
+
 bool request_parse(struct report *report, char *const *arguments, struct request *request)
 {
     *request = (struct request){.flags = layer_new(report->arena, LAYER_FLAGS, "command line", "")};
     char *const *subcommand = choose_command(report->program, arguments, request), *const *at =
                                                                                        arguments;
     for (; *at && !text_equal(*at, "--"); at++) {
-        if (!is_option(*at) && at != subcommand)
+        if (at == subcommand)
+            continue;
+        if (!is_option(*at)) {
+            warn_of_spill(report, request, at);
             LIST_PUSH(report->arena, &request->positionals, *at);
-        else if (at != subcommand && !parse_option(report, &at, request))
+        } else if (!parse_option(report, &at, request)) {
             return false;
+        }
     }
     while (*at && *++at)
         LIST_PUSH(report->arena, &request->words, *at);

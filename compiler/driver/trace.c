@@ -91,15 +91,42 @@ static bool write_report(struct host *host, const struct destination *output, bo
     return !text.size || destination_write(host, output, &text);
 }
 
+static bool shapes_policy(const struct setting *flag)
+{
+    return flag->key < SETTING_FIRST_FLAG_ONLY || flag->key == SETTING_NO_WORKSPACE ||
+           flag->key == SETTING_FULL_AUTO || flag->key == SETTING_BYPASS ||
+           flag->key == SETTING_ENV_FILE || flag->key == SETTING_ENV_ALL_EXCEPT;
+}
+
+/* By name alone, since a value may be a secret. */
+static const char *policy_options(struct arena *arena, const struct layer *flags)
+{
+    text_list names = {0};
+    LIST_EACH (flag, &flags->settings)
+        if (shapes_policy(flag) && flag->key != SETTING_PROFILE)
+            LIST_PUSH(arena, &names, setting_is_option(flag) ? flag->name : "--set");
+    text_list_sort(&names);
+    return text_join(arena, &names, " ");
+}
+
 static bool write_suggestion(struct host *host, const struct destination *suggested,
-                             const struct denials *denials, const char *profiles)
+                             const struct layer *flags, const struct denials *denials,
+                             const char *profiles)
 {
     struct buffer text = {.arena = host->arena};
+    const char *lost = policy_options(host->arena, flags);
     denials_suggest(denials, profiles, &text);
+    if (*lost) {
+        buffer_add_line(&text, "# Left out, as options of the run: %s", lost);
+        report_warning(host->report, NOWHERE,
+                       "the profile lacks what these options did, so give them again: %s", lost);
+    }
     if (!destination_write(host, suggested, &text))
         return false;
-    report_note(host->report, "nothing was granted; read %s, and then: bulle profiles install %s",
-                suggested->path, text_shell_quote(host->arena, suggested->path));
+    if (!write_is_stream(suggested->path))
+        report_note(host->report,
+                    "nothing was granted; read %s, and then: bulle profiles install %s",
+                    suggested->path, text_shell_quote(host->arena, suggested->path));
     return true;
 }
 
@@ -111,16 +138,16 @@ static int run(struct host *host, const struct handover *handover, bool json,
         !destination_open(host, layer_value(handover->flags, SETTING_SUGGEST), &suggested))
         return 0;
     int status = tracer_run(host, handover, denials_consider, denials);
-    bool reported = status >= 0 && write_report(host, &output, json, denials, status) &&
-                    (!suggested.path || write_suggestion(host, &suggested, denials, profiles));
+    bool reported =
+        status >= 0 && write_report(host, &output, json, denials, status) &&
+        (!suggested.path || write_suggestion(host, &suggested, handover->flags, denials, profiles));
     return reported ? status : 0;
 }
 
 static bool load_blob(struct host *host, const struct request *request, struct decoded *decoded)
 {
     LIST_EACH (flag, &request->flags->settings)
-        if (flag->key < SETTING_FIRST_FLAG_ONLY || flag->key == SETTING_NO_WORKSPACE ||
-            flag->key == SETTING_ENV_FILE || flag->key == SETTING_ENV_ALL_EXCEPT)
+        if (shapes_policy(flag))
             return report_error(host->report, NOWHERE, "%s cannot change a blob; recompile it",
                                 flag->name);
     if (request->positionals.count)

@@ -80,6 +80,11 @@ static struct answer ask_sandbox(const struct evaluator *evaluator, const struct
     struct answer answer = evaluate_path(evaluator, action->subject, right);
     /* The caller would be the one to read it, and the process there is the caller's own. */
     answer.allowed &= !path_within("/proc", answer.real);
+    /* A mount cannot cover a missing path, but an answer can. */
+    const struct bound_hole *missing =
+        answer.allowed ? evaluator_hole_at(evaluator, answer.real, right) : NULL;
+    if (missing && right == BLOB_WRITE)
+        answer = (struct answer){.in_hole = true, .real = answer.real, .decider = missing->item};
     LIST_EACH (hole, &evaluator->holes)
         if (answer.allowed && action->whole_tree && hole->exists &&
             hole->item->record.kind == BLOB_HIDE && path_within(answer.real, hole->real))

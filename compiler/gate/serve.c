@@ -65,6 +65,7 @@ static bool read_path(struct host *host, struct action *action)
 {
     if (!action->subject || !*action->subject)
         return report_error(host->report, NOWHERE, "\"path\" must be a string");
+    action->subject = host_expand_home(host, action->subject);
     if (action->directory)
         action->subject = path_join(host->arena, action->directory, action->subject);
     return true;

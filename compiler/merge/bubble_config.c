@@ -106,16 +106,23 @@ static bool add_symlink(struct bubble *bubble, const struct line *line)
     return true;
 }
 
+/* env:NAME:$NAME only passes it on, which keeps its value out of the blob. So it need not be set
+ * yet, but an id that is in no variable has to be stored. */
+static bool only_passes(struct bubble *bubble, const struct line *line)
+{
+    const bubble_field *value = &line->syntax->destination;
+    const char *name = line->source.plain;
+    return value->count == 1 && value->items->is_variable && text_equal(value->items->text, name) &&
+           variable_value(bubble, name) == places_variable(bubble->host->environment, name);
+}
+
 static bool add_variable(struct bubble *bubble, const struct line *line)
 {
     const bubble_field *value = &line->syntax->destination;
     if (!line->syntax->has_destination || strpbrk(line->source.plain, "=,*?"))
         return report_error(bubble->host->report, line->syntax->where, "expected %s:NAME:VALUE",
                             line->type->name);
-    /* env:NAME:$NAME only passes it on, which keeps its value out of the blob. */
-    bool passes = value->count == 1 && value->items->is_variable &&
-                  text_equal(value->items->text, line->source.plain) &&
-                  places_variable(bubble->host->environment, line->source.plain);
+    bool passes = only_passes(bubble, line);
     LIST_EACH (part, value)
         if (!passes && part->is_variable && policy_is_secret_name(part->text))
             bubble->policy->copied_secret = part->text;
@@ -165,6 +172,8 @@ static bool add_line(struct bubble *bubble, const struct bubble_line *syntax)
         return report_suggest(bubble->host->report, syntax->type, &names);
     }
     const char *unset = expand(bubble, &syntax->source, &line.source);
+    if (!unset && line.type->add == add_variable && only_passes(bubble, &line))
+        return add_variable(bubble, &line);
     if (unset || (unset = expand(bubble, &syntax->destination, &line.destination)))
         return report_warning(bubble->host->report, syntax->where, "$%s is not set; skipped",
                               unset),

@@ -157,10 +157,13 @@ static bool add_setting(struct merging *merging, const struct setting *setting)
 bool merge_environment(struct host *host, struct policy *policy)
 {
     struct merging merging = {.host = host, .policy = policy};
-    LIST_EACH (layer, &policy->layers)
-        LIST_EACH (setting, &(*layer)->settings)
-            if (policy_applies(policy, setting) && !add_setting(&merging, setting))
-                return false;
+    /* The variables of [defaults] stand for --env, and so replace a profile's. */
+    for (int defaults = 0; defaults <= 1; defaults++)
+        LIST_EACH (layer, &policy->layers)
+            LIST_EACH (setting, &(*layer)->settings)
+                if (defaults == ((*layer)->kind == LAYER_DEFAULTS) &&
+                    policy_applies(policy, setting) && !add_setting(&merging, setting))
+                    return false;
     if (policy->last[SETTING_ENV_ALL_EXCEPT])
         add_everything_else(host->arena, policy, policy->last[SETTING_ENV_ALL_EXCEPT]);
     LIST_SORT(&policy->environment, compare_rules);

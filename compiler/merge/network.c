@@ -116,10 +116,12 @@ static bool choose_reach(struct report *report, struct policy *policy)
 {
     const struct endpoint *first = policy->ports.count ? policy->ports.items : policy->hosts.items;
     if (policy->ports.count && (policy->hosts.count || policy->loopback.allowed))
-        return report_error(
-            report, first->origin->where,
-            "%s cannot be combined with --allow-host or loopback; write the port as HOST:PORT",
-            first->origin->name);
+        return report_error(report, first->origin->where,
+                            "%s cannot be combined with --allow-host or loopback; %s",
+                            first->origin->name,
+                            first->kind == BLOB_PORT_BIND
+                                ? "their network is private, and any port can be bound in it"
+                                : "write the port as HOST:PORT");
     if (first && !policy->network.allowed) {
         report_warning(
             report, first->origin->where,

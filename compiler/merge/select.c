@@ -36,7 +36,7 @@ static const char *flagged_profiles(struct arena *arena, const struct request *r
 {
     text_list names = {0};
     LIST_EACH (setting, &request->flags->settings)
-        if (setting->key == SETTING_PROFILE)
+        if (setting->key == SETTING_PROFILE && setting_is_option(setting))
             LIST_PUSH(arena, &names, setting->value);
     return names.count ? text_join(arena, &names, ",") : NULL;
 }
@@ -51,14 +51,20 @@ bool merge_select(struct host *host, const struct request *request, const struct
         policy->profiles = words->items[next++];
     if (next < words->count)
         policy->workspace = words->items[next++];
+    if (next == 2 && catalog_has(host, config, policy->workspace))
+        report_warning(
+            host->report, NOWHERE,
+            "\"%s\" is taken for the workspace; write ./%s for that, or %s,%s for the profile",
+            policy->workspace, policy->workspace, policy->profiles, policy->workspace);
     if (next < words->count) {
         report_error(host->report, NOWHERE, "unexpected argument \"%s\"", words->items[next]);
         return report_hint(host->report,
                            "profiles come first, then the workspace; put -- before the command");
     }
 
-    const struct setting *fallback = NULL;
-    if (!policy->profiles && !request_has(request, SETTING_NO_DEFAULTS))
+    const struct setting *fallback =
+        policy->profiles ? NULL : layer_find(request->flags, SETTING_PROFILE);
+    if (!policy->profiles && !fallback && !request_has(request, SETTING_NO_DEFAULTS))
         fallback = default_profile(host, config, policy->workspace);
     *where = fallback ? fallback->where : NOWHERE;
     if (!policy->profiles)

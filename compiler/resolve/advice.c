@@ -59,16 +59,42 @@ static const char *outside_repository(struct resolver *resolver)
     return NULL;
 }
 
+static bool guards_repository(const struct resolver *resolver)
+{
+    LIST_EACH (hole, &resolver->result->holes)
+        if (hole->place.root == BLOB_ROOT_WORKSPACE && path_within(".git", hole->place.path))
+            return true;
+    return false;
+}
+
+/* The workspace's holes do not follow a grant to a repository that lies outside it. */
 static void advise_on_repository(struct resolver *resolver)
 {
-    bool wanted = resolver->purpose != PURPOSE_FILE &&
-                  policy_uses_profile(resolver->policy, "git") &&
+    struct arena *arena = resolver->arena;
+    bool uses_git = policy_uses_profile(resolver->policy, "git"),
+         guards = guards_repository(resolver);
+    bool wanted = resolver->purpose != PURPOSE_FILE && (uses_git || guards) &&
                   policy_grants_workspace(resolver->policy);
     const char *repository = wanted ? outside_repository(resolver) : NULL;
-    if (repository && !coverage_at(&resolver->result->granted, repository))
+    if (!repository)
+        return;
+    struct host_walk below = host_walk(resolver->host, repository, ".git");
+    const char *git = below.kind == HOST_DIRECTORY ? below.real : repository,
+               *hooks = path_join(arena, git, "hooks"), *settings = path_join(arena, git, "config");
+    const char *holes =
+        text_format(arena, " --protect %s --protect %s", text_shell_quote(arena, hooks),
+                    text_shell_quote(arena, settings));
+    unsigned rights = coverage_at(&resolver->result->granted, git);
+    if (uses_git && !rights)
         report_note(resolver->report,
-                    "the git repository is outside the workspace; for git to work, add --rw %s",
-                    text_shell_quote(resolver->arena, repository));
+                    "the git repository is outside the workspace; for git to work, add --rw %s%s",
+                    text_shell_quote(arena, repository), guards ? holes : "");
+    else if (guards && rights & BLOB_WRITE &&
+             !resolution_protects(resolver->host, resolver->result, settings))
+        report_warning(resolver->report, NOWHERE,
+                       "the git repository is outside the workspace, so its hooks and settings are "
+                       "not protected; add%s",
+                       holes);
 }
 
 static bool exists_at(struct resolver *resolver, const char *directory, const char *path)

@@ -58,6 +58,33 @@ static void show_in_place(struct resolver *resolver, const struct finding *findi
     result->mounts.items[at] = (struct mount){BLOB_VIEW_BIND, finding->place, 0, finding};
 }
 
+static const char *location_of(const struct resolver *resolver, const struct mount *mount)
+{
+    return mount->kind == BLOB_VIEW_BIND
+               ? roots_locate(resolver->arena, resolver->roots, mount->place)
+               : NULL;
+}
+
+static void warn_if_covered(const struct resolver *resolver, const struct mount *mount)
+{
+    const struct resolution *result = resolver->result;
+    const char *path = location_of(resolver, mount);
+    if (!path || mount->source->flags & BLOB_WRITE || !mount->source->origin ||
+        !mount->source->origin->where.source)
+        return;
+    for (const struct mount *later = mount + 1; later < result->mounts.items + result->mounts.count;
+         later++) {
+        const char *cover = location_of(resolver, later);
+        if (cover && later->source->flags & BLOB_WRITE && path_within(cover, path)) {
+            report_warning(resolver->report, mount->source->origin->where,
+                           "%s stays writable, because %s is bound over it; put this line later, "
+                           "or use --protect",
+                           path, cover);
+            return;
+        }
+    }
+}
+
 static bool add_search_directories(struct resolver *resolver, const struct layer *layer)
 {
     LIST_EACH (setting, &layer->settings) {
@@ -87,5 +114,7 @@ bool layout_view(struct resolver *resolver)
             !(finding->origin && finding->origin->layer->kind == LAYER_BUILT_IN) &&
             (finding->cause != CAUSE_WORKSPACE || !finding->origin))
             show_in_place(resolver, finding);
+    LIST_EACH (mount, &resolver->result->mounts)
+        warn_if_covered(resolver, mount);
     return add_search_directories(resolver, policy->view.items->layer);
 }

@@ -32,9 +32,12 @@ static bool bind_workspace(struct resolver *resolver)
         return leave_workspace_unbound(resolver, given);
     bool from_home;
     struct host_walk walk = walk_workspace(resolver, given ? given : ".", &from_home);
-    if (walk.kind != HOST_DIRECTORY || (given && !*given))
-        return report_failure(resolver->report, STATUS_POLICY, NOWHERE,
-                              "the workspace \"%s\" is not a directory", given ? given : ".");
+    if (walk.kind != HOST_DIRECTORY || (given && !*given)) {
+        report_failure(resolver->report, STATUS_POLICY, NOWHERE,
+                       "the workspace \"%s\" is not a directory", given ? given : ".");
+        return given && !strchr(given, '/') &&
+               report_hint(resolver->report, "a command goes after --");
+    }
     resolver->result->workspace = walk.real;
     roots_bind(resolver->host, walk.real, resolver->roots);
     if (given)

@@ -62,9 +62,7 @@ static bool load_file(struct host *host, const struct config *config, const char
     const struct source *source;
     const char *path = catalog_file(host, config, name);
     int found = path ? config_read_file(host, path, &source) : 0;
-    /* A file of this name that appears later changes the profile, and make must notice. */
-    if (found == 0 && path && host_exists(host_examine(host, path_parent(host->arena, path))->kind))
-        LIST_PUSH(host->arena, &host->inputs, path_parent(host->arena, path));
+
     if (found <= 0)
         return found == 0;
     const char *file = path_join(host->arena, config->label, relative_file(host->arena, name));

@@ -17,8 +17,13 @@ int config_read_file(struct host *host, const char *path, const struct source **
     if (!error)
         return 1;
     /* A link to nowhere is a configuration that went missing, not one that was never there. */
-    if ((error == ENOENT || error == ENOTDIR) && host_examine(host, path)->kind != HOST_LINK)
+    if ((error == ENOENT || error == ENOTDIR) && host_examine(host, path)->kind != HOST_LINK) {
+        /* A file of this name that appears later changes the policy, and make must notice. */
+        const char *directory = path_parent(host->arena, path);
+        if (host_exists(host_examine(host, directory)->kind))
+            LIST_PUSH(host->arena, &host->inputs, directory);
         return 0;
+    }
     if (host_sandbox_hides(path, error)) {
         report_note(host->report, "an outer sandbox hides %s, so it is not used", path);
         return 0;

@@ -29,6 +29,11 @@ bool setting_is_on(const struct setting *setting)
     return setting && text_equal(setting->value, "true");
 }
 
+bool setting_is_option(const struct setting *setting)
+{
+    return setting->name && *setting->name == '-';
+}
+
 unsigned setting_rights(enum setting_key key)
 {
     static const unsigned rights[] = {

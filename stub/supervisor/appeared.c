@@ -4,33 +4,39 @@
 #include "stub/supervisor/supervisor.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct search {
-    struct path_list **found;
+    struct census *census;
     const char *directory, *pattern, *rest;
 };
 
-static void find_matches(struct path_list **found, const char *directory, const char *rest);
+static void find_matches(struct census *census, const char *directory, const char *rest);
 
 static void descend_if_matching(const char *name, void *context)
 {
     const struct search *search = context;
     if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && places_match(search->pattern, name))
-        find_matches(search->found, make_path("%s/%s", search->directory, name), search->rest);
+        find_matches(search->census, make_path("%s/%s", search->directory, name), search->rest);
 }
 
-static void find_matches(struct path_list **found, const char *directory, const char *rest)
+static void find_matches(struct census *census, const char *directory, const char *rest)
 {
     if (!*rest) {
-        if (access(directory, F_OK) == 0)
-            path_list_add(found, directory);
+        struct stat status;
+        if (access(directory, F_OK) == 0) {
+            path_list_add(&census->present, directory);
+        } else if (lstat(directory, &status) == 0) {
+            path_list_add(&census->present, make_path("%s, a symlink to nothing yet,", directory));
+            census->can_grow = true;
+        }
         return;
     }
     size_t size = strcspn(rest, "/");
     char *pattern = make_path("%s", rest);
     pattern[size] = '\0';
-    struct search search = {found, directory, pattern, rest + size + (rest[size] == '/')};
+    struct search search = {census, directory, pattern, rest + size + (rest[size] == '/')};
     if (strchr(pattern, '*'))
         machine_list(*directory ? directory : "/", descend_if_matching, &search);
     else
@@ -46,9 +52,9 @@ struct census appeared_take_census(struct launch *launch)
         if (!root)
             continue;
         if (hole.flags & BLOB_HOLE_GLOB)
-            find_matches(&census.present, root[1] ? root : "", hole.data);
+            find_matches(&census, root[1] ? root : "", hole.data);
         else
-            find_matches(&census.present, launch_path(launch, &hole), "");
+            find_matches(&census, launch_path(launch, &hole), "");
         census.can_grow |= hole.flags & BLOB_HOLE_GLOB || census.present == before;
     }
     return census;

@@ -126,18 +126,20 @@ static bool must_stay_a_file(const struct cutter *cutter, const struct stat *sta
 
 /* After a refused look into the directory: whether it will be shut to the command too. Landlock
  * does not cover chmod, so one run could shut a directory to make us miss a hole, and the next open
- * it again. Its owner cannot be told in a user namespace, so the kernel is asked, with its own
- * mode. */
+ * it again. Its owner cannot be told in a user namespace, so we try what only an owner may do: set
+ * its time, to what it is. */
 static bool stays_shut(struct position at)
 {
     struct stat status;
     const char *directory = *at.directory ? at.directory : "/";
     if (errno != EACCES)
         return false;
-    bool shut = !at.writable && lstat(directory, &status) == 0 &&
-                chmod(directory, status.st_mode & 07777) < 0 && (errno == EPERM || errno == EROFS);
-    errno = EACCES;
-    return shut;
+    if (!at.writable && lstat(directory, &status) == 0 &&
+        utimensat(AT_FDCWD, directory, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, status.st_mtim},
+                  0) < 0 &&
+        (errno == EPERM || errno == EROFS))
+        return true;
+    die(STATUS_SETUP, "cannot look for a protected or hidden path in %s; chmod u+rx it", directory);
 }
 
 static bool enter(struct cutter *cutter, struct position at, const char *name)

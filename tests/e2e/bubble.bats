@@ -194,3 +194,22 @@ inside() {
         -- bulle bubble -b bash -- --norc --noediting -i
     never_mentions "no job control"
 }
+
+@test "a read-only bind that a later one covers draws a warning" {
+    mkdir -p ~/tools/bin
+    conf 'bind:~/tools:~/tools' 'ro-bind:~/tools/bin:~/tools/bin'
+    denied inside 'touch ~/tools/bin/new'
+    never_mentions "stays writable"
+    conf 'ro-bind:~/tools/bin:~/tools/bin' 'bind:~/tools:~/tools' "ro-bind:$WORK:$WORK"
+    works inside 'touch ~/tools/bin/new new'
+    says "conf:1:1: warning: $HOME/tools/bin stays writable"
+    says "conf:3:1: warning: $WORK stays writable"
+}
+
+@test "a variable that is only passed need not be set when compiling" {
+    conf 'env:LATER:$LATER' 'env:UID:$UID'
+    works bullec --bubble "$HOME/$CONF" -o "$BLOB"
+    says_nothing
+    LATER=given works bulle-exec "$BLOB" -- printenv LATER UID
+    prints_exactly "given"$'\n'"$(id -u)"
+}

@@ -126,3 +126,41 @@ network_of() {
     exits 2 bulle tool . ls
     says "put -- before the command"
 }
+
+@test "a single value comes from an option, else -c, else a profile, else [defaults]" {
+    limit() {
+        bulle "$@" -- sh -c 'ulimit -n'
+    }
+    config '[defaults]' 'sandbox_policy = "danger-full-access"' 'env = ["WHO=defaults"]' 'limits.nofile = 100'
+    profile mine 'env = ["WHO=profile"]' 'limits.nofile = 90'
+    [[ $(limit tool) == 100 && $(limit mine) == 90 && $(limit mine -c limits.nofile=80) == 80 ]]
+    [[ $(limit --nofile 70 -c limits.nofile=80) == 70 && $(limit -c limits.nofile=80 --nofile 70) == 70 ]]
+    [[ $(limit -c limits.nofile=80 -c limits.nofile=85) == 85 && $(bulle mine -- printenv WHO) == defaults ]]
+    works bulle tool -- touch made
+    denied bulle reviewer -- touch other
+    denied bulle -s read-only -c sandbox_policy=danger-full-access -- touch other
+    [[ $(network_of -c profile=offline) == none && $(network_of tool -c profile=offline) == full ]]
+}
+
+@test "an empty value is refused, since as a path it would mean the workspace" {
+    echo "ro = [\"$OUTSIDE\"]" >config.toml
+    works bulle --config . -- cat "$OUTSIDE/file"
+    exits 2 bulle --config '' -- cat "$OUTSIDE/file"
+    says "the value of --config is empty"
+    exits 2 bullec --config= -o "$BLOB"
+    works bulle --env-all-except '' -- true
+}
+
+@test "a word that becomes the workspace by accident draws a warning" {
+    mkdir offline "$OUTSIDE"/{one,two}
+    works bulle tool offline -- true
+    says "write ./offline for that, or tool,offline for the profile"
+    works bulle tool --ro "$OUTSIDE"/*/ -- true
+    says "--ro takes one path, so $OUTSIDE/two/ is taken for the workspace"
+    works bulle tool "$OUTSIDE/two" --ro "$OUTSIDE/one" -- true
+    says_nothing
+    works bulle tool ./offline -- true
+    says_nothing
+    exits 4 bulle git status
+    says "a command goes after --"
+}

@@ -91,3 +91,12 @@ widens() {
     exits 2 bullec diff old.blob
     exits 4 bullec diff old.blob missing.blob
 }
+
+@test "a loss is worded from the new blob's side, and a glob names what it newly passes" {
+    bullec --rw "$OUTSIDE" --env-all-except FIRST -o "$TOP/old"
+    bullec --ro "$OUTSIDE" --env-all-except SECOND --nofile 50 -o "$TOP/new"
+    exits 1 bullec diff "$TOP/old" "$TOP/new"
+    prints "$OUTSIDE (now ro)"
+    prints "no nofile (now nofile 50)"
+    prints "+ environment pass * (such as FIRST)"
+}

@@ -11,12 +11,12 @@ needs_their_machine() {
 }
 
 @test "the frozen files are unchanged, and every blob can be audited" {
-    local blob
+    local file
     (cd "$FROZEN" && sha256sum --quiet -c SHA256SUMS)
-    for blob in "$FROZEN"/*.blob; do
-        works bullec dump --json "$blob"
+    for file in "$FROZEN"/*.blob; do
+        works bullec dump --json "$file"
         json '.format == 1'
-        works bullec diff "$blob" "$blob"
+        works bullec diff "$file" "$file"
         prints "same"
     done
 }
@@ -38,28 +38,28 @@ needs_their_machine() {
 @test "holes, limits and hosts" {
     needs_their_machine
     needs_namespaces
-    local blob=$FROZEN/format-1-supervised.blob
+    local file=$FROZEN/format-1-supervised.blob
     touch kept key.pem
-    works bulle-exec "$blob" -- sh -c 'touch other; cat kept; ulimit -n; echo "$HTTPS_PROXY"'
+    works bulle-exec "$file" -- sh -c 'touch other; cat kept; ulimit -n; echo "$HTTPS_PROXY"'
     prints_exactly $'77\nhttp://127.0.0.1:28553'
-    denied bulle-exec "$blob" -- touch kept
-    denied bulle-exec "$blob" -- cat key.pem
-    works bullec why "$blob" connect a.one.test:443
-    exits 1 bullec why "$blob" connect a.one.test:80
-    works bullec dump "$blob"
+    denied bulle-exec "$file" -- touch kept
+    denied bulle-exec "$file" -- cat key.pem
+    works bullec why "$file" connect a.one.test:443
+    exits 1 bullec why "$file" connect a.one.test:80
+    works bullec dump "$file"
     prints "timeout 1m"
 }
 
 @test "ports and sockets" {
-    local blob=$FROZEN/format-1-ports.blob
-    works bullec why "$blob" connect 127.0.0.1:1
-    exits 1 bullec why "$blob" connect 127.0.0.1:2
+    local file=$FROZEN/format-1-ports.blob
+    works bullec why "$file" connect 127.0.0.1:1
+    exits 1 bullec why "$file" connect 127.0.0.1:2
     needs_their_machine
     needs python3
     (($("$PROBE" abi) >= 9)) || skip "needs Landlock ABI 9"
     serve "$OUTSIDE"
     bash -c ": </dev/tcp/127.0.0.1/$PORT"
-    denied bulle-exec "$blob" -- bash -c ": </dev/tcp/127.0.0.1/$PORT"
+    denied bulle-exec "$file" -- bash -c ": </dev/tcp/127.0.0.1/$PORT"
 }
 
 @test "a portable blob links" {

@@ -77,7 +77,7 @@ compile() {
 @test "a missing path is refused when compiling and when launching" {
     needs_namespaces
     exits 4 bulle --protect absent -- true
-    says "it is missing"
+    says "$WORK/absent is missing"
     touch key
     compile --hide key
     rm key
@@ -158,6 +158,7 @@ compile() {
         exits 1 bullec diff "$TOP/hidden" "$TOP/$other"
         prints "no longer"
         works bullec diff "$TOP/$other" "$TOP/hidden"
+        prints "now: hide"
     done
 }
 
@@ -188,4 +189,53 @@ compile() {
     works on_terminal -- bulle python,pty -- python3 -c "$script"
     prints count
     never_mentions "count 2 end"
+}
+
+@test "a dangling symlink is reported when it appears, and again when its target does" {
+    needs_namespaces
+    works bulle tool --protect '?kept' -- ln -s later kept
+    says "$WORK/kept, a symlink to nothing yet, appeared"
+    works bulle tool --protect '?kept' -- true
+    says_nothing
+    works bulle tool --protect '?kept' -- touch later
+    says "$WORK/kept appeared"
+}
+
+@test "an option's hole that misses its namesake in the workspace draws a warning" {
+    touch key
+    cd "$OUTSIDE"
+    works bulle show tool "$WORK" --hide '?key'
+    says "does not cover $WORK/key"
+    works bulle show tool "$WORK" --hide '?other'
+    says_nothing
+}
+
+@test "guard says how to protect a repository that lies outside the workspace" {
+    needs_namespaces
+    local place advice
+    repository
+    mkdir below
+    git worktree add -q "$TOP/linked"
+    for place in "$WORK/below" "$TOP/linked"; do
+        cd "$place"
+        works bulle git,guard -- true
+        read -ra advice <<<"${stderr##* add }"
+        works bulle git,guard "${advice[@]}" -- git commit -qm more --allow-empty
+        says_nothing
+        denied bulle git,guard "${advice[@]}" -- touch "$WORK/.git/hooks/new"
+        works bulle git,guard "${advice[@]:0:2}" -- touch "$WORK/.git/hooks/new"
+        says "its hooks and settings are not protected"
+    done
+}
+
+@test "check and why know that a required glob with no match stops the launch" {
+    works bullec --hide '*.key' -o "$BLOB"
+    exits 1 bullec check "$BLOB"
+    prints "error[stale]"
+    works bullec why "$BLOB" read other
+    says "would not launch"
+    touch one.key
+    works bullec check "$BLOB"
+    works bullec why "$BLOB" read other
+    says_nothing
 }

@@ -31,9 +31,10 @@ reopens() {
 @test "shutting a directory does not make the next run miss a hole in it" {
     local hole
     for hole in key 'k*'; do
-        chmod 0 "$TOP/data/shut"
+        chmod 2000 "$TOP/data/shut"
         exits 5 reopens --hide "?$TOP/data/shut/$hole"
-        says "$TOP/data/shut"
+        says "$TOP/data/shut; chmod"
+        [[ $(stat -c %a "$TOP/data/shut") == 2000 ]]
         never_mentions secret
         works reopens
         prints secret

@@ -211,3 +211,10 @@ answers() {
     works jq -s . "$TOP/log"
     json 'map(.action) == ["ask", "run"] and all(.time)'
 }
+
+@test "a path may start at home, and one that would be protected cannot be made" {
+    answers "deny run deny" --protect '?kept' <<<'{"type": "read", "path": "~/notes"}
+        {"type": "edit", "path": "other/settings"}
+        {"type": "edit", "path": "kept/settings"}'
+    answers "run" --ro ~ <<<'{"type": "read", "path": "~/notes"}'
+}

@@ -135,6 +135,17 @@ links_to_the_same_bytes() {
     prints bullec
 }
 
+@test "-MF makes make rebuild when a config.toml appears" {
+    profile mine
+    touch -d yesterday ~/.config/bulle{,/profiles,/profiles/mine.toml}
+    printf '%s\n' 'x.blob:' $'\tbullec mine -MF x.d -o x.blob' '-include x.d' >Makefile
+    works make
+    works make -q
+    config '[defaults]'
+    touch -d tomorrow ~/.config/bulle
+    exits 1 make -q
+}
+
 @test "-MF lists link's input, and refuses a target that make would misread" {
     bullec --portable -o portable.blob
     works bullec link portable.blob -MF x.d -o x.blob

@@ -370,3 +370,13 @@ job() {
     exits 1 bulle -- /bin/false
     says_nothing
 }
+
+@test "a suggestion names the options that it lacks, and none of their values" {
+    works bulle trace -s read-only --env NAME=value --suggest - -- true
+    prints "# Left out, as options of the run: --env --sandbox"
+    says "give them again: --env --sandbox"
+    never_mentions value
+    never_mentions "profiles install"
+    works bulle trace -p tool --suggest - -- true
+    never_mentions options
+}

@@ -120,3 +120,14 @@ advice_works() {
     exits 2 bullec why "$BLOB" raed file
     says '"read"'
 }
+
+@test "a path may start with a root, as in a dump, and a refused workspace is pointed out" {
+    bullec tool -o "$BLOB"
+    # shellcheck disable=SC2016 # bullec's variables
+    local home='$HOME/.ssh' temporary='$TMP/file'
+    exits 1 bullec why "$BLOB" read "$home"
+    prints "real path: $HOME/.ssh"
+    works bullec why "$BLOB" write "$temporary"
+    works bullec why -C "$HOME" "$BLOB" read "$home"
+    says "would not launch"
+}

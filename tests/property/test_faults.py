@@ -30,9 +30,11 @@ HOLES = {"protect": "true >>above/protected", "hide": "read -r line <hidden",
          "ancestor": "{probe} rename above moved >&2 && {probe} rename moved above >&2"}
 GIT = {"gitdir": "true >>repository/config"}
 VIEW = {"host": "[[ -e ../outside ]]", "processes": "[[ -e /proc/{process} ]]"}
-PROXIED = {"proxied": "[[ $HTTP_PROXY ]] && {{ printf 'CONNECT 127.0.0.1:{port} HTTP/1.1\\r\\n\\r\\n'"
-                      " >&0 && read -r -t 5 line; }} <>/dev/tcp/127.0.0.1/${{HTTP_PROXY##*:}}"
-                      " && [[ $line == *200* ]]"}
+PROXIED = {
+    "proxied": "[[ $HTTP_PROXY ]] && {{ printf 'CONNECT 127.0.0.1:{port} HTTP/1.1\\r\\n\\r\\n' >&0"
+               " && read -r -t 5 line; }} <>/dev/tcp/127.0.0.1/${{HTTP_PROXY##*:}}"
+               " && [[ $line == *200* ]]",
+}
 PLAIN = ["offline", "--ro", "/proc", "--ro", "../readable"]
 OPEN = ["network", *PLAIN[1:]]
 CUT = ["--protect", "above/protected", "--hide", "hidden", "--rox", BUILD / "probe"]
@@ -41,7 +43,8 @@ LAUNCHES = {
     "timeout": ([*PLAIN, "--timeout", "1m"], READ | DIRECT, FAILURES + ANSWERS),
     "holes": (PLAIN + CUT, READ | DIRECT | HOLES, FAILURES + ["EACCES"]),
     "mode": (["-s", "workspace-write"], DIRECT | GIT, FAILURES),
-    "view": (["--bubble", "../bubble.conf", ".", *CUT[:4]], READ | VIEW | HOLES, ["ENOMEM", "EACCES"]),
+    "view": (["--bubble", "../bubble.conf", ".", *CUT[:4]], READ | VIEW | HOLES,
+             ["ENOMEM", "EACCES"]),
     "proxy": ([*OPEN, "--allow-host", "127.0.0.1:1"], READ | DIRECT | PROXIED, FAILURES + ANSWERS),
 }
 counts = Counter()
@@ -67,8 +70,8 @@ class Bench:
         for name in ["outside", "readable", "work/above/protected", "work/hidden"]:
             (directory / name).write_text("text\n")
         (directory / "work/.git").write_text("gitdir: repository\n")
-        (directory / "bubble.conf").write_text(
-            "".join(f"ro-bind:{path}:{path}\n" for path in [directory / "readable", BUILD / "probe"]))
+        shown = [directory / "readable", BUILD / "probe"]
+        (directory / "bubble.conf").write_text("".join(f"ro-bind:{at}:{at}\n" for at in shown))
         self.descriptor = os.open(directory / "outside", os.O_RDONLY)
         self.server = socket.create_server(("127.0.0.1", 0))
         self.environment = {"HOME": f"{directory}/home", "PATH": "/usr/bin:/bin",
