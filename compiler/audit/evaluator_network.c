@@ -3,6 +3,7 @@
 
 #include "compiler/audit/bpf.h"
 #include "compiler/audit/calls.h"
+#include "compiler/audit/isolation.h"
 #include "stub/kernel.h"
 #include "stub/supervisor/hosts.h"
 
@@ -77,7 +78,9 @@ struct answer evaluate_socket(const struct evaluator *evaluator, const char *pat
     bool by_grant = blob_first(blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS,
          hidden = evaluate_path(evaluator, path, BLOB_READ).in_hole;
     struct answer answer = evaluate_path(evaluator, path, BLOB_WRITE);
-    answer.allowed = by_grant && (answer.allowed || answer.in_hole);
+    bool shown = isolation_is_under_memory(evaluator, answer.real) &&
+                 evaluate_path(evaluator, path, BLOB_READ).allowed;
+    answer.allowed = by_grant && (answer.allowed || answer.in_hole || shown);
     answer.remark =
         answer.allowed ? "a write grant covers the socket" : "no rule grants the socket";
     answer.flag =

@@ -141,6 +141,18 @@ static struct sight look(const struct evaluator *evaluator, const char *path)
     return sight;
 }
 
+bool isolation_is_under_memory(const struct evaluator *evaluator, const char *path)
+{
+    LIST_EACH (step, &evaluator->decoded->sections[BLOB_VIEW]) {
+        bool fresh =
+            step->record.kind == BLOB_VIEW_MEMORY || step->record.kind == BLOB_VIEW_DEVICES;
+        const char *place = fresh ? place_of(evaluator, step) : NULL;
+        if (place && path_within(place, path))
+            return true;
+    }
+    return false;
+}
+
 static const char *follow_in_view(const struct evaluator *evaluator, const char *rest)
 {
     struct arena *arena = evaluator->host->arena;

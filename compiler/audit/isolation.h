@@ -11,3 +11,6 @@ void isolation_apply_holes(const struct evaluator *evaluator, const struct host_
 /* For an absolute path inside the blob's view. */
 struct answer isolation_evaluate_view(const struct evaluator *evaluator, const char *path,
                                       unsigned right);
+/* Whether a path of the view lies below a fresh directory. That is writable to Landlock, and so is
+ * all that is bound in it: only the mount keeps it read-only, which does not stop a connection. */
+bool isolation_is_under_memory(const struct evaluator *evaluator, const char *path);

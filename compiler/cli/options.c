@@ -77,7 +77,7 @@ const struct option options[] = {
 
     {"--config", 0, "DIR", SETTING_CONFIG, POLICY | FOR(PROFILES), TOPIC_CONFIG, "read config.toml and profiles/ from DIR"},
     {"--set", 'c', "KEY=VALUE", SETTING_OVERRIDE, POLICY, TOPIC_CONFIG, "set a key of [defaults] for this run"},
-    {"--no-defaults", 0, NULL, SETTING_NO_DEFAULTS, POLICY, TOPIC_CONFIG, "ignore [defaults] and [workspace] in config.toml"},
+    {"--no-defaults", 0, NULL, SETTING_NO_DEFAULTS, NARROWS, TOPIC_CONFIG, "ignore [defaults] and [workspace] in config.toml"},
 
     {"--ask-for-approval", 'a', "untrusted|on-request|granular|never", SETTING_APPROVAL_POLICY, FOR(GATE), TOPIC_APPROVALS, "when to ask"},
     {"--approval-mode", 0, "plan|ask|auto-edit|yolo", SETTING_APPROVAL_MODE, FOR(GATE), TOPIC_APPROVALS, "which kinds of action go ahead"},

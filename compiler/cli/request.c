@@ -133,8 +133,7 @@ static bool parse_option(struct report *report, char *const **at, struct request
     LIST_PUSH(report->arena, &request->flags->settings,
               (struct setting){option->key, PLATFORM_ANY, option->name, value ? value : "true",
                                NOWHERE, request->flags});
-    return option->key != SETTING_OVERRIDE || !value ||
-           request_override(report, value, request->flags);
+    return true;
 }
 
 /* After "--ro dir/NAME" with a wildcard for NAME, the shell's second match would silently become

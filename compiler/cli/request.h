@@ -8,6 +8,8 @@ struct request {
     struct layer *flags;
     text_list positionals;
     text_list words; /* after "--" */
+    const char
+        *repository; /* of a scratch, whose [workspace] entry serves its subdirectories too */
 };
 
 /* `arguments` starts after the program's name, and ends with NULL. */
@@ -19,5 +21,3 @@ const char *request_take_word(struct arena *arena, struct request *request);
 bool request_misused(struct report *report, const struct request *request);
 /* The subcommands of the report's program. */
 text_list request_subcommands(const struct report *report);
-/* override.c */
-bool request_override(struct report *report, const char *assignment, struct layer *flags);

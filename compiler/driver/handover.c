@@ -54,7 +54,10 @@ void handover_execute(struct host *host, const struct handover *handover)
     }
     text_list arguments = {0};
     add_option(host->arena, &arguments, stub, NULL);
-    add_option(host->arena, &arguments, "--fd", text_format(host->arena, "%d", blob));
+    if (handover->file)
+        add_option(host->arena, &arguments, handover->file, NULL);
+    else
+        add_option(host->arena, &arguments, "--fd", text_format(host->arena, "%d", blob));
     LIST_EACH (flag, &handover->flags->settings)
         if (flag->key == SETTING_KEEP_FD || (flag->key == SETTING_STRICT && setting_is_on(flag)))
             add_option(host->arena, &arguments, flag->name,

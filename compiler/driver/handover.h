@@ -11,6 +11,7 @@ struct handover {
     const char *directory;     /* replaces the workspace; may be NULL */
     text_list command;         /* replaces the stored one; may be empty */
     bool output_to_error;      /* our own standard output is for something else */
+    const char *file; /* where the blob is kept, so that the stub can check its safety; or NULL */
 };
 
 /* Becomes bulle-exec. It returns only after reporting why it could not. */

@@ -31,8 +31,7 @@ static bool validate(struct host *host, const struct request *request, const str
         if (flag->key == SETTING_VAR)
             LIST_PUSH(host->arena, &alone.flags->settings, *flag);
     LIST_PUSH(host->arena, &alone.flags->settings,
-              (struct setting){SETTING_PROFILE, .name = "--profile", .value = name,
-                               .layer = alone.flags});
+              (struct setting){SETTING_PROFILE, .value = name, .layer = alone.flags});
     for (size_t i = 0; i < COUNT_OF(targets); i++) {
         struct policy policy;
         struct resolution resolution;

@@ -1,7 +1,6 @@
 /* bulle scratch: runs a command in a clone, and comes back to one later. */
 #include "compiler/scratch/scratch.h"
 
-#include "compiler/audit/evaluator.h"
 #include "compiler/compile.h"
 #include "compiler/driver/driver.h"
 #include "compiler/driver/handover.h"
@@ -10,7 +9,7 @@
 #include "compiler/merge/limits.h"
 #include "grammar/entry/entry.h"
 #include "stub/abi.h"
-#include "stub/places.h"
+
 #include "stub/status.h"
 #include "stub/supervisor/machine.h"
 
@@ -33,56 +32,12 @@ static bool end_tree_with_run(struct host *host, struct policy *policy)
     return true;
 }
 
-/* Some holes lead into the origin only once they are looked up, such as a glob that starts above
- * it. */
-static void repeat_in_clone(struct host *host, struct policy *policy, const struct bound_hole *hole,
-                            const char *path)
-{
-    bool hides = hole->item->record.kind == BLOB_HIDE;
-    struct setting *setting = ARENA_NEW(host->arena, struct setting);
-    *setting =
-        (struct setting){hides ? SETTING_HIDE : SETTING_PROTECT,
-                         PLATFORM_ANY,
-                         hides ? "hide" : "protect",
-                         text_concat(host->arena, "$WORKSPACE/", entry_escape(host->arena, path)),
-                         NOWHERE,
-                         layer_new(host->arena, LAYER_BUILT_IN, "scratch", "")};
-    LIST_PUSH(host->arena, &policy->holes, setting);
-}
-
-/* Looks the holes up in the origin. What they hide there is not carried over, or the clone's git
- * objects would hold it. */
-static bool survey_holes(const struct request *request, struct scratch *scratch,
-                         struct compilation *compilation)
-{
-    struct host *host = scratch->host;
-    struct compilation in_origin = *compilation;
-    struct decoded decoded;
-    struct evaluator evaluator;
-    size_t said = host->report->text.size;
-    in_origin.policy.workspace = scratch->origin;
-    if (!compile_merged(host, request, PURPOSE_RUN, &in_origin))
-        return false;
-    /* The compilation for the clone gives its own warnings. */
-    host->report->text.size = said;
-    decoded_from_blob(host->arena, "the policy", &in_origin.blob, &decoded);
-    if (!evaluator_bind(host, &decoded, scratch->origin, &evaluator))
-        return false;
-    LIST_EACH (hole, &evaluator.holes) {
-        const char *path = places_below(scratch->origin, hole->real);
-        if (path && *path && hole->item->record.kind == BLOB_HIDE)
-            LIST_PUSH(host->arena, &scratch->hidden, path);
-        if (path && hole->item->record.root != BLOB_ROOT_WORKSPACE)
-            repeat_in_clone(host, &compilation->policy, hole, path);
-    }
-    return true;
-}
-
 static bool compile_for_clone(struct host *host, const struct request *request,
                               const struct scratch *scratch, struct compilation *compilation)
 {
     compilation->policy.workspace = scratch->clone;
     compilation->policy.origin = scratch->origin;
+    compilation->policy.holes_checked = true;
     host->examined = (struct table){0};
     return compile_merged(host, request, PURPOSE_RUN, compilation) &&
            (!resolution_reaches(&compilation->resolution, scratch_file(scratch, ".record"),
@@ -124,20 +79,35 @@ static void conclude(const struct request *request, struct scratch *scratch, uin
     report_hint(host->report, "bulle scratch diff|pull|shell|wipe %s", scratch->id);
 }
 
+/* The repository is found from the policy's workspace, and may then choose other profiles. */
+static bool merge_for_origin(struct host *host, struct request *request, struct scratch *scratch,
+                             struct compilation *compilation)
+{
+    size_t said = host->report->text.size;
+    if (!compile_merge(host, request, PURPOSE_RUN, compilation))
+        return false;
+    const char *given = compilation->policy.workspace;
+    if (!compilation->policy.command.count && !compilation->config.workspaces.count)
+        return request_misused(host->report, request);
+    if (!scratch_start(host, host_absolute(host, given ? given : ""), scratch))
+        return false;
+    if (!compilation->config.workspaces.count)
+        return true;
+    host->report->text.size = said;
+    request->repository = scratch->origin;
+    return compile_merge(host, request, PURPOSE_RUN, compilation) &&
+           (compilation->policy.command.count || request_misused(host->report, request));
+}
+
 int driver_run_in_scratch(struct host *host, struct request *request)
 {
     struct compilation compilation;
     struct scratch scratch;
-    if (!compile_merge(host, request, PURPOSE_RUN, &compilation) ||
-        !end_tree_with_run(host, &compilation.policy))
-        return 0;
-    if (!compilation.policy.command.count)
-        return request_misused(host->report, request);
-    const char *store = scratch_store(host, &compilation.config),
-               *given = compilation.policy.workspace;
-    if (!store || !scratch_start(host, host_absolute(host, given ? given : ""), &scratch) ||
-        (compilation.policy.holes.count && !survey_holes(request, &scratch, &compilation)) ||
-        !scratch_create(&scratch, store))
+    const char *store;
+    if (!merge_for_origin(host, request, &scratch, &compilation) ||
+        !end_tree_with_run(host, &compilation.policy) ||
+        !(store = scratch_store(host, &compilation.config)) ||
+        !scratch_survey_holes(&scratch, request, &compilation) || !scratch_create(&scratch, store))
         return 0;
     if (!compile_for_clone(host, request, &scratch, &compilation)) {
         write_remove_tree(host, scratch.directory);

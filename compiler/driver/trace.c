@@ -94,8 +94,9 @@ static bool write_report(struct host *host, const struct destination *output, bo
 static bool shapes_policy(const struct setting *flag)
 {
     return flag->key < SETTING_FIRST_FLAG_ONLY || flag->key == SETTING_NO_WORKSPACE ||
-           flag->key == SETTING_FULL_AUTO || flag->key == SETTING_BYPASS ||
-           flag->key == SETTING_ENV_FILE || flag->key == SETTING_ENV_ALL_EXCEPT;
+           flag->key == SETTING_OVERRIDE || flag->key == SETTING_FULL_AUTO ||
+           flag->key == SETTING_BYPASS || flag->key == SETTING_ENV_FILE ||
+           flag->key == SETTING_ENV_ALL_EXCEPT;
 }
 
 /* By name alone, since a value may be a secret. */
@@ -104,7 +105,7 @@ static const char *policy_options(struct arena *arena, const struct layer *flags
     text_list names = {0};
     LIST_EACH (flag, &flags->settings)
         if (shapes_policy(flag) && flag->key != SETTING_PROFILE)
-            LIST_PUSH(arena, &names, setting_is_option(flag) ? flag->name : "--set");
+            LIST_PUSH(arena, &names, flag->name);
     text_list_sort(&names);
     return text_join(arena, &names, " ");
 }
@@ -171,9 +172,15 @@ int driver_trace(struct host *host, struct request *request)
     if (!stored)
         decoded_from_blob(host->arena, "the policy", &compilation.blob, &decoded);
     /* Two outputs in one stream could not be told apart. */
-    struct handover handover = {
-        &decoded.blob, request->flags, directory, stored ? request->words : (text_list){0},
-        request_has(request, SETTING_JSON) && !layer_find(request->flags, SETTING_OUTPUT)};
+    struct handover handover = {&decoded.blob,
+                                request->flags,
+                                directory,
+                                stored ? request->words : (text_list){0},
+                                request_has(request, SETTING_JSON) &&
+                                    !layer_find(request->flags, SETTING_OUTPUT),
+                                NULL};
+    if (stored && host_walk(host, "/", host_absolute(host, decoded.name)).kind == HOST_FILE)
+        handover.file = host_absolute(host, decoded.name);
     if (!handover.command.count && !decoded.sections[BLOB_COMMAND].count)
         return request_misused(host->report, request);
     if (!evaluator_bind(host, &decoded, directory, &denials.evaluator))

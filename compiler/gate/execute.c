@@ -95,7 +95,7 @@ bool session_execute(struct host *host, const struct gate *gate, const struct la
                                {{-1, -1}, {.arena = host->arena}, false}};
     struct handover handover = {&gate->compilation.blob, flags,
                                 gate->compilation.resolution.workspace,
-                                command_line(host->arena, action), false};
+                                command_line(host->arena, action), .output_to_error = false};
     pid_t child = pipe(streams[0].ends) == 0 && pipe(streams[1].ends) == 0 ? fork() : -1;
     int error = errno;
     if (child == 0)

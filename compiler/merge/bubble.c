@@ -145,6 +145,22 @@ static bool add_folders(struct bubble *bubble, const struct request *request)
     return true;
 }
 
+const struct layer *merge_bubble_defaults(struct host *host, const struct config *config)
+{
+    const struct layer *all = config->defaults;
+    struct layer *kept = layer_new(host->arena, all->kind, all->name, all->file);
+    const struct setting *mode = layer_find(all, SETTING_SANDBOX);
+    mode = mode ? mode : layer_find(config->top, SETTING_SANDBOX);
+    if (mode && text_equal(mode->value, "read-only"))
+        report_warning(host->report, mode->where,
+                       "a bubble takes no mode, so its folders are writable");
+    LIST_EACH (setting, &all->settings)
+        if ((setting->key >= SETTING_TIMEOUT && setting->key <= SETTING_STRICT_LIMITS) ||
+            (setting->key >= SETTING_PROTECT && setting->key <= SETTING_ALLOW_HOST))
+            LIST_PUSH(host->arena, &kept->settings, *setting);
+    return kept;
+}
+
 bool merge_bubble(struct host *host, const struct request *request, struct policy *policy)
 {
     const struct setting *file = layer_find(request->flags, SETTING_BUBBLE);

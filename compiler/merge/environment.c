@@ -154,15 +154,22 @@ static bool add_setting(struct merging *merging, const struct setting *setting)
                      (struct variable_rule){TIER_EXCEPTED, BLOB_ENV_WITHHOLD, .origin = setting});
 }
 
+enum { LAST_ROUND = 2 };
+
+/* The variables of [defaults] stand for --env, and so replace a profile's, but not the proxy's. */
+static int round_of(const struct policy *policy, const struct layer *layer)
+{
+    return layer == policy->for_network ? LAST_ROUND : layer->kind == LAYER_DEFAULTS;
+}
+
 bool merge_environment(struct host *host, struct policy *policy)
 {
     struct merging merging = {.host = host, .policy = policy};
-    /* The variables of [defaults] stand for --env, and so replace a profile's. */
-    for (int defaults = 0; defaults <= 1; defaults++)
+    for (int round = 0; round <= LAST_ROUND; round++)
         LIST_EACH (layer, &policy->layers)
             LIST_EACH (setting, &(*layer)->settings)
-                if (defaults == ((*layer)->kind == LAYER_DEFAULTS) &&
-                    policy_applies(policy, setting) && !add_setting(&merging, setting))
+                if (round == round_of(policy, *layer) && policy_applies(policy, setting) &&
+                    !add_setting(&merging, setting))
                     return false;
     if (policy->last[SETTING_ENV_ALL_EXCEPT])
         add_everything_else(host->arena, policy, policy->last[SETTING_ENV_ALL_EXCEPT]);

@@ -108,7 +108,7 @@ static void add_variables(struct arena *arena, struct policy *policy)
         LIST_PUSH(arena, &layer->settings,
                   (struct setting){SETTING_ENV, PLATFORM_ANY, "env", *assignment, NOWHERE, layer});
     const struct layer *flags = policy->layers.items[policy->layers.count - 1];
-    policy->layers.items[policy->layers.count - 1] = layer;
+    policy->layers.items[policy->layers.count - 1] = policy->for_network = layer;
     LIST_PUSH(arena, &policy->layers, flags);
 }
 

@@ -1,4 +1,4 @@
-/* Stacks the layers: config.toml's own grants, [defaults], the profiles, then the flags. */
+/* Stacks the layers: config.toml's own grants, [defaults], the profiles, -c, then the flags. */
 #include "compiler/merge/stages.h"
 #include "grammar/shell/shell.h"
 
@@ -81,13 +81,17 @@ bool policy_merge_for(struct host *host, const struct request *request, const st
     policy->portable = policy->wants_link || target != BLOB_NATIVE_TARGET;
     LIST_PUSH(host->arena, &policy->layers, config->variables);
     LIST_PUSH(host->arena, &policy->layers, config->top);
-    if (!request_has(request, SETTING_NO_DEFAULTS) && !is_bubble)
-        LIST_PUSH(host->arena, &policy->layers, config->defaults);
+    if (!request_has(request, SETTING_NO_DEFAULTS))
+        LIST_PUSH(host->arena, &policy->layers,
+                  is_bubble ? merge_bubble_defaults(host, config) : config->defaults);
+    if (!(policy->overrides = merge_overrides(host->report, request)))
+        return false;
     if (!(is_bubble ? merge_bubble(host, request, policy)
                     : merge_select(host, request, config, policy, &named)) ||
         !merge_profiles(host, config, named, policy))
         return false;
 
+    LIST_PUSH(host->arena, &policy->layers, policy->overrides);
     LIST_PUSH(host->arena, &policy->layers, request->flags);
     if (!is_bubble && !merge_mode(host, request, config, policy))
         return false;

@@ -66,11 +66,14 @@ struct policy {
     bool portable;   /* nothing is looked up on this machine */
     const char *profiles; /* as named, with commas */
     layer_list layers;    /* in the order that they merged */
+    const struct layer *overrides,
+        *for_network; /* among them: -c, and the variables that hosts or ports need */
     /* For each key, the setting that came last. */
     const struct setting *last[SETTING_KEY_COUNT];
 
     const char *workspace; /* DIR as given, or NULL */
     const char *origin;    /* what the workspace is a scratch clone of, or NULL */
+    bool holes_checked;    /* they were looked for in that origin, and so may be missing here */
     enum sandbox_mode mode;
     setting_list entries, path_variables;
     setting_list holes; /* protect, hide and unix */

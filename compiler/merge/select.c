@@ -20,15 +20,24 @@ static const char *real_directory(struct host *host, const char *path)
     return host_walk(host, "/", host_absolute(host, host_expand_home(host, path))).real;
 }
 
-static const struct setting *default_profile(struct host *host, const struct config *config,
-                                             const char *workspace)
+static const struct setting *workspace_profile(struct host *host, const struct config *config,
+                                               const char *workspace)
 {
-    const struct setting *chosen = layer_find(config->defaults, SETTING_PROFILE);
+    const struct setting *chosen = NULL;
     LIST_EACH (block, &config->workspaces)
         if (layer_find(*block, SETTING_PROFILE) &&
-            text_equal(real_directory(host, (*block)->name),
-                       real_directory(host, workspace ? workspace : ".")))
+            text_equal(real_directory(host, (*block)->name), real_directory(host, workspace)))
             chosen = layer_find(*block, SETTING_PROFILE);
+    return chosen;
+}
+
+static const struct setting *default_profile(struct host *host, const struct request *request,
+                                             const struct config *config, const char *workspace)
+{
+    const struct setting *chosen = workspace_profile(host, config, workspace ? workspace : ".");
+    if (!chosen && request->repository)
+        chosen = workspace_profile(host, config, request->repository);
+    chosen = chosen ? chosen : layer_find(config->defaults, SETTING_PROFILE);
     return chosen && *chosen->value ? chosen : NULL;
 }
 
@@ -36,7 +45,7 @@ static const char *flagged_profiles(struct arena *arena, const struct request *r
 {
     text_list names = {0};
     LIST_EACH (setting, &request->flags->settings)
-        if (setting->key == SETTING_PROFILE && setting_is_option(setting))
+        if (setting->key == SETTING_PROFILE)
             LIST_PUSH(arena, &names, setting->value);
     return names.count ? text_join(arena, &names, ",") : NULL;
 }
@@ -63,9 +72,9 @@ bool merge_select(struct host *host, const struct request *request, const struct
     }
 
     const struct setting *fallback =
-        policy->profiles ? NULL : layer_find(request->flags, SETTING_PROFILE);
+        policy->profiles ? NULL : layer_find(policy->overrides, SETTING_PROFILE);
     if (!policy->profiles && !fallback && !request_has(request, SETTING_NO_DEFAULTS))
-        fallback = default_profile(host, config, policy->workspace);
+        fallback = default_profile(host, request, config, policy->workspace);
     *where = fallback ? fallback->where : NOWHERE;
     if (!policy->profiles)
         policy->profiles = fallback ? fallback->value : "default";

@@ -67,6 +67,35 @@ static bool guards_repository(const struct resolver *resolver)
     return false;
 }
 
+static bool has_hole(struct resolver *resolver, const char *path)
+{
+    LIST_EACH (hole, &resolver->result->holes) {
+        const char *own = roots_locate(resolver->arena, resolver->roots, hole->place);
+        if (own && path_within(own, path))
+            return true;
+    }
+    return resolution_protects(resolver->host, resolver->result, path);
+}
+
+/* The options that would protect whatever makes git run something. */
+static const char *missing_holes(struct resolver *resolver, const char *git)
+{
+    struct buffer flags = {.arena = resolver->arena};
+    bool has_worktrees = host_exists(host_walk(resolver->host, git, "worktrees").kind);
+    for (const char *const *name =
+             TEXTS("hooks", "config", "worktrees/*/commondir", "worktrees/*/config.worktree");
+         *name; name++) {
+        const char *path = path_join(resolver->arena, git, *name);
+        bool optional = !host_exists(host_walk(resolver->host, "/", path).kind);
+        if (!has_hole(resolver, path) && (has_worktrees || !strchr(*name, '*')))
+            buffer_format(
+                &flags, " --protect %s",
+                text_shell_quote(resolver->arena,
+                                 text_concat(resolver->arena, optional ? "?" : "", path)));
+    }
+    return buffer_text(&flags);
+}
+
 /* The workspace's holes do not follow a grant to a repository that lies outside it. */
 static void advise_on_repository(struct resolver *resolver)
 {
@@ -80,17 +109,13 @@ static void advise_on_repository(struct resolver *resolver)
         return;
     struct host_walk below = host_walk(resolver->host, repository, ".git");
     const char *git = below.kind == HOST_DIRECTORY ? below.real : repository,
-               *hooks = path_join(arena, git, "hooks"), *settings = path_join(arena, git, "config");
-    const char *holes =
-        text_format(arena, " --protect %s --protect %s", text_shell_quote(arena, hooks),
-                    text_shell_quote(arena, settings));
+               *holes = guards ? missing_holes(resolver, git) : "";
     unsigned rights = coverage_at(&resolver->result->granted, git);
     if (uses_git && !rights)
         report_note(resolver->report,
                     "the git repository is outside the workspace; for git to work, add --rw %s%s",
-                    text_shell_quote(arena, repository), guards ? holes : "");
-    else if (guards && rights & BLOB_WRITE &&
-             !resolution_protects(resolver->host, resolver->result, settings))
+                    text_shell_quote(arena, repository), holes);
+    else if (*holes && rights & BLOB_WRITE)
         report_warning(resolver->report, NOWHERE,
                        "the git repository is outside the workspace, so its hooks and settings are "
                        "not protected; add%s",

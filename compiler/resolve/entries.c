@@ -53,6 +53,12 @@ struct place entries_redirect(const struct resolver *resolver, struct place plac
 static bool find_path(struct resolver *resolver, struct finding wanted)
 {
     wanted.place = entries_redirect(resolver, wanted.place);
+    /* A clone lacks the directories that git ignores. */
+    if (resolver->policy->origin && wanted.place.root == BLOB_ROOT_WORKSPACE &&
+        is_required(&wanted) &&
+        host_walk(resolver->host, resolver->policy->origin, wanted.place.path).kind ==
+            HOST_DIRECTORY)
+        wanted.flags |= BLOB_CREATE_DIRECTORY;
     struct finding finding = findings_look(resolver, wanted);
     if (strlen(finding.place.path) >= BLOB_PATH_SIZE - 1)
         return report_error(resolver->report, wanted.origin->where,
@@ -161,11 +167,33 @@ static struct place start_of(struct resolver *resolver, const struct setting *se
                : (struct place){BLOB_ROOT_WORKSPACE, ""};
 }
 
+/* A portable blob has no working directory, so an option's relative path starts at the workspace.
+ * That is not what compiling here would do if DIR is another directory. */
+static bool has_clear_start(struct resolver *resolver, const struct setting *setting,
+                            const struct expansion *expansion)
+{
+    struct host *host = resolver->host;
+    const struct policy *policy = resolver->policy;
+    if (!policy->wants_link || policy->target != BLOB_NATIVE_TARGET || !policy->workspace ||
+        setting->layer->kind != LAYER_FLAGS || expansion->root ||
+        *buffer_text(&expansion->text) == '/' || expansion->unset ||
+        text_equal(
+            host_walk(host, "/", host_absolute(host, host_expand_home(host, policy->workspace)))
+                .real,
+            host_absolute(host, "")))
+        return true;
+    report_error(resolver->report, NOWHERE,
+                 "%s %s: with --portable and a directory, a relative path could start at either",
+                 setting->name, setting->value);
+    return report_hint(resolver->report, "start it with '$WORKSPACE/', or make it absolute");
+}
+
 static bool find_by_path(struct resolver *resolver, struct finding wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
     struct expansion expansion;
-    if (!variables_expand(resolver, syntax->parts, wanted.origin->where, &expansion))
+    if (!variables_expand(resolver, syntax->parts, wanted.origin->where, &expansion) ||
+        !has_clear_start(resolver, wanted.origin, &expansion))
         return false;
     const char *path = buffer_text(&expansion.text);
     bool is_glob = strlen(path) != expansion.text.size;
@@ -211,7 +239,9 @@ text_list entries_texts(struct resolver *resolver, const struct setting *setting
 {
     text_list texts = {0};
     if (setting->layer->kind == LAYER_FLAGS)
-        return flags_entries(resolver, setting->value);
+        return (setting->key == SETTING_PROTECT || setting->key == SETTING_HIDE
+                    ? flags_holes
+                    : flags_entries)(resolver, setting->value);
     LIST_PUSH(resolver->arena, &texts, setting->value);
     return texts;
 }
@@ -240,7 +270,8 @@ bool entries_expand_plain(struct resolver *resolver, const struct setting *setti
     struct entry_syntax syntax;
     struct expansion expansion;
     if (!entry_parse(resolver->report, text, setting->where, &syntax) ||
-        !variables_expand(resolver, syntax.parts, setting->where, &expansion))
+        !variables_expand(resolver, syntax.parts, setting->where, &expansion) ||
+        !has_clear_start(resolver, setting, &expansion))
         return false;
     *entry = (struct plain_entry){.optional = syntax.optional};
     if (syntax.create || syntax.resolver || (resolver->policy->portable && expansion.from_host))

@@ -10,9 +10,29 @@ struct place flags_directory(struct resolver *resolver)
     return roots_place(resolver->roots, directory, usable ? BLOB_ROOT_WORKSPACE : BLOB_ROOT_HOME);
 }
 
+/* Whether a command could have made a name in the path, so that a comma or a wildcard reads as
+ * text. */
+static bool could_be_planted(struct resolver *resolver, const char *path)
+{
+    const char *workspace = resolver->policy->portable ? host_absolute(resolver->host, "")
+                                                       : resolver->result->workspace;
+    for (; path[1]; path = path_parent(resolver->arena, path)) {
+        const char *directory =
+            strpbrk(path_name(path), ",*")
+                ? host_walk(resolver->host, "/", path_parent(resolver->arena, path)).real
+                : NULL;
+        if (directory &&
+            (coverage_at(&resolver->writable, directory) || path_within(workspace, directory)))
+            return true;
+    }
+    return false;
+}
+
 static bool exists(struct resolver *resolver, const char *path)
 {
-    return host_exists(host_walk(resolver->host, "/", host_absolute(resolver->host, path)).kind);
+    path = host_absolute(resolver->host, path);
+    return host_exists(host_walk(resolver->host, "/", path).kind) &&
+           !(resolver->wary && could_be_planted(resolver, path));
 }
 
 static size_t literal_size(struct resolver *resolver, const char *path)
@@ -71,5 +91,17 @@ text_list flags_entries(struct resolver *resolver, const char *value)
     else
         while (value)
             LIST_PUSH(resolver->arena, &entries, take_entry(resolver, &value));
+    return entries;
+}
+
+text_list flags_holes(struct resolver *resolver, const char *value)
+{
+    text_list entries = flags_entries(resolver, value);
+    resolver->wary = true;
+    text_list others = flags_entries(resolver, value);
+    resolver->wary = false;
+    LIST_EACH (other, &others)
+        if (**other && !text_list_has(&entries, *other))
+            LIST_PUSH(resolver->arena, &entries, text_concat(resolver->arena, "?", *other));
     return entries;
 }

@@ -49,7 +49,7 @@ static void warn_of_namesake(struct resolver *resolver, const struct setting *fl
                              const char *text)
 {
     struct host_walk namesake = host_walk(resolver->host, resolver->result->workspace, text);
-    if (*text != '/' && host_exists(namesake.kind) && !resolver->policy->origin)
+    if (*text != '/' && host_exists(namesake.kind) && !resolver->policy->holes_checked)
         report_warning(resolver->report, NOWHERE,
                        "%s %s starts at the current directory, so it does not cover %s", flag->name,
                        text, namesake.real);
@@ -62,10 +62,9 @@ static bool find_hole(struct resolver *resolver, const struct setting *setting, 
         return false;
     if (!entry.place.path)
         return entry.optional || refuse(resolver, setting, text, "its variable is not set");
-    if (resolver->policy->origin && setting->key != SETTING_UNIX) {
+    if (setting->key != SETTING_UNIX) {
         entry.place = entries_redirect(resolver, entry.place);
-        /* It was looked for in the origin, and may be among what a clone leaves out. */
-        entry.optional |= entry.place.root == BLOB_ROOT_WORKSPACE;
+        entry.optional |= resolver->policy->holes_checked;
     }
     struct hole hole = {
         entry.place, setting->key == SETTING_HIDE,
@@ -91,23 +90,32 @@ static bool find_hole(struct resolver *resolver, const struct setting *setting, 
     return true;
 }
 
-static bool protect_repositories(struct resolver *resolver)
+static void protect_repository(struct resolver *resolver, struct place place)
 {
     const struct setting *mode = resolver->policy->layers.items[0]->settings.items;
+    place.path = path_join(resolver->arena, place.path, ".git");
+    add_hole(resolver, (struct hole){place, BLOB_PROTECT, BLOB_SKIP_MISSING | BLOB_HOLE_GIT, mode});
+}
+
+static bool protect_repositories(struct resolver *resolver)
+{
+    bool writes_workspace = false;
     LIST_EACH (finding, &resolver->result->findings) {
         bool added =
             finding->cause == CAUSE_ENTRY && text_equal(finding->origin->name, "--add-dir");
         if (added && finding->outcome == OUTCOME_DEFERRED)
             return refuse(resolver, finding->origin, finding->remark,
                           "its .git cannot be protected in a portable blob; give a plain path");
-        if (added || finding->cause == CAUSE_WORKSPACE)
-            add_hole(resolver,
-                     (struct hole){{finding->place.root,
-                                    path_join(resolver->arena, finding->place.path, ".git")},
-                                   BLOB_PROTECT,
-                                   BLOB_SKIP_MISSING | BLOB_HOLE_GIT,
-                                   mode});
+        if (added)
+            protect_repository(resolver, finding->place);
+        writes_workspace |=
+            finding->flags & BLOB_WRITE &&
+            (finding->place.root == BLOB_ROOT_WORKSPACE
+                 ? !*finding->place.path || path_within(".git", finding->place.path)
+                 : finding->real && path_within(finding->real, resolver->result->workspace));
     }
+    if (writes_workspace)
+        protect_repository(resolver, (struct place){BLOB_ROOT_WORKSPACE, ""});
     return true;
 }
 

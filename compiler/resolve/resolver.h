@@ -16,6 +16,7 @@ struct resolver {
     struct coverage writable; /* by real path; errs on the wide side */
     struct table programs;    /* real paths whose needs have been granted */
     struct source loader_cache;
+    bool wary; /* flags.c: a name that a command could have made does not count as existing */
 };
 
 /* variables.c */
@@ -38,6 +39,8 @@ bool variables_accept_path(struct resolver *resolver, const char *path, struct p
 
 /* flags.c: the entries that one flag's value stands for. */
 text_list flags_entries(struct resolver *resolver, const char *value);
+/* For a hole, both readings: or one run could uncover it for the next, by making a file "*.pem". */
+text_list flags_holes(struct resolver *resolver, const char *value);
 /* Where a relative path on the command line starts from. */
 struct place flags_directory(struct resolver *resolver);
 

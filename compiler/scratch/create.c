@@ -32,55 +32,17 @@ bool scratch_start(struct host *host, const char *directory, struct scratch *scr
     return true;
 }
 
-static bool copy_bytes(int from, int to)
-{
-    char bytes[65536];
-    ssize_t size;
-    while ((size = read(from, bytes, sizeof bytes)) > 0)
-        if (!write_all(to, bytes, (size_t)size))
-            return false;
-    return size == 0;
-}
-
-static bool copy_file(const char *source, int directory, const char *name,
-                      const struct stat *status)
-{
-    char target[BLOB_PATH_SIZE] = {0};
-    if (S_ISLNK(status->st_mode))
-        return readlink(source, target, sizeof target - 1) > 0 &&
-               symlinkat(target, directory, name) == 0;
-    int from = open(source, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-    int to = from < 0 ? -1
-                      : openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                               status->st_mode & 0777);
-    bool copied = to >= 0 && copy_bytes(from, to);
-    int error = errno;
-    close(from);
-    errno = error;
-    return to >= 0 && close(to) == 0 && copied;
-}
-
 /* First every changed path is removed, then those that exist are copied, so that a file can take a
  * directory's place. No link in the clone is followed. */
 static bool carry(const struct scratch *scratch, int clone, const char *path, bool copying)
 {
     struct arena *arena = scratch->host->arena;
-    struct stat status;
-    const char *source = path_join(arena, scratch->origin, path), *name = path_name(path);
-    if (copying &&
-        (lstat(source, &status) < 0 || !(S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))))
-        return true;
-    int directory =
-        beneath_open(clone, path_parent(arena, path), copying ? BLOB_CREATE_DIRECTORY : 0);
-    if (directory >= 0 && copying)
-        write_remove_at(directory, name);
-    else if (directory >= 0)
-        unlinkat(directory, name, 0);
-    bool carried = !copying || (directory >= 0 && copy_file(source, directory, name, &status)) ||
-                   report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
-                                  "cannot copy %s: %s", source, strerror(errno));
-    close(directory);
-    return carried;
+    const char *source = path_join(arena, scratch->origin, path);
+    if (!copying)
+        scratch_unlink(arena, clone, path);
+    return !copying || scratch_copy(arena, source, clone, path) ||
+           report_failure(scratch->host->report, STATUS_SETUP, NOWHERE, "cannot copy %s: %s",
+                          source, strerror(errno));
 }
 
 /* An entry is two letters of state, a space and a path. A deleted path is never looked up, since a
@@ -147,6 +109,20 @@ static void carry_identity(const struct scratch *scratch)
     }
 }
 
+static bool make_covered_directories(const struct scratch *scratch)
+{
+    LIST_EACH (path, &scratch->covered_directories) {
+        int clone = open(scratch->clone, O_NAME_ONLY),
+            made = beneath_open(clone, *path, BLOB_CREATE_DIRECTORY);
+        if (made < 0)
+            return report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
+                                  "cannot make %s in the clone: %s", *path, strerror(errno));
+        close(made);
+        close(clone);
+    }
+    return true;
+}
+
 /* Hard links would let the command change the origin's objects. */
 static bool fill(struct scratch *scratch)
 {
@@ -168,7 +144,8 @@ static bool fill(struct scratch *scratch)
         return report_failure(host->report, STATUS_SETUP, NOWHERE,
                               "cannot read the git settings in %s: %s", scratch->clone,
                               strerror(error));
-    return carry_changes(scratch) && scratch_write(scratch, ".config", config.text);
+    return carry_changes(scratch) && make_covered_directories(scratch) &&
+           scratch_write(scratch, ".config", config.text);
 }
 
 bool scratch_create(struct scratch *scratch, const char *store)

@@ -176,12 +176,12 @@ const char *scratch_snapshot(const struct scratch *scratch)
                                         stage_newly_ignored(scratch));
 }
 
-bool scratch_note_left_out(const struct scratch *scratch, const char *tree)
+bool scratch_note_left_out(const struct scratch *scratch)
 {
     struct host *host = scratch->host;
     text_list paths = {0};
     const struct buffer *entries =
-        scratch_git(scratch, GIT_IN_CLONE, TEXTS("ls-tree", "-r", "-d", "-z", tree));
+        scratch_git(scratch, GIT_IN_CLONE, TEXTS("ls-files", "--stage", "-z"));
     list_new_repositories(scratch, GIT_IN_CLONE, &paths);
     for (size_t at = 0; entries && at < entries->size; at += strlen(entries->bytes + at) + 1) {
         const char *tab = text_starts_with(entries->bytes + at, "160000 ")

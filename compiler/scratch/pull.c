@@ -20,7 +20,8 @@ static bool plan_files(struct pull *pull)
                     TEXTS("diff-tree", "-p", "--binary", scratch->base_tree, pull->tree));
     pull->patch = patch && patch->size ? scratch_file(scratch, ".patch") : NULL;
     return patch && (!pull->patch ||
-                     (write_file(scratch->host, pull->patch, patch->bytes, patch->size) &&
+                     (!scratch_would_clash(scratch, pull->tree) &&
+                      write_file(scratch->host, pull->patch, patch->bytes, patch->size) &&
                       scratch_git(scratch, GIT_IN_ORIGIN,
                                   TEXTS("apply", "--check", "--whitespace=nowarn", pull->patch))));
 }
@@ -66,12 +67,9 @@ static bool index_can_follow(const struct pull *pull)
                        TEXTS("read-tree", "--dry-run", "-i", "-m", pull->old_head, pull->new_head));
 }
 
-static bool take(const struct pull *pull)
+static bool take_history(const struct pull *pull)
 {
     const struct scratch *scratch = pull->scratch;
-    if (pull->patch &&
-        !scratch_git(scratch, GIT_IN_ORIGIN, TEXTS("apply", "--whitespace=nowarn", pull->patch)))
-        return false;
     return pull->new_head == pull->old_head ||
            (scratch_git(scratch, GIT_IN_ORIGIN,
                         TEXTS("read-tree", "-i", "-m", pull->old_head, pull->new_head)) &&
@@ -110,7 +108,9 @@ bool scratch_pull(struct scratch *scratch)
     if (!index_can_follow(&pull))
         return refuse(scratch, "the origin has staged changes to files that the scratch committed; "
                                "unstage them with git reset, and pull again");
-    if (!take(&pull))
+    if (pull.patch && !scratch_apply(scratch, pull.tree, pull.patch))
+        return refuse(scratch, "the origin's files cannot be written, so nothing was pulled");
+    if (!take_history(&pull))
         return refuse(scratch, "the pull failed part of the way; see git status in the origin");
     scratch->base_commit = pull.commit;
     scratch->base_tree = pull.tree;
@@ -122,7 +122,7 @@ bool scratch_pull(struct scratch *scratch)
                 "scratch wipe %s",
                 pull.patch || pull.new_head != pull.old_head ? "pulled into" : "nothing new for",
                 scratch->origin, scratch->id);
-    return !scratch_note_left_out(scratch, pull.tree) ||
+    return !scratch_note_left_out(scratch) ||
            report_failure(scratch->host->report, STATUS_FINDING, NOWHERE,
                           "not all was pulled; copy what you need before you wipe the scratch");
 }

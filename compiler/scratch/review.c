@@ -42,7 +42,7 @@ bool scratch_diff(struct scratch *scratch)
                                       "git cannot compare the scratch; its files are in %s",
                                       scratch->clone);
     bool printed = print_patch(scratch->host, patch);
-    scratch_note_left_out(scratch, tree);
+    scratch_note_left_out(scratch);
     note_commits(scratch, "new commit",
                  TEXTS("log", "--format=%h %s", "HEAD", "--not", scratch->base_commit, "--"));
     note_commits(scratch, "on another branch",

@@ -2,9 +2,11 @@
  *
  *   ID/NAME      the clone, which is all that the command can write
  *   ID/.record   the origin and the point to compare with; locked while in use
- *   ID/.config   the clone's git configuration as it was made */
+ *   ID/.config   the clone's git configuration as it was made
+ *   ID/.saved-N  during a pull, the origin's files as they were */
 #pragma once
 
+#include "compiler/compile.h"
 #include "compiler/host/run.h"
 #include "compiler/source/config.h"
 
@@ -13,6 +15,8 @@ struct scratch {
     const char *id, *directory, *clone, *origin;
     const char *base_commit, *base_tree; /* HEAD, and the files, when it was made or last pulled */
     text_list hidden;                    /* the paths in the origin that are not carried over */
+    text_list covered_directories; /* holes that need something to cover, even if git has no files
+                                      there */
 };
 
 /* store.c */
@@ -32,6 +36,22 @@ bool scratch_open(struct host *host, const char *store, const char *id, struct s
 bool scratch_start(struct host *host, const char *directory, struct scratch *scratch);
 /* Nothing is left after a failure. */
 bool scratch_create(struct scratch *scratch, const char *store);
+
+/* holes.c: adds to the policy's holes, and fills in the two lists. */
+bool scratch_survey_holes(struct scratch *scratch, const struct request *request,
+                          struct compilation *compilation);
+
+/* copy.c: these follow no link below `top`, an open directory. */
+/* Copies a file or a link, in place of whatever is there. False with errno set. */
+bool scratch_copy(struct arena *arena, const char *source, int top, const char *path);
+/* Removes a file, a link or an empty directory, if there is one. */
+void scratch_unlink(struct arena *arena, int top, const char *path);
+
+/* apply.c */
+/* Whether something of the user's stands where the tree has a new file or directory. */
+bool scratch_would_clash(const struct scratch *scratch, const char *tree);
+/* Applies the patch to that tree in the origin, or else puts the files back. */
+bool scratch_apply(const struct scratch *scratch, const char *tree, const char *patch);
 
 /* tree.c */
 /* Changes if any file, ref, stash or object does. 0 if something could not be read. */
@@ -54,7 +74,7 @@ const char *scratch_git_line(const struct scratch *scratch, enum git_side side,
 const char *scratch_snapshot(const struct scratch *scratch);
 /* Names the submodules and nested repositories that hold files, which no snapshot has. Returns
  * whether there is any. */
-bool scratch_note_left_out(const struct scratch *scratch, const char *tree);
+bool scratch_note_left_out(const struct scratch *scratch);
 /* The same, for a new clone that differs from its HEAD only at these paths. */
 const char *scratch_first_snapshot(const struct scratch *scratch, const text_list *changed);
 

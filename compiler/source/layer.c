@@ -29,11 +29,6 @@ bool setting_is_on(const struct setting *setting)
     return setting && text_equal(setting->value, "true");
 }
 
-bool setting_is_option(const struct setting *setting)
-{
-    return setting->name && *setting->name == '-';
-}
-
 unsigned setting_rights(enum setting_key key)
 {
     static const unsigned rights[] = {

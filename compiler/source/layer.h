@@ -133,8 +133,7 @@ struct layer *layer_new(struct arena *arena, enum layer_kind kind, const char *n
 const struct setting *layer_find(const struct layer *layer, enum setting_key key);
 const char *layer_value(const struct layer *layer, enum setting_key key);
 bool setting_is_on(const struct setting *setting);
-/* Whether it was written as an option, and not as a key. */
-bool setting_is_option(const struct setting *setting);
+
 /* The rights that a path list gives, or 0 for any other key. */
 unsigned setting_rights(enum setting_key key);
 /* "ro", "rox", "rw" or "rwx". */

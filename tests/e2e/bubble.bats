@@ -213,3 +213,28 @@ inside() {
     LATER=given works bulle-exec "$BLOB" -- printenv LATER UID
     prints_exactly "given"$'\n'"$(id -u)"
 }
+
+@test "of [defaults], a bubble takes the restrictions and nothing else" {
+    conf
+    touch key
+    config '[defaults]' 'hide = ["key"]' 'limits.nofile = 77' 'env = ["GIVEN=yes"]' "ro = [\"$OUTSIDE\"]" \
+        'sandbox_policy = "read-only"'
+    denied inside 'cat key'
+    says "a bubble takes no mode"
+    works inside "ulimit -n; echo \${GIVEN-unset}; test ! -e '$OUTSIDE'"
+    prints_exactly $'77\nunset'
+    works inside 'cat key' --no-defaults
+}
+
+@test "why knows that a socket in a read-only bind works below a fresh directory only" {
+    (($("$PROBE" abi) >= 9)) || skip "needs Landlock ABI 9"
+    mkdir "$OUTSIDE/sockets"
+    conf "ro-bind:$PROBE:/probe" "ro-bind:$OUTSIDE/sockets:/run/shown"
+    works bullec --bubble "$HOME/$CONF" -o "$TOP/open"
+    conf "ro-bind:$PROBE:/probe" "ro-bind:$OUTSIDE/sockets:/mnt/shown"
+    works bullec --bubble "$HOME/$CONF" -o "$TOP/shut"
+    works bullec why "$TOP/open" connect /run/shown/one
+    works "$PROBE" serve stream "$OUTSIDE/sockets/one" bulle-exec "$TOP/open" -- /probe send stream /run/shown/one
+    exits 1 bullec why "$TOP/shut" connect /mnt/shown/two
+    denied "$PROBE" serve stream "$OUTSIDE/sockets/two" bulle-exec "$TOP/shut" -- /probe send stream /mnt/shown/two
+}

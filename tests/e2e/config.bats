@@ -164,3 +164,18 @@ network_of() {
     exits 4 bulle git status
     says "a command goes after --"
 }
+
+@test "-c ranks below every option, and a default does not displace the proxy" {
+    works bulle show --json -c sandbox_policy=danger-full-access --full-auto
+    json '.sandbox_policy == "workspace-write"'
+    works bulle gate --check -c auto_approve=true --approval-mode plan -- rm file
+    json '.action == "deny"'
+    works bulle gate --check -a untrusted -c approval_mode=yolo -- rm file
+    json '.action == "ask"'
+    NAME=inherited works bulle -c 'env=["NAME"]' -- printenv NAME
+    NAME=inherited exits 1 bulle -c 'env=["NAME"]' --env-all-except NAME -- printenv NAME
+    config '[defaults]' 'env = ["HTTPS_PROXY=elsewhere"]'
+    works bullec tool --allow-host one.test -o "$BLOB"
+    works bullec why "$BLOB" env HTTPS_PROXY
+    prints 127.0.0.1
+}

@@ -219,10 +219,11 @@ compile() {
     for place in "$WORK/below" "$TOP/linked"; do
         cd "$place"
         works bulle git,guard -- true
-        read -ra advice <<<"${stderr##* add }"
+        eval "advice=(${stderr##* add })"
         works bulle git,guard "${advice[@]}" -- git commit -qm more --allow-empty
         says_nothing
         denied bulle git,guard "${advice[@]}" -- touch "$WORK/.git/hooks/new"
+        denied bulle git,guard "${advice[@]}" -- touch "$WORK/.git/worktrees/linked/commondir"
         works bulle git,guard "${advice[@]:0:2}" -- touch "$WORK/.git/hooks/new"
         says "its hooks and settings are not protected"
     done
@@ -238,4 +239,37 @@ compile() {
     works bullec check "$BLOB"
     works bullec why "$BLOB" read other
     says_nothing
+}
+
+@test "a file named like an option's list or glob does not uncover the holes" {
+    needs_namespaces
+    local value
+    mkdir below
+    touch one.pem below/two
+    for value in '*.pem' one.pem,below/two below/two,one.pem '$WORKSPACE/one.pem,below'; do
+        denied bulle tool --hide "$value" -- cat one.pem
+    done
+    works bulle tool -- sh -c "mkdir one.pem,below; touch '*.pem' one.pem,below/two below/two,one.pem"
+    for value in '*.pem' one.pem,below/two below/two,one.pem '$WORKSPACE/one.pem,below'; do
+        denied bulle tool --hide "$value" -- cat one.pem
+    done
+    denied bulle tool --hide below/two,one.pem -- cat below/two,one.pem
+    # Where no command could have made the name, it is only itself.
+    mkdir "$OUTSIDE/file,other"
+    works bulle tool --ro "$OUTSIDE" --hide "$OUTSIDE/file,other" -- cat "$OUTSIDE/file"
+}
+
+@test "workspace-write protects .git whichever grant makes it writable" {
+    needs_namespaces
+    repository
+    denied bulle -s workspace-write --no-workspace --rw . -- touch .git/hooks/new
+    works bulle -s workspace-write --no-workspace --rw . --allow-git-writes -- touch .git/hooks/new
+}
+
+@test "a portable blob refuses a relative hole that could start in two places" {
+    touch key
+    cd "$TOP"
+    exits 2 bullec tool work --portable --hide '?work/key' -o "$BLOB"
+    says "could start at either"
+    works bullec tool work --portable --hide '$WORKSPACE/key' -o "$BLOB"
 }

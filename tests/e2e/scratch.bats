@@ -504,3 +504,77 @@ never_runs() {
     works bulle scratch pull
     [[ $(git show HEAD:new) == $'staged\nmore' && -z $(git status --porcelain) ]]
 }
+
+# The user's own edit, in the same file as the scratch's and well apart from it.
+edit_both() {
+    repository
+    mkdir below && touch below/file && seq 30 >long && git add . && git commit -qm long
+    in_scratch "echo theirs >>long; $1"
+    sed -i '1i mine' long
+}
+
+@test "a file and a directory of one name are a conflict, which changes nothing" {
+    local case before
+    for case in 'touch new:mkdir new; touch new/kept' 'mkdir new; touch new/file:touch new' \
+        'rm -r below; touch below:mkdir below/empty'; do
+        rm -rf .git ./*
+        edit_both "${case%:*}"
+        sh -c "${case#*:}"
+        before=$(origin_state)
+        exits 1 bulle scratch pull "$ID"
+        says "is in the way of"
+        [[ $(origin_state) == "$before" ]]
+    done
+}
+
+@test "a file can take a directory's place, and a directory a file's" {
+    edit_both 'rm -r below tracked; echo file >below; mkdir tracked; touch tracked/new'
+    works bulle scratch pull
+    [[ $(<below) == file && -f tracked/new && $(head -n 1 long) == mine && $(tail -n 1 long) == theirs ]]
+}
+
+@test "a pull that cannot write a file puts the others back" {
+    local before
+    edit_both 'mkdir added; touch added/new below/new; rm tracked'
+    chmod a-w below
+    before=$(origin_state)
+    exits 1 bulle scratch pull
+    says "nothing was pulled"
+    [[ $(origin_state) == "$before" ]]
+    chmod u+w below
+    works bulle scratch pull
+    [[ -f below/new && ! -e tracked && $(head -n 1 long) == mine ]]
+}
+
+@test "a scratch covers what a hole leads to, and a subdirectory's holes" {
+    needs_namespaces
+    repository
+    mkdir below .vscode
+    echo confidential >below/.env
+    ln -s "$OUTSIDE/file" .env
+    printf '%s\n' /.env .vscode >.git/info/exclude
+    works bulle scratch -s read-only -- cat "$OUTSIDE/file" below/.env
+    denied bulle scratch guard -s read-only -- cat "$OUTSIDE/file"
+    denied bulle scratch git --protect .vscode -- sh -c 'mkdir -p .vscode; touch .vscode/tasks.json'
+    exits 4 bulle scratch git --hide 'nothing*' -- true
+    cd below
+    config "[workspace.\"$WORK\"]" 'profile = "git,guard"'
+    exits 1 bulle scratch -- cat below/.env
+    never_mentions confidential
+    works bulle scratch -- git commit -qm more --allow-empty
+}
+
+@test "a write grant on an ignored directory gets an empty one" {
+    repository
+    mkdir built && touch built/old && echo built >.git/info/exclude
+    in_scratch 'test ! -e built/old; touch built/new' --no-workspace --rw built
+    [[ -f $CLONE/built/new && ! -e built/new ]]
+}
+
+@test "a repository that is made around carried files is named" {
+    repository
+    mkdir nested && touch nested/old
+    in_scratch 'cd nested; git init -q; touch new; git add .; git commit -qm new; cd ..; git add -A'
+    exits 1 bulle scratch pull
+    says "nested is a submodule or a repository"
+}

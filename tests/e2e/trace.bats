@@ -380,3 +380,11 @@ job() {
     works bulle trace -p tool --suggest - -- true
     never_mentions options
 }
+
+@test "a stored blob that can rewrite itself is refused under --strict" {
+    bullec tool -o inside.blob -- true
+    works bulle trace --blob inside.blob
+    says "rewrite this blob"
+    run ! bulle trace --blob inside.blob --strict
+    works bulle trace --blob <(cat inside.blob)
+}
