@@ -24,7 +24,9 @@ static void write_blob(struct host *host, const struct request *request, const s
 static int compile_to_file(struct host *host, struct request *request)
 {
     struct compilation compilation;
-    if (has_output(host, request) && compile(host, request, PURPOSE_FILE, &compilation))
+    if (has_output(host, request) && compile(host, request, PURPOSE_FILE, &compilation) &&
+        write_spares_inputs(host, layer_value(request->flags, SETTING_OUTPUT)) &&
+        write_spares_inputs(host, layer_value(request->flags, SETTING_DEPFILE)))
         write_blob(host, request, &compilation.blob);
     return 0;
 }

@@ -35,6 +35,21 @@ static bool refuse_stored_secrets(struct report *report, const struct policy *po
     return true;
 }
 
+static void guard_rules(struct host *host, const struct request *request,
+                        const struct config *config, guarded_list *guarded)
+{
+    LIST_EACH (flag, &request->flags->settings)
+        if (flag->key == SETTING_RULES)
+            exposure_add(host, guarded, "the rules", flag->value);
+    if (!config->directory || request_has(request, SETTING_IGNORE_RULES))
+        return;
+    const char *directory = path_join(host->arena, config->directory, "rules");
+    text_list names = host_list(host, directory);
+    exposure_add(host, guarded, "the configuration", directory);
+    LIST_EACH (name, &names)
+        exposure_add(host, guarded, "the configuration", path_join(host->arena, directory, *name));
+}
+
 static guarded_list guarded_files(struct host *host, const struct request *request,
                                   const struct compilation *compilation)
 {
@@ -45,7 +60,12 @@ static guarded_list guarded_files(struct host *host, const struct request *reque
         exposure_guarded(host, &compilation->resolution.roots, &compilation->config, blob);
     if (compilation->policy.bubble_file)
         exposure_add(host, &guarded, "the configuration", compilation->policy.bubble_file);
-    /* A profile may be a link out of the configuration directory. */
+    if (request->command == COMMAND_GATE)
+        guard_rules(host, request, &compilation->config, &guarded);
+    /* Each file may be a link out of the configuration directory. */
+    if (compilation->config.found)
+        exposure_add(host, &guarded, "the configuration",
+                     path_join(host->arena, compilation->config.directory, "config.toml"));
     LIST_EACH (layer, &compilation->policy.layers)
         if ((*layer)->kind != LAYER_BUILT_IN && (*layer)->settings.count &&
             (*layer)->settings.items->where.source)

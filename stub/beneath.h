@@ -10,6 +10,8 @@
 #define O_NAME_ONLY (O_PATH | O_CLOEXEC)
 #endif
 
+#define O_ROOT (O_NAME_ONLY | O_DIRECTORY)
+
 /* `create` is 0, BLOB_CREATE_FILE or BLOB_CREATE_DIRECTORY. Returns a descriptor, or -1 with errno
  * set, to ELOOP for a symlink. */
 int beneath_open(int directory, const char *path, unsigned create);

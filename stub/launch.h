@@ -43,7 +43,7 @@ void launch_load(struct launch *launch);
 void launch_check_kernel(struct launch *launch);
 /* guard.c: while relative paths still mean what they did. */
 void launch_note_guarded(struct launch *launch);
-/* roots.c */
+/* workspace.c */
 void launch_enter_workspace(struct launch *launch);
 /* guard.c */
 void launch_check_guarded(struct launch *launch);
@@ -66,9 +66,11 @@ _Noreturn void launch_execute(struct launch *launch);
 /* denial.c: after exec of `path` failed with `error`, says why and exits. */
 _Noreturn void launch_explain_failure(struct launch *launch, const char *path, int error);
 
-/* roots.c: after the mounts have changed, since a descriptor stays with the old ones. The working
- * directory becomes the workspace. */
+/* workspace.c: after the mounts have changed, since a descriptor stays with the old ones. The
+ * working directory becomes the workspace. */
 void launch_rebind_roots(struct launch *launch);
+/* planted.c: `path` is absolute, and `what` names it for the user. */
+void launch_refuse_planted_links(struct launch *launch, const char *what, const char *path);
 /* roots.c: binds a root on first use. */
 const struct root *launch_root(struct launch *launch, enum blob_root root, bool create);
 /* A record's path as text, or NULL if its root is not set. */

@@ -10,59 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { O_ROOT = O_NAME_ONLY | O_DIRECTORY };
-
-static bool is_within(const struct stat *outer, int directory)
-{
-    struct stat ancestor;
-    struct identity previous = {0};
-    char climb[BLOB_PATH_SIZE];
-    memcpy(climb, ".", 2);
-    for (size_t size = 1; size + 4 < sizeof climb; size += 3) {
-        if (fstatat(directory, climb, &ancestor, 0) < 0) {
-            must(errno == EACCES ? 0 : -1, "examine the directories above a root");
-            break;
-        }
-        if (identity_equal(identity_of(&ancestor), identity_of(outer)))
-            return true;
-        if (identity_equal(identity_of(&ancestor), previous))
-            break;
-        previous = identity_of(&ancestor);
-        memcpy(climb + size, "/..", 4);
-    }
-    return false;
-}
-
-static void refuse_if_writable(struct launch *launch, const char *variable, const char *holder)
-{
-    int directory = (int)must(open(holder, O_ROOT), "examine a symlink's directory");
-    BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
-        struct stat status;
-        const char *granted = rule.flags & BLOB_WRITE ? launch_path(launch, &rule) : NULL;
-        if (granted && strcmp(granted, "/") != 0 && is_there(stat(granted, &status), granted) &&
-            is_within(&status, directory))
-            die(STATUS_POLICY,
-                "$%s leads through a symlink in %s, and the policy can write %s; set it to the "
-                "real path",
-                variable, holder, granted);
-    }
-    close(directory);
-}
-
-/* An earlier run may have planted any link that lies inside a write grant, so every link on the way
- * to a root is checked, those in other links' targets too. */
-static void refuse_planted_links(struct launch *launch, const char *variable, const char *path)
-{
-    struct route_stop *stop = NULL;
-    for (route_add(&stop, path, 0); stop; stop = stop->next) {
-        if (!stop->target)
-            continue;
-        char *holder = make_path("%s", stop->path);
-        strrchr(holder, '/')[1] = '\0';
-        refuse_if_writable(launch, variable, holder);
-    }
-}
-
 static int open_own_directory(int parent, const char *name, const char *path)
 {
     struct stat status;
@@ -88,7 +35,7 @@ static void bind_temp(struct launch *launch, struct root *root)
                        launch->roots[BLOB_ROOT_WORKSPACE].path, &temp);
     int base = beneath_open_linkless(temp.base);
     if (base < 0) {
-        refuse_planted_links(launch, "TMPDIR", temp.base);
+        launch_refuse_planted_links(launch, "$TMPDIR", temp.base);
         base = open(temp.base, O_ROOT);
     }
     if (base < 0)
@@ -120,7 +67,7 @@ static int open_xdg(struct launch *launch, enum blob_root which, bool create)
         beneath_open(parent, below ? below : path + 1, create ? BLOB_CREATE_DIRECTORY : 0);
     if (directory >= 0 || errno != ELOOP)
         return directory;
-    refuse_planted_links(launch, places_xdg_name(which), path);
+    launch_refuse_planted_links(launch, make_path("$%s", places_xdg_name(which)), path);
     if (create)
         mkdir(path, 0700);
     return open(path, O_ROOT);
@@ -204,55 +151,4 @@ int launch_open(struct launch *launch, const struct blob_record *record)
     if (opened < 0)
         refuse_or_skip(launch, record, root->descriptor < 0 ? root->error : errno);
     return opened;
-}
-
-static bool grants_workspace(const struct blob *blob)
-{
-    BLOB_EACH (rule, blob, BLOB_RULES)
-        if (rule.root == BLOB_ROOT_WORKSPACE && !rule.size)
-            return true;
-    return false;
-}
-
-static bool is_home_or_above(struct launch *launch, int directory)
-{
-    const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
-    struct stat workspace;
-    must(fstat(directory, &workspace), "examine the workspace");
-    if (home->descriptor >= 0 && is_within(&workspace, home->descriptor))
-        return true;
-    const char *path = launch->roots[BLOB_ROOT_WORKSPACE].path;
-    return places_below(path, home->path ? home->path : "/");
-}
-
-void launch_enter_workspace(struct launch *launch)
-{
-    char path[BLOB_PATH_SIZE];
-    struct blob_record stored = blob_first(&launch->blob, BLOB_WORKSPACE);
-    const char *name = launch->directory ? launch->directory : ".";
-    int directory =
-        stored.data && !launch->directory ? launch_open(launch, &stored) : open(name, O_ROOT);
-    if (directory < 0 || fchdir(directory) < 0 || !getcwd(path, sizeof path))
-        die(STATUS_POLICY, "cannot enter the workspace %s: %s", name, strerror(errno));
-    launch->roots[BLOB_ROOT_WORKSPACE] =
-        (struct root){.tried = true, .descriptor = directory, .path = make_path("%s", path)};
-    if (grants_workspace(&launch->blob) && is_home_or_above(launch, directory))
-        die(STATUS_POLICY,
-            "refusing %s as the workspace: it is /, your home directory or above it; "
-            "work in a project directory",
-            path);
-    const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
-    if (home->may_be_linked)
-        refuse_planted_links(launch, "HOME", home->path);
-}
-
-void launch_rebind_roots(struct launch *launch)
-{
-    for (struct root *root = launch->roots; root < launch->roots + BLOB_ROOT_COUNT; root++) {
-        if (root->tried && root->descriptor >= 0)
-            close(root->descriptor);
-        *root = (struct root){0};
-    }
-    launch->directory = ".";
-    launch_enter_workspace(launch);
 }

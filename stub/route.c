@@ -3,6 +3,7 @@
 #include "stub/places.h"
 #include "stub/runtime.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -92,4 +93,25 @@ unsigned route_marks(const struct route_stop *stops, struct identity file)
     for (; stops; stops = stops->next)
         marks |= identity_equal(stops->identity, file) ? stops->marks : 0;
     return marks;
+}
+
+bool route_is_within(const struct stat *outer, int directory)
+{
+    struct stat ancestor;
+    struct identity previous = {0};
+    char climb[BLOB_PATH_SIZE];
+    memcpy(climb, ".", 2);
+    for (size_t size = 1; size + 4 < sizeof climb; size += 3) {
+        if (fstatat(directory, climb, &ancestor, 0) < 0) {
+            must(errno == EACCES ? 0 : -1, "examine the directories above a root");
+            break;
+        }
+        if (identity_equal(identity_of(&ancestor), identity_of(outer)))
+            return true;
+        if (identity_equal(identity_of(&ancestor), previous))
+            break;
+        previous = identity_of(&ancestor);
+        memcpy(climb + size, "/..", 4);
+    }
+    return false;
 }

@@ -17,3 +17,5 @@ struct route_stop {
 void route_add(struct route_stop **stops, const char *path, unsigned mark);
 /* The marks of the stops at this file, under whatever name. */
 unsigned route_marks(const struct route_stop *stops, struct identity file);
+/* Whether an open directory is `outer`, or lies below it. */
+bool route_is_within(const struct stat *outer, int directory);

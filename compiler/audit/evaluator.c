@@ -89,6 +89,30 @@ static const char *choose_workspace(struct evaluator *evaluator, const char *giv
     return given || !roots_is_too_wide(&evaluator->roots, real) ? real : NULL;
 }
 
+/* The stub refuses a root that is reached through a link in a write grant, unless that is of all.
+ */
+static bool is_planted(const struct evaluator *evaluator, enum blob_root root)
+{
+    const char *named = evaluator->by_name_only ? NULL : evaluator->roots.named[root];
+    text_list links = named ? host_walk(evaluator->host, "/", named).links : (text_list){0};
+    LIST_EACH (link, &links)
+        LIST_EACH (rule, &evaluator->rules)
+            if (rule->item->record.flags & BLOB_WRITE && rule->path && rule->path[1] &&
+                path_within(rule->path, *link))
+                return true;
+    return false;
+}
+
+static void disown_root(struct evaluator *evaluator, enum blob_root root)
+{
+    LIST_EACH (rule, &evaluator->rules) {
+        if (rule->item->record.root == root) {
+            rule->state = RULE_STALE;
+            rule->problem = "its root is reached through a symlink that the policy can write";
+        }
+    }
+}
+
 bool evaluator_bind(struct host *host, const struct decoded *decoded, const char *workspace,
                     struct evaluator *evaluator)
 {
@@ -106,7 +130,7 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
     if (workspace && evaluator->roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
         return report_error(host->report, NOWHERE, "the workspace \"%s\" is not a directory",
                             workspace);
-    isolation_bind_holes(evaluator);
+
     evaluator->rules.items = arena_allocate(host->arena, items->count, sizeof(struct bound_rule));
     LIST_EACH (item, items) {
         struct bound_rule *rule = &evaluator->rules.items[evaluator->rules.count++];
@@ -118,6 +142,10 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
     LIST_EACH (rule, &evaluator->rules)
         if (rule->state == RULE_CREATED)
             revive_rules(evaluator, rule);
+    for (enum blob_root root = BLOB_ROOT_WORKSPACE; root <= BLOB_ROOT_RUNTIME; root++)
+        if (is_planted(evaluator, root))
+            disown_root(evaluator, root);
+    isolation_bind_holes(evaluator);
     return true;
 }
 
@@ -129,7 +157,7 @@ static void consider(struct answer *answer, const struct bound_rule *rule, const
     bool applies =
         (rule->kind == HOST_DIRECTORY || rule->state == RULE_ABSENT || at == answer->real) &&
         !(rule->state == RULE_ABSENT && right == BLOB_WRITE);
-    if (answer->allowed || !applies)
+    if (answer->allowed || !applies || rule->state == RULE_STALE)
         return;
     answer->allowed = rule->item->record.flags & right;
     if (answer->allowed || !answer->decider)

@@ -9,8 +9,9 @@ static void add_hole(struct evaluator *evaluator, const struct item *item, const
         evaluator->by_name_only
             ? (struct host_walk){evaluator_name(evaluator, path), .kind = HOST_DIRECTORY}
             : host_walk(host, "/", path);
-    LIST_PUSH(host->arena, &evaluator->holes,
-              (struct bound_hole){item, walk.real, host_exists(walk.kind)});
+    const struct bound_rule *rule = table_find(&evaluator->by_path, walk.real, strlen(walk.real));
+    bool exists = host_exists(walk.kind) || (rule && rule->state == RULE_CREATED);
+    LIST_PUSH(host->arena, &evaluator->holes, (struct bound_hole){item, walk.real, exists});
     /* The supervisor protects a file that stands where the path needs a directory. */
     if (walk.obstacle && item->record.kind == BLOB_PROTECT &&
         !(item->record.flags & BLOB_HOLE_GLOB))

@@ -25,6 +25,8 @@ static bool destination_open(struct host *host, const char *path, struct destina
     *destination = (struct destination){path, -1};
     if (!path || write_is_stream(path))
         return true;
+    if (!write_spares_inputs(host, path))
+        return false;
     destination->directory = open(path_parent(host->arena, path_join(host->arena, ".", path)),
                                   O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return destination->directory >= 0 ||

@@ -1,5 +1,6 @@
 #include "compiler/host/write.h"
 
+#include "stub/identity.h"
 #include "stub/status.h"
 
 #include <dirent.h>
@@ -53,32 +54,56 @@ const char *write_beside(struct host *host, const char *path, const void *bytes,
     return whole ? name : NULL;
 }
 
-static bool write_in_place(struct host *host, const char *path, int flags, const void *bytes,
-                           size_t size)
+static bool write_in_place(struct host *host, const char *path, const void *bytes, size_t size)
 {
-    int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_TRUNC | flags);
+    int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NOFOLLOW);
     bool whole = (file >= 0 && write_all(file, bytes, size)) || fail(host, path);
     if (file >= 0)
         close(file);
     return whole;
 }
 
+/* Opening such a name again would truncate the file behind it. */
+static int stream_named(const char *path)
+{
+    const char *name = path_name(path);
+    if (text_is_among(path, TEXTS("-", "/dev/stdout", "/dev/stderr")))
+        return text_equal(name, "stderr") ? STDERR_FILENO : STDOUT_FILENO;
+    bool numbered = *name && strlen(name) < 9 && !name[strspn(name, "0123456789")];
+    return numbered &&
+                   (text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/"))
+               ? (int)strtol(name, NULL, 10)
+               : -1;
+}
+
 bool write_is_stream(const char *path)
 {
-    return text_is_among(path, TEXTS("-", "/dev/stdout", "/dev/stderr")) ||
-           text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/");
+    return stream_named(path) >= 0;
+}
+
+bool write_spares_inputs(struct host *host, const char *path)
+{
+    struct stat output, input;
+    if (!path || write_is_stream(path) || lstat(path, &output) < 0 || !S_ISREG(output.st_mode))
+        return true;
+    LIST_EACH (name, &host->inputs)
+        if (stat(*name, &input) == 0 && identity_equal(identity_of(&input), identity_of(&output)))
+            return report_error(
+                host->report, NOWHERE,
+                "%s is an input of this policy, and would be lost; write to another file", path);
+    return true;
 }
 
 bool write_file(struct host *host, const char *path, const void *bytes, size_t size)
 {
-    if (text_equal(path, "-") || text_equal(path, "/dev/stdout"))
-        return write_all(STDOUT_FILENO, bytes, size) || fail(host, "to standard output");
-    if (write_is_stream(path))
-        return write_in_place(host, path, 0, bytes, size);
+    int stream = stream_named(path);
+    if (stream >= 0)
+        return write_all(stream, bytes, size) ||
+               fail(host, stream == STDOUT_FILENO ? "to standard output" : path);
     /* A symlink is replaced, never followed: a sandboxed command may have planted it. */
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
-        return write_in_place(host, path, O_NOFOLLOW, bytes, size);
+        return write_in_place(host, path, bytes, size);
     const char *written = write_beside(host, path, bytes, size);
     if (!written || rename(written, path) == 0)
         return written != NULL;

@@ -9,6 +9,8 @@ bool write_all(int descriptor, const void *bytes, size_t size);
 const char *write_beside(struct host *host, const char *path, const void *bytes, size_t size);
 /* Whether the name stands for a descriptor that we were given. */
 bool write_is_stream(const char *path);
+/* Reports an output, which may be NULL, that is one of the files that were read. */
+bool write_spares_inputs(struct host *host, const char *path);
 /* Replaces `path` whole or not at all. "-" is standard output. */
 bool write_file(struct host *host, const char *path, const void *bytes, size_t size);
 bool write_output(struct host *host, const struct buffer *text);

@@ -73,7 +73,7 @@ static bool gather_folders(struct bubble *bubble, const text_list *paths, folder
     LIST_EACH (path, paths) {
         struct host_walk walk = host_walk(host, "/", host_absolute(host, *path));
         if (walk.kind == HOST_DIRECTORY || !text_ends_with(*path, ".code-workspace")) {
-            LIST_PUSH(host->arena, folders, (struct folder){.path = walk.real});
+            LIST_PUSH(host->arena, folders, (struct folder){walk.real, NULL, walk.links});
             continue;
         }
         if (!folders_read(host, *path, folders))
@@ -84,20 +84,6 @@ static bool gather_folders(struct bubble *bubble, const text_list *paths, folder
             text_concat(host->arena, "?", entry_escape(host->arena, host_absolute(host, *path))),
             NOWHERE);
     }
-    return true;
-}
-
-/* An earlier run could have planted it, to be given whatever it points to. */
-static bool refuse_planted_link(struct bubble *bubble, const struct folder *folder,
-                                const folder_list *folders)
-{
-    LIST_EACH (link, &folder->links)
-        LIST_EACH (other, folders)
-            if (path_within(other->path, *link))
-                return report_failure(bubble->host->report, STATUS_POLICY, NOWHERE,
-                                      "the folder \"%s\" is reached through %s, a symlink that the "
-                                      "command can change; list its real path",
-                                      folder->name, *link);
     return true;
 }
 
@@ -129,7 +115,9 @@ static bool add_folders(struct bubble *bubble, const struct request *request)
         return false;
     const char *ancestor = folders.count ? folders.items[0].path : "/";
     LIST_EACH (folder, &folders) {
-        if (!refuse_planted_link(bubble, folder, &folders) || !add_folder(bubble, &roots, folder))
+        policy_trust_links(bubble->arena, &bubble->policy->links, &folder->links,
+                           text_concat(bubble->arena, "the folder ", folder->path));
+        if (!add_folder(bubble, &roots, folder))
             return false;
         while (!path_within(ancestor, folder->path))
             ancestor = path_parent(bubble->arena, ancestor);
@@ -169,7 +157,10 @@ bool merge_bubble(struct host *host, const struct request *request, struct polic
                                       *file->value == '/' ? path_name(file->value) : file->value),
                             request_has(request, SETTING_STRICT)};
     if (policy->portable || policy->target != BLOB_NATIVE_TARGET ||
-        layer_find(request->flags, SETTING_PROFILE) || layer_find(request->flags, SETTING_SANDBOX))
+        layer_find(request->flags, SETTING_PROFILE) ||
+        layer_find(request->flags, SETTING_SANDBOX) ||
+        layer_find(policy->overrides, SETTING_PROFILE) ||
+        layer_find(policy->overrides, SETTING_SANDBOX))
         return report_error(host->report, NOWHERE,
                             "a bubble is compiled for this machine, and takes no profile, "
                             "--sandbox, --portable or --target");

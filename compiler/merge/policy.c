@@ -27,6 +27,13 @@ bool policy_uses_profile(const struct policy *policy, const char *name)
     return false;
 }
 
+void policy_trust_links(struct arena *arena, trusted_link_list *list, const text_list *links,
+                        const char *leads_to)
+{
+    LIST_EACH (link, links)
+        LIST_PUSH(arena, list, (struct trusted_link){*link, leads_to});
+}
+
 static void remove_text(text_list *list, const char *text)
 {
     size_t kept = 0;

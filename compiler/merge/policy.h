@@ -51,6 +51,13 @@ struct endpoint {
 
 typedef LIST(struct endpoint) endpoint_list;
 
+/* A symlink that was followed on the user's word, and so must be beyond the command's reach. */
+struct trusted_link {
+    const char *path, *leads_to; /* the second describes what it was on the way to */
+};
+
+typedef LIST(struct trusted_link) trusted_link_list;
+
 struct view_step {
     enum blob_view kind;
     const char *path; /* an entry; for BLOB_VIEW_TEXT, the text itself */
@@ -78,6 +85,7 @@ struct policy {
     setting_list entries, path_variables;
     setting_list holes; /* protect, hide and unix */
     LIST(struct view_step) view;
+    trusted_link_list links;
     const char *bubble_file, *copied_secret; /* the second names a variable that a line copies */
     LIST(struct variable_rule) environment;  /* in the order that the stub tries them */
     struct verdict network, unix_sockets, loopback;
@@ -97,6 +105,8 @@ bool policy_merge(struct host *host, const struct request *request, const struct
 bool policy_merge_for(struct host *host, const struct request *request, const struct config *config,
                       enum blob_target target, struct policy *policy);
 
+void policy_trust_links(struct arena *arena, trusted_link_list *list, const text_list *links,
+                        const char *leads_to);
 bool policy_is_on(const struct policy *policy, enum setting_key key);
 bool policy_grants_workspace(const struct policy *policy);
 /* NULL if there is none. */

@@ -239,9 +239,9 @@ text_list entries_texts(struct resolver *resolver, const struct setting *setting
 {
     text_list texts = {0};
     if (setting->layer->kind == LAYER_FLAGS)
-        return (setting->key == SETTING_PROTECT || setting->key == SETTING_HIDE
-                    ? flags_holes
-                    : flags_entries)(resolver, setting->value);
+        return setting->key == SETTING_PROTECT || setting->key == SETTING_HIDE
+                   ? flags_holes(resolver, setting)
+                   : flags_entries(resolver, setting->value);
     LIST_PUSH(resolver->arena, &texts, setting->value);
     return texts;
 }
@@ -262,6 +262,14 @@ static const char *with_wildcards(struct expansion *expansion, bool *is_glob)
         if (!expansion->text.bytes[i])
             expansion->text.bytes[i] = '*';
     return buffer_text(&expansion->text) + strspn(buffer_text(&expansion->text), "/");
+}
+
+static bool passes_writable_link(const struct resolver *resolver, const struct host_walk *walk)
+{
+    LIST_EACH (link, &walk->links)
+        if (coverage_at(&resolver->writable, path_parent(resolver->arena, *link)))
+            return true;
+    return false;
 }
 
 bool entries_expand_plain(struct resolver *resolver, const struct setting *setting,
@@ -285,9 +293,16 @@ bool entries_expand_plain(struct resolver *resolver, const struct setting *setti
     place.path =
         path_join(resolver->arena, place.path, with_wildcards(&expansion, &entry->is_glob));
     if (strstr(place.path, "..") && resolver->roots->real[place.root] &&
-        !resolver->policy->portable)
-        place = roots_place(resolver->roots,
-                            roots_walk(resolver->host, resolver->roots, place).real, place.root);
+        !resolver->policy->portable) {
+        struct host_walk walk = roots_walk(resolver->host, resolver->roots, place);
+        /* The launch pins the way to a hole, and would never see this part of it. */
+        if (passes_writable_link(resolver, &walk))
+            return report_failure(resolver->report, STATUS_POLICY, setting->where,
+                                  "%s %s: \"..\" is mixed with a symlink that the command can "
+                                  "change; write it without",
+                                  setting->name, text);
+        place = roots_place(resolver->roots, walk.real, place.root);
+    }
     entry->place = (struct place){place.root, path_tidy(resolver->arena, place.path)};
     return !path_within("..", entry->place.path) ||
            report_error(resolver->report, setting->where, "\"%s\" leads out of its root", text);

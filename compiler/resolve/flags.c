@@ -10,29 +10,29 @@ struct place flags_directory(struct resolver *resolver)
     return roots_place(resolver->roots, directory, usable ? BLOB_ROOT_WORKSPACE : BLOB_ROOT_HOME);
 }
 
-/* Whether a command could have made a name in the path, so that a comma or a wildcard reads as
+/* How many names in the path a command could have made, so that a comma or a wildcard reads as
  * text. */
-static bool could_be_planted(struct resolver *resolver, const char *path)
+static size_t plantable_names(struct resolver *resolver, const char *path)
 {
     const char *workspace = resolver->policy->portable ? host_absolute(resolver->host, "")
                                                        : resolver->result->workspace;
+    size_t count = 0;
     for (; path[1]; path = path_parent(resolver->arena, path)) {
         const char *directory =
             strpbrk(path_name(path), ",*")
                 ? host_walk(resolver->host, "/", path_parent(resolver->arena, path)).real
                 : NULL;
-        if (directory &&
-            (coverage_at(&resolver->writable, directory) || path_within(workspace, directory)))
-            return true;
+        count += directory &&
+                 (coverage_at(&resolver->writable, directory) || path_within(workspace, directory));
     }
-    return false;
+    return count;
 }
 
 static bool exists(struct resolver *resolver, const char *path)
 {
     path = host_absolute(resolver->host, path);
     return host_exists(host_walk(resolver->host, "/", path).kind) &&
-           !(resolver->wary && could_be_planted(resolver, path));
+           !(resolver->doubt_from && plantable_names(resolver, path) >= resolver->doubt_from);
 }
 
 static size_t literal_size(struct resolver *resolver, const char *path)
@@ -94,14 +94,30 @@ text_list flags_entries(struct resolver *resolver, const char *value)
     return entries;
 }
 
-text_list flags_holes(struct resolver *resolver, const char *value)
+static bool is_plain_entry(const struct resolver *resolver, const struct setting *flag,
+                           const char *text)
 {
-    text_list entries = flags_entries(resolver, value);
-    resolver->wary = true;
-    text_list others = flags_entries(resolver, value);
-    resolver->wary = false;
-    LIST_EACH (other, &others)
-        if (**other && !text_list_has(&entries, *other))
-            LIST_PUSH(resolver->arena, &entries, text_concat(resolver->arena, "?", *other));
+    struct report silent = report_start(resolver->arena, "");
+    struct resolver trial = *resolver;
+    trial.report = &silent;
+    return entries_expand_plain(&trial, flag, text, &(struct plain_entry){0});
+}
+
+text_list flags_holes(struct resolver *resolver, const struct setting *flag)
+{
+    text_list entries = flags_entries(resolver, flag->value),
+              seen = flags_entries(resolver, flag->value);
+    size_t most =
+        strpbrk(flag->value, ",*")
+            ? text_split(resolver->arena, host_absolute(resolver->host, flag->value), '/').count
+            : 0;
+    for (resolver->doubt_from = most; resolver->doubt_from; resolver->doubt_from--) {
+        text_list others = flags_entries(resolver, flag->value);
+        LIST_EACH (other, &others) {
+            if (!text_list_has(&seen, *other) && is_plain_entry(resolver, flag, *other))
+                LIST_PUSH(resolver->arena, &entries, text_concat(resolver->arena, "?", *other));
+            LIST_PUSH(resolver->arena, &seen, *other);
+        }
+    }
     return entries;
 }

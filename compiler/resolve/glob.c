@@ -3,8 +3,17 @@
 #include "compiler/resolve/resolver.h"
 #include "stub/places.h"
 
+#include <errno.h>
+
 /* Links can make a small tree endless. */
 enum { MOST_VISITS = 4 * RESOLUTION_MOST_GRANTS };
+
+/* An earlier run may have written there, and then shut the directory so that we would not know. */
+static void note_unseen(struct resolver *resolver, const struct finding *wanted, const char *real)
+{
+    if (wanted->flags & BLOB_WRITE)
+        coverage_add(resolver->arena, &resolver->writable, real, BLOB_WRITE);
+}
 
 static void add_match(struct resolver *resolver, struct finding wanted, bool directories_only)
 {
@@ -13,6 +22,8 @@ static void add_match(struct resolver *resolver, struct finding wanted, bool dir
     struct finding finding = findings_look(resolver, wanted);
     if (directories_only ? finding.kind == HOST_DIRECTORY : host_exists(finding.kind))
         findings_add(resolver, finding);
+    else if (finding.kind == HOST_HIDDEN)
+        note_unseen(resolver, &wanted, finding.real);
 }
 
 struct segment {
@@ -46,6 +57,8 @@ static void descend(struct resolver *resolver, struct finding wanted, const char
     const char *real = roots_walk(resolver->host, resolver->roots, wanted.place).real;
     text_list names = host_list_some(resolver->host, real, matches,
                                      &(struct segment){segment, rest ? rest : end, visits});
+    if (errno == EACCES)
+        note_unseen(resolver, &wanted, real);
     findings_add_witness(resolver, &wanted, real);
     LIST_EACH (name, &names) {
         if (*visits > MOST_VISITS || resolver->result->findings.count > RESOLUTION_MOST_GRANTS)

@@ -39,6 +39,7 @@ static bool bind_workspace(struct resolver *resolver)
                report_hint(resolver->report, "a command goes after --");
     }
     resolver->result->workspace = walk.real;
+    policy_trust_links(resolver->arena, &resolver->links, &walk.links, "the workspace");
     roots_bind(resolver->host, walk.real, resolver->roots);
     if (given)
         resolver->result->stored_workspace =
@@ -177,7 +178,7 @@ bool resolve(struct host *host, const struct policy *policy, enum purpose purpos
     grant_program_needs(&resolver);
     /* In a view the command is whatever is found there, and brings no grants of its own. */
     if (!(policy->view.count ? layout_view(&resolver) : programs_grant_command(&resolver)) ||
-        !holes_find(&resolver))
+        !holes_find(&resolver) || !tampering_check(&resolver))
         return false;
     advice_give(&resolver);
     return true;

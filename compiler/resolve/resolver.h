@@ -16,7 +16,9 @@ struct resolver {
     struct coverage writable; /* by real path; errs on the wide side */
     struct table programs;    /* real paths whose needs have been granted */
     struct source loader_cache;
-    bool wary; /* flags.c: a name that a command could have made does not count as existing */
+    trusted_link_list links; /* beside the policy's */
+    /* flags.c: a path with this many names that a command could have made counts as missing. */
+    size_t doubt_from;
 };
 
 /* variables.c */
@@ -39,8 +41,8 @@ bool variables_accept_path(struct resolver *resolver, const char *path, struct p
 
 /* flags.c: the entries that one flag's value stands for. */
 text_list flags_entries(struct resolver *resolver, const char *value);
-/* For a hole, both readings: or one run could uncover it for the next, by making a file "*.pem". */
-text_list flags_holes(struct resolver *resolver, const char *value);
+/* For a hole, every reading: or one run could uncover it for the next, by making a file "*.pem". */
+text_list flags_holes(struct resolver *resolver, const struct setting *flag);
 /* Where a relative path on the command line starts from. */
 struct place flags_directory(struct resolver *resolver);
 
@@ -98,6 +100,10 @@ struct finding programs_need(struct resolver *resolver, const struct finding *pa
 
 /* libraries.c */
 void libraries_grant(struct resolver *resolver, const struct finding *program);
+
+/* tampering.c: refuses inputs that decide what is granted, if an earlier run could have set them.
+ */
+bool tampering_check(struct resolver *resolver);
 
 /* advice.c: warnings about a policy that is valid and probably not what was meant. */
 void advice_give(struct resolver *resolver);

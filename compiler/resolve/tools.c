@@ -5,6 +5,8 @@
 
 #include "compiler/host/run.h"
 
+#include <errno.h>
+
 enum { TIME_LIMIT_MS = 10000, LARGEST_SETTINGS = 1 << 20 };
 
 #define R_PRINTS(expression)                                                                       \
@@ -69,11 +71,15 @@ static void add_paths(struct host *host, const char *text, char separator,
 
 /* All these files have one `key = value` a line. They may hold tokens too, so they are never
  * quoted. */
-static const char *read_setting(struct host *host, const char *path, const char *key)
+static const char *read_setting(struct host *host, const char *path, const char *key,
+                                struct tool_answer *answer)
 {
     struct source source;
     const char *found = NULL;
-    host_read(host, path, LARGEST_SETTINGS, &source);
+    int error = host_read(host, path, LARGEST_SETTINGS, &source);
+    /* Any command can shut the file, and must not get the default place by that. */
+    if (error == EACCES && !host_sandbox_hides(path, error))
+        answer->problem = text_concat(host->arena, path, " cannot be read");
     text_list lines = text_split(host->arena, source.text, '\n');
     LIST_EACH (line, &lines) {
         const char *equals = strchr(*line, '=');
@@ -97,11 +103,11 @@ static void ask_settings(struct host *host, const struct roots *roots,
             add_paths(host, host_variable(host, query->variables[i]), ':', answer);
     if (!answer->count && query->key && roots->real[query->file.root]) {
         const char *file = roots_walk(host, roots, query->file).real,
-                   *value = read_setting(host, file, query->key);
+                   *value = read_setting(host, file, query->key, answer);
         add_paths(host, value ? value : "", ':', answer);
         answer->witness = answer->count ? file : NULL;
     }
-    if (!answer->count && query->usual.path)
+    if (!answer->count && !answer->problem && query->usual.path)
         answer->places[answer->count++] = query->usual;
 }
 
@@ -111,8 +117,9 @@ static void derive_for_go(struct host *host, const struct roots *roots,
 {
     if (text_equal(query->name, "go:modcache")) {
         ask_settings(host, roots, tools_find(host->report, "go:path", NOWHERE), answer);
-        answer->places[0].path = path_join(host->arena, answer->places[0].path, "pkg/mod");
-        answer->count = 1;
+        answer->count = answer->count > 0;
+        if (answer->count)
+            answer->places[0].path = path_join(host->arena, answer->places[0].path, "pkg/mod");
         return;
     }
     const char *go = run_find(host, host_variable(host, "PATH"), "go");
@@ -178,7 +185,7 @@ struct tool_answer tools_ask(struct host *host, const struct roots *roots,
         ask_program(host, query, &answer);
     else
         ask_settings(host, roots, query, &answer);
-    if (query->method == BY_GO_SETTINGS && !answer.count)
+    if (query->method == BY_GO_SETTINGS && !answer.count && !answer.problem)
         derive_for_go(host, roots, query, &answer);
     if (text_equal(query->name, "xcode:app") && answer.count) {
         const char *path = answer.places[0].path, *bundle = strstr(path, ".app/");

@@ -35,9 +35,16 @@ bool variables_accept_path(struct resolver *resolver, const char *path, struct p
         return false;
     path = path_tidy(resolver->arena, path);
     *place = roots_place(resolver->roots, path, BLOB_ROOT_HOME);
-    return !roots_is_too_wide(resolver->roots, path) &&
-           (resolver->policy->portable ||
-            !roots_is_too_wide(resolver->roots, host_walk(resolver->host, "/", path).real));
+    if (roots_is_too_wide(resolver->roots, path) || resolver->policy->portable)
+        return !roots_is_too_wide(resolver->roots, path);
+    struct host_walk walk = host_walk(resolver->host, "/", path);
+    if (!roots_is_too_wide(resolver->roots, walk.real))
+        return true;
+    /* Ignoring it brings in a fallback, which a link must not be able to choose. */
+    policy_trust_links(resolver->arena, &resolver->links, &walk.links,
+                       text_concat(resolver->arena, "a tool's directory, ",
+                                   text_concat(resolver->arena, path, ",")));
+    return false;
 }
 
 static bool define(struct resolver *resolver, const struct setting *setting)

@@ -6,6 +6,7 @@
 #include "stub/status.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct changes {
@@ -130,6 +131,19 @@ static bool restore(const struct scratch *scratch, const struct changes *changes
     return copy_all(scratch, &touched, saved, scratch->origin);
 }
 
+/* git makes each file anew, and knows only whether it is executable. A private one must stay so. */
+static void keep_mode(const char *path, const char *saved)
+{
+    struct stat before, now;
+    if (lstat(saved, &before) < 0 || lstat(path, &now) < 0 || !S_ISREG(before.st_mode) ||
+        !S_ISREG(now.st_mode))
+        return;
+    mode_t mode = before.st_mode & 0777;
+    if ((mode ^ now.st_mode) & S_IXUSR)
+        mode = now.st_mode & S_IXUSR ? mode | (mode & 0444) >> 2 : mode & 0666;
+    chmod(path, mode);
+}
+
 bool scratch_apply(const struct scratch *scratch, const char *tree, const char *patch)
 {
     struct host *host = scratch->host;
@@ -145,6 +159,9 @@ bool scratch_apply(const struct scratch *scratch, const char *tree, const char *
         copied && scratch_git(scratch, GIT_IN_ORIGIN, TEXTS("apply", "--whitespace=nowarn", patch));
     if (copied && !applied && !restore(scratch, &changes, saved))
         return report_hint(host->report, "your files, as they were, are in %s", saved);
+    for (size_t i = 0; applied && i < changes.replaced.count; i++)
+        keep_mode(path_join(host->arena, scratch->origin, changes.replaced.items[i]),
+                  path_join(host->arena, saved, changes.replaced.items[i]));
     write_remove_tree(host, saved);
     return applied;
 }

@@ -25,10 +25,8 @@ static bool copy_file(const char *source, int directory, const char *name,
         return readlink(source, target, sizeof target - 1) > 0 &&
                symlinkat(target, directory, name) == 0;
     int from = open(source, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-    int to = from < 0 ? -1
-                      : openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                               status->st_mode & 0777);
-    bool copied = to >= 0 && copy_bytes(from, to);
+    int to = from < 0 ? -1 : openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool copied = to >= 0 && fchmod(to, status->st_mode & 0777) == 0 && copy_bytes(from, to);
     int error = errno;
     close(from);
     errno = error;

@@ -3,6 +3,7 @@
 #include "compiler/scratch/scratch.h"
 #include "stub/beneath.h"
 #include "stub/blob.h"
+#include "stub/places.h"
 #include "stub/status.h"
 
 #include <errno.h>
@@ -66,6 +67,26 @@ static bool is_hidden(const struct scratch *scratch, const char *path)
     return false;
 }
 
+/* git passes over these if it may not read them, and any command can shut them. The files that they
+ * ignore would then be carried over. */
+static bool ignores_are_readable(const struct scratch *scratch)
+{
+    struct host *host = scratch->host;
+    char config[BLOB_PATH_SIZE] = "/nonexistent";
+    const char *own =
+        scratch_git_line(scratch, GIT_IN_ORIGIN, TEXTS("config", "--path", "core.excludesFile"));
+    places_locate(host->environment, BLOB_LINUX_X86_64, BLOB_ROOT_CONFIG, config);
+    for (const char *const *name = TEXTS(
+             host_expand_home(host, "~/.gitconfig"), path_join(host->arena, config, "git/config"),
+             ".git/info/exclude", own ? own : path_join(host->arena, config, "git/ignore"));
+         *name; name++)
+        if (access(path_join(host->arena, scratch->origin, *name), R_OK) < 0 && errno == EACCES)
+            return report_failure(host->report, STATUS_SETUP, NOWHERE,
+                                  "cannot read %s, so git cannot tell which files it ignores",
+                                  *name);
+    return true;
+}
+
 static bool carry_changes(struct scratch *scratch)
 {
     const struct buffer *changes =
@@ -75,6 +96,8 @@ static bool carry_changes(struct scratch *scratch)
     if (!changes || !changes->size)
         return changes || report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
                                          "git status failed in %s", scratch->origin);
+    if (memmem(changes->bytes, changes->size, "?? ", 3) && !ignores_are_readable(scratch))
+        return false;
     int clone = open(scratch->clone, O_NAME_ONLY);
     bool carried = true;
     text_list entries = {0}, paths = {0};
@@ -123,15 +146,17 @@ static bool make_covered_directories(const struct scratch *scratch)
     return true;
 }
 
-/* Hard links would let the command change the origin's objects. */
+/* Hard links would let the command change the origin's objects. Line ends are left alone, since our
+ * snapshots, which ignore the user's settings, would take every converted file for changed. */
 static bool fill(struct scratch *scratch)
 {
     struct host *host = scratch->host;
     struct source config;
-    struct run run = scratch_git_command(scratch, GIT_IN_ORIGIN,
-                                         TEXTS("-c", "advice.detachedHead=false", "clone",
-                                               "--quiet", "--no-hardlinks", "--dissociate", "--",
-                                               scratch->origin, scratch->clone));
+    struct run run =
+        scratch_git_command(scratch, GIT_IN_ORIGIN,
+                            TEXTS("-c", "advice.detachedHead=false", "-c", "core.autocrlf=false",
+                                  "-c", "core.eol=lf", "clone", "--quiet", "--no-hardlinks",
+                                  "--dissociate", "--", scratch->origin, scratch->clone));
     run.progress = text_concat(host->arena, "cloning ", text_escape(host->arena, scratch->origin));
     if (run_program(host, &run) != 0)
         return report_failure(host->report, STATUS_SETUP, NOWHERE,

@@ -82,14 +82,14 @@ static bool has_file(const struct scratch *scratch, const char *path)
     return found;
 }
 
-/* Makes the snapshot agree with the clone at these paths, whether or not they are ignored. */
-static bool stage(const struct scratch *scratch, const text_list *paths)
+/* With "--add", makes the snapshot agree with the clone at these paths, ignored or not. */
+static bool update_index(const struct scratch *scratch, const char *option, const text_list *paths)
 {
     enum { BATCH_BYTES = 32768 };
     struct arena *arena = scratch->host->arena;
     for (size_t next = 0; next < paths->count;) {
         struct run run = scratch_git_command(scratch, GIT_IN_SNAPSHOT,
-                                             TEXTS("update-index", "--add", "--replace"));
+                                             TEXTS("update-index", option, "--replace"));
         for (size_t size = 0; next < paths->count && size < BATCH_BYTES; next++) {
             const char *path = paths->items[next];
             LIST_PUSH(arena, &run.arguments,
@@ -119,7 +119,7 @@ const char *scratch_first_snapshot(const struct scratch *scratch, const text_lis
 {
     return finish_snapshot(scratch,
                            scratch_git(scratch, GIT_IN_SNAPSHOT, TEXTS("read-tree", "HEAD")) &&
-                               stage(scratch, changed));
+                               update_index(scratch, "--add", changed));
 }
 
 /* A carried file that is now ignored would look deleted, and a pull would delete the user's. */
@@ -133,7 +133,7 @@ static bool stage_newly_ignored(const struct scratch *scratch)
     for (size_t at = 0; missing && at < missing->size; at += strlen(missing->bytes + at) + 1)
         if (has_file(scratch, missing->bytes + at))
             LIST_PUSH(scratch->host->arena, &paths, missing->bytes + at);
-    return missing && stage(scratch, &paths);
+    return missing && update_index(scratch, "--add", &paths);
 }
 
 /* git lists each as one name that ends with a slash. */
@@ -153,14 +153,27 @@ static bool list_new_repositories(const struct scratch *scratch, enum git_side s
 static bool stage_all_but_repositories(const struct scratch *scratch)
 {
     text_list repositories = {0};
-    struct run run =
-        scratch_git_command(scratch, GIT_IN_SNAPSHOT, TEXTS("add", "--all", "--", "."));
+    struct run run = scratch_git_command(scratch, GIT_IN_SNAPSHOT, TEXTS("add", "--all", "--"));
     if (!list_new_repositories(scratch, GIT_IN_SNAPSHOT, &repositories))
         return false;
     LIST_EACH (path, &repositories)
         LIST_PUSH(scratch->host->arena, &run.arguments,
                   text_concat(scratch->host->arena, ":(exclude,literal)", *path));
     return run_program(scratch->host, &run) == 0;
+}
+
+/* The command can mark a file so that git overlooks its changes. A marked one that is missing stays
+ * so, or a sparse checkout would look like deletions. */
+static bool unmark_files(const struct scratch *scratch)
+{
+    const struct buffer *entries =
+        scratch_git(scratch, GIT_IN_SNAPSHOT, TEXTS("ls-files", "-v", "-z"));
+    text_list marked = {0};
+    for (size_t at = 0; entries && at + 2 < entries->size; at += strlen(entries->bytes + at) + 1)
+        if (strchr("hsS", entries->bytes[at]) && has_file(scratch, entries->bytes + at + 2))
+            LIST_PUSH(scratch->host->arena, &marked, entries->bytes + at + 2);
+    return entries && update_index(scratch, "--no-assume-unchanged", &marked) &&
+           update_index(scratch, "--no-skip-worktree", &marked);
 }
 
 /* A hard link keeps the index's own time, by which git knows which entries to distrust. git never
@@ -172,7 +185,8 @@ const char *scratch_snapshot(const struct scratch *scratch)
     bool ready = linkat(AT_FDCWD, path_join(scratch->host->arena, scratch->clone, ".git/index"),
                         AT_FDCWD, index, 0) == 0 ||
                  scratch_git(scratch, GIT_IN_SNAPSHOT, TEXTS("read-tree", "HEAD"));
-    return finish_snapshot(scratch, ready && stage_all_but_repositories(scratch) &&
+    return finish_snapshot(scratch, ready && unmark_files(scratch) &&
+                                        stage_all_but_repositories(scratch) &&
                                         stage_newly_ignored(scratch));
 }
 

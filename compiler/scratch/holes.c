@@ -68,15 +68,23 @@ bool scratch_survey_holes(struct scratch *scratch, const struct request *request
                           struct compilation *compilation)
 {
     struct host *host = scratch->host;
+    struct policy *policy = &compilation->policy;
     struct compilation at_top = *compilation, at_start = *compilation;
-    const char *given = compilation->policy.workspace;
-    if (!compilation->policy.holes.count)
+    const char *start =
+        host_walk(host, "/", host_absolute(host, policy->workspace ? policy->workspace : "")).real;
+    if (!policy->holes.count)
         return true;
     at_top.policy.workspace = scratch->origin;
-    at_top.policy.command.count = at_start.policy.command.count = at_start.policy.entries.count = 0;
-    at_start.policy.holes_checked = true;
-    return survey(scratch, request, at_top, &compilation->policy) &&
-           (text_equal(host_walk(host, "/", host_absolute(host, given ? given : "")).real,
-                       scratch->origin) ||
-            survey(scratch, request, at_start, &compilation->policy));
+    at_top.policy.command.count = at_start.policy.command.count = 0;
+    if (text_equal(start, scratch->origin))
+        return survey(scratch, request, at_top, policy);
+    /* What the policy requires may be in either place. */
+    struct report before = *host->report;
+    bool met_at_start = survey(scratch, request, at_start, policy);
+    *host->report = before;
+    struct policy *other = met_at_start ? &at_top.policy : &at_start.policy;
+    other->entries.count = 0;
+    other->holes_checked = true;
+    return survey(scratch, request, at_top, policy) &&
+           (met_at_start || survey(scratch, request, at_start, policy));
 }

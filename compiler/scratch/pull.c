@@ -5,6 +5,8 @@
 #include "compiler/scratch/scratch.h"
 #include "stub/status.h"
 
+#include <unistd.h>
+
 struct pull {
     struct scratch *scratch;
     const char *commit, *tree;       /* the scratch's HEAD, and its files */
@@ -78,6 +80,19 @@ static bool take_history(const struct pull *pull)
                               pull->old_head)));
 }
 
+/* Aborting it would take what we pulled along. */
+static bool is_in_mid_operation(const struct scratch *scratch)
+{
+    const char *git =
+        scratch_git_line(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--absolute-git-dir"));
+    for (const char *const *name =
+             TEXTS("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "rebase-merge");
+         git && *name; name++)
+        if (access(path_join(scratch->host->arena, git, *name), F_OK) == 0)
+            return true;
+    return false;
+}
+
 static bool refuse(const struct scratch *scratch, const char *why)
 {
     struct report *report = scratch->host->report;
@@ -98,6 +113,10 @@ bool scratch_pull(struct scratch *scratch)
             scratch_git_line(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--verify", "HEAD"))};
     if (!pull.commit || !pull.tree || !pull.old_head)
         return refuse(scratch, "git cannot read the scratch or its origin");
+    if (is_in_mid_operation(scratch))
+        return report_failure(
+            scratch->host->report, STATUS_FINDING, NOWHERE,
+            "the origin is in the middle of a merge or a rebase; finish that, and pull again");
     /* The merge would bring in older commits, whose changes the patch does not have. */
     if (!text_equal(pull.commit, scratch->base_commit) &&
         !is_ancestor(scratch, scratch->base_commit, pull.old_head))
@@ -118,11 +137,10 @@ bool scratch_pull(struct scratch *scratch)
         return false;
     scratch_git(scratch, GIT_IN_CLONE, TEXTS("update-ref", "refs/bulle/base", pull.tree));
     report_note(scratch->host->report,
-                "%s %s; other branches, stashes and ignored files stay in the scratch until: bulle "
-                "scratch wipe %s",
+                "%s %s; ignored files stay in the scratch until: bulle scratch wipe %s",
                 pull.patch || pull.new_head != pull.old_head ? "pulled into" : "nothing new for",
                 scratch->origin, scratch->id);
-    return !scratch_note_left_out(scratch) ||
+    return !scratch_note_unpulled(scratch) ||
            report_failure(scratch->host->report, STATUS_FINDING, NOWHERE,
                           "not all was pulled; copy what you need before you wipe the scratch");
 }

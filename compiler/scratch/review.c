@@ -21,13 +21,23 @@ static bool print_patch(struct host *host, const struct buffer *patch)
     return write_output(host, &shown);
 }
 
-static void note_commits(const struct scratch *scratch, const char *what, const char *const *words)
+static bool note_commits(const struct scratch *scratch, const char *what, const char *const *words)
 {
     const struct buffer *log = scratch_git(scratch, GIT_IN_CLONE, words);
     text_list lines = text_split(scratch->host->arena, log ? buffer_text(log) : "", '\n');
     LIST_EACH (line, &lines)
         if (**line)
             report_note(scratch->host->report, "%s: %s", what, *line);
+    return log && log->size;
+}
+
+bool scratch_note_unpulled(const struct scratch *scratch)
+{
+    bool any = note_commits(scratch, "on another branch",
+                            TEXTS("log", "--format=%h %s%d", "--branches", "--not", "HEAD",
+                                  "--remotes", scratch->base_commit, "--"));
+    any |= note_commits(scratch, "stash", TEXTS("stash", "list"));
+    return scratch_note_left_out(scratch) || any;
 }
 
 bool scratch_diff(struct scratch *scratch)
@@ -42,13 +52,10 @@ bool scratch_diff(struct scratch *scratch)
                                       "git cannot compare the scratch; its files are in %s",
                                       scratch->clone);
     bool printed = print_patch(scratch->host, patch);
-    scratch_note_left_out(scratch);
+
     note_commits(scratch, "new commit",
                  TEXTS("log", "--format=%h %s", "HEAD", "--not", scratch->base_commit, "--"));
-    note_commits(scratch, "on another branch",
-                 TEXTS("log", "--format=%h %s%d", "--branches", "--not", "HEAD", "--remotes",
-                       scratch->base_commit, "--"));
-    note_commits(scratch, "stash", TEXTS("stash", "list"));
+    scratch_note_unpulled(scratch);
     return printed;
 }
 

@@ -80,6 +80,9 @@ const char *scratch_first_snapshot(const struct scratch *scratch, const text_lis
 
 /* review.c and pull.c: these take a disarmed scratch. */
 bool scratch_diff(struct scratch *scratch);
+/* Names the work that a pull does not bring, short of ignored files. Returns whether there is any.
+ */
+bool scratch_note_unpulled(const struct scratch *scratch);
 bool scratch_shell(struct scratch *scratch);
 bool scratch_wipe(struct scratch *scratch);
 bool scratch_pull(struct scratch *scratch);

@@ -6,7 +6,7 @@
 struct folder {
     const char *path; /* absolute */
     const char *name; /* of its link; NULL for a folder that was named by itself */
-    text_list links;  /* the symlinks that led to it from the file */
+    text_list links;  /* the symlinks that led to it */
 };
 
 typedef LIST(struct folder) folder_list;

@@ -43,7 +43,7 @@ static void find_matches(struct census *census, const char *directory, const cha
         descend_if_matching(pattern, &search);
 }
 
-struct census appeared_take_census(struct launch *launch)
+static struct census take_census(struct launch *launch)
 {
     struct census census = {0};
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES) {
@@ -58,6 +58,19 @@ struct census appeared_take_census(struct launch *launch)
         census.can_grow |= hole.flags & BLOB_HOLE_GLOB || census.present == before;
     }
     return census;
+}
+
+/* What the launch creates is there in time to be covered. */
+struct census appeared_begin(struct launch *launch)
+{
+    BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
+        int made = rule.flags & BLOB_CREATE && launch->blob.counts[BLOB_HOLES]
+                       ? launch_open(launch, &rule)
+                       : -1;
+        if (made >= 0)
+            close(made);
+    }
+    return take_census(launch);
 }
 
 static bool is_listed(const struct path_list *list, const char *path)
@@ -79,7 +92,7 @@ static const char *printable(const char *path)
 
 void appeared_report(struct launch *launch, struct census before)
 {
-    const struct path_list *now = before.can_grow ? appeared_take_census(launch).present : NULL;
+    const struct path_list *now = before.can_grow ? take_census(launch).present : NULL;
     for (; now; now = now->next)
         if (!is_listed(before.present, now->path) && !is_listed(now->next, now->path))
             say("warning: %s appeared during the run, so it was not guarded; review it before "

@@ -82,7 +82,7 @@ int main(int count, char **arguments, char **environment)
     if (supervisor.timeout)
         plan_tree(&supervisor);
     supervisor.pid_namespace |= launch->blob.counts[BLOB_VIEW] > 0;
-    supervisor.holes = appeared_take_census(launch);
+    supervisor.holes = appeared_begin(launch);
     if (launch->blob.counts[BLOB_HOSTS])
         proxy_start(launch, &supervisor.proxy);
     isolate_enter(&supervisor);

@@ -93,5 +93,5 @@ void holes_cut(struct launch *launch, bool may_be_missing);
 void path_list_add(struct path_list **list, const char *path);
 
 /* appeared.c */
-struct census appeared_take_census(struct launch *launch);
+struct census appeared_begin(struct launch *launch);
 void appeared_report(struct launch *launch, struct census before);

@@ -147,7 +147,7 @@ inside() {
     rmdir sub
     ln -s "$OUTSIDE" sub
     exits 4 inside true p.code-workspace
-    says "list its real path"
+    says "name its real path"
 }
 
 @test "a hole holds under every name that a bind gives it, and why agrees" {
@@ -224,6 +224,7 @@ inside() {
     works inside "ulimit -n; echo \${GIVEN-unset}; test ! -e '$OUTSIDE'"
     prints_exactly $'77\nunset'
     works inside 'cat key' --no-defaults
+    exits 2 bullec --bubble "$HOME/$CONF" -c sandbox_policy=read-only -o "$BLOB"
 }
 
 @test "why knows that a socket in a read-only bind works below a fresh directory only" {

@@ -273,3 +273,21 @@ compile() {
     says "could start at either"
     works bullec tool work --portable --hide '$WORKSPACE/key' -o "$BLOB"
 }
+
+@test "every reading of a hole is covered, and one that makes no sense is passed over" {
+    needs_namespaces
+    mkdir one,two
+    touch one,two/key.pem 'one,two/*.pem' a,+b 'a**b'
+    denied bulle tool --hide 'one,two/*.pem' -- cat one,two/key.pem
+    denied bulle tool --hide a,+b -- cat a,+b
+    denied bulle tool --hide 'a**b' -- cat 'a**b'
+}
+
+@test "a hole on a path that the launch creates is in force, and the audit knows" {
+    needs_namespaces
+    works bullec tool --rw +made --protect made -o "$BLOB"
+    works bullec check "$BLOB"
+    exits 1 bullec why "$BLOB" write made
+    denied bulle-exec "$BLOB" -- touch made
+    never_mentions appeared
+}

@@ -1,32 +1,9 @@
 #!/usr/bin/env bats
-# Scratch workspaces, through the real git. $WORK is the origin.
+# Making, keeping and disarming a scratch.
 # shellcheck disable=SC2016,SC2154 # scripts are for an inner shell, and bats sets stderr
 
 load helpers
-
-store() {
-    echo "$HOME/.local/state/bulle/scratch"
-}
-
-# in_scratch SCRIPT [OPTION...]: the script succeeds in a new scratch. Sets $CLONE and $ID if it is kept.
-in_scratch() {
-    works bulle scratch git "${@:2}" -- sh -ec "$1"
-    find_clone
-}
-
-find_clone() {
-    CLONE=$(sed -n 's/.* is kept in //p' <<<"$stderr")
-    ID=$(basename "$(dirname "$CLONE")")
-}
-
-scratches() {
-    [[ $(find "$(store)" -mindepth 1 -maxdepth 1 2>/dev/null | wc -l) == "$1" ]]
-}
-
-# Every name and byte of the origin, its .git included.
-origin_state() {
-    (cd "$WORK" && find . | sort && find . -type f -exec cksum {} + | sort)
-}
+load scratch
 
 # A program that leaves $TOP/ran behind, which it can do only outside the sandbox.
 witness() {
@@ -95,33 +72,6 @@ never_runs() {
     in_scratch pwd --scratch-keep
     prints_exactly "$(store)/$ID/work"
     [[ -z $(find "$CLONE" -type f -links +1) ]]
-}
-
-@test "the origin and the scratch's record are out of reach" {
-    repository
-    works bulle git -- cat "$WORK/tracked"
-    denied bulle scratch git -- cat "$WORK/tracked"
-    denied bulle scratch git -- touch "$WORK/new"
-    denied bulle scratch git -- sh -c 'echo >>../.config'
-    run ! bulle scratch git -- git push origin HEAD:pushed
-    [[ $(git branch) == '* main' ]]
-    exits 2 bulle scratch git --rw "$(store)" -- true
-    says 'narrow it'
-}
-
-@test "the origin is hidden when a grant covers it" {
-    needs_namespaces
-    repository "$OUTSIDE/origin"
-    cd "$OUTSIDE/origin"
-    for grant in "--rw=$OUTSIDE" "--ro=$OUTSIDE" --sandbox=workspace-write; do
-        works bulle git "$grant" "$WORK" -- cat "$PWD/tracked"
-        works bulle scratch git "$grant" -- cat "$OUTSIDE/file" tracked
-        run ! bulle scratch git "$grant" -- cat "$PWD/tracked"
-        never_mentions first
-        run ! bulle scratch git "$grant" -- touch "$PWD/new"
-    done
-    run ! bulle scratch git --rw "$PWD/tracked" -- sh -c "echo >>'$PWD/tracked'"
-    [[ -z $(git status --porcelain) ]]
 }
 
 @test "--scratch, --scratch-keep and the command's status" {
@@ -218,18 +168,6 @@ never_runs() {
     flock -n "$CLONE/lock" true
 }
 
-@test "the prompt shows the diff, pulls, opens a shell and keeps" {
-    repository
-    SHELL=/bin/sh works on_terminal 'expect:wipe' 'send:what\n' 'expect:wipe' 'send:d\n' 'expect:+second' \
-        'expect:[w] wipe' 'send:pull\n' 'expect:pulled into' 'expect:[w] wipe' 'send:s\n' 'expect:not sandboxed' \
-        'send:touch from-shell; exit\n' 'expect:[w] wipe' 'send:k\n' -- \
-        bulle scratch git -- sh -c 'printf "second\033[2J\n" >>tracked'
-    prints 'is kept in'
-    never_mentions $'\033[2J'
-    grep -q second tracked
-    ls "$(store)"/*/work/from-shell
-}
-
 @test "the prompt asks before wiping, and keeps at the end of input" {
     repository
     works on_terminal 'expect:wipe' 'send:w\n' 'expect:[y/n]' 'send:n\n' 'expect:[w] wipe' 'send:\x04' -- \
@@ -257,60 +195,6 @@ never_runs() {
     prints_exactly "$CLONE"$'\nsecret'
     works bulle scratch wipe "$ID"
     scratches 0
-}
-
-@test "pull brings commits and uncommitted work, once, and the scratch stays" {
-    repository
-    echo mine >>tracked
-    in_scratch 'git commit -am theirs; printf "\0\1" >binary; echo later >>tracked'
-    works bulle scratch pull
-    [[ $(git log -1 --format=%s) == theirs && $(git status --porcelain) == $' M tracked\n?? binary' ]]
-    diff -r -x .git . "$CLONE"
-    works bulle scratch pull
-    says 'nothing new'
-    scratches 1
-}
-
-@test "a carried file that the command ignores is not deleted by a pull" {
-    repository
-    echo mine | tee notes ./-dash >gone
-    in_scratch 'printf "notes\n-dash\n" >.gitignore; rm gone'
-    works bulle scratch pull
-    [[ -f .gitignore && -f notes && -f -dash && ! -e gone ]]
-}
-
-@test "pull merges with an origin that has moved on" {
-    repository
-    in_scratch 'echo theirs >theirs; git add theirs; git commit -m theirs'
-    echo mine >mine && git add mine && git commit -qm mine
-    works bulle scratch pull
-    [[ $(git log -1 --format=%s) == "Merge scratch $ID" && -z $(git status --porcelain) ]]
-    [[ $(cat mine theirs) == $'mine\ntheirs' ]]
-}
-
-@test "a conflicting pull changes nothing, keeps the scratch, and its advice works" {
-    repository
-    in_scratch 'echo theirs >tracked; touch other; git add .; git commit -m theirs'
-    echo mine >tracked && git commit -qam mine
-    before=$(origin_state)
-    exits 1 bulle scratch pull
-    says 'the scratch is kept'
-    says "bulle scratch shell $ID"
-    [[ $(origin_state) == "$before" && $(cat "$CLONE/tracked") == theirs ]]
-    run -1 sh -c "$(grep -o 'git pull .*' <<<"$stderr")"
-    prints 'CONFLICT (content)'
-}
-
-@test "commits are not pulled into a branch that lacks their start" {
-    repository
-    git branch older
-    touch second && git add second && git commit -qm second
-    in_scratch 'git commit --allow-empty -m theirs'
-    git switch -q older
-    exits 1 bulle scratch pull
-    says 'lacks the commit'
-    git switch -q main
-    works bulle scratch pull
 }
 
 @test "hooks left in the clone never run" {
@@ -433,148 +317,4 @@ never_runs() {
     done
     [[ $(origin_state) == "$before" ]]
     scratches 2
-}
-
-@test "a hole in the origin holds in the clone, however it is spelled" {
-    needs_namespaces
-    local spelling
-    repository
-    mkdir below && cd below
-    ln -s "$WORK" "$TOP/link"
-    works bulle scratch git -- sh -c 'echo more >>tracked'
-    for spelling in ../tracked "$WORK/tracked" '../track*' "$TOP/link/tracked" "$TOP/w*/tracked"; do
-        denied bulle scratch git --hide "$spelling" -- cat tracked
-        denied bulle scratch git --protect "$spelling" -- sh -c 'cat tracked && echo more >>tracked'
-        prints first
-    done
-    exits 4 bulle scratch git --hide missing -- true
-}
-
-@test "a hidden file that git does not track reaches neither the clone nor its objects" {
-    needs_namespaces
-    local policy search='cat .env; git cat-file --batch-all-objects --batch'
-    repository
-    echo ignored >.git/info/exclude
-    echo confidential | tee .env >ignored
-    works bulle scratch git -- sh -c "${search#*;}"
-    prints confidential
-    for policy in git,guard 'git --hide .env --hide ignored'; do
-        # shellcheck disable=SC2086 # the policy is several words
-        works bulle scratch $policy -- sh -c "$search; echo more >>tracked"
-        find_clone
-        never_mentions confidential
-        works bulle scratch pull "$ID"
-        [[ $(<.env) == confidential ]]
-    done
-}
-
-@test "a grant in the origin is one in the clone" {
-    repository
-    mkdir open && touch open/file
-    denied bulle scratch git --no-workspace --ro . -- touch open/new
-    in_scratch 'touch open/new made/new' --no-workspace --rw open --rw +made/
-    [[ -f $CLONE/open/new && -f $CLONE/made/new && ! -e open/new && ! -e made ]]
-}
-
-@test "files in a submodule or a nested repository are named, and keep a pull from succeeding" {
-    local change
-    repository
-    git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),module"
-    git commit -qm module && mkdir module
-    for change in 'touch module/new' 'git init -q nested' 'git clone -q . nested'; do
-        in_scratch "$change; echo more >>tracked"
-        works bulle scratch diff "$ID"
-        says "so its files are left out"
-        exits 1 bulle scratch pull "$ID"
-        says "not all was pulled"
-        [[ $(git status --porcelain) == ' M tracked' && ! -e nested ]]
-        git checkout -q tracked
-    done
-    in_scratch 'echo more >>tracked'
-    works bulle scratch pull "$ID"
-}
-
-@test "a staged file that the scratch committed is named as the obstacle" {
-    repository
-    echo staged >new && git add new
-    in_scratch 'echo more >>new; git add -A; git commit -qm new'
-    exits 1 bulle scratch pull
-    says "unstage them with git reset"
-    git reset -q
-    works bulle scratch pull
-    [[ $(git show HEAD:new) == $'staged\nmore' && -z $(git status --porcelain) ]]
-}
-
-# The user's own edit, in the same file as the scratch's and well apart from it.
-edit_both() {
-    repository
-    mkdir below && touch below/file && seq 30 >long && git add . && git commit -qm long
-    in_scratch "echo theirs >>long; $1"
-    sed -i '1i mine' long
-}
-
-@test "a file and a directory of one name are a conflict, which changes nothing" {
-    local case before
-    for case in 'touch new:mkdir new; touch new/kept' 'mkdir new; touch new/file:touch new' \
-        'rm -r below; touch below:mkdir below/empty'; do
-        rm -rf .git ./*
-        edit_both "${case%:*}"
-        sh -c "${case#*:}"
-        before=$(origin_state)
-        exits 1 bulle scratch pull "$ID"
-        says "is in the way of"
-        [[ $(origin_state) == "$before" ]]
-    done
-}
-
-@test "a file can take a directory's place, and a directory a file's" {
-    edit_both 'rm -r below tracked; echo file >below; mkdir tracked; touch tracked/new'
-    works bulle scratch pull
-    [[ $(<below) == file && -f tracked/new && $(head -n 1 long) == mine && $(tail -n 1 long) == theirs ]]
-}
-
-@test "a pull that cannot write a file puts the others back" {
-    local before
-    edit_both 'mkdir added; touch added/new below/new; rm tracked'
-    chmod a-w below
-    before=$(origin_state)
-    exits 1 bulle scratch pull
-    says "nothing was pulled"
-    [[ $(origin_state) == "$before" ]]
-    chmod u+w below
-    works bulle scratch pull
-    [[ -f below/new && ! -e tracked && $(head -n 1 long) == mine ]]
-}
-
-@test "a scratch covers what a hole leads to, and a subdirectory's holes" {
-    needs_namespaces
-    repository
-    mkdir below .vscode
-    echo confidential >below/.env
-    ln -s "$OUTSIDE/file" .env
-    printf '%s\n' /.env .vscode >.git/info/exclude
-    works bulle scratch -s read-only -- cat "$OUTSIDE/file" below/.env
-    denied bulle scratch guard -s read-only -- cat "$OUTSIDE/file"
-    denied bulle scratch git --protect .vscode -- sh -c 'mkdir -p .vscode; touch .vscode/tasks.json'
-    exits 4 bulle scratch git --hide 'nothing*' -- true
-    cd below
-    config "[workspace.\"$WORK\"]" 'profile = "git,guard"'
-    exits 1 bulle scratch -- cat below/.env
-    never_mentions confidential
-    works bulle scratch -- git commit -qm more --allow-empty
-}
-
-@test "a write grant on an ignored directory gets an empty one" {
-    repository
-    mkdir built && touch built/old && echo built >.git/info/exclude
-    in_scratch 'test ! -e built/old; touch built/new' --no-workspace --rw built
-    [[ -f $CLONE/built/new && ! -e built/new ]]
-}
-
-@test "a repository that is made around carried files is named" {
-    repository
-    mkdir nested && touch nested/old
-    in_scratch 'cd nested; git init -q; touch new; git add .; git commit -qm new; cd ..; git add -A'
-    exits 1 bulle scratch pull
-    says "nested is a submodule or a repository"
 }

@@ -117,7 +117,7 @@ links_to_the_same_bytes() {
     ln -s "$OUTSIDE" cache
     works env XDG_CACHE_HOME="$TOP/cache" bulle-exec "$BLOB"
     exits 4 env XDG_CACHE_HOME="$WORK/cache" bulle-exec "$BLOB"
-    says "set it to the real path"
+    says "use the real path"
 }
 
 @test "-MF makes make rebuild when a profile changes or goes, and only then" {
@@ -152,4 +152,16 @@ links_to_the_same_bytes() {
     grep -qx portable.blob: x.d
     exits 2 bullec -MF y.d -o 'y;date'
     [[ ! -e y.d ]]
+}
+
+@test "an output never replaces an input, nor truncates the file behind a descriptor" {
+    local own=~/.config/bulle/profiles/mine.toml
+    profile mine 'inherits = ["tool"]'
+    exits 2 bullec mine -o "$own"
+    exits 2 bulle trace mine --suggest "$own" -- true
+    grep -q tool "$own"
+    echo earlier >log
+    bulle trace mine -o /dev/stderr -- sh -c 'echo during >&2' 2>>log
+    bulle trace mine -o /dev/fd/5 -- true 5>>log
+    [[ $(head -n 2 log) == $'earlier\nduring' && $(grep -c 'no denial' log) == 2 ]]
 }

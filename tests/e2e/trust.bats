@@ -144,3 +144,82 @@ load libraries
     works bulle offline -- pwd
     prints_exactly "$WORK"
 }
+
+@test "a workspace that is reached through a link in a write grant is refused" {
+    local command=(-- cat "$OUTSIDE/file")
+    bullec tool --rw "$WORK" -o "$BLOB"
+    : >"$TOP/conf"
+    ln -s "$OUTSIDE" app
+    works bulle tool app "${command[@]}"
+    exits 4 bulle tool app --rw . "${command[@]}"
+    says "the workspace is reached through $WORK/app"
+    exits 4 bulle-exec -C app "$BLOB" "${command[@]}"
+    says "the workspace leads through a symlink"
+    works bulle-exec -C "$OUTSIDE" "$BLOB" "${command[@]}"
+    exits 4 bullec --bubble "$TOP/conf" . app -o "$BLOB"
+    works bullec --bubble "$TOP/conf" . "$OUTSIDE" -o "$BLOB"
+}
+
+@test "a dotenv file in the workspace can neither lead elsewhere nor choose grants" {
+    echo NAME=confidential >"$OUTSIDE/env"
+    ln -s "$OUTSIDE/env" linked.env
+    works bulle --env-file "$OUTSIDE/env" -- printenv NAME
+    exits 4 bulle --env-file linked.env -- printenv NAME
+    never_mentions confidential
+    echo PATH=/usr/bin | tee path.env >"$OUTSIDE/env"
+    works bulle --env-file "$OUTSIDE/env" -- true
+    exits 4 bulle --env-file path.env -- true
+    says "decides what is granted"
+}
+
+@test "neither a link nor a mode can send a tool's directory back to its default" {
+    mkdir -p ~/.claude ~/go/pkg/mod ~/.config/go
+    ln -s / moved
+    CLAUDE_CONFIG_DIR=$WORK/moved exits 4 bulle claude -- touch ~/.claude/new
+    CLAUDE_CONFIG_DIR=/ works bulle claude -- touch ~/.claude/new
+    works bulle tool --rw '?go:modcache' -- touch ~/go/pkg/mod/new
+    echo "GOMODCACHE=$OUTSIDE" >~/.config/go/env
+    chmod 0 ~/.config/go/env
+    denied bulle tool --rw '?go:modcache' -- touch ~/go/pkg/mod/other
+}
+
+@test "shutting a directory does not hide that a glob made it writable" {
+    mkdir -p "$TOP/out/one"
+    ln -s "$OUTSIDE" "$TOP/out/one/logs"
+    chmod 300 "$TOP/out"
+    works bulle tool --ro "$TOP/out/one/logs" -- cat "$OUTSIDE/file"
+    denied bulle tool --rw "?$TOP/out/*" --ro "$TOP/out/one/logs" -- cat "$OUTSIDE/file"
+    chmod 700 "$TOP/out"
+}
+
+@test "a hole cannot be moved by a link before its dots" {
+    mkdir -p below/deeper plain
+    touch key below/key
+    ln -s below/deeper link
+    works bullec --hide plain/../key -o "$BLOB"
+    exits 4 bullec --hide link/../key -o "$BLOB"
+}
+
+@test "the audit and the gate distrust a root behind a planted link, as the launch does" {
+    ln -s "$OUTSIDE" cache
+    mkdir ~/.cache
+    bullec --rw '$CACHE' -o "$BLOB"
+    XDG_CACHE_HOME=$OUTSIDE works bullec why "$BLOB" write "$OUTSIDE/file"
+    XDG_CACHE_HOME=$WORK/cache exits 1 bullec why "$BLOB" write "$OUTSIDE/file"
+    says "would not launch"
+    XDG_CACHE_HOME=$WORK/cache works bulle gate --serve --rw '$CACHE' <<<"{\"type\": \"edit\", \"path\": \"$OUTSIDE/file\"}"
+    json '.action == "deny"'
+}
+
+@test "a writable config.toml or rules file is refused under --strict, by whatever link" {
+    mkdir -p "$CONFIG" rules
+    touch settings.toml rules/own.rules
+    works bulle gate --strict --check -- true
+    exits 4 bulle gate --strict --check --rules rules/own.rules -- true
+    ln -s "$WORK/rules" "$CONFIG/rules"
+    exits 4 bulle gate --strict --check -- true
+    works bulle show --strict
+    ln -s "$WORK/settings.toml" "$CONFIG/config.toml"
+    exits 4 bulle show --strict
+    says "rewrite the configuration"
+}
