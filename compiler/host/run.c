@@ -85,20 +85,31 @@ int run_wait(int process)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-int run_program(struct host *host, const struct run *run)
+struct running run_start(struct host *host, const struct run *run)
 {
     int ends[2] = {-1, run->output_to_error ? STDERR_FILENO : -1};
     if (run->output && (pipe(ends) < 0 || fcntl(ends[0], F_SETFD, FD_CLOEXEC) < 0 ||
                         fcntl(ends[1], F_SETFD, FD_CLOEXEC) < 0))
-        return STATUS_NOT_FOUND;
+        return (struct running){run, -1, -1};
     pid_t child = fork();
     if (child == 0)
         become(host, run, ends[1]);
-    if (run->output) {
+    if (run->output)
         close(ends[1]);
-        if (child > 1 && !collect(host->report, run, ends[0]))
-            kill(run->milliseconds ? -child : child, SIGKILL);
-        close(ends[0]);
+    return (struct running){run, child, ends[0]};
+}
+
+int run_finish(struct host *host, struct running running)
+{
+    if (running.output >= 0) {
+        if (running.process > 1 && !collect(host->report, running.run, running.output))
+            kill(running.run->milliseconds ? -running.process : running.process, SIGKILL);
+        close(running.output);
     }
-    return child < 0 ? STATUS_NOT_FOUND : run_wait(child);
+    return running.process < 0 ? STATUS_NOT_FOUND : run_wait(running.process);
+}
+
+int run_program(struct host *host, const struct run *run)
+{
+    return run_finish(host, run_start(host, run));
 }

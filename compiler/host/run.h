@@ -16,6 +16,16 @@ struct run {
 
 /* Returns the exit status, 128 + N for signal N, or 127 if it could not be started. */
 int run_program(struct host *host, const struct run *run);
+
+struct running {
+    const struct run *run;
+    int process, output;
+};
+
+/* The two halves of run_program, so that programs can overlap. */
+struct running run_start(struct host *host, const struct run *run);
+int run_finish(struct host *host, struct running running);
+
 /* The first executable of this name in a PATH's absolute directories, or NULL. */
 const char *run_find(struct host *host, const char *search_path, const char *name);
 /* The list as exec takes it. */

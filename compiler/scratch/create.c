@@ -87,12 +87,9 @@ static bool ignores_are_readable(const struct scratch *scratch)
     return true;
 }
 
-static bool carry_changes(struct scratch *scratch)
+/* `changes` is what git status printed, or NULL if it failed. */
+static bool carry_changes(struct scratch *scratch, const struct buffer *changes)
 {
-    const struct buffer *changes =
-        scratch_git(scratch, GIT_IN_ORIGIN,
-                    TEXTS("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
-                          "--untracked-files=all", "--ignore-submodules"));
     if (!changes || !changes->size)
         return changes || report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
                                          "git status failed in %s", scratch->origin);
@@ -158,7 +155,13 @@ static bool fill(struct scratch *scratch)
                                   "-c", "core.eol=lf", "clone", "--quiet", "--no-hardlinks",
                                   "--dissociate", "--", scratch->origin, scratch->clone));
     run.progress = text_concat(host->arena, "cloning ", text_escape(host->arena, scratch->origin));
-    if (run_program(host, &run) != 0)
+    struct run status =
+        scratch_git_command(scratch, GIT_IN_ORIGIN,
+                            TEXTS("--no-optional-locks", "status", "--porcelain", "-z",
+                                  "--no-renames", "--untracked-files=all", "--ignore-submodules"));
+    struct running listing = run_start(host, &status);
+    bool cloned = run_program(host, &run) == 0, listed = run_finish(host, listing) == 0;
+    if (!cloned)
         return report_failure(host->report, STATUS_SETUP, NOWHERE,
                               "git could not clone %s into %s; is the disk full?", scratch->origin,
                               scratch->directory);
@@ -169,8 +172,8 @@ static bool fill(struct scratch *scratch)
         return report_failure(host->report, STATUS_SETUP, NOWHERE,
                               "cannot read the git settings in %s: %s", scratch->clone,
                               strerror(error));
-    return carry_changes(scratch) && make_covered_directories(scratch) &&
-           scratch_write(scratch, ".config", config.text);
+    return carry_changes(scratch, listed ? status.output : NULL) &&
+           make_covered_directories(scratch) && scratch_write(scratch, ".config", config.text);
 }
 
 bool scratch_create(struct scratch *scratch, const char *store)

@@ -33,6 +33,7 @@ wait "$front"
 
 # Every process of a run has this directory as its own, and a run's cgroup is named bulle-*.
 mkdir load
+# Sorting them must stay in memory, or it would leave a file of its own.
 traces() {
     find /proc/[0-9]*/cwd -maxdepth 0 -lname "$PWD/load" 2>/dev/null || true
     findmnt -nt cgroup2 -o TARGET | xargs -I{} find {} -type d -name 'bulle-*' 2>/dev/null || true
@@ -42,8 +43,8 @@ traces() {
 "$BUILD/bullec" tool --timeout 1m -o "$TOP/daemon.blob" -- sh -c 'setsid sleep 60 &'
 # An unsupervised run first, to make the temporary directories that the profile asks for.
 "$BUILD/bulle" tool ./load -- true
-before=$(traces | sort)
+before=$(traces | sort -S 64M)
 seq 2000 | xargs -P 32 -I{} "$BUILD/bulle-exec" -C load "$TOP/daemon.blob"
-mapfile -t left < <(comm -13 <(echo "$before") <(traces | sort))
+mapfile -t left < <(comm -13 <(echo "$before") <(traces | sort -S 64M))
 echo "  2000 launches that each start a daemon, 32 at a time: ${#left[@]} processes, cgroups or files left"
 ((${#left[@]} == 0)) || { printf '    %s\n' "${left[@]}" && false; }

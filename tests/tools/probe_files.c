@@ -85,7 +85,7 @@ static long try_exec(char **command)
 static long try_device_ioctl(char **path)
 {
     int bits, device = open(*path, O_RDONLY);
-    return device < 0 ? -1 : ioctl(device, (int)_IOR('R', 0, int), &bits);
+    return device < 0 ? -1 : syscall(SYS_ioctl, device, _IOR('R', 0, int), &bits);
 }
 
 static long try_descriptor(char **number)
