@@ -62,10 +62,7 @@ static guarded_list guarded_files(struct host *host, const struct request *reque
         exposure_add(host, &guarded, "the configuration", compilation->policy.bubble_file);
     if (request->command == COMMAND_GATE)
         guard_rules(host, request, &compilation->config, &guarded);
-    /* Each file may be a link out of the configuration directory. */
-    if (compilation->config.found)
-        exposure_add(host, &guarded, "the configuration",
-                     path_join(host->arena, compilation->config.directory, "config.toml"));
+    /* A profile may be a link out of the configuration directory. */
     LIST_EACH (layer, &compilation->policy.layers)
         if ((*layer)->kind != LAYER_BUILT_IN && (*layer)->settings.count &&
             (*layer)->settings.items->where.source)
@@ -88,7 +85,7 @@ static bool check_exposure(struct host *host, const struct request *request, enu
             continue;
         LIST_EACH (file, &guarded) {
             if (!exposure_reaches(file, finding->real) || text_list_has(&told, file->what) ||
-                (!file->holders.count &&
+                (!exposure_reaches_link(file, finding->real) &&
                  resolution_protects(host, &compilation->resolution, file->real)))
                 continue;
             const char *message =

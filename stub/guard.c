@@ -20,9 +20,12 @@ void launch_note_guarded(struct launch *launch)
     if (!launch->digest)
         route_add(&launch->guarded, launch->file, THE_BLOB);
     if (places_locate(launch->parent_environment, launch->blob.target, BLOB_ROOT_CONFIG,
-                      configuration))
+                      configuration)) {
         route_add(&launch->guarded, make_path("%s/bulle/profiles", configuration),
                   THE_CONFIGURATION);
+        route_add(&launch->guarded, make_path("%s/bulle/config.toml", configuration),
+                  THE_CONFIGURATION);
+    }
 #if defined(__linux__)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over. */
     route_add(&launch->guarded, (const char *)getauxval(AT_EXECFN), THIS_PROGRAM);

@@ -113,7 +113,8 @@ static void check_policy_writable(struct checker *checker)
         LIST_EACH (rule, &checker->evaluator.rules) {
             if (!(rule->item->record.flags & BLOB_WRITE) || !rule->path ||
                 !exposure_reaches(place, rule->path) ||
-                (!place->holders.count && checker_is_closed(checker, place->real, BLOB_WRITE)))
+                (!exposure_reaches_link(place, rule->path) &&
+                 checker_is_closed(checker, place->real, BLOB_WRITE)))
                 continue;
             /* Where the blob is checked need not be where it is launched. */
             bool certain = rule->item->record.root != BLOB_ROOT_WORKSPACE ||

@@ -39,20 +39,23 @@ static bool defer(struct resolver *resolver, struct finding wanted, const char *
     return true;
 }
 
-struct place entries_redirect(const struct resolver *resolver, struct place place)
+struct place entries_redirect(const struct resolver *resolver, const struct setting *setting,
+                              struct place place)
 {
     const char *origin = resolver->policy->origin;
     const char *path = origin ? roots_locate(resolver->arena, resolver->roots, place) : NULL;
     if (!path || place.root == BLOB_ROOT_WORKSPACE)
         return place;
     const char *rest = places_below(origin, path_tidy(resolver->arena, path));
-    rest = rest ? rest : places_below(origin, host_walk(resolver->host, "/", path).real);
+    /* A profile's ~/.gitconfig may be a link into the origin, which git will go on following. */
+    if (!rest && setting->layer->kind == LAYER_FLAGS)
+        rest = places_below(origin, host_walk(resolver->host, "/", path).real);
     return rest ? (struct place){BLOB_ROOT_WORKSPACE, rest} : place;
 }
 
 static bool find_path(struct resolver *resolver, struct finding wanted)
 {
-    wanted.place = entries_redirect(resolver, wanted.place);
+    wanted.place = entries_redirect(resolver, wanted.origin, wanted.place);
     /* A clone lacks the directories that git ignores. */
     if (resolver->policy->origin && wanted.place.root == BLOB_ROOT_WORKSPACE &&
         is_required(&wanted) &&

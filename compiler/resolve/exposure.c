@@ -22,6 +22,10 @@ guarded_list exposure_guarded(struct host *host, const struct roots *roots,
         exposure_add(host, &list, "the blob", blob);
     if (directory)
         exposure_add(host, &list, "the configuration", directory);
+    const char *file =
+        directory ? host_absolute(host, path_join(host->arena, directory, "config.toml")) : NULL;
+    if (file && host_examine(host, file)->kind == HOST_LINK)
+        exposure_add(host, &list, "the configuration", file);
     if (usual && directory && !text_equal(usual, directory))
         exposure_add(host, &list, "the configuration", usual);
     for (size_t i = 0; beside && i < COUNT_OF(programs); i++) {
@@ -31,10 +35,15 @@ guarded_list exposure_guarded(struct host *host, const struct roots *roots,
     return list;
 }
 
-bool exposure_reaches(const struct guarded *guarded, const char *granted)
+bool exposure_reaches_link(const struct guarded *guarded, const char *granted)
 {
     LIST_EACH (holder, &guarded->holders)
         if (path_within(granted, *holder))
             return true;
-    return path_overlap(granted, guarded->real);
+    return false;
+}
+
+bool exposure_reaches(const struct guarded *guarded, const char *granted)
+{
+    return exposure_reaches_link(guarded, granted) || path_overlap(granted, guarded->real);
 }

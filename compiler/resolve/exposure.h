@@ -19,3 +19,5 @@ guarded_list exposure_guarded(struct host *host, const struct roots *roots,
 void exposure_add(struct host *host, guarded_list *list, const char *what, const char *path);
 /* Whether a write grant on this real path reaches it. */
 bool exposure_reaches(const struct guarded *guarded, const char *granted);
+/* Whether it could swap a link on the way, so that protecting the file itself is not enough. */
+bool exposure_reaches_link(const struct guarded *guarded, const char *granted);

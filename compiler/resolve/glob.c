@@ -18,7 +18,7 @@ static void note_unseen(struct resolver *resolver, const struct finding *wanted,
 static void add_match(struct resolver *resolver, struct finding wanted, bool directories_only)
 {
     wanted.flags |= BLOB_SKIP_MISSING;
-    wanted.place = entries_redirect(resolver, wanted.place);
+    wanted.place = entries_redirect(resolver, wanted.origin, wanted.place);
     struct finding finding = findings_look(resolver, wanted);
     if (directories_only ? finding.kind == HOST_DIRECTORY : host_exists(finding.kind))
         findings_add(resolver, finding);

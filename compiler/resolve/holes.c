@@ -63,7 +63,7 @@ static bool find_hole(struct resolver *resolver, const struct setting *setting, 
     if (!entry.place.path)
         return entry.optional || refuse(resolver, setting, text, "its variable is not set");
     if (setting->key != SETTING_UNIX) {
-        entry.place = entries_redirect(resolver, entry.place);
+        entry.place = entries_redirect(resolver, setting, entry.place);
         entry.optional |= resolver->policy->holes_checked;
     }
     struct hole hole = {

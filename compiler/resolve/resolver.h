@@ -49,7 +49,8 @@ struct place flags_directory(struct resolver *resolver);
 /* entries.c */
 bool entries_find(struct resolver *resolver, const struct setting *setting);
 /* In a scratch, a path in the origin means the clone's copy of it. */
-struct place entries_redirect(const struct resolver *resolver, struct place place);
+struct place entries_redirect(const struct resolver *resolver, const struct setting *setting,
+                              struct place place);
 /* One for a file's setting, and perhaps more for a flag. */
 text_list entries_texts(struct resolver *resolver, const struct setting *setting);
 

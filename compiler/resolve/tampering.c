@@ -3,10 +3,24 @@
 #include "compiler/resolve/resolver.h"
 #include "stub/status.h"
 
+/* No link on the way to a hole can be changed. */
+static bool is_pinned(struct resolver *resolver, const char *link)
+{
+    LIST_EACH (hole, &resolver->result->holes) {
+        text_list links = resolver->roots->real[hole->place.root]
+                              ? roots_walk(resolver->host, resolver->roots, hole->place).links
+                              : (text_list){0};
+        if (text_list_has(&links, link))
+            return true;
+    }
+    return false;
+}
+
 static bool check_links(struct resolver *resolver, const trusted_link_list *links)
 {
     LIST_EACH (link, links)
-        if (coverage_at(&resolver->writable, path_parent(resolver->arena, link->path)))
+        if (coverage_at(&resolver->writable, path_parent(resolver->arena, link->path)) &&
+            !is_pinned(resolver, link->path))
             return report_failure(resolver->report, STATUS_POLICY, NOWHERE,
                                   "%s is reached through %s, a symlink that the command can "
                                   "change; name its real path",

@@ -122,3 +122,11 @@ load scratch
     never_mentions confidential
     exits 4 bulle scratch git -c 'hide=["absent"]' -- true
 }
+
+@test "git runs in a scratch of the repository that holds the user's own settings" {
+    needs_namespaces
+    repository
+    echo '[user]' >settings
+    ln -s "$WORK/settings" ~/.gitconfig
+    works bulle scratch git -- git status
+}

@@ -166,6 +166,8 @@ load libraries
     works bulle --env-file "$OUTSIDE/env" -- printenv NAME
     exits 4 bulle --env-file linked.env -- printenv NAME
     never_mentions confidential
+    works bulle show --env-file linked.env --protect linked.env
+    works bulle --rw /dev --env-file <(echo NAME=piped) -- printenv NAME
     echo PATH=/usr/bin | tee path.env >"$OUTSIDE/env"
     works bulle --env-file "$OUTSIDE/env" -- true
     exits 4 bulle --env-file path.env -- true
@@ -221,5 +223,9 @@ load libraries
     works bulle show --strict
     ln -s "$WORK/settings.toml" "$CONFIG/config.toml"
     exits 4 bulle show --strict
+    says "rewrite the configuration"
+    works bulle show --strict --protect settings.toml
+    bullec -o "$BLOB" -- true
+    works bulle-exec "$BLOB"
     says "rewrite the configuration"
 }
