@@ -82,11 +82,15 @@ static long try_exec(char **command)
 }
 
 /* Asks /dev/urandom for its entropy count, which anyone may. */
+/* The request is an int in musl, and an unsigned long elsewhere. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
 static long try_device_ioctl(char **path)
 {
     int bits, device = open(*path, O_RDONLY);
-    return device < 0 ? -1 : syscall(SYS_ioctl, device, _IOR('R', 0, int), &bits);
+    return device < 0 ? -1 : ioctl(device, (int)_IOR('R', 0, int), &bits);
 }
+#pragma GCC diagnostic pop
 
 static long try_descriptor(char **number)
 {
