@@ -12,7 +12,7 @@ struct host {
     char *const *environment;
     const char *directory; /* the working directory, once asked for */
     const char *self;      /* the running program, likewise */
-    struct table examined;
+    struct table examined, streams;
     text_list inputs;
 };
 
@@ -66,7 +66,8 @@ bool host_user_can_replace(struct host *host, const char *path);
 int host_open(struct host *host, const char *path);
 /* Opens whatever the user named, a pipe too. */
 int host_open_stream(struct host *host, const char *path);
-/* These return 0 or an errno value, EFBIG past `limit`. The second also reads a pipe. */
+/* These return 0 or an errno value, EFBIG past `limit`. The second also reads a pipe, and
+ * remembers the text, since a pipe gives it only once. */
 int host_read(struct host *host, const char *path, size_t limit, struct source *source);
 int host_read_stream(struct host *host, const char *path, size_t limit, struct source *source);
 int host_read_descriptor(struct host *host, int descriptor, size_t limit, struct source *source);

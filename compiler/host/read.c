@@ -71,7 +71,15 @@ int host_read(struct host *host, const char *path, size_t limit, struct source *
 
 int host_read_stream(struct host *host, const char *path, size_t limit, struct source *source)
 {
-    return read_and_close(host, host_open_stream(host, path), path, limit, source);
+    const struct source *known = table_find(&host->streams, path, strlen(path));
+    if (known) {
+        *source = *known;
+        return known->size > limit ? EFBIG : 0;
+    }
+    int error = read_and_close(host, host_open_stream(host, path), path, limit, source);
+    if (!error)
+        *(struct source *)table_value(host->arena, &host->streams, path, sizeof *source) = *source;
+    return error;
 }
 
 const char *host_read_start(struct host *host, const char *path, size_t size)

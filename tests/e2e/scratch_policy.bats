@@ -130,3 +130,10 @@ load scratch
     ln -s "$WORK/settings" ~/.gitconfig
     works bulle scratch git -- git status
 }
+
+@test "a piped env file reaches the command when the configuration has workspace entries" {
+    repository
+    config "[workspace.\"$WORK\"]" 'profile = "git"'
+    works bulle scratch --env-file <(echo GREETING=hello) -- printenv GREETING
+    [[ $output == hello ]]
+}
