@@ -75,11 +75,11 @@ struct answer evaluate_socket(const struct evaluator *evaluator, const char *pat
     static const uint32_t stream[3] = {1, 1, 0};
     struct arena *arena = evaluator->host->arena;
     const struct blob *blob = &evaluator->decoded->blob;
-    bool by_grant = blob_first(blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS,
-         hidden = evaluate_path(evaluator, path, BLOB_READ).in_hole;
+    bool by_grant = blob_first(blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS;
+    struct answer reading = evaluate_path(evaluator, path, BLOB_READ);
     struct answer answer = evaluate_path(evaluator, path, BLOB_WRITE);
-    bool shown = isolation_is_under_memory(evaluator, answer.real) &&
-                 evaluate_path(evaluator, path, BLOB_READ).allowed;
+    bool hidden = reading.in_hole;
+    bool shown = reading.allowed && isolation_is_under_memory(evaluator, answer.real);
     answer.allowed = by_grant && (answer.allowed || answer.in_hole || shown);
     answer.remark =
         answer.allowed ? "a write grant covers the socket" : "no rule grants the socket";

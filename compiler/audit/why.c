@@ -223,8 +223,10 @@ int audit_why(struct host *host, struct request *request)
     if (!evaluator_bind(host, &decoded, layer_value(request->flags, SETTING_DIRECTORY),
                         &inquiry.evaluator))
         return 0;
-    const char *obstacle = obstacle_to_launch(&inquiry.evaluator);
-    if (obstacle && question->ask == ask_path && decoded.blob.target == BLOB_NATIVE_TARGET)
+    bool concerns_files_here =
+        question->ask == ask_path && decoded.blob.target == BLOB_NATIVE_TARGET;
+    const char *obstacle = concerns_files_here ? obstacle_to_launch(&inquiry.evaluator) : NULL;
+    if (obstacle)
         report_warning(host->report, NOWHERE, "the blob is stale here, and would not launch: %s",
                        obstacle);
     return question->ask(&inquiry) && write_output(host, &inquiry.text) && !inquiry.allowed

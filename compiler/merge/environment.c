@@ -96,10 +96,11 @@ static bool add_file(struct merging *merging, const struct setting *setting)
     if (error)
         return host_report_unreadable(host, STATUS_USAGE, setting->value, error, HOST_LARGEST_TEXT);
     source->secret = true;
-    struct host_walk walk = host_walk(host, "/", host_absolute(host, setting->value));
-    if (!path_within_any(TEXTS("/dev/fd", "/dev/stdin"), setting->value))
+    if (!path_within_any(TEXTS("/dev/fd", "/dev/stdin"), setting->value)) {
+        struct host_walk walk = host_walk(host, "/", host_absolute(host, setting->value));
         policy_trust_links(host->arena, &merging->policy->links, &walk.links,
                            text_concat(host->arena, "--env-file ", setting->value));
+    }
     if (!dotenv_parse(host->report, source, &entries))
         return false;
     LIST_EACH (entry, &entries)

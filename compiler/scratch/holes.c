@@ -69,11 +69,11 @@ bool scratch_survey_holes(struct scratch *scratch, const struct request *request
 {
     struct host *host = scratch->host;
     struct policy *policy = &compilation->policy;
+    if (!policy->holes.count)
+        return true;
     struct compilation at_top = *compilation, at_start = *compilation;
     const char *start =
         host_walk(host, "/", host_absolute(host, policy->workspace ? policy->workspace : "")).real;
-    if (!policy->holes.count)
-        return true;
     at_top.policy.workspace = scratch->origin;
     at_top.policy.command.count = at_start.policy.command.count = 0;
     if (text_equal(start, scratch->origin))
