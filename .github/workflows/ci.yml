@@ -8,7 +8,10 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - name: Check out the whole history, from which test-compat builds the releases
+        uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - name: Install micromamba, through which check-macos gets zig
         uses: mamba-org/setup-micromamba@v2
       - name: Allow user namespaces, which holes and views need
