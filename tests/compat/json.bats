@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016,SC2088 # the entries are bulle's to expand
 
 load ../e2e/helpers
-load ../e2e/gate
+load ../e2e/gate/gate
 load upgrade
 
 # keys LABEL: for JSON values on standard input, lines such as "LABEL 0 .rules[].path string", where

@@ -3,8 +3,8 @@
 # shellcheck disable=SC2016 # the entries are bulle's to expand
 
 load ../e2e/helpers
-load ../e2e/scratch
-load ../e2e/gate
+load ../e2e/scratch/scratch
+load ../e2e/gate/gate
 load upgrade
 
 # before_and_after FUNCTION: what it asserts holds for the release, and then for today's programs.

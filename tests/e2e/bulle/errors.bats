@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# Mistakes in profiles and on the command line.
+
+load ../helpers
+
+@test "each rejected profile gives its expected text" {
+    works "$TESTDATA/rejections/check"
+}
+
+@test "an unknown profile or option gets a suggestion" {
+    exits 2 bulle ofline -- true
+    says 'did you mean "offline"'
+    exits 2 bulle --no-workspce -- true
+    says 'did you mean "--no-workspace"'
+}
+
+@test "a malformed command line is a usage error" {
+    exits 2 bulle --ro
+    says "needs a value"
+    exits 2 bulle tool . extra -- true
+    says "put -- before the command"
+    exits 2 bullec tool
+    says "-o FILE"
+    exits 2 bulle-exec
+    exits 2 bulle-exec -C
+    exits 2 bulle-exec --keep-fd x "$BLOB"
+    exits 2 bulle-exec "$BLOB" true
+}
+
+@test "a missing workspace cannot be resolved" {
+    exits 4 bulle ./missing -- true
+    works bullec -o "$BLOB" -- true
+    exits 4 bulle-exec -C missing "$BLOB"
+}
+
+@test "a kernel without Landlock gives exit 3, and the command does not start" {
+    works bullec -o "$BLOB" -- touch started
+    exits 3 env BULLE_TEST_ABI=0 "$BUILD/testing/bulle-exec" "$BLOB"
+    says Landlock
+    [[ ! -e started ]]
+    # Only the test build listens to that variable.
+    works env BULLE_TEST_ABI=0 bulle-exec "$BLOB"
+}
+
+@test "a name cannot write escape sequences to the terminal" {
+    exits 4 bulle --rw $'/missing\e[2J' -- true
+    never_mentions $'\e'
+    exits 4 bulle-exec $'/missing\e[2J'
+    never_mentions $'\e'
+}

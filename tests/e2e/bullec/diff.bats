@@ -1,0 +1,102 @@
+#!/usr/bin/env bats
+# bullec diff compares rights, and exits 1 if the second blob has any that the first lacks.
+# shellcheck disable=SC2016,SC2088 # the entries are bulle's to expand
+
+load ../helpers
+
+# compares VERDICT 'OLD ARGUMENTS' 'NEW ARGUMENTS'
+compares() {
+    eval "bullec -o old.blob $2 && bullec -o new.blob $3"
+    exits "$([[ $1 == wider ]] && echo 1 || echo 0)" bullec diff old.blob new.blob
+    contains "${lines[-1]}" "$1: "
+}
+
+# widens OLD NEW: and the way back narrows.
+widens() {
+    compares narrower "$2" "$1"
+    compares wider "$1" "$2"
+}
+
+@test "different text with the same rights is the same" {
+    profile mine "ro = [\"$OUTSIDE\", \"$OUTSIDE/file\"]"
+    compares same mine 'offline --ro $OUTSIDE'
+    compares same '--env "A*" --env AB' '--env "A*"'
+}
+
+@test "paths" {
+    widens '' '--ro $OUTSIDE'
+    widens '--ro $OUTSIDE/file' '--ro $OUTSIDE'
+    widens '--ro $OUTSIDE' '--rox $OUTSIDE'
+    widens '--ro $OUTSIDE' '--rw $OUTSIDE'
+    prints "(was ro)"
+    widens --no-workspace ''
+    mkdir "$OUTSIDE-too"
+    compares wider '--ro $OUTSIDE' '--ro $OUTSIDE-too'
+}
+
+@test "a path under another root is not taken as covered" {
+    mkdir -p "$HOME/.cache/x"
+    compares wider '--ro "~/.cache"' '--ro \$CACHE/x'
+}
+
+@test "the network, with the calls that it needs" {
+    widens tool,offline tool
+    prints "+ network     full"
+    prints "+ syscall     socket"
+}
+
+@test "the environment" {
+    widens '' '--env A'
+    widens '--env AB' '--env "A*"'
+    widens '--env-all-except A,B' '--env-all-except A'
+    compares wider '--env-all-except A' '--env MY_TOKEN'
+    compares wider '--env LD_PRELOAD=/a.so' '--env LD_PRELOAD=/b.so'
+    prints "set LD_PRELOAD=/b.so"
+}
+
+@test "a weakened filter is wider, whatever the rest says" {
+    bullec offline -o old.blob
+    cp old.blob new.blob
+    edit_blob new.blob 'sections["SCMP"][0].data = struct.pack("<HBBI", 6, 0, 0, 0x7fff0000)'
+    exits 1 bullec diff old.blob new.blob
+    prints "+ syscall     mount"
+    works bullec diff new.blob old.blob
+}
+
+@test "what cannot be ranked is wider" {
+    compares wider 'tool -- true a' 'tool -- true b'
+    prints "+ command     true b"
+    compares wider tool 'tool $OUTSIDE'
+    prints "+ workspace"
+    compares wider '--ro $OUTSIDE' '--portable --ro "$OUTSIDE/f*"'
+    prints "+ deferred"
+    cp old.blob new.blob
+    edit_blob new.blob 'sections["TRGT"][0].kind ^= 1'
+    exits 1 bullec diff old.blob new.blob
+}
+
+@test "a ceiling with no command admits any, and equal portable blobs are the same" {
+    bullec tool,git -o ceiling.blob
+    bullec tool,offline -o new.blob -- true
+    works bullec diff ceiling.blob new.blob
+    compares same 'tool,git --portable' 'tool,git --portable'
+}
+
+@test "--json points at the line" {
+    profile mine '' "ro = [\"$OUTSIDE\"]"
+    compares wider offline mine
+    exits 1 bullec diff --json old.blob new.blob
+    json '.verdict == "wider" and .wider and .lost == [] and
+        (.gained | length == 1 and .[0].topic == "path" and .[0].origin.line == 2)'
+    exits 2 bullec diff old.blob
+    exits 4 bullec diff old.blob missing.blob
+}
+
+@test "a loss is worded from the new blob's side, and a glob names what it newly passes" {
+    bullec --rw "$OUTSIDE" --env-all-except FIRST -o "$TOP/old"
+    bullec --ro "$OUTSIDE" --env-all-except SECOND --nofile 50 -o "$TOP/new"
+    exits 1 bullec diff "$TOP/old" "$TOP/new"
+    prints "$OUTSIDE (now ro)"
+    prints "no nofile (now nofile 50)"
+    prints "+ environment pass * (such as FIRST)"
+}

@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# bullec why. Where the kernel can be asked the same question, it is.
+# shellcheck disable=SC2016,SC2088 # the entries are bulle's to expand
+# shellcheck disable=SC2030,SC2031 # a helper runs in the subshell of the test that calls it
+
+load ../helpers
+
+@test "an allowed path names the rule, profile, file and line" {
+    profile mine 'inherits = ["tool"]' "ro = [\"$OUTSIDE\"]"
+    bullec mine -o "$BLOB"
+    rm -r "$CONFIG"
+    works bullec why "$BLOB" read "$OUTSIDE/file"
+    prints "allowed: read $OUTSIDE/file"
+    grep -qE "rule: ro  \\??$OUTSIDE$" <<<"$output"
+    grep -qE 'from: profile mine, .*mine.toml:2$' <<<"$output"
+    works bulle-exec "$BLOB" -- cat "$OUTSIDE/file"
+}
+
+# advice_works VERB PATH COMMAND...
+advice_works() {
+    bullec tool -o "$BLOB"
+    denied bulle-exec "$BLOB" -- "${@:3}"
+    exits 1 bullec why "$BLOB" "$1" "$2"
+    eval "bullec tool ${output##*to allow it: } -o \"\$BLOB\""
+    works bullec why "$BLOB" "$1" "$2"
+    works bulle-exec "$BLOB" -- "${@:3}"
+}
+
+@test "the flag that a denial suggests does allow it" {
+    script "$OUTSIDE/run" '#!/bin/sh'
+    advice_works read "$OUTSIDE/file" cat "$OUTSIDE/file"
+    advice_works write "$OUTSIDE/new" touch "$OUTSIDE/new"
+    advice_works write "$HOME/new" sh -c 'echo >"$0"' "$HOME/new"
+    advice_works exec "$OUTSIDE/run" env "$OUTSIDE/run"
+}
+
+@test "the suggested flag is right for a name with special characters" {
+    for name in 'a b' 'a,b' 'a$HOME' 'a[1]*' "a'b"; do
+        touch "$OUTSIDE/$name"
+        advice_works read "$OUTSIDE/$name" cat "$OUTSIDE/$name"
+    done
+}
+
+@test "symlinks are followed as the kernel follows them" {
+    mkdir "$OUTSIDE/deep"
+    touch file
+    ln -s "$OUTSIDE/deep" out
+    ln -s "$WORK/file" "$OUTSIDE/in"
+    bullec tool -o "$BLOB"
+    exits 1 bullec why "$BLOB" read out/../file
+    prints "real path: $OUTSIDE/file"
+    denied bulle-exec "$BLOB" -- cat out/../file
+    works bullec why "$BLOB" read "$OUTSIDE/in"
+    works bulle-exec "$BLOB" -- cat "$OUTSIDE/in"
+}
+
+@test "-C and HOME bind the roots" {
+    bullec --ro '?~/notes' -o "$BLOB"
+    exits 1 bullec why "$BLOB" write "$OUTSIDE/file"
+    works bullec why -C "$OUTSIDE" "$BLOB" write "$OUTSIDE/file"
+    exits 2 bullec why -C missing "$BLOB" write file
+    bullec --ro '+~/notes/' -o "$BLOB"
+    HOME=$OUTSIDE works bullec why "$BLOB" read '~/notes/todo'
+    prints "real path: $OUTSIDE/notes/todo"
+}
+
+@test "a program whose interpreter is not granted is pointed out" {
+    script "$OUTSIDE/run" '#!/bin/sh'
+    bullec offline --rox "$OUTSIDE" -o "$BLOB"
+    works bullec why "$BLOB" exec "$OUTSIDE/run"
+    prints "cannot start without its interpreter: --rox $(realpath /bin/sh)"
+    exits 126 bulle-exec "$BLOB" -- "$OUTSIDE/run"
+}
+
+@test "connect" {
+    bullec tool -o open.blob
+    bullec tool,offline -o closed.blob
+    works bullec why open.blob connect localhost:443
+    works bullec why open.blob connect '[::1]:443'
+    exits 1 bullec why closed.blob connect localhost:443
+    prints "profile offline"
+    prints "to allow it:"
+    exits 2 bullec why open.blob connect localhost
+}
+
+@test "env" {
+    bullec offline --env-all-except PRIVATE -o "$BLOB"
+    works bullec why "$BLOB" env PLAIN
+    exits 1 bullec why "$BLOB" env PRIVATE
+    exits 1 bullec why "$BLOB" env MY_TOKEN
+    prints secret-shaped
+    prints "to allow it: --env MY_TOKEN"
+}
+
+@test "syscall" {
+    bullec offline -o "$BLOB"
+    works bullec why "$BLOB" syscall read
+    works bullec why "$BLOB" syscall ioctl
+    prints "EPERM if arg1 == 0x5412"
+    exits 1 bullec why "$BLOB" syscall io_uring_setup
+    exits 1 bullec why "$BLOB" syscall socket
+    exits 2 bullec why "$BLOB" syscall mounnt
+    says '"mount"'
+}
+
+@test "a portable blob is linked in memory, and a stale one is called stale" {
+    bullec offline --ro "$OUTSIDE/f*" --portable -o "$BLOB"
+    works bullec why "$BLOB" read "$OUTSIDE/file"
+    says "not linked"
+    bullec offline --rw "$OUTSIDE" -o "$BLOB"
+    rm -r "$OUTSIDE"
+    exits 1 bullec why "$BLOB" read "$OUTSIDE/file"
+    says stale
+}
+
+@test "misuse is exit 2" {
+    bullec -o "$BLOB"
+    exits 2 bullec why "$BLOB" read
+    exits 2 bullec why "$BLOB" read ''
+    exits 2 bullec why "$BLOB" raed file
+    says '"read"'
+}
+
+@test "a path may start with a root, as in a dump, and a refused workspace is pointed out" {
+    bullec tool -o "$BLOB"
+    # shellcheck disable=SC2016 # bullec's variables
+    local home='$HOME/.ssh' temporary='$TMP/file'
+    exits 1 bullec why "$BLOB" read "$home"
+    prints "real path: $HOME/.ssh"
+    works bullec why "$BLOB" write "$temporary"
+    works bullec why -C "$HOME" "$BLOB" read "$home"
+    says "would not launch"
+}

@@ -1,0 +1,177 @@
+#!/usr/bin/env bats
+# Rules files, the known-safe list, and how scripts are judged.
+# shellcheck disable=SC2016,SC1003,SC2154 # the scripts are data, and bats sets stderr
+
+load ../helpers
+load gate
+
+# scripts ACTION SCRIPT...
+scripts() {
+    local text
+    for text in "${@:2}"; do
+        decides "$1" tool -a untrusted -- bash -c "$text"
+    done
+}
+
+# caught SCRIPT...: bash or dash really runs "deploy now", and the gate sees that it would.
+caught() {
+    local text shell
+    needs dash
+    script "$TOP/bin/deploy" '#!/bin/sh' "[ \"\$1\" != now ] || : >'$TOP/ran'"
+    rules 'prefix_rule(["deploy", "now"], "forbidden")'
+    for text; do
+        rm -f "$TOP/ran"
+        for shell in bash dash; do
+            PATH=$TOP/bin:$PATH "$shell" -c "$text" </dev/null 2>&1 | cat >/dev/null
+        done
+        [[ -e $TOP/ran ]] || contains "no shell ran it" "$text"
+        scripts deny "$text"
+    done
+}
+
+@test "every matching rule is listed, and the strictest decides" {
+    rules 'prefix_rule(pattern = ["git"])' \
+        'prefix_rule(pattern = ["git", ["push", "pull"]], decision = "forbidden", justification = "use CI",' \
+        '    match = ["git push -f", ["git", "pull"]], not_match = ["git log"])'
+    decides deny -- git push origin
+    json '.decision == "forbidden" and (.matchedRules | map(.prefixRuleMatch)) == [
+        {matchedPrefix: ["git"], decision: "allow"},
+        {matchedPrefix: ["git", "push"], decision: "forbidden", justification: "use CI"}]'
+    decides run -a untrusted -- git commit
+    exits 77 bulle gate -- bash -lc 'git push >log'
+    says "test.rules:2 forbids it: use CI"
+    [[ ! -e log ]]
+}
+
+@test "a rule that tightens follows a program anywhere, and one that allows does not" {
+    script bin/touch '#!/bin/sh'
+    rules 'prefix_rule(["rm"], "forbidden")' 'prefix_rule(["touch"])'
+    decides deny -- ./elsewhere/rm x
+    decides run -a untrusted -- /usr/bin/touch x
+    decides ask -a untrusted -- "$WORK/bin/touch" x
+    decides ask -a untrusted -- env touch x
+    rules 'prefix_rule(["touch"])' "host_executable(name = 'touch', paths = ['$WORK/bin/touch'])"
+    decides run -a untrusted -- "$WORK/bin/touch" x
+    decides ask -a untrusted -- /usr/bin/touch x
+}
+
+@test "a project's rules only tighten" {
+    mkdir -p .bulle/rules
+    printf '%s\n' 'prefix_rule([["touch", "rm"]])' 'prefix_rule(["ls"], "prompt")' \
+        'prefix_rule(["cp"], "forbidden")' "host_executable('mv', ['$WORK/mv'])" >.bulle/rules/a.rules
+    rules 'prefix_rule(["rm"], "forbidden")' 'prefix_rule([["cp", "mv"]])'
+    decides ask -a untrusted -- touch x
+    decides ask -a untrusted -- "$WORK/mv" x y
+    decides deny -- rm x
+    decides ask -- ls
+    decides deny -- cp x y
+}
+
+@test "a project's rules may not be a link" {
+    mkdir -p .bulle/rules
+    ln -s "$OUTSIDE/file" .bulle/rules/a.rules
+    exits 2 bulle gate -- true
+    never_mentions secret
+}
+
+@test "--ignore-rules skips all but the files that are named" {
+    rules 'prefix_rule(["rm"], "forbidden")'
+    mkdir -p .bulle/rules
+    echo broken >.bulle/rules/a.rules
+    decides run --ignore-rules -- rm x
+    decides deny --ignore-rules --rules "$CONFIG/rules/test.rules" -- rm x
+    exits 2 bulle gate --ignore-rules --rules missing.rules -- true
+}
+
+@test "a broken file gives its location, and nothing runs" {
+    for line in 'prefix_rule(["a"' 'prefix_rule(["a])' 'x = 1' 'prefix_rul(["a"])' 'prefix_rule([])' \
+        'prefix_rule("a")' 'prefix_rule([[]])' 'prefix_rule(["a"], "forbid")' 'prefix_rule(["a"], decison = "prompt")' \
+        'prefix_rule(["a"], match = ["b"])' 'prefix_rule(["a"], not_match = ["a b"])' 'prefix_rule(["\q"])' \
+        'prefix_rule(["a" + "b"])' 'host_executable("a", ["b"])' 'network_rule("*.a.test", "https", "allow")'; do
+        rules 'prefix_rule(["rm"], "forbidden")' "$line"
+        exits 2 bulle gate -- touch made
+        [[ $stderr =~ test.rules:[23]:[0-9]+:\ error ]] || contains "$stderr" "a location, for $line"
+    done
+    [[ ! -e made ]]
+}
+
+@test "a file saved on Windows is read alike" {
+    rules $'\xef\xbb\xbf# note\r' $'prefix_rule(\r' $'  ["rm"], "forbidden",\r' $')\r'
+    decides deny -- rm x
+}
+
+@test "commands that only read are known to be safe" {
+    needs git
+    scripts run 'ls -la | wc -l' 'cd src && grep -rn "a b" . || true; pwd' 'sed -n 1,5p f' 'uniq -c -f 1 a' \
+        "find . -name '*.c'" 'git status' 'git --no-pager log -3' 'git branch -a' 'base64 -d f' \
+        $'ls # > f\necho \'$(x) > y\'' 'true && echo do'
+}
+
+@test "options that write or execute are not" {
+    scripts ask 'uniq a b' 'uniq - b' 'uniq -- -a b' 'sed -i s/a/b/ f' 'sed -n 1p -i f' "sed -n '1w p' f" \
+        'sed -n 1e f' 'find . -delete' "find . -exec rm '{}' +" 'find . -fprint f' 'base64 -o f' 'rg --pre sh x' \
+        'git -c core.pager=x log' 'git -C x status' 'git diff --output=f' 'git log --out f' 'git diff --ext-diff' \
+        'git branch new' 'git branch -D old' 'cd fixture && git log'
+}
+
+@test "a script that is not fully understood is not" {
+    scripts ask 'ls >f' 'ls; touch f' 'echo $(ls)' 'echo `ls`' 'echo "$x"' 'find *' 'find . -{delete,print}' \
+        'PATH=. ls' 'ls &' '(ls)' 'cat <(ls)' 'ls() { true; }; ls' "echo 'a" 'ls <&-' 'echo $[1]' 'echo ${ ls; }' \
+        $'find . -del\\\nete' "find . \$'-\\x64elete'" $'ls #\\\ntouch f' ''
+    decides ask -a untrusted -- bash --rcfile f -ic ls
+}
+
+@test "a safe name on a program that the user could replace is not" {
+    script sed '#!/bin/sh'
+    cp sed bash
+    ln -s /usr/bin/touch cat
+    decides run -a untrusted -- sed -n 1p f
+    decides ask -a untrusted -- ./sed -n 1p f
+    decides ask -a untrusted -- "$WORK/cat" f
+    decides ask -a untrusted -- "$WORK/bash" -c ls
+    PATH=$WORK:$PATH decides ask tool -a untrusted -- sed -n 1p f
+    decides ask -a untrusted --env "PATH=$WORK:/usr/bin" -- sed -n 1p f
+    decides ask -a untrusted --env PATH=:/usr/bin -- sed -n 1p f
+    cd /usr/bin
+    decides ask "$WORK" -a untrusted -- /proc/self/cwd/sed -n 1p f
+}
+
+@test "a forbidden command is found in any construct" {
+    caught 'true && deploy now' 'deploy now >log' '2>log deploy now' 'deploy <&-now' 'A=1 deploy now &' \
+        "d'ep'loy \"n\"\\ow" $'dep\\\nloy now' '! deploy now' '(deploy now)' '{ deploy now; }' \
+        'if deploy now; then :; fi' 'for x in 1; do deploy now; done' 'set 1; for x do deploy now; done' \
+        'case a in a) deploy now;; esac' 'f() { deploy now; }; f' 'function f { deploy now; }; f' \
+        'function f if deploy now; then :; fi; f' 'coproc X if deploy now; then :; fi; wait' '$none deploy now' \
+        '${none:-deploy} now'
+}
+
+@test "a forbidden command is found in any substitution" {
+    caught 'echo "$(deploy now)"' 'echo `deploy now`' 'echo "`\"deploy\" now`"' 'cat <(deploy now)' \
+        'echo ${x:-$(deploy now)}' 'echo $(( $(deploy now) 1 ))' $'echo "$\\\n(deploy now)"' \
+        'echo "$(case a in a) deploy now;; esac)"' $'cat <<E\n$(deploy now)\nE'
+}
+
+@test "a forbidden command is found where shells disagree" {
+    caught 'true &>log deploy now' "echo \$'a\\'; deploy now #'" $'cat <<EOF\nEO\\\nF\ndeploy now\nEOF' \
+        $'echo $[1<<2]\ndeploy now\n2]' $'((1<<2))\ndeploy now\n2' '(( 1 #)); deploy now' \
+        $'x=$(cat <<E\nE)\ndeploy now\nE\n)' $'deploy now\n"'
+}
+
+@test "a forbidden command is found behind a wrapper, or in a shell's input" {
+    caught 'env A=1 nice -n 1 deploy now' 'time deploy now' 'echo 1 | xargs deploy now' "sh -ec 'deploy now'" \
+        "bash +c 'deploy now'" "timeout 9 sh -c 'true;deploy now'" "eval 'deploy now'" 'eval -- deploy now' \
+        "trap 'deploy now' EXIT" "trap -- 'deploy now' EXIT" $'alias d="deploy now"\nd' \
+        "echo 'deploy now' | sh" $'bash -o errexit <<E\ndeploy now\nE' "bash <<<'deploy now'" \
+        'source <(echo deploy now)'
+}
+
+@test "a keyword as an argument hides nothing" {
+    rules 'prefix_rule(["task", "do"], "forbidden")'
+    scripts deny 'cd x && task do it'
+}
+
+@test "a forbidden command that is only mentioned is not held against a script" {
+    rules 'prefix_rule(["deploy", "now"], "forbidden")'
+    scripts run 'echo deploy now' 'ls # deploy now' "grep 'deploy now' f"
+    scripts ask $'cat >f <<E\ndeploy now\nE' 'sh build.sh && echo deploy now &>log'
+}

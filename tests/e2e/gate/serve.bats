@@ -1,0 +1,220 @@
+#!/usr/bin/env bats
+# bulle gate --serve.
+
+load ../helpers
+load gate
+
+start() {
+    mkfifo "$TOP/requests" "$TOP/replies"
+    bulle gate --serve "$@" <"$TOP/requests" >"$TOP/replies" 3>&- &
+    echo $! >>"$TOP/started"
+    exec {REQUESTS}>"$TOP/requests" {REPLIES}<"$TOP/replies"
+}
+
+# send LINE FILTER: the reply satisfies the jq filter.
+send() {
+    printf '%s\n' "$1" >&"$REQUESTS"
+    read -r -t 20 output <&"$REPLIES"
+    json "$2"
+}
+
+execute() {
+    send "$(jq -cn --arg command "$1" '{type: "exec", $command}')" "$2"
+}
+
+control() {
+    send "{\"type\": \"control\", \"line\": \"$1\"}" "$2"
+}
+
+# answers ACTIONS ARGUMENT... <REQUESTS
+answers() {
+    works bulle gate --serve "${@:2}"
+    output=$(jq -r .action <<<"$output" | xargs)
+    prints_exactly "$1"
+}
+
+@test "a command runs in the sandbox, and its reply has all that it did" {
+    mkdir sub
+    start tool
+    send '{"id": "a", "type": "exec", "command": ["sh", "-c", "echo out; echo err >&2; exit 3"]}' \
+        '.id == "a" and .action == "run" and .exit_code == 3 and .stdout == "out\n" and .stderr == "err\n"'
+    send '{"type": "exec", "command": ["pwd"], "cwd": "sub"}' ".stdout == \"$WORK/sub\\n\""
+    send '{"type": "exec", "command": "touch made", "check": true}' '.action == "run" and .exit_code == null'
+    execute "cat $OUTSIDE/file" '.exit_code == 1 and .stdout == ""'
+    execute "printf 'a\\377\\0'" '.stdout == "a\ufffd\u0000"'
+    [[ ! -e made ]]
+}
+
+@test "long output is cut" {
+    bulle gate --serve tool <<<'{"type": "exec", "command": "seq 1000000"}' >reply
+    jq -e '.truncated and .exit_code == 0 and (.stdout | length < 5000000)' reply
+}
+
+@test "a question is held until it is answered, once" {
+    start tool -a untrusted
+    send '{"id": 7, "type": "exec", "command": "touch one"}' '.pending == 1 and (.prompt | contains("touch one"))'
+    execute 'touch two' '.action == "ask" and .pending == 2'
+    control '/approve 2 p' '.pending == 2 and (.policy | contains("untrusted"))'
+    control '/approve 2x' .error
+    control '/approve 2 n' '.action == "deny"'
+    [[ ! -e one ]]
+    control '/approve 1' '.exit_code == 0 and .request_id == 7'
+    control '/approve 1' .error
+    execute 'touch one' '.action == "ask"'
+    [[ -e one && ! -e two ]]
+}
+
+@test "always covers the same command, the host, the category, or any edit" {
+    start tool -a untrusted
+    execute 'touch one' .pending
+    control '/approve 1 a' '.exit_code == 0'
+    execute 'touch one' '.exit_code == 0'
+    send '{"type": "edit", "path": "a", "change": "a null check"}' '.prompt | contains("a null check")'
+    control '/approve 2 a' '.action == "run"'
+    send '{"type": "edit", "path": "b"}' '.action == "run"'
+    send "{\"type\": \"edit\", \"path\": \"file\", \"cwd\": \"$OUTSIDE\"}" '.action == "deny"'
+    send '{"type": "network", "address": "a.test:443"}' .pending
+    control '/approve 3 a' '.action == "run"'
+    send '{"type": "network", "address": "a.test:80"}' '.action == "run"'
+    send '{"type": "skill_approval", "description": "one"}' .pending
+    control '/approve 4 a' '.action == "run"'
+    send '{"type": "skill_approval", "description": "two"}' '.action == "run"'
+    execute 'touch one two' .pending
+    send '{"type": "network", "address": "b.test:443"}' .pending
+    send '{"type": "mcp_elicitations"}' .pending
+}
+
+@test "each of the five categories is off until it is set" {
+    categories=(sandbox_approval rules skill_approval request_permissions mcp_elicitations)
+    printf '{"type": "%s"}\n' "${categories[@]}" >requests
+    answers 'deny deny deny deny deny' -a granular <requests
+    answers 'deny deny deny deny deny' -a never <requests
+    answers 'ask ask ask ask ask' <requests
+    for on in "${!categories[@]}"; do
+        expected=(deny deny deny deny deny)
+        expected[on]=ask
+        answers "${expected[*]}" -a granular -c "granular.${categories[on]}=true" <requests
+        config '[granular]' "${categories[on]} = true"
+        answers "${expected[*]}" -a granular <requests
+        config ''
+    done
+}
+
+@test "every rung of the ladder, for a read, a write and a command" {
+    printf '%s\n' '{"type": "read", "path": "f"}' '{"type": "edit", "path": "f"}' \
+        '{"type": "exec", "command": ["ls"], "check": true}' >requests
+    answers 'run deny deny' --approval-mode plan <requests
+    answers 'run ask ask' --approval-mode ask <requests
+    answers 'run run ask' --approval-mode auto-edit <requests
+    answers 'run run run' --approval-mode yolo -a untrusted <requests
+    answers 'run deny deny' --approval-mode ask -a never <requests
+    answers 'run deny run' --approval-mode yolo -s read-only <requests
+}
+
+@test "a network rule decides within what the sandbox allows" {
+    rules 'network_rule("a.test", "https", "allow")' 'network_rule("b.test", "https", "forbidden")'
+    printf '{"type": "network", "address": "%s.test:443", "protocol": "https"}\n' a B c >requests
+    answers 'run deny ask' tool -a untrusted <requests
+    answers 'deny deny deny' tool,offline -a untrusted <requests
+}
+
+@test "/sandbox-add-read-dir shows its diff, and takes effect only when approved" {
+    start tool --auto-approve
+    control "/sandbox-add-read-dir $OUTSIDE" '.pending == 1 and (.diff | contains("outside"))'
+    execute "cat $OUTSIDE/file" '.exit_code == 1'
+    control '/approve 1 n' '.action == "deny"'
+    execute "cat $OUTSIDE/file" '.exit_code == 1'
+    control "/sandbox-add-read-dir $OUTSIDE" .pending
+    control '/approve 2' '.action == "run"'
+    control /reload '.action == "run"'
+    execute "cat $OUTSIDE/file" '.stdout == "secret\n"'
+    execute "touch $OUTSIDE/made" '.exit_code == 1'
+    control '/sandbox-add-read-dir relative' .error
+}
+
+@test "/elevate-sandbox proposes the next mode, or the flags given" {
+    start -s read-only --allow-git-writes
+    control /elevate-sandbox '.pending == 1'
+    execute 'touch made' '.exit_code == 1'
+    control '/approve 1' '.action == "run"'
+    execute 'touch made' '.exit_code == 0'
+    control '/elevate-sandbox danger-full-access' '.pending == 2'
+    control "/elevate-sandbox --add-dir $OUTSIDE" '.pending == 3'
+    control '/approve 2' .error
+    control '/approve 3' '.action == "run"'
+    execute "touch $OUTSIDE/made" '.exit_code == 0'
+    execute "touch $HOME/made" '.exit_code == 1'
+    control '/elevate-sandbox --dangerously-bypass-approvals-and-sandbox' .error
+}
+
+@test "/reload applies new rules to held requests, asks before widening, and survives a broken file" {
+    start tool -a untrusted
+    execute 'touch made' '.pending == 1'
+    rules 'prefix_rule(["touch"], "forbidden")'
+    control /reload '.action == "run"'
+    control '/approve 1' '.action == "deny"'
+    rules 'prefix_rule('
+    control /reload '.error | contains("test.rules:")'
+    execute 'touch made' '.action == "deny"'
+    rules ''
+    config "ro = ['$OUTSIDE']"
+    control /reload '.action == "ask"'
+    execute "cat $OUTSIDE/file" '.exit_code == 1'
+}
+
+@test "/reload does not lose rules that came from a pipe" {
+    start tool --rules <(echo 'prefix_rule(["touch"], "forbidden")')
+    control /reload '.error | contains("not a regular file")'
+    execute 'touch made' '.action == "deny"'
+}
+
+@test "a command cannot act as a control request" {
+    approve='{"type": "control", "line": "/approve 1"}'
+    start -s read-only
+    control '/elevate-sandbox danger-full-access' '.pending == 1'
+    execute '/approve 1' '.exit_code == 127'
+    send '{"type": "exec", "command": ["/approve", "1"]}' '.exit_code == 127'
+    send '{"type": "exec", "command": ["true"], "line": "/approve 1"}' '.exit_code == 0'
+    send '{"type": "exec", "type": "control", "line": "/approve 1"}' .error
+    execute $'true\n'"$approve" '.exit_code == 127'
+    execute "echo '$approve'" '.stdout | contains("control")'
+    execute "echo '$approve' >/proc/\$PPID/fd/0" '.exit_code != 0'
+    execute cat '.stdout == ""'
+    execute 'touch made' '.exit_code == 1'
+    control '/approve 1' '.action == "run"'
+    execute 'touch made' '.exit_code == 0'
+}
+
+@test "a malformed request gets an error, and the gate carries on" {
+    start tool
+    for line in '{' '[]' '{}' '{"type": "dance"}' '{"type": "exec"}' '{"type": "exec", "command": []}' \
+        '{"type": "exec", "command": ["touch", "made", 1]}' '{"type": "exec", "command": "touch made\u0000"}' \
+        '{"type": "exec", "command": "touch made", "check": "true"}' '{"type": "edit"}' $'\xff' \
+        '{"type": "exec", "command": "touch made", "chek": true}' '{"type": "network", "address": "a.test"}' \
+        '{"type": "control"}' '{"type": "control", "line": "/relod"}' "$(printf '%4200000s' x)"; do
+        send "$line" '.error | length > 0'
+    done
+    execute 'echo alive' '.stdout == "alive\n"'
+    [[ ! -e made ]]
+}
+
+@test "the number of held requests is bounded" {
+    for _ in {0..1024}; do echo '{"type": "rules"}'; done >requests
+    works bulle gate --serve <requests
+    json -s '.[1023].pending == 1024 and .[1024].error'
+}
+
+@test "the log has the question and its answer" {
+    start tool -a untrusted --log "$TOP/log"
+    execute 'touch made' .pending
+    control '/approve 1' '.exit_code == 0'
+    works jq -s . "$TOP/log"
+    json 'map(.action) == ["ask", "run"] and all(.time)'
+}
+
+@test "a path may start at home, and one that would be protected cannot be made" {
+    answers "deny run deny" --protect '?kept' <<<'{"type": "read", "path": "~/notes"}
+        {"type": "edit", "path": "other/settings"}
+        {"type": "edit", "path": "kept/settings"}'
+    answers "run" --ro ~ <<<'{"type": "read", "path": "~/notes"}'
+}

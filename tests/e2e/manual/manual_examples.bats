@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# Runs the EXAMPLES of the manual as they are printed. guide.bats has those of bulle-ci(7).
+
+load ../helpers
+
+section() {
+    sed -n '/^\.Sh EXAMPLES/,/^\.Sh SEE ALSO/p' "$SOURCE/man/$1" | sed 's/\\-/-/g'
+}
+
+commands() {
+    section "$1" | sed -n 's/^\(\.Dl \)\?\$ //p' | grep ''
+}
+
+# listing PAGE N: its Nth literal block.
+listing() {
+    section "$1" | awk -v wanted="$2" '/^\.Ed/ { on = 0 } on; /^\.Bd/ { on = ++seen == wanted }' | grep ''
+}
+
+prepare() {
+    needs git make
+    mkdir -p "$HOME"/{notes,site,tools} "$CONFIG/profiles"
+    echo one two >"$HOME/notes/todo"
+    echo 'echo published' >"$HOME/site/publish.sh"
+    echo line >README.md
+    printf '%s\n' 'all site: ; @echo made' 'format: ; echo formatted >tracked' >Makefile
+    repository .
+    repository "$HOME/project"
+    script "$TOP/bin/claude" '#!/bin/sh'
+    script "$TOP/bin/less" '#!/bin/sh' 'cat "$@"'
+    PATH=$TOP/bin:$PATH
+}
+
+follow() {
+    local text
+    text=$(commands "$1")
+    API_TOKEN=token works bash -eo pipefail -c "$text" </dev/null
+}
+
+@test "bulle(1)" {
+    prepare
+    follow bulle.1
+    prints "On branch main"
+    prints published
+}
+
+@test "bullec(1) and bulle-exec(1)" {
+    prepare
+    follow bullec.1
+    prints "2 $HOME/notes/todo"
+    follow bulle-exec.1
+    prints tracked
+    [[ -s $HOME/log ]]
+}
+
+@test "bulle-gate(1)" {
+    needs_namespaces
+    prepare
+    follow bulle-gate.1
+    prints made
+    [[ -s $HOME/gate.log ]]
+}
+
+@test "bulle-trace(1)" {
+    prepare
+    printf 'all: ; -@cat ~/notes/todo\n' >Makefile
+    follow bulle-trace.1
+    says "denied: read ~/notes/todo"
+    prints "one two"
+}
+
+@test "bulle-scratch(1)" {
+    prepare
+    follow bulle-scratch.1
+    prints +formatted
+    [[ $(<tracked) == formatted ]]
+}
+
+@test "bulle-bubble(1)" {
+    needs_namespaces
+    prepare
+    listing bulle-bubble.1 1 >"$TOP/conf"
+    # shellcheck disable=SC2016 # the sandboxed shell expands it
+    works bash -c "$(commands bulle-bubble.1 | sed "s|bulle bubble|& -c $TOP/conf|")" <<<'echo $EDITOR; ls -d /opt/tools'
+    prints $'vi\n/opt/tools'
+}
+
+@test "bulle-profile(5)" {
+    prepare
+    listing bulle-profile.5 1 >"$CONFIG/profiles/site.toml"
+    listing bulle-profile.5 2 >"$CONFIG/config.toml"
+    mkdir -p "$HOME/Documents/notes"
+    mv Makefile "$HOME/site"
+    cd "$HOME/site"
+    works bulle
+    prints_exactly made
+}
+
+@test "bulle-network(7), compiled only, since they name other machines" {
+    needs curl ssh-add npm
+    text=$(commands bulle-network.7 | sed 's/^bulle /bullec -o - /')
+    python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind("agent")'
+    SSH_AUTH_SOCK=$WORK/agent bash -ec "$text" >"$TOP/blobs"
+    (($(grep -aoc 'TRGT' "$TOP/blobs") == $(wc -l <<<"$text")))
+}

@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# From a fresh clone to a source archive, and from that to packages that work with both gone.
+
+load ../helpers
+
+setup_file() {
+    local top=$BATS_FILE_TMPDIR
+    needs git make bison re2c dpkg-deb musl-gcc
+    export DIST=$top/dist
+    unset MAKEFLAGS
+    mkdir "$top/origin" "$top/refusing" "$DIST"
+    tar -C "$SOURCE" --exclude=./build --exclude=./.git -c . | tar -C "$top/origin" -x
+    git -C "$top/origin" init -q
+    git -C "$top/origin" add -A
+    git -C "$top/origin" -c user.name=test -c user.email=test@example.com commit -qm all
+    git clone -q "file://$top/origin" "$top/clone"
+    echo private >"$top/clone/untracked"
+    make -s -C "$top/clone" BUILD=build dist
+    mv "$top"/clone/build/dist/* "$DIST"
+    tar -C "$top" -xf "$DIST"/bulle-*.tar.gz
+    ln -s /bin/false "$top/refusing/bison"
+    ln -s /bin/false "$top/refusing/re2c"
+    PATH=$top/refusing:$PATH make -s -j2 -C "$top"/bulle-*/ BUILD=build CFLAGS=-O0 bindist deb
+    mv "$top"/bulle-*/build/dist/* "$DIST"
+    rm -rf "$top"/{origin,clone,bulle-*}
+}
+
+does_the_main_job() {
+    PATH=$1:/usr/bin:/bin
+    works bulle tool -- touch new
+    denied bulle tool -- cat "$OUTSIDE/file"
+    works bullec --ro "$OUTSIDE" -o "$BLOB" -- cat "$OUTSIDE/file"
+    works bulle-exec "$BLOB"
+    prints_exactly secret
+    [[ $(command -v bulle) == "$1/bulle" ]]
+}
+
+@test "every file has its checksum, and the source archive has only what is tracked" {
+    cd "$DIST"
+    works sha256sum --check ./*.sha256
+    ((${#lines[@]} == 4))
+    works tar -tf bulle-*[0-9].[0-9].tar.gz
+    prints /generated/grammar/toml/parser.h
+    never_mentions untracked
+}
+
+@test "the binary archive works from anywhere" {
+    mkdir "$TOP/some where"
+    tar -C "$TOP/some where" --strip-components=1 -xf "$DIST"/bulle-*-linux-*.tar.gz
+    (cd "$TOP/some where" && sha256sum --quiet --check SHA256SUMS)
+    does_the_main_job "$TOP/some where/bin"
+}
+
+@test "the two Debian packages work together" {
+    dpkg-deb -x "$DIST"/bulle-runtime_*.deb "$TOP/root"
+    dpkg-deb -x "$DIST"/bulle_*.deb "$TOP/root"
+    works dpkg-deb -f "$DIST"/bulle_*.deb Depends
+    prints_exactly "bulle-runtime (= $(dpkg-deb -f "$DIST"/bulle-runtime_*.deb Version))"
+    works gzip -t "$TOP/root/usr/share/man/man1/bulle.1.gz"
+    does_the_main_job "$TOP/root/usr/bin"
+}
+
+@test "the runtime package launches blobs by itself, supervised ones too" {
+    needs_namespaces
+    [[ -z $(dpkg-deb -f "$DIST"/bulle-runtime_*.deb Depends) ]]
+    dpkg-deb -x "$DIST"/bulle-runtime_*.deb "$TOP/root"
+    works ls "$TOP/root/usr/bin"
+    prints_exactly $'bulle-exec\nbulle-supervisor'
+    touch kept
+    bullec tool --protect "$WORK/kept" -o "$BLOB"
+    works "$TOP/root/usr/bin/bulle-exec" "$BLOB" -- touch new
+    denied "$TOP/root/usr/bin/bulle-exec" "$BLOB" -- touch kept
+}

@@ -1,0 +1,139 @@
+#!/usr/bin/env bats
+# What a run in a scratch can reach.
+# shellcheck disable=SC2016,SC2154 # scripts are for an inner shell, and bats sets stderr
+
+load ../helpers
+load scratch
+
+@test "the origin and the scratch's record are out of reach" {
+    repository
+    works bulle git -- cat "$WORK/tracked"
+    denied bulle scratch git -- cat "$WORK/tracked"
+    denied bulle scratch git -- touch "$WORK/new"
+    denied bulle scratch git -- sh -c 'echo >>../.config'
+    run ! bulle scratch git -- git push origin HEAD:pushed
+    [[ $(git branch) == '* main' ]]
+    exits 2 bulle scratch git --rw "$(store)" -- true
+    says 'narrow it'
+}
+
+@test "the origin is hidden when a grant covers it" {
+    needs_namespaces
+    repository "$OUTSIDE/origin"
+    cd "$OUTSIDE/origin"
+    for grant in "--rw=$OUTSIDE" "--ro=$OUTSIDE" --sandbox=workspace-write; do
+        works bulle git "$grant" "$WORK" -- cat "$PWD/tracked"
+        works bulle scratch git "$grant" -- cat "$OUTSIDE/file" tracked
+        run ! bulle scratch git "$grant" -- cat "$PWD/tracked"
+        never_mentions first
+        run ! bulle scratch git "$grant" -- touch "$PWD/new"
+    done
+    run ! bulle scratch git --rw "$PWD/tracked" -- sh -c "echo >>'$PWD/tracked'"
+    [[ -z $(git status --porcelain) ]]
+}
+
+@test "a hole in the origin holds in the clone, however it is spelled" {
+    needs_namespaces
+    local spelling
+    repository
+    mkdir below && cd below
+    ln -s "$WORK" "$TOP/link"
+    works bulle scratch git -- sh -c 'echo more >>tracked'
+    for spelling in ../tracked "$WORK/tracked" '../track*' "$TOP/link/tracked" "$TOP/w*/tracked"; do
+        denied bulle scratch git --hide "$spelling" -- cat tracked
+        denied bulle scratch git --protect "$spelling" -- sh -c 'cat tracked && echo more >>tracked'
+        prints first
+    done
+    exits 4 bulle scratch git --hide missing -- true
+}
+
+@test "a hidden file that git does not track reaches neither the clone nor its objects" {
+    needs_namespaces
+    local policy search='cat .env; git cat-file --batch-all-objects --batch'
+    repository
+    echo ignored >.git/info/exclude
+    echo confidential | tee .env >ignored
+    works bulle scratch git -- sh -c "${search#*;}"
+    prints confidential
+    for policy in git,guard 'git --hide .env --hide ignored'; do
+        # shellcheck disable=SC2086 # the policy is several words
+        works bulle scratch $policy -- sh -c "$search; echo more >>tracked"
+        find_clone
+        never_mentions confidential
+        works bulle scratch pull "$ID"
+        [[ $(<.env) == confidential ]]
+    done
+}
+
+@test "a grant in the origin is one in the clone" {
+    repository
+    mkdir open && touch open/file
+    denied bulle scratch git --no-workspace --ro . -- touch open/new
+    in_scratch 'touch open/new made/new' --no-workspace --rw open --rw +made/
+    [[ -f $CLONE/open/new && -f $CLONE/made/new && ! -e open/new && ! -e made ]]
+}
+
+@test "a scratch covers what a hole leads to, and a subdirectory's holes" {
+    needs_namespaces
+    repository
+    mkdir below .vscode
+    echo confidential >below/.env
+    ln -s "$OUTSIDE/file" .env
+    printf '%s\n' /.env .vscode >.git/info/exclude
+    works bulle scratch -s read-only -- cat "$OUTSIDE/file" below/.env
+    denied bulle scratch guard -s read-only -- cat "$OUTSIDE/file"
+    denied bulle scratch git --protect .vscode -- sh -c 'mkdir -p .vscode; touch .vscode/tasks.json'
+    exits 4 bulle scratch git --hide 'nothing*' -- true
+    cd below
+    config "[workspace.\"$WORK\"]" 'profile = "git,guard"'
+    exits 1 bulle scratch -- cat below/.env
+    never_mentions confidential
+    works bulle scratch -- git commit -qm more --allow-empty
+}
+
+@test "a write grant on an ignored directory gets an empty one" {
+    repository
+    mkdir built && touch built/old && echo built >.git/info/exclude
+    in_scratch 'test ! -e built/old; touch built/new' --no-workspace --rw built
+    [[ -f $CLONE/built/new && ! -e built/new ]]
+}
+
+@test "shutting git's list of ignored files does not get them carried over" {
+    local file
+    repository
+    echo confidential >private
+    echo private >~/ignored
+    git config --global core.excludesFile ~/ignored
+    for file in ~/ignored ~/.gitconfig; do
+        chmod 0 "$file"
+        exits 5 bulle scratch tool -- cat private
+        chmod 600 "$file"
+    done
+    exits 1 bulle scratch tool -- cat private
+}
+
+@test "a required hole may be in the subdirectory alone, or be made by the launch" {
+    needs_namespaces
+    repository
+    mkdir below && echo confidential >below/key
+    denied bulle scratch git --rw +made --protect made -- touch made
+    cd below
+    exits 1 bulle scratch git -c 'hide=["key"]' -- cat below/key
+    never_mentions confidential
+    exits 4 bulle scratch git -c 'hide=["absent"]' -- true
+}
+
+@test "git runs in a scratch of the repository that holds the user's own settings" {
+    needs_namespaces
+    repository
+    echo '[user]' >settings
+    ln -s "$WORK/settings" ~/.gitconfig
+    works bulle scratch git -- git status
+}
+
+@test "a piped env file reaches the command when the configuration has workspace entries" {
+    repository
+    config "[workspace.\"$WORK\"]" 'profile = "git"'
+    works bulle scratch --env-file <(echo GREETING=hello) -- printenv GREETING
+    [[ $output == hello ]]
+}

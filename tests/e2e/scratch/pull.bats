@@ -1,0 +1,196 @@
+#!/usr/bin/env bats
+# Bringing a scratch's work back.
+# shellcheck disable=SC2016,SC2154 # scripts are for an inner shell, and bats sets stderr
+
+load ../helpers
+load scratch
+
+# The user's own edit, in the same file as the scratch's and well apart from it.
+edit_both() {
+    repository
+    mkdir below && touch below/file && seq 30 >long && git add . && git commit -qm long
+    in_scratch "echo theirs >>long; $1"
+    sed -i '1i mine' long
+}
+
+@test "the prompt shows the diff, pulls, opens a shell and keeps" {
+    repository
+    SHELL=/bin/sh works on_terminal 'expect:wipe' 'send:what\n' 'expect:wipe' 'send:d\n' 'expect:+second' \
+        'expect:[w] wipe' 'send:pull\n' 'expect:pulled into' 'expect:[w] wipe' 'send:s\n' 'expect:not sandboxed' \
+        'send:touch from-shell; exit\n' 'expect:[w] wipe' 'send:k\n' -- \
+        bulle scratch git -- sh -c 'printf "second\033[2J\n" >>tracked'
+    prints 'is kept in'
+    never_mentions $'\033[2J'
+    grep -q second tracked
+    ls "$(store)"/*/work/from-shell
+}
+
+@test "pull brings commits and uncommitted work, once, and the scratch stays" {
+    repository
+    echo mine >>tracked
+    in_scratch 'git commit -am theirs; printf "\0\1" >binary; echo later >>tracked'
+    works bulle scratch pull
+    [[ $(git log -1 --format=%s) == theirs && $(git status --porcelain) == $' M tracked\n?? binary' ]]
+    diff -r -x .git . "$CLONE"
+    works bulle scratch pull
+    says 'nothing new'
+    scratches 1
+}
+
+@test "a carried file that the command ignores is not deleted by a pull" {
+    repository
+    echo mine | tee notes ./-dash >gone
+    in_scratch 'printf "notes\n-dash\n" >.gitignore; rm gone'
+    works bulle scratch pull
+    [[ -f .gitignore && -f notes && -f -dash && ! -e gone ]]
+}
+
+@test "pull merges with an origin that has moved on" {
+    repository
+    in_scratch 'echo theirs >theirs; git add theirs; git commit -m theirs'
+    echo mine >mine && git add mine && git commit -qm mine
+    works bulle scratch pull
+    [[ $(git log -1 --format=%s) == "Merge scratch $ID" && -z $(git status --porcelain) ]]
+    [[ $(cat mine theirs) == $'mine\ntheirs' ]]
+}
+
+@test "a conflicting pull changes nothing, keeps the scratch, and its advice works" {
+    repository
+    in_scratch 'echo theirs >tracked; touch other; git add .; git commit -m theirs'
+    echo mine >tracked && git commit -qam mine
+    before=$(origin_state)
+    exits 1 bulle scratch pull
+    says 'the scratch is kept'
+    says "bulle scratch shell $ID"
+    [[ $(origin_state) == "$before" && $(cat "$CLONE/tracked") == theirs ]]
+    run -1 sh -c "$(grep -o 'git pull .*' <<<"$stderr")"
+    prints 'CONFLICT (content)'
+}
+
+@test "commits are not pulled into a branch that lacks their start" {
+    repository
+    git branch older
+    touch second && git add second && git commit -qm second
+    in_scratch 'git commit --allow-empty -m theirs'
+    git switch -q older
+    exits 1 bulle scratch pull
+    says 'lacks the commit'
+    git switch -q main
+    works bulle scratch pull
+}
+
+@test "files in a submodule or a nested repository are named, and keep a pull from succeeding" {
+    local change
+    repository
+    git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),module"
+    git commit -qm module && mkdir module
+    for change in 'touch module/new' 'git init -q nested' 'git clone -q . nested'; do
+        in_scratch "$change; echo more >>tracked"
+        works bulle scratch diff "$ID"
+        says "so its files are left out"
+        exits 1 bulle scratch pull "$ID"
+        says "not all was pulled"
+        [[ $(git status --porcelain) == ' M tracked' && ! -e nested ]]
+        git checkout -q tracked
+    done
+    in_scratch 'echo more >>tracked'
+    works bulle scratch pull "$ID"
+}
+
+@test "a staged file that the scratch committed is named as the obstacle" {
+    repository
+    echo staged >new && git add new
+    in_scratch 'echo more >>new; git add -A; git commit -qm new'
+    exits 1 bulle scratch pull
+    says "unstage them with git reset"
+    git reset -q
+    works bulle scratch pull
+    [[ $(git show HEAD:new) == $'staged\nmore' && -z $(git status --porcelain) ]]
+}
+
+@test "a file and a directory of one name are a conflict, which changes nothing" {
+    local case before
+    for case in 'touch new:mkdir new; touch new/kept' 'mkdir new; touch new/file:touch new' \
+        'rm -r below; touch below:mkdir below/empty'; do
+        rm -rf .git ./*
+        edit_both "${case%:*}"
+        sh -c "${case#*:}"
+        before=$(origin_state)
+        exits 1 bulle scratch pull "$ID"
+        says "is in the way of"
+        [[ $(origin_state) == "$before" ]]
+    done
+}
+
+@test "a file can take a directory's place, and a directory a file's" {
+    edit_both 'rm -r below tracked; echo file >below; mkdir tracked; touch tracked/new'
+    works bulle scratch pull
+    [[ $(<below) == file && -f tracked/new && $(head -n 1 long) == mine && $(tail -n 1 long) == theirs ]]
+}
+
+@test "a pull that cannot write a file puts the others back" {
+    local before
+    edit_both 'mkdir added; touch added/new below/new; rm tracked'
+    chmod a-w below
+    before=$(origin_state)
+    exits 1 bulle scratch pull
+    says "nothing was pulled"
+    [[ $(origin_state) == "$before" ]]
+    chmod u+w below
+    works bulle scratch pull
+    [[ -f below/new && ! -e tracked && $(head -n 1 long) == mine ]]
+}
+
+@test "a repository that is made around carried files is named" {
+    repository
+    mkdir nested && touch nested/old
+    in_scratch 'cd nested; git init -q; touch new; git add .; git commit -qm new; cd ..; git add -A'
+    exits 1 bulle scratch pull
+    says "nested is a submodule or a repository"
+}
+
+@test "a pull keeps modes, and touches no other file whatever autocrlf says" {
+    repository
+    touch script untouched && echo text >untouched && git add . && git commit -qm more
+    chmod 600 tracked && chmod 640 script
+    git config --global core.autocrlf true
+    in_scratch 'echo more >>tracked; chmod +x script'
+    works bulle scratch pull
+    [[ $(stat -c %a tracked script | xargs) == '600 750' && $(<untouched) == text ]]
+}
+
+@test "a pull is incomplete while a stash or another branch holds work" {
+    local change
+    repository
+    for change in 'git stash -q' 'git switch -qc side; git commit -qam side; git switch -q main'; do
+        echo mine >>tracked
+        in_scratch "$change"
+        exits 1 bulle scratch pull "$ID"
+        says "not all was pulled"
+    done
+}
+
+@test "a pull waits for a merge to end" {
+    repository
+    in_scratch 'touch new'
+    git switch -qc side && git commit -qm side --allow-empty && git switch -q main
+    git merge -q --no-ff --no-commit side
+    exits 1 bulle scratch pull
+    says "in the middle of a merge"
+    git merge --abort
+    works bulle scratch pull
+    [[ -f new ]]
+}
+
+@test "a change that git was told to overlook is pulled, and a file that it skips is not deleted" {
+    local mark
+    repository
+    for mark in --assume-unchanged --skip-worktree; do
+        in_scratch "git update-index $mark tracked; echo $mark >>tracked"
+        works bulle scratch pull "$ID"
+        grep -qx -- "$mark" tracked
+    done
+    in_scratch 'git update-index --skip-worktree tracked; rm tracked'
+    works bulle scratch pull "$ID"
+    [[ -f tracked ]]
+}

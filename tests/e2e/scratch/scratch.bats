@@ -1,0 +1,320 @@
+#!/usr/bin/env bats
+# Making, keeping and disarming a scratch.
+# shellcheck disable=SC2016,SC2154 # scripts are for an inner shell, and bats sets stderr
+
+load ../helpers
+load scratch
+
+# A program that leaves $TOP/ran behind, which it can do only outside the sandbox.
+witness() {
+    script "$1" '#!/bin/sh' "touch '$TOP/ran'" 'exit 1'
+}
+
+# never_runs SCRIPT CONTROL: what the script sets up runs under the control, a plain git command, in
+# an ordinary clone. In a scratch it runs under neither our actions nor that command.
+never_runs() {
+    repository
+    witness witness
+    git add witness
+    git commit -qm witness
+    git clone -q . "$TOP/plain"
+    (cd "$TOP/plain" && sh -ec "echo more >>tracked; $1" && { sh -c "$2" || true; }) </dev/null
+    rm "$TOP/ran"
+
+    in_scratch "echo more >>tracked; $1"
+    works bulle scratch diff
+    prints +more
+    exits "${PULL_STATUS:-0}" bulle scratch pull
+    grep -q more tracked
+    SHELL=/bin/sh works bulle scratch shell <<<"$2; echo done"
+    prints 'done'
+    [[ ! -e $TOP/ran ]]
+}
+
+@test "uncommitted and untracked work is carried in, and ignored files are not" {
+    repository
+    mkdir -p deep/er
+    touch deleted uncached deep/er/file
+    echo ignored >.gitignore
+    git add . && git commit -qm more
+    echo edited >tracked
+    git rm -q --cached uncached
+    rm -r deleted deep
+    echo now a file >deep
+    echo staged >staged && git add staged
+    script 'new dir/tool' 'echo tool'
+    ln -s "$OUTSIDE/file" link
+    touch ignored
+    before=$(origin_state)
+    in_scratch true --scratch-keep
+    run -1 diff -r --no-dereference -x .git . "$CLONE"
+    prints_exactly 'Only in .: ignored'
+    [[ -x "$CLONE/new dir/tool" && $(origin_state) == "$before" ]]
+    works bulle scratch diff
+    prints_exactly ''
+}
+
+@test "a link that replaced a directory is carried as a link, and a nested repository is named" {
+    repository
+    mkdir dir && touch dir/file && git add dir && git commit -qm dir
+    rm -r dir && ln -s "$OUTSIDE" dir
+    repository nested
+    in_scratch true --scratch-keep
+    says 'nested/ is a repository of its own'
+    works bulle scratch diff
+    prints_exactly ''
+    [[ $(readlink "$CLONE/dir") == "$OUTSIDE" && $(cat "$OUTSIDE/file") == secret ]]
+}
+
+@test "the workspace is the clone's root, which shares no file with the origin" {
+    repository
+    mkdir below && cd below
+    in_scratch pwd --scratch-keep
+    prints_exactly "$(store)/$ID/work"
+    [[ -z $(find "$CLONE" -type f -links +1) ]]
+}
+
+@test "--scratch, --scratch-keep and the command's status" {
+    repository
+    exits 7 bulle git --scratch -- sh -c 'touch new; exit 7'
+    says 'is kept in'
+    works bulle git --scratch-keep -- true
+    scratches 2
+    [[ ! -e new ]]
+}
+
+@test "[scratch] dir moves the store, but not into the origin" {
+    repository
+    config '[scratch]' 'dir = "~/else/where"'
+    in_scratch 'touch new'
+    [[ -f $HOME/else/where/$ID/work/new ]]
+    works bulle scratch list
+    prints "$CLONE"
+    config '[scratch]' "dir = \"$WORK/inside\""
+    exits 2 bulle scratch git -- true
+    says 'inside'
+    [[ ! -e inside ]]
+    config '[scratch]' 'dir = "relative"'
+    exits 2 bulle scratch git -- true
+    says 'absolute dir'
+}
+
+@test "an unchanged scratch is removed, even if git has looked at it" {
+    repository
+    echo edited >tracked
+    in_scratch 'git status; git log; git diff'
+    says 'unchanged'
+    exits 1 bulle scratch git -- false
+    scratches 0
+}
+
+@test "any change to files, refs or stashes keeps it" {
+    repository
+    mkdir -p a/sub b && touch a/sub/file b/file
+    echo ignored >.gitignore
+    git add . && git commit -qm more
+    for change in 'echo FIRST >tracked' 'rm tracked' 'chmod +x tracked' 'touch ignored' 'mkdir empty' \
+        'mv a/sub b' 'git tag mark' 'git branch index' 'git commit --allow-empty -m empty'; do
+        in_scratch "$change"
+        [[ -d $CLONE ]] || contains "$stderr" "kept after $change"
+    done
+}
+
+@test "a scratch whose only change is a commit on a side branch, or a stash, is kept" {
+    repository
+    in_scratch 'git switch -c config; git commit --allow-empty -m aside; git switch main'
+    works bulle scratch diff "$ID"
+    prints_exactly ''
+    says 'aside (config)'
+    in_scratch 'echo more >>tracked; git stash'
+    works bulle scratch diff "$ID"
+    says 'stash@{0}'
+    scratches 2
+}
+
+@test "an unchanged scratch is kept after a timeout, a signal or a crash" {
+    repository
+    exits 124 bulle scratch git --timeout 100ms -- sleep 60
+    exits 143 bulle scratch git -- sh -c 'kill $$'
+    exits 139 bulle scratch git -- sh -c 'kill -SEGV $$'
+    scratches 3
+}
+
+@test "a signal keeps it even if the command then exits well, and it is locked until then" {
+    repository
+    mkfifo "$TOP/ready"
+    bulle scratch git -- sh -c 'trap "exit 0" TERM; echo; sleep 60 & wait' >"$TOP/ready" 3>&- &
+    running=$!
+    echo $running >>"$TOP/started"
+    read -r <"$TOP/ready"
+    exits 5 bulle scratch wipe
+    says 'in use'
+    kill $running
+    wait $running
+    scratches 1
+}
+
+@test "Ctrl-C keeps it even if the command then exits well" {
+    repository
+    works on_terminal expect:ready 'send:\x03' 'expect:[k] keep' 'send:k\n' -- \
+        bulle scratch git -- sh -c 'trap "exit 0" INT; echo ready; sleep 60 & wait'
+    scratches 1
+}
+
+@test "no process outlives the run" {
+    repository
+    # The daemon would keep the lock that it inherits.
+    in_scratch 'exec 9>lock; flock 9; setsid sleep 60 >/dev/null 2>&1 &'
+    flock -n "$CLONE/lock" true
+}
+
+@test "the prompt asks before wiping, and keeps at the end of input" {
+    repository
+    works on_terminal 'expect:wipe' 'send:w\n' 'expect:[y/n]' 'send:n\n' 'expect:[w] wipe' 'send:\x04' -- \
+        bulle scratch git -- touch new
+    scratches 1
+    works on_terminal 'expect:wipe' 'send:w\n' 'expect:[y/n]' 'send:y\n' -- bulle scratch git -- touch new
+    prints 'removed scratch'
+    works on_terminal -- bulle scratch git --scratch-keep -- touch new
+    never_mentions '[k] keep'
+    scratches 2
+}
+
+@test "list, diff, shell and wipe come back to a scratch" {
+    repository
+    works bulle scratch list
+    says 'no scratch'
+    in_scratch 'echo new >added; rm tracked; mkdir locked; chmod 0 locked'
+    works bulle scratch list
+    prints_exactly "$ID  $CLONE  (from $WORK)"
+    cd "$OUTSIDE"
+    works bulle scratch diff "${ID:0:3}"
+    prints +new
+    prints -first
+    SHELL=/bin/sh works bulle scratch shell "$ID" <<<"pwd; cat $OUTSIDE/file"
+    prints_exactly "$CLONE"$'\nsecret'
+    works bulle scratch wipe "$ID"
+    scratches 0
+}
+
+@test "hooks left in the clone never run" {
+    never_runs 'for name in pre-commit post-index-change reference-transaction; do cp witness .git/hooks/$name; done' \
+        'git commit -am x'
+}
+
+@test "configuration left in the clone never runs" {
+    never_runs 'git config diff.external ./witness' 'git diff'
+}
+
+@test "an fsmonitor left in the clone never runs" {
+    never_runs 'git config core.fsmonitor ./witness' 'git status'
+}
+
+@test "a filter left in the clone never runs" {
+    never_runs 'git config filter.x.clean ./witness; echo "tracked filter=x" >.gitattributes' 'git add tracked'
+}
+
+@test "attributes left in .git select none of the user's filters" {
+    git config --global filter.x.clean ./witness
+    never_runs 'echo "tracked filter=x" >.git/info/attributes' 'git add tracked'
+}
+
+@test "attributes left among the files select none of the user's filters for a diff" {
+    repository
+    witness "$TOP/witness"
+    git config --global filter.x.clean "$TOP/witness"
+    in_scratch 'echo more >>tracked; echo "tracked filter=x" >.gitattributes'
+    works bulle scratch diff
+    [[ ! -e $TOP/ran ]]
+    git -C "$CLONE" add tracked
+    [[ -e $TOP/ran ]]
+}
+
+@test "a commondir left in the clone is not followed" {
+    never_runs 'cp -r .git other; git config -f other/config core.fsmonitor ./witness; echo ../other >.git/commondir' \
+        'git status'
+}
+
+@test "a nested repository's configuration never runs" {
+    PULL_STATUS=1 never_runs 'git clone -q . sub; git add sub; git -C sub config core.fsmonitor ./witness' 'git status'
+}
+
+@test "a pull does not run the tracked hooks that it brings" {
+    repository
+    witness witness
+    git config core.hooksPath hooks
+    in_scratch 'mkdir hooks; cp witness hooks/reference-transaction; git add hooks; git commit -m hooks'
+    works bulle scratch pull
+    [[ ! -e $TOP/ran ]]
+    run ! git branch control
+    [[ -e $TOP/ran ]]
+}
+
+@test "a tree too deep to reset is refused" {
+    repository
+    in_scratch "mkdir -p $(printf 'd/%.0s' {1..520})"
+    exits 5 bulle scratch shell </dev/null
+    says 'do not run git there'
+    works bulle scratch wipe
+}
+
+@test "a slow clone shows progress, and an interrupted one can be wiped" {
+    repository
+    script "$TOP/slow/git" '#!/bin/sh' 'case " $* " in *" clone "*) sleep 60 ;; esac' "exec $(command -v git) \"\$@\""
+    PATH=$TOP/slow:$PATH exits 130 on_terminal "expect:cloning $WORK: 1 s" 'send:\x03' -- bulle scratch git -- true
+    works bulle scratch wipe
+    scratches 0
+}
+
+@test "no repository and no commit are refused" {
+    exits 2 bulle scratch git -- touch new
+    says 'is not a git repository'
+    [[ -z $(ls -A) ]]
+    git init -q
+    before=$(origin_state)
+    exits 2 bulle scratch git -- touch new
+    says 'has no commit'
+    [[ $(origin_state) == "$before" ]]
+    scratches 0
+}
+
+@test "a full disk leaves no scratch, whether cloning or carrying fills it" {
+    unshare -Urm true || skip "needs user namespaces"
+    repository
+    mkdir -p "$(store)"
+    local small=(unshare -Urm sh -c 'mount -t tmpfs -o size=512k none "$0" || exit
+        unshare --map-user=1000 --map-group=1000 "$@"; status=$?; ls -A "$0"; exit $status' "$(store)")
+    works "${small[@]}" bulle scratch git -- true
+    head -c 1M /dev/urandom >large
+    for step in carrying cloning; do
+        [[ $step == carrying ]] || { git add large && git commit -qm large; }
+        before=$(origin_state)
+        exits 5 "${small[@]}" bulle scratch git -- echo ran
+        says 'No space left'
+        prints_exactly ''
+        [[ $(origin_state) == "$before" ]]
+    done
+}
+
+@test "unknown and ambiguous ids are refused" {
+    repository
+    exits 2 bulle scratch pull
+    says 'has no scratch'
+    for name in abc00001 abc00002; do
+        in_scratch 'touch new'
+        mv "$(store)/$ID" "$(store)/$name"
+    done
+    before=$(origin_state)
+    for action in diff pull shell wipe; do
+        for id in fff '' ../scratch/abc00001; do
+            exits 2 bulle scratch $action "$id"
+            says 'unknown scratch'
+        done
+        exits 2 bulle scratch $action abc
+        says 'ambiguous: name one of the scratches abc00001, abc00002'
+        exits 2 bulle scratch $action
+        says ambiguous
+    done
+    [[ $(origin_state) == "$before" ]]
+    scratches 2
+}

@@ -1,0 +1,390 @@
+#!/usr/bin/env bats
+# bulle trace, and the line that points to it.
+# shellcheck disable=SC2016,SC2088,SC2154 # inner shells expand these, and bats sets stderr
+
+load ../helpers
+
+GOOD_REASON='[probably denied for good reason]'
+POINTER='"bulle trace" shows what it refused'
+
+# cured DENIAL FLAGS POLICY... -- COMMAND...: the trace advises FLAGS, and with them the command works.
+cured() {
+    local flags
+    run --separate-stderr bulle trace "${@:3}"
+    ((status != 0))
+    says "denied: $1: add $2"
+    read -ra flags <<<"$2"
+    works bulle trace "${flags[@]}" "${@:3}"
+    never_mentions "denied: $1"
+}
+
+needs_supervisor() {
+    bulle doctor --json | jq -e .timeout.available >/dev/null || skip "nothing here can end a process tree"
+}
+
+needs_abi() {
+    (($("$PROBE" abi) >= $1)) || skip "needs Landlock ABI $1"
+}
+
+@test "reading, listing, writing and truncating" {
+    cured "read $OUTSIDE/file (cat)" "--ro $OUTSIDE/file" tool -- cat ../outside/file
+    cured "read $OUTSIDE (ls)" "--ro $OUTSIDE" tool -- ls "$OUTSIDE"
+    cured "write $OUTSIDE/file (probe)" "--rw $OUTSIDE/file" -- "$PROBE" write "$OUTSIDE/file"
+    cured "write $OUTSIDE/file (probe)" "--rw $OUTSIDE/file" -- "$PROBE" truncate "$OUTSIDE/file"
+}
+
+@test "a path is followed from the caller's directory, descriptor and links" {
+    ln -s "$OUTSIDE/file" link
+    cured "read $OUTSIDE/file (cat)" "--ro $OUTSIDE/file" tool -- cat link
+    cured "read $OUTSIDE/file (cat)" "--ro $OUTSIDE/file" tool -- sh -c 'cd ../outside && cat file'
+    exits 1 bulle trace tool -- python3 -c \
+        'import os; os.open("file", os.O_RDONLY, dir_fd=os.open("../outside", os.O_PATH))'
+    says "denied: read $OUTSIDE/file (python"
+}
+
+@test "/proc/self and /dev/fd are the command's, not the tracer's" {
+    cured "read /proc/PID/status (probe)" "--ro /proc" -- "$PROBE" read /proc/self/status
+    exits 1 bulle trace tool --ro "$OUTSIDE" -- sh -c 'tee /dev/fd/7 7<../outside/file' </dev/null
+    says "denied: write $OUTSIDE/file (tee)"
+}
+
+@test "a program, and a script's interpreter" {
+    cp "$PROBE" "$OUTSIDE/program"
+    cured "exec $OUTSIDE/program (env)" "--rox $OUTSIDE/program" tool -- env "$OUTSIDE/program" abi
+    cp /bin/sh "$OUTSIDE/shell"
+    script "$TOP/bin/script" "#!$OUTSIDE/shell" true
+    cured "exec $OUTSIDE/shell (env)" "--rox $OUTSIDE/shell" tool --rox "$TOP/bin" -- env "$TOP/bin/script"
+}
+
+@test "creating and removing" {
+    cured "create $OUTSIDE/new (touch)" "--rw $OUTSIDE" tool -- touch "$OUTSIDE/new"
+    cured "create $OUTSIDE/made (mkdir)" "--rw $OUTSIDE" tool -- mkdir "$OUTSIDE/made"
+    cured "create $OUTSIDE/pipe (mkfifo)" "--rw $OUTSIDE" tool -- mkfifo "$OUTSIDE/pipe"
+    cured "create $OUTSIDE/link (ln)" "--rw $OUTSIDE" tool -- ln -s x "$OUTSIDE/link"
+    cured "remove $OUTSIDE/new (rm)" "--rw $OUTSIDE" tool -- rm -f "$OUTSIDE/new"
+    cured "remove $OUTSIDE/made (rmdir)" "--rw $OUTSIDE" tool -- rmdir "$OUTSIDE/made"
+}
+
+@test "a new file or directory in home is granted by itself" {
+    exits 1 bulle trace tool -- sh -c 'mkdir ~/made; ln -s x ~/link; touch ~/new'
+    says 'denied: create ~/new (touch): add --rw +~/new'
+    says 'denied: create ~/made (mkdir): add --rw +~/made/'
+    never_mentions '+~/link'
+    works bulle tool --rw '+~/new' --rw '+~/made/' -- sh -c 'mkdir -p ~/made && touch ~/new'
+}
+
+@test "renaming and linking name the side that is refused" {
+    cured "link $OUTSIDE/file (probe)" "--rw $OUTSIDE" -- "$PROBE" link "$OUTSIDE/file" here
+    cured "rename $OUTSIDE/moved (probe)" "--rw $OUTSIDE" -- "$PROBE" rename here "$OUTSIDE/moved"
+    exits 1 bulle trace --json -- "$PROBE" rename "$OUTSIDE/moved" here
+    json --arg path "$OUTSIDE/moved" '[.denials[].subject] == [$path]'
+}
+
+@test "a socket that the filter refuses fails as it does untraced" {
+    serve .
+    denied bulle offline -- "$PROBE" send stream "$PORT"
+    local untraced=$stderr
+    exits 1 bulle trace offline -- "$PROBE" send stream "$PORT"
+    says "$untraced"
+    says 'denied: socket network (probe): put the profile "network" last'
+    works bulle trace offline,network -- "$PROBE" send stream "$PORT"
+}
+
+@test "ports" {
+    needs_abi 4
+    serve .
+    cured "connect 127.0.0.1:$PORT (probe)" "--connect-port $PORT" --connect-port 1 -- "$PROBE" send stream "$PORT"
+    exits 1 bulle trace --connect-port 1 -- "$PROBE" bind stream "$PORT"
+    says "denied: bind 127.0.0.1:$PORT (probe): add --bind-port $PORT"
+    exits 1 bulle trace --connect-port 1 -- "$PROBE" listen
+    says "denied: listen on a socket (probe)"
+    exits 1 bulle trace --connect-port 1 -- "$PROBE" send datagram "$PORT"
+    says "denied: socket other than TCP (probe)"
+}
+
+@test "a Unix socket" {
+    needs_abi 9
+    run "$PROBE" serve stream "$OUTSIDE/s" "$BUILD/bulle" trace offline -- "$PROBE" send stream "$OUTSIDE/s"
+    prints "denied: connect $OUTSIDE/s (probe): add --unix $OUTSIDE/s"
+}
+
+@test "threads, children and grandchildren" {
+    touch "$OUTSIDE"/{0..7}
+    works bulle trace tool --json -- python3 -c '
+import os, subprocess, threading
+def look(name):
+    for _ in range(50):
+        try: open(f"../outside/{name}")
+        except PermissionError: pass
+threads = [threading.Thread(target=look, args=[name]) for name in range(8)]
+for thread in threads: thread.start()
+subprocess.run(["sh", "-c", "(cat ../outside/file; true); true"])
+for thread in threads: thread.join()'
+    json '[.denials[] | select(.subject | test("outside/[0-7]$")) | .count] == [range(8) | 50]'
+    json 'any(.denials[]; (.subject | endswith("outside/file")) and .programs == ["cat"])'
+}
+
+@test "failures that are not the sandbox's are left out" {
+    touch locked plain "$OUTSIDE/locked"
+    chmod 0 locked "$OUTSIDE/locked"
+    local action
+    for action in "read missing" "read $OUTSIDE/missing" "read locked" "read $OUTSIDE/locked" \
+        "exec ./plain" "mkdir $OUTSIDE" "mkdir /usr/new"; do
+        # shellcheck disable=SC2086 # an action and its argument
+        exits 1 bulle trace -- "$PROBE" $action
+        says "the trace saw no denial"
+    done
+}
+
+@test "repeats are grouped, and a long list is cut except in JSON" {
+    exits 1 bulle trace tool -- sh -c 'cat "$0" "$0"; head "$0"' "$OUTSIDE/file"
+    says "denied: read $OUTSIDE/file (cat, head): add --ro $OUTSIDE/file  [3 times]"
+    touch "$OUTSIDE"/{1..60}
+    exits 1 bulle trace tool -- cat "$OUTSIDE"/*
+    says "more; --json lists them all"
+    exits 1 bulle trace tool --json -- cat "$OUTSIDE"/*
+    json '[.denials[] | select(.subject | contains("/outside/"))] | length == 61'
+}
+
+@test "credentials are marked, and never suggested" {
+    mkdir ~/.ssh
+    touch ~/.ssh/id_ed25519 ~/notes
+    exits 1 bulle trace tool --suggest "$TOP/mine.toml" -- sh -c 'ls ~; cat ~/.ssh/id_ed25519 ~/notes'
+    says "add --ro ~/.ssh/id_ed25519  $GOOD_REASON"
+    says "add --ro ~  $GOOD_REASON"
+    grep -qxF 'denied: read ~/notes (cat): add --ro ~/notes' <<<"$stderr"
+    works bulle profiles install "$TOP/mine.toml"
+    works bulle mine -- cat ~/notes
+    denied bulle mine -- cat ~/.ssh/id_ed25519
+}
+
+@test "a hole is named" {
+    needs_namespaces
+    touch kept
+    exits 1 bulle trace --protect kept -- "$PROBE" write kept
+    says "denied: write $WORK/kept (probe): drop the --protect of"
+}
+
+@test "--json has standard output to itself, unless there is -o" {
+    exits 7 bulle trace --json tool -- sh -c 'echo spoken; cat ../outside/file; exit 7'
+    says spoken
+    json --arg path "$OUTSIDE/file" '.exit_code == 7 and any(.denials[]; . ==
+        {action: "read", subject: $path, programs: ["cat"], count: 1, advice: "--ro \($path)", sensitive: false})'
+    works bulle trace --json -o report tool -- echo spoken
+    prints_exactly spoken
+    says_nothing
+    jq -e '.exit_code == 0' report
+    exits 1 bulle trace -o "$TOP/report" tool -- cat "$OUTSIDE/file"
+    never_mentions "denied: read"
+    grep -qF "denied: read $OUTSIDE/file (cat)" "$TOP/report"
+}
+
+@test "a report's directory is settled before the run" {
+    exits 5 bulle trace -o missing/report tool -- touch ran
+    says "cannot write missing/report"
+    [[ ! -e ran ]]
+    mkdir out
+    works bulle trace -o out/file --suggest out/new tool -- sh -c 'mv out was && ln -s ../outside out'
+    [[ $(<"$OUTSIDE/file") == secret && ! -e $OUTSIDE/new && -s was/file && -s was/new ]]
+}
+
+@test "--blob, with -C and another command" {
+    bullec tool -o "$BLOB" -- cat "$OUTSIDE/file"
+    exits 1 bulle trace --blob "$BLOB"
+    says "denied: read $OUTSIDE/file (cat)"
+    touch mine
+    exits 1 bulle trace --blob "$BLOB" -C "$OUTSIDE" -- cat file "$WORK/mine"
+    prints_exactly secret
+    says "denied: read $WORK/mine (cat)"
+    exits 2 bulle trace --blob "$BLOB" --ro "$OUTSIDE"
+    says "cannot change a blob"
+    exits 2 bulle trace tool -C "$OUTSIDE" -- true
+    says "-C goes with --blob"
+}
+
+@test "a blob that cannot run here is refused as it is untraced" {
+    bullec --target macos offline -o "$BLOB"
+    run --separate-stderr bulle-exec "$BLOB" -- /bin/true
+    ((status != 0))
+    local expected=$status
+    exits "$expected" bulle trace --blob "$BLOB" -- /bin/true
+    never_mentions "tracing filter"
+}
+
+@test "a suggestion is portable, grants nothing by itself, and works once installed" {
+    local command=(sh -c 'cat ~/.rc; helper abi; echo x >~/.history; echo x >>~/.cache/app/log')
+    mkdir -p ~/.cache/app "$TOP/bin"
+    touch ~/.rc ~/.cache/app/log
+    cp "$PROBE" "$TOP/bin/helper"
+    PATH=$TOP/bin:$PATH
+    exits 2 bulle trace tool,offline --suggest "$TOP/mine.toml" -- "${command[@]}"
+    says "nothing was granted"
+    denied bulle tool,offline -- "${command[@]}"
+    works cat "$TOP/mine.toml"
+    prints '"?$HOME/.rc"'
+    prints '"?which:helper"'
+    prints '"?+$HOME/.history"'
+    prints '"?$CACHE/app/log"'
+    never_mentions "$TOP"
+    works bulle profiles install "$TOP/mine.toml"
+    works bulle mine -- "${command[@]}"
+    says_nothing
+}
+
+@test "siblings are folded, but not into home, a root or credentials" {
+    mkdir -p ~/notes ~/.config/gh
+    local files=(~/notes/{a,b} ~/{a,b} ~/.config/{a,b})
+    touch "${files[@]}" ~/.config/gh/hosts.yml
+    exits 1 bulle trace tool --suggest "$TOP/mine.toml" -- cat "${files[@]}"
+    run grep -o '"?$.*"' "$TOP/mine.toml"
+    prints_exactly "$(printf '"?$%s"\n' CONFIG/{a,b} HOME/{a,b,notes})"
+}
+
+@test "odd names reach neither the terminal nor the profile as syntax" {
+    local odd=(~/'a "b" $c*,d' ~/$'e\nrw = ["x"]\e[2J')
+    touch "${odd[@]}"
+    exits 1 bulle trace tool -o report --suggest "$TOP/mine.toml" -- cat "${odd[@]}"
+    run -1 grep -e $'\e' -e '^rw' report "$TOP/mine.toml"
+    works bulle profiles install "$TOP/mine.toml"
+    works bulle mine -- cat "${odd[0]}"
+}
+
+@test "the exit status is the command's" {
+    exits 42 bulle trace tool -- sh -c 'exit 42'
+    exits 143 bulle trace tool -- sh -c 'kill -TERM $$'
+    exits 133 bulle trace tool -- sh -c 'ulimit -c 0; kill -TRAP $$'
+    exits 159 bulle trace tool -- sh -c 'ulimit -c 0; kill -SYS $$'
+    exits 127 bulle trace tool -- no-such-program
+}
+
+@test "a signal to the tracer reaches the command, and the report still comes" {
+    local tracer status=0
+    mkfifo up
+    bulle trace tool -o report -- sh -c 'trap "exit 9" TERM; cat ../outside/file; echo >up; while :; do sleep 0.05; done' 3>&- &
+    tracer=$!
+    echo "$tracer" >>"$TOP/started"
+    read -r <up
+    kill "$tracer"
+    wait "$tracer" || status=$?
+    ((status == 9))
+    grep -q outside/file report
+}
+
+@test "what the command leaves behind dies with the tracer" {
+    # The pipe ends only when the sleep that holds it has.
+    works timeout 20 sh -c 'bulle trace tool -- sh -c "sleep 60 &" | cat'
+}
+
+# job FLAGS: stop, continue and interrupt a traced shell and its child.
+job() {
+    script listen 'import os, signal' \
+        'def suspend(*_): os.write(1, b"<tidied>\n"); os.kill(os.getpid(), signal.SIGSTOP)' \
+        'signal.signal(signal.SIGTSTP, suspend)' 'os.write(1, b"<ready>\n")' \
+        'while True: os.write(1, b"<got " + os.read(0, 99))'
+    PS1='prompt: ' works on_terminal expect:prompt: \
+        "send:bulle trace tool $1 -- sh -c 'cat ../outside/file; python3 listen; true'\\n" \
+        'expect:<ready>' 'send:\x1a' expect:Stopped expect:prompt: 'send:echo "<$?>"\n' 'expect:<148>' \
+        'send:fg\n' expect:listen 'send:on\n' 'expect:<got on' 'send:\x03' \
+        "expect:denied: read $OUTSIDE/file" expect:prompt: 'send:exit 0\n' -- bash --norc --noediting -i
+    prints '<tidied>'
+}
+
+@test "Ctrl-Z, fg and Ctrl-C" {
+    job ""
+}
+
+@test "Ctrl-Z, fg and Ctrl-C under a supervisor" {
+    needs_supervisor
+    job "--timeout 1m"
+}
+
+@test "an interactive shell has job control" {
+    works on_terminal expect:inner: 'send:sh -c "echo up\\$?; exec cat"\n' expect:up0 'send:\x1a' expect:Stopped \
+        expect:inner: 'send:kill -9 %1; wait; exit 0\n' 'send:exit 0\n' -- \
+        bulle trace tool,terminal --env PS1=inner: -- bash --norc --noediting -i
+}
+
+@test "with no shell above, a command that is stopped can be continued" {
+    works timeout 20 setsid -w bulle trace tool -- sh -c \
+        '(until grep -q "^State:.[tT]" /proc/$$/status; do :; done; sleep 0.3; while kill -CONT $$; do sleep 0.1; done) & kill -STOP $$'
+}
+
+@test "supervised runs" {
+    needs_supervisor
+    exits 1 bulle trace tool,offline --timeout 1m -- cat "$OUTSIDE/file"
+    says "denied: read $OUTSIDE/file (cat)"
+    never_mentions "$POINTER"
+    never_mentions bulle-supervisor
+    exits 124 bulle trace tool --timeout 100ms -- sleep 60
+}
+
+@test "a pid namespace, and the proxy" {
+    needs_namespaces
+    needs curl
+    BULLE_TEST_ABI=2 exits 1 "$BUILD/testing/bulle" trace tool,offline --timeout 1m -- cat ../outside/file
+    says "denied: read $OUTSIDE/file (cat)"
+    serve "$OUTSIDE"
+    works bulle trace tool --allow-host "127.0.0.1:$PORT" -- curl -fsS --noproxy '' "http://127.0.0.1:$PORT/file"
+    prints_exactly secret
+}
+
+@test "where tracing is forbidden, it says why and runs nothing" {
+    exits 3 bulle trace tool --rox "$BUILD" -- bulle trace tool -- touch ran
+    says "tracing is not permitted here"
+    says "another trace is attached"
+    [[ ! -e ran ]]
+}
+
+@test "the policy is as strict as it is untraced" {
+    local action untraced
+    serve .
+    for action in "read $OUTSIDE/file" "write $OUTSIDE/file" "remove $OUTSIDE/file" "exec /bin/true" \
+        "send stream $PORT" "send datagram $PORT" "send mptcp $PORT" "send pair $OUTSIDE/s" \
+        "call io_uring_setup" "call keyctl" "call TIOCSTI" "descriptor 7"; do
+        # shellcheck disable=SC2086 # an action and its arguments
+        set -- offline -- "$PROBE" $action
+        exits 1 bulle "$@" 7</dev/null
+        untraced=$stderr
+        exits 1 bulle trace "$@" 7</dev/null
+        says "$untraced"
+    done
+    set -- tool -- sh -c 'ls /proc/self/fd; grep -E "^(Sig[BI]|Cap|NoNew)" /proc/self/status; env'
+    works bulle "$@"
+    untraced=$output
+    works bulle trace -o report "$@"
+    prints_exactly "$untraced"
+}
+
+@test "a supervised run that fails points to bulle trace, once" {
+    needs_supervisor
+    exits 1 bulle --timeout 1m -- /bin/false
+    says "$POINTER"
+    [[ $stderr != *$'\n'* ]]
+    works bulle --timeout 1m -- /bin/true
+    says_nothing
+    exits 124 bulle --timeout 100ms -- /bin/sleep 60
+    never_mentions "$POINTER"
+}
+
+@test "an unsupervised run that fails adds nothing" {
+    exits 1 bulle -- /bin/false
+    says_nothing
+}
+
+@test "a suggestion names the options that it lacks, and none of their values" {
+    works bulle trace -s read-only --env NAME=value --suggest - -- true
+    prints "# Left out, as options of the run: --env --sandbox"
+    says "give them again: --env --sandbox"
+    never_mentions value
+    never_mentions "profiles install"
+    works bulle trace -p tool --suggest - -- true
+    never_mentions options
+}
+
+@test "a stored blob that can rewrite itself is refused under --strict" {
+    bullec tool -o inside.blob -- true
+    works bulle trace --blob inside.blob
+    says "rewrite this blob"
+    run ! bulle trace --blob inside.blob --strict
+    works bulle trace --blob <(cat inside.blob)
+}
