@@ -47,10 +47,27 @@ works() {
     exits 0 "$@"
 }
 
-# The command started, and the kernel refused it something.
+# The last standard error, less bulle's own messages and the excerpts and hints below them.
+command_stderr() {
+    sed -E '/^(bulle[a-z-]*|.*:[0-9]+:[0-9]+: (error|warning)): /d; /^ {6}|^ *[0-9]+ \| /d' <<<"$stderr"
+}
+
+# The last run ended as bulle does when it cannot start the command, or see it to its end. Status 2
+# is also that of sh, ls and make, and 126 that of a shell in the sandbox that may not run a program.
+launch_failed() {
+    case $status in
+    3 | 4 | 5 | 77 | 124 | 127) ;;
+    126) [[ $stderr =~ bulle[a-z-]*[^\ ]?:\ (cannot\ run|Permission\ denied) ]] ;;
+    *) [[ $stderr == *"bulle: error: "* ]] ;;
+    esac
+}
+
+# The command started, and the kernel refused it something. A launch that fails can say "Permission
+# denied" too, so the words must be the command's own.
 denied() {
     run --separate-stderr "$@"
-    ((status != 0)) && [[ $stderr =~ Permission\ denied|not\ permitted|Read-only ]] && return
+    ((status != 0)) && ! launch_failed &&
+        [[ $(command_stderr) =~ Permission\ denied|not\ permitted|Read-only ]] && return
     printf 'not denied: exit %s\nstdout: %s\nstderr: %s\n' "$status" "$output" "$stderr"
     return 1
 }

@@ -89,7 +89,8 @@ load projects
     wheel "$OUTSIDE/greet"
     serve "$OUTSIDE"
     local command=(uv run -q --default-index "http://127.0.0.1:$PORT" --with greet greet)
-    run ! bulle uv -- "${command[@]}"
+    run ! --separate-stderr bulle uv -- "${command[@]}"
+    contains "$(command_stderr)" greet
     works bulle uv-install -- "${command[@]}"
     works bulle uv -- "${command[@]}"
     prints_exactly "from python"

@@ -194,9 +194,11 @@ print(os.read(master, 7).decode())'
     for name in $(built_ins | grep -vx 'network\|loopback'); do
         denied bulle "offline,$name" -- /bin/bash -c "true </dev/tcp/127.0.0.1/$PORT"
     done
-    # Its loopback is not the host's, so it finds nobody there.
-    run ! bulle offline,loopback -- /bin/bash -c "true </dev/tcp/127.0.0.1/$PORT"
     works bulle offline,network -- /bin/bash -c "true </dev/tcp/127.0.0.1/$PORT"
+    # Its loopback is not the host's, so it finds nobody there.
+    needs_namespaces
+    exits 1 bulle offline,loopback -- /bin/bash -c "true </dev/tcp/127.0.0.1/$PORT"
+    says "Connection refused"
 }
 
 @test "the document and analysis profiles are offline, and their -install variants are not" {

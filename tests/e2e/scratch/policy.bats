@@ -11,7 +11,7 @@ load scratch
     denied bulle scratch git -- cat "$WORK/tracked"
     denied bulle scratch git -- touch "$WORK/new"
     denied bulle scratch git -- sh -c 'echo >>../.config'
-    run ! bulle scratch git -- git push origin HEAD:pushed
+    exits 128 bulle scratch git -- git push origin HEAD:pushed
     [[ $(git branch) == '* main' ]]
     exits 2 bulle scratch git --rw "$(store)" -- true
     says 'narrow it'
@@ -24,11 +24,11 @@ load scratch
     for grant in "--rw=$OUTSIDE" "--ro=$OUTSIDE" --sandbox=workspace-write; do
         works bulle git "$grant" "$WORK" -- cat "$PWD/tracked"
         works bulle scratch git "$grant" -- cat "$OUTSIDE/file" tracked
-        run ! bulle scratch git "$grant" -- cat "$PWD/tracked"
+        denied bulle scratch git "$grant" -- cat "$PWD/tracked"
         never_mentions first
-        run ! bulle scratch git "$grant" -- touch "$PWD/new"
+        denied bulle scratch git "$grant" -- touch "$PWD/new"
     done
-    run ! bulle scratch git --rw "$PWD/tracked" -- sh -c "echo >>'$PWD/tracked'"
+    denied bulle scratch git --rw "$PWD/tracked" -- sh -c "echo >>'$PWD/tracked'"
     [[ -z $(git status --porcelain) ]]
 }
 

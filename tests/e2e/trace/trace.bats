@@ -385,6 +385,7 @@ job() {
     bullec tool -o inside.blob -- true
     works bulle trace --blob inside.blob
     says "rewrite this blob"
-    run ! bulle trace --blob inside.blob --strict
+    exits 4 bulle trace --blob inside.blob --strict
+    says "rewrite this blob"
     works bulle trace --blob <(cat inside.blob)
 }
