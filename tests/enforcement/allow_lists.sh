@@ -20,7 +20,7 @@ test_port_rules_are_refused_only_where_the_kernel_has_none() {
 }
 
 test_only_a_listed_port_can_be_connected_to() {
-    needs_abi 4
+    only_from_abi 4
     allowed sends stream stream 0 network --connect-port PORT
     denied sends stream stream 0 network --connect-port 1
     denied sends stream stream 0 network --bind-port PORT
@@ -28,27 +28,27 @@ test_only_a_listed_port_can_be_connected_to() {
 }
 
 test_port_rules_close_udp() {
-    needs_abi 4
+    only_from_abi 4
     allowed sends datagram datagram 0 network
     denied sends datagram datagram 0 network --connect-port PORT
     denied bulle network --bind-port 0 -- "$PROBE" bind datagram 0
 }
 
 test_port_rules_close_mptcp() {
-    needs_abi 4
+    only_from_abi 4
     "$PROBE" bind mptcp 0 || skip "this kernel has no MPTCP"
     allowed sends mptcp stream 0 network
     denied sends mptcp stream 0 network --connect-port 1
 }
 
 test_port_rules_close_fast_open() {
-    needs_abi 4
+    only_from_abi 4
     sends fast-open stream 0 network || skip "fast open is off"
     denied sends fast-open stream 0 network --connect-port 1
 }
 
 test_listening_needs_a_bind_port() {
-    needs_abi 4
+    only_from_abi 4
     allowed bulle network --bind-port 0 -- "$PROBE" bind stream 0
     denied bulle network --bind-port 1 -- "$PROBE" bind stream 0
     denied bulle network --connect-port 1 -- "$PROBE" bind stream 0
@@ -67,7 +67,7 @@ closes_unix_sockets() {
 }
 
 test_port_rules_close_unix_sockets() {
-    needs_abi 4
+    only_from_abi 4
     closes_unix_sockets network --connect-port 1
 }
 
@@ -99,13 +99,21 @@ test_a_private_loopback_has_only_its_own_servers() {
     for kind in stream datagram; do
         allowed bulle loopback -- "$PROBE" serve $kind 0 "$PROBE" send $kind PORT
         allowed sends $kind $kind 0 network
-        denied sends $kind $kind 0 network,loopback
-        denied sends $kind $kind 0 network --allow-host 127.0.0.1
+    done
+    for policy in network,loopback 'network --allow-host 127.0.0.1'; do
+        # shellcheck disable=SC2086 # the policy is several words
+        {
+            denied sends stream stream 0 $policy
+            # A datagram is sent without an error, so only the server can tell.
+            exits 1 sends datagram datagram 0 $policy
+            says "probe serve: refused"
+        }
     done
 }
 
 test_the_proxy_reaches_a_listed_address_only() {
-    needs_guest "busybox's httpd and wget"
+    # They have busybox's httpd and wget.
+    only_in_guests
     httpd -f -p 127.0.0.1:8080 -h "$OUTSIDE" &
     server=$!
     trap 'kill $server' EXIT

@@ -17,7 +17,7 @@ calls() {
 
 # never_escapes PATTERN POLICY...: the command exceeds its limit only if the launch has warned.
 never_escapes() {
-    needs_guest "a delegated cgroup with controllers"
+    only_in_guests
     command -v strace >/dev/null || skip "strace is not installed"
     pattern=$1 faults=0
     shift

@@ -55,7 +55,7 @@ test_a_read_only_file_cannot_be_emptied() {
 }
 
 test_links_and_renames_cross_directories() {
-    needs_abi 2
+    only_from_abi 2
     mkdir a b
     touch a/f
     allowed bulle -- "$PROBE" link a/f b/f

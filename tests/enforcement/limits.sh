@@ -1,14 +1,11 @@
 #!/bin/sh
-# Resource limits refuse work, and the command cannot lift them.
+# Resource limits refuse work, and the command cannot lift them. Only a guest is sure to have a
+# delegated cgroup with controllers.
 # shellcheck source=tests/enforcement/harness
 . "${0%/*}/harness"
 
 CGROUPS=/sys/fs/cgroup
 DELEGATED=$CGROUPS/delegated
-
-needs_controllers() {
-    needs_guest "a delegated cgroup with controllers"
-}
 
 # in_own_cgroup SCRIPT OPTION...: the script can read its cgroup, which is $own.
 in_own_cgroup() {
@@ -19,7 +16,7 @@ in_own_cgroup() {
 }
 
 test_memory_kills_and_says_so() {
-    needs_controllers
+    only_in_guests
     exits 137 bulle --memory 16M -- "$PROBE" use-memory 32
     says "killed for going over its --memory limit"
     allowed bulle --memory 64M -- "$PROBE" use-memory 32
@@ -28,13 +25,13 @@ test_memory_kills_and_says_so() {
 }
 
 test_memory_ends_the_parent_of_a_greedy_child() {
-    needs_controllers
+    only_in_guests
     exits 137 in_own_cgroup "\$probe use-memory 32; sleep 20" --memory 16M
     says "--memory limit"
 }
 
 test_cpu_throttles() {
-    needs_controllers
+    only_in_guests
     set -- "\$probe use-processor 150 && grep nr_throttled \$own/cpu.stat"
     allowed in_own_cgroup "$1" --cpu 30%
     grep -x 'nr_throttled [1-9][0-9]*' "$TOP/output"
@@ -43,7 +40,7 @@ test_cpu_throttles() {
 }
 
 test_nproc_counts_the_command_and_its_children_only() {
-    needs_controllers
+    only_in_guests
     allowed bulle --nproc 4 -- "$PROBE" use-processes 3
     denied bulle --nproc 4 -- "$PROBE" use-processes 4
     allowed bulle --nproc 5 --timeout 1m -- "$PROBE" use-processes 4
@@ -52,14 +49,14 @@ test_nproc_counts_the_command_and_its_children_only() {
 }
 
 test_a_blob_carries_its_limits() {
-    needs_controllers
+    only_in_guests
     bullec --nproc 2 --rox "$PROBE" -o "$TOP/blob"
     allowed bulle-exec "$TOP/blob" -- "$PROBE" use-processes 1
     denied bulle-exec "$TOP/blob" -- "$PROBE" use-processes 2
 }
 
 test_the_cgroup_files_cannot_be_written() {
-    needs_controllers
+    only_in_guests
     for change in "\$own/pids.max max" "\$own/memory.max max" "$DELEGATED/shell/cgroup.procs 0"; do
         denied in_own_cgroup "\$probe put $change" --nproc 8 --memory 64M
         says "Permission denied"
@@ -70,7 +67,7 @@ test_the_cgroup_files_cannot_be_written() {
 }
 
 test_a_child_cannot_be_born_in_another_cgroup() {
-    needs_controllers
+    only_in_guests
     allowed bulle -- "$PROBE" clone-into $DELEGATED/shell
     for limit in --nproc=8 --memory=64M --cpu=100% --timeout=1m; do
         denied bulle $limit -- "$PROBE" clone-into $DELEGATED/shell
@@ -87,7 +84,7 @@ is_not_enforced() {
 }
 
 test_a_policy_that_can_write_the_cgroups_is_not_called_limited() {
-    needs_controllers
+    only_in_guests
     for path in /sys $CGROUPS $DELEGATED/shell/cgroup.procs; do
         is_not_enforced "the policy can write the cgroup files" --rw "$path"
         allowed bulle show --rw "$path" --nproc 2
@@ -104,7 +101,7 @@ test_nor_is_one_that_can_write_a_second_mount_of_them() {
 }
 
 test_nor_is_one_that_reaches_them_through_a_variable() {
-    needs_controllers
+    only_in_guests
     mkdir -p "$HOME/.config/bulle/profiles"
     # shellcheck disable=SC2016 # bulle's variable
     echo 'rw = ["$XDG_RUNTIME_DIR/cgroup"]' >"$HOME/.config/bulle/profiles/runtime.toml"
@@ -153,7 +150,8 @@ test_cpu_time_is_soft_and_hard() {
 
 test_cpu_time_kills_a_process_that_spins() {
     needs_linux "SIGKILL at the hard limit"
-    [ -z "${BULLE_TEST_ABI:-}" ] || skip "is slow, and the same at every ABI"
+    # It is slow, and the same at every ABI.
+    only_at_the_kernels_own_abi
     allowed bulle --cpu-time 1s -- "$PROBE" use-processor 20
     exits 137 bulle --cpu-time 1s -- "$PROBE" use-processor 5000
 }

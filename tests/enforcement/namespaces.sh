@@ -40,7 +40,7 @@ test_neither_a_hole_nor_an_ancestor_can_be_renamed() {
 }
 
 test_a_link_is_no_way_into_a_hole() {
-    needs_abi 2
+    only_from_abi 2
     make_tree
     ln -s a/b/kept/file symbolic
     stopped write symbolic

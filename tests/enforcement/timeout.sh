@@ -7,9 +7,9 @@
 # A guest must give the mechanism that is asked for. Another machine gives what it has.
 held_by() {
     case $1 in
-    cgroup) needs_guest "a delegated cgroup" ;;
-    subreaper) needs_abi 6 ;;
-    "pid namespace") [ "$ABI" -lt 6 ] || skip "a pid namespace holds the tree below ABI 6 only" ;;
+    cgroup) only_in_guests ;;
+    subreaper) only_from_abi 6 ;;
+    "pid namespace") only_below_abi 6 ;;
     esac
     [ -z "${GUEST:-}" ] || [ "$1" = cgroup ] || machine no-cgroup
     allowed bulle show --timeout 1s
@@ -141,7 +141,7 @@ test_a_cgroup_needs_no_user_namespace() {
 }
 
 test_a_limit_alone_also_ends_the_tree_with_the_command() {
-    needs_guest "a delegated cgroup"
+    only_in_guests
     allowed bulle --memory 64M -- "$PROBE" tree exit
     nothing_is_left
 }

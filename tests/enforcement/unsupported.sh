@@ -3,8 +3,9 @@
 # shellcheck source=tests/enforcement/harness
 . "${0%/*}/harness"
 
-needs_no_landlock() {
-    [ "$ABI" = 0 ] || skip "needs a kernel with Landlock off, which make test-kernels provides"
+only_without_landlock() {
+    only_in_guests
+    only_below_abi 1
 }
 
 refuses() {
@@ -14,7 +15,7 @@ refuses() {
 }
 
 test_the_command_never_starts() {
-    needs_no_landlock
+    only_without_landlock
     refuses bulle -- "$PROBE" write started
     refuses bulle tool,offline -- "$PROBE" write started
     refuses bulle --timeout 1m --memory 64M -- "$PROBE" write started
@@ -23,7 +24,7 @@ test_the_command_never_starts() {
 }
 
 test_a_blob_compiles_and_does_not_run() {
-    needs_no_landlock
+    only_without_landlock
     allowed bullec --timeout 1m -o "$TOP/blob" -- "$PROBE" write started
     refuses bulle-exec "$TOP/blob"
     refuses bulle-supervisor "$TOP/blob"
