@@ -20,32 +20,36 @@ COMPILE = $(COMMON) $(WARNINGS) $(STRICT) $(CPPFLAGS) -MMD -MP
 archive = $(wildcard $(shell $(CC) -print-file-name=lib$1.a))
 STATIC ?= $(if $(and $(call archive,c),$(call archive,elf),$(call archive,z),$(call archive,jansson)),-static-pie)
 # One static libelf needs compiler/resolve/libelf_repair.c, so our archive comes again after it.
-LIBRARIES = -ljansson -lelf $(if $(STATIC),$(BUILD)/libbulle.a -lz $(if $(call archive,zstd),-lzstd))
+LIBRARIES = -ljansson -lelf $(if $(STATIC),$(BUILD)/compiler.a -lz $(if $(call archive,zstd),-lzstd))
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
 
 GENERATED ?= $(BUILD)/generated
 PROFILES = $(sort $(wildcard profiles/*.toml))
 PARSERS = $(patsubst %.y,$(GENERATED)/%.c,$(wildcard grammar/*/parser.y))
 LEXERS = $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*/lexer.re))
-GRAMMARS = $(PARSERS) $(LEXERS) $(GENERATED)/stub/supervisor/request.c
+GRAMMARS = $(PARSERS) $(LEXERS) $(GENERATED)/stub/proxy/request.c
 GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(FILTERS)
 FILTERS = $(GENERATED)/filters.c
 
 GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
-MACHINE_SOURCES = $(addprefix stub/supervisor/,delegation.c machine.c userns.c)
-SHARED_SOURCES = $(addprefix stub/,abi.c beneath.c blob.c blob_file.c format.c gaps.c names.c places.c sha256.c) \
-	stub/supervisor/hosts.c $(MACHINE_SOURCES)
-LIBRARY_SOURCES = $(filter-out $(GENERATOR_SOURCES),$(wildcard grammar/*/*.c compiler/*/*.c)) \
-	$(addprefix compiler/,compile.c depfile.c link.c) $(SHARED_SOURCES)
-STUB_SOURCES = $(filter-out stub/darwin.c,$(wildcard stub/*.c))
-DARWIN_STUB_SOURCES = $(filter-out $(addprefix stub/,abi.c gaps.c handoff.c landlock.c linux.c),$(wildcard stub/*.c))
-SUPERVISOR_SOURCES = $(filter-out stub/main.c,$(STUB_SOURCES)) $(wildcard stub/supervisor/*.c)
+MACHINE_SOURCES = $(addprefix stub/system/,delegation.c machine.c userns.c)
+SHARED_SOURCES = $(wildcard stub/blob/*.c) $(MACHINE_SOURCES) \
+	$(filter-out $(addprefix stub/system/,delegation.c machine%.c machine.c userns.c),$(wildcard stub/system/*.c))
+COMPILER_SOURCES = $(filter-out $(GENERATOR_SOURCES) %/main.c,$(wildcard grammar/*/*.c compiler/*/*.c compiler/*/*/*.c))
+LIBRARY_SOURCES = $(COMPILER_SOURCES) $(SHARED_SOURCES)
+# The three runtime programs link all of these, and the linker drops what each does not call.
+OTHER_SYSTEM_SOURCES = stub/exec/darwin.c
+LINUX_LAUNCH_SOURCES = $(addprefix stub/exec/,handoff.c landlock.c linux.c)
+LAUNCH_SOURCES = $(SHARED_SOURCES) $(filter-out $(OTHER_SYSTEM_SOURCES) %/main.c,$(wildcard stub/exec/*.c))
 
 LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/%.o) \
 	$(GENERATED_SOURCES:$(GENERATED)/%.c=$(BUILD)/objects/generated/%.o)
-STUB_OBJECTS = $(STUB_SOURCES:%.c=$(BUILD)/runtime/%.o)
-SUPERVISOR_OBJECTS = $(SUPERVISOR_SOURCES:%.c=$(BUILD)/runtime/%.o) $(BUILD)/runtime/request.o
-PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec bulle-supervisor)
+runtime_objects = $(patsubst %.c,$(BUILD)/runtime/%.o,$(LAUNCH_SOURCES) $1)
+STUB_OBJECTS = $(call runtime_objects,stub/exec/main.c)
+SUPERVISOR_OBJECTS = $(call runtime_objects,$(wildcard stub/supervisor/*.c))
+PROXY_OBJECTS = $(call runtime_objects,$(wildcard stub/proxy/*.c)) $(BUILD)/runtime/request.o
+RUNTIME_NAMES = bulle-exec bulle-supervisor bulle-proxy
+PROGRAMS = $(addprefix $(BUILD)/,bulle bullec $(RUNTIME_NAMES))
 
 # A Mac has no supervisor, ELF, seccomp or static executables, and its linker is not GNU's.
 SYSTEM ?= $(shell uname -s)
@@ -53,15 +57,15 @@ ifeq ($(SYSTEM),Darwin)
 STUB_CC = $(CC)
 STUB_CFLAGS = -Os
 STUB_LDFLAGS = -Wl,-dead_strip
-STUB_SOURCES = $(DARWIN_STUB_SOURCES)
+OTHER_SYSTEM_SOURCES = $(LINUX_LAUNCH_SOURCES)
 # Clang objects to these in bison's output and in sums of enumerators.
 WARNINGS += -Wno-unused-but-set-variable -Wno-enum-enum-conversion -Wno-unknown-warning-option
 STATIC =
 FILTERS =
-MACHINE_SOURCES =
+MACHINE_SOURCES = stub/system/machine_darwin.c
 LIBRARIES = -ljansson
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,-dead_strip
-PROGRAMS = $(addprefix $(BUILD)/,bulle bullec bulle-exec)
+RUNTIME_NAMES = bulle-exec
 endif
 
 .PHONY: all arm64 clean
@@ -103,40 +107,41 @@ $(BUILD)/objects/generated/%.o: $(GENERATED)/%.c | $(PARSERS)
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) -fPIE $(CFLAGS) -c -o $@ $<
 
-$(BUILD)/libbulle.a: $(LIBRARY_OBJECTS)
+$(BUILD)/compiler.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/bulle $(BUILD)/bullec: $(BUILD)/%: $(BUILD)/objects/compiler/%.o $(BUILD)/libbulle.a
+$(BUILD)/bulle $(BUILD)/bullec: $(BUILD)/%: $(BUILD)/objects/compiler/%/main.o $(BUILD)/compiler.a
 	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
 
 # The checksum is the only part of the stub where speed is worth size.
-$(BUILD)/runtime/stub/sha256.o: STUB_CFLAGS += -O2
+$(BUILD)/runtime/stub/blob/sha256.o: STUB_CFLAGS += -O2
 $(BUILD)/runtime/%.o: %.c
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<
 
-$(BUILD)/runtime/request.o: $(GENERATED)/stub/supervisor/request.c
+$(BUILD)/runtime/request.o: $(GENERATED)/stub/proxy/request.c
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<
 
 $(BUILD)/bulle-exec: $(STUB_OBJECTS)
 $(BUILD)/bulle-supervisor: $(SUPERVISOR_OBJECTS)
-$(BUILD)/bulle-exec $(BUILD)/bulle-supervisor:
+$(BUILD)/bulle-proxy: $(PROXY_OBJECTS)
+$(addprefix $(BUILD)/,$(RUNTIME_NAMES)):
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
 # What an arm64 machine needs to run blobs. The compiler, with its libraries, stays on this one.
 arm64:
-	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,bulle-exec bulle-supervisor)
+	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,$(RUNTIME_NAMES))
 
 clean:
 	rm -rf $(BUILD)
 
 # Installing and packaging. Archives and packages go to build/dist/.
 
-VERSION = $(shell sed -n 's/^.define BULLE_VERSION "\(.*\)"/\1/p' stub/status.h)
+VERSION = $(shell sed -n 's/^.define BULLE_VERSION "\(.*\)"/\1/p' stub/system/status.h)
 SHARE = $(DESTDIR)$(PREFIX)/share
-RUNTIME_PROGRAMS = $(filter %-exec %-supervisor,$(PROGRAMS))
+RUNTIME_PROGRAMS = $(addprefix $(BUILD)/,$(RUNTIME_NAMES))
 COMPILER_PROGRAMS = $(filter-out $(RUNTIME_PROGRAMS),$(PROGRAMS))
 RUNTIME_MANUAL = man/bulle-exec.1
 MANUAL = $(wildcard man/*.[157])

@@ -39,21 +39,21 @@ golden-sbpl: $(BUILD)/bullec
 
 units: $(UNITS)
 
-sanitized-units: $(GENERATED_SOURCES) $(GENERATED)/stub/supervisor/request.c
+sanitized-units: $(GENERATED_SOURCES) $(GENERATED)/stub/proxy/request.c
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized GENERATED=$(GENERATED) CFLAGS='$(SANITIZE)' units
 
-$(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/libbulle.a
+$(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/compiler.a
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) -lcmocka
 
 $(BUILD)/unit/hints: $(BUILD)/objects/stub/supervisor/hints.o
-$(BUILD)/unit/request: $(BUILD)/objects/generated/stub/supervisor/request.o
+$(BUILD)/unit/request: $(BUILD)/objects/generated/stub/proxy/request.o
 
-FUZZED = $(BUILD)/objects/tests/fuzz/targets.o $(BUILD)/objects/generated/stub/supervisor/request.o
+FUZZED = $(BUILD)/objects/tests/fuzz/targets.o $(BUILD)/objects/generated/stub/proxy/request.o
 
 $(BUILD)/unit/corpus: $(FUZZED)
 
-$(BUILD)/fuzzer: $(BUILD)/objects/tests/fuzz/fuzzer.o $(FUZZED) $(BUILD)/libbulle.a
+$(BUILD)/fuzzer: $(BUILD)/objects/tests/fuzz/fuzzer.o $(FUZZED) $(BUILD)/compiler.a
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
 fuzz: $(GENERATED_SOURCES) $(GRAMMARS)
@@ -61,7 +61,7 @@ fuzz: $(GENERATED_SOURCES) $(GRAMMARS)
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/fuzzer
 	@tests/fuzz/run $(BUILD)/fuzz/fuzzer $(ONLY)
 
-$(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/libbulle.a
+$(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/compiler.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/probe: $(patsubst %.c,$(BUILD)/runtime/%.o,$(wildcard tests/tools/probe*.c))
@@ -73,18 +73,20 @@ $(BUILD)/call: $(BUILD)/runtime/tests/kernels/call.o
 $(BUILD)/prober: $(BUILD)/runtime/tests/property/prober.o
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
-$(BUILD)/testing/bulle $(BUILD)/testing/bullec: $(BUILD)/testing/%: stub/abi.c $(BUILD)/objects/compiler/%.o $(BUILD)/libbulle.a
+$(BUILD)/testing/bulle $(BUILD)/testing/bullec: $(BUILD)/testing/%: stub/system/abi.c $(BUILD)/objects/compiler/%/main.o $(BUILD)/compiler.a
 	@mkdir -p $(@D)
 	$(LINK) $(COMMON) -DBULLE_TESTING -fPIE $(STATIC) -o $@ $^ $(LIBRARIES)
 
-$(BUILD)/testing/bulle-exec: stub/abi.c $(filter-out %/abi.o,$(STUB_OBJECTS))
-$(BUILD)/testing/bulle-supervisor: stub/abi.c $(filter-out %/abi.o,$(SUPERVISOR_OBJECTS))
-$(BUILD)/testing/bulle-exec $(BUILD)/testing/bulle-supervisor:
+$(BUILD)/testing/bulle-exec: stub/system/abi.c $(filter-out %/abi.o,$(STUB_OBJECTS))
+$(BUILD)/testing/bulle-supervisor: stub/system/abi.c $(filter-out %/abi.o,$(SUPERVISOR_OBJECTS))
+$(BUILD)/testing/bulle-proxy: stub/system/abi.c $(filter-out %/abi.o,$(PROXY_OBJECTS))
+$(addprefix $(BUILD)/testing/,$(RUNTIME_NAMES)):
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMMON) -DBULLE_TESTING $(STUB_CFLAGS) $(STUB_LDFLAGS) -o $@ $^
 
 # The macOS stub, for Linux. It runs BULLE_TEST_SANDBOX_EXEC in place of sandbox-exec.
-$(BUILD)/testing/bulle-exec-darwin: $(DARWIN_STUB_SOURCES) $(wildcard stub/*.h)
+DARWIN_STUB_SOURCES = $(SHARED_SOURCES) $(filter-out $(LINUX_LAUNCH_SOURCES),$(wildcard stub/exec/*.c))
+$(BUILD)/testing/bulle-exec-darwin: $(DARWIN_STUB_SOURCES) $(wildcard stub/*/*.h)
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMMON) $(WARNINGS) $(STRICT) -DBULLE_TESTING -DBULLE_TESTING_DARWIN $(STUB_CFLAGS) \
 		$(STUB_LDFLAGS) -o $@ $(DARWIN_STUB_SOURCES)

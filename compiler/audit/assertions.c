@@ -1,17 +1,18 @@
 /* The file of --assert: what a team never wants a policy to allow. */
 #include "compiler/audit/check.h"
-#include "compiler/audit/describe.h"
-#include "compiler/audit/patterns.h"
+#include "compiler/model/patterns.h"
+#include "compiler/model/sections.h"
 #include "compiler/resolve/resolution.h"
 #include "compiler/source/schema.h"
-#include "stub/status.h"
+#include "stub/system/status.h"
 
 static bool add_assertion(struct checker *checker, const struct setting *setting)
 {
-    static const unsigned rights[] = {BLOB_READ, BLOB_WRITE, BLOB_EXECUTE, 0, 0};
+    static const uint8_t rights[SETTING_KEY_COUNT] = {[SETTING_NEVER_READ] = BLOB_READ,
+                                                      [SETTING_NEVER_WRITE] = BLOB_WRITE,
+                                                      [SETTING_NEVER_EXEC] = BLOB_EXECUTE};
     struct report *report = checker->host->report;
-    struct assertion assertion = {setting->name, setting->value,
-                                  .right = rights[setting->key - SETTING_NEVER_READ]};
+    struct assertion assertion = {setting->name, setting->value, .right = rights[setting->key]};
     struct place place;
     if (setting->key == SETTING_ASSERT_NETWORK && !text_equal(setting->value, "none"))
         return report_error(report, setting->where,
@@ -53,7 +54,7 @@ bool assertions_read(struct checker *checker, const char *path)
 static void violate(struct checker *checker, const struct assertion *assertion,
                     const struct item *item)
 {
-    checker_remark(checker, item_origin(item, assertion->right), "%s \"%s\" is violated by \"%s\"",
+    checker_report(checker, item_origin(item, assertion->right), "%s \"%s\" is violated by \"%s\"",
                    assertion->key, assertion->text, describe_item(checker->arena, item));
 }
 
@@ -123,7 +124,7 @@ void assertions_run(struct checker *checker)
         else if (!assertion->right && decoded->sections[BLOB_SOCKETS].count)
             violate(checker, assertion, decoded_first(decoded, BLOB_SOCKETS));
         else if (!assertion->right && !text_equal(describe_network(&decoded->blob), "none"))
-            checker_remark(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
+            checker_report(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
                            "network = \"none\" is violated: the network is %s",
                            describe_network(&decoded->blob));
     }

@@ -1,22 +1,20 @@
 #include "compiler/audit/check.h"
 
-#include "compiler/audit/audit.h"
-#include "compiler/audit/describe.h"
-#include "compiler/link.h"
-#include "stub/status.h"
+#include "compiler/model/link.h"
+#include "stub/system/status.h"
 
-struct remark *checker_remark(struct checker *checker, const struct origin *origin,
-                              const char *format, ...)
+struct audit_finding *checker_report(struct checker *checker, const struct origin *origin,
+                                     const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const char *message = text_format_list(checker->arena, format, arguments);
     va_end(arguments);
     if (!table_add(checker->arena, &checker->said, message))
-        return ARENA_NEW(checker->arena, struct remark);
-    LIST_PUSH(checker->arena, &checker->remarks,
-              (struct remark){checker->lint, checker->lint->is_error, message, origin});
-    return &checker->remarks.items[checker->remarks.count - 1];
+        return ARENA_NEW(checker->arena, struct audit_finding);
+    LIST_PUSH(checker->arena, &checker->findings,
+              (struct audit_finding){checker->lint, checker->lint->is_error, message, origin});
+    return &checker->findings.items[checker->findings.count - 1];
 }
 
 const char *checker_locate(const struct checker *checker, struct place place)
@@ -46,37 +44,32 @@ static void check_linked_form(struct checker *checker, const struct decoded *dec
     struct host *quiet = ARENA_NEW(checker->arena, struct host);
     struct decoded *linked = ARENA_NEW(checker->arena, struct decoded);
     *quiet = host_start(&report, checker->host->environment);
-    if (link_in_memory(quiet, decoded, linked) &&
+    if (link_blob(quiet, decoded, NULL, linked) &&
         evaluator_bind(checker->host, linked, workspace, &checker->evaluator)) {
         run_lints(checker);
         return;
     }
     checker->lint = lints;
-    checker_remark(checker, NULL, "it cannot be linked on this machine: %s",
+    checker_report(checker, NULL, "it cannot be linked on this machine: %s",
                    text_split(checker->arena, buffer_text(&report.text), '\n').items[0]);
 }
 
-int audit_check(struct host *host, struct request *request)
+int check_blob(struct host *host, const struct decoded *decoded, const char *workspace,
+               const text_list *assertion_files, const char *format)
 {
-    struct decoded decoded;
     struct checker checker = {.host = host, .arena = host->arena};
-    const char *workspace = layer_value(request->flags, SETTING_DIRECTORY),
-               *format = layer_value(request->flags, SETTING_FORMAT);
-    if (request->positionals.count != 1)
-        request_misused(host->report, request);
-    if (host->report->status || !audit_load(host, request->positionals.items[0], &decoded) ||
-        !evaluator_bind(host, &decoded, workspace, &checker.evaluator))
+    if (!evaluator_bind(host, decoded, workspace, &checker.evaluator))
         return 0;
-    LIST_EACH (flag, &request->flags->settings)
-        if (flag->key == SETTING_ASSERT && !assertions_read(&checker, flag->value))
+    LIST_EACH (file, assertion_files)
+        if (!assertions_read(&checker, *file))
             return 0;
     run_lints(&checker);
-    if (!decoded_is_linked(&decoded) && decoded.blob.target == BLOB_NATIVE_TARGET)
-        check_linked_form(&checker, &decoded, workspace);
-    if (!check_print(&checker, format ? format : "text"))
+    if (!decoded_is_linked(decoded) && decoded->blob.target == BLOB_NATIVE_TARGET)
+        check_linked_form(&checker, decoded, workspace);
+    if (!check_print(&checker, format))
         return 0;
-    LIST_EACH (remark, &checker.remarks)
-        if (remark->is_error)
+    LIST_EACH (finding, &checker.findings)
+        if (finding->is_error)
             return STATUS_FINDING;
     return 0;
 }

@@ -2,7 +2,7 @@
  * in. */
 #pragma once
 
-#include "compiler/audit/evaluator.h"
+#include "compiler/model/evaluator.h"
 
 struct checker;
 
@@ -13,7 +13,7 @@ struct lint {
     void (*run)(struct checker *checker);
 };
 
-struct remark {
+struct audit_finding {
     const struct lint *lint;
     bool is_error;
     const char *message;
@@ -32,16 +32,21 @@ struct checker {
     struct evaluator evaluator;
     const struct lint *lint; /* the one that is running */
     LIST(struct assertion) assertions;
-    LIST(struct remark) remarks;
+    LIST(struct audit_finding) findings;
     struct table said;
 };
+
+/* Prints the findings. Returns STATUS_FINDING if one is an error, or else 0, as it does after
+ * reporting an error of its own. `workspace` may be NULL. */
+int check_blob(struct host *host, const struct decoded *decoded, const char *workspace,
+               const text_list *assertion_files, const char *format);
 
 /* lints.c. Ends with an entry that has no name. */
 extern const struct lint lints[];
 
 /* Adds a finding of the running lint, unless the same has been said. Returns it. */
-struct remark *checker_remark(struct checker *checker, const struct origin *origin,
-                              const char *format, ...) PRINTF_LIKE(3);
+struct audit_finding *checker_report(struct checker *checker, const struct origin *origin,
+                                     const char *format, ...) PRINTF_LIKE(3);
 /* A rule's absolute path. A root that is not set here stands for itself, as in "/$WORKSPACE/x". */
 const char *checker_locate(const struct checker *checker, struct place place);
 

@@ -1,10 +1,6 @@
 #include "compiler/audit/diff.h"
 
-#include "compiler/audit/audit.h"
-#include "compiler/audit/describe.h"
-#include "compiler/audit/dump.h"
-#include "compiler/host/write.h"
-#include "stub/status.h"
+#include "compiler/model/sections.h"
 
 struct difference diff_blobs(struct arena *arena, const struct decoded *old,
                              const struct decoded *new)
@@ -13,7 +9,7 @@ struct difference diff_blobs(struct arena *arena, const struct decoded *old,
                                compare_gains(arena, new, old, true)};
 }
 
-static const char *verdict(const struct difference *difference)
+static const char *overall_change(const struct difference *difference)
 {
     return difference->gained.count ? "wider" : difference->lost.count ? "narrower" : "same";
 }
@@ -30,8 +26,8 @@ void diff_text(struct buffer *text, const struct difference *difference)
 {
     add_gains(text, '+', &difference->gained);
     add_gains(text, '-', &difference->lost);
-    buffer_add_line(text, "%s: %zu gained, %zu lost", verdict(difference), difference->gained.count,
-                    difference->lost.count);
+    buffer_add_line(text, "%s: %zu gained, %zu lost", overall_change(difference),
+                    difference->gained.count, difference->lost.count);
 }
 
 static json_t *gains_json(struct arena *arena, const gain_list *gains)
@@ -40,28 +36,13 @@ static json_t *gains_json(struct arena *arena, const gain_list *gains)
     LIST_EACH (gain, gains)
         json_array_append_new(array, json_pack("{s:s, s:o, s:o}", "topic", gain->topic, "text",
                                                json_text(arena, gain->text), "origin",
-                                               dump_origin(arena, gain->origin)));
+                                               origin_json(arena, gain->origin)));
     return array;
 }
 
-int audit_diff(struct host *host, struct request *request)
+json_t *diff_json(struct arena *arena, const struct difference *difference)
 {
-    struct decoded old, new;
-    struct buffer text = {.arena = host->arena};
-    if (request->positionals.count != 2)
-        request_misused(host->report, request);
-    if (host->report->status || !audit_load(host, request->positionals.items[0], &old) ||
-        !audit_load(host, request->positionals.items[1], &new))
-        return 0;
-    struct difference difference = diff_blobs(host->arena, &old, &new);
-    if (request_has(request, SETTING_JSON)) {
-        json_print(host, json_pack("{s:s, s:b, s:o, s:o}", "verdict", verdict(&difference), "wider",
-                                   difference.gained.count > 0, "gained",
-                                   gains_json(host->arena, &difference.gained), "lost",
-                                   gains_json(host->arena, &difference.lost)));
-    } else {
-        diff_text(&text, &difference);
-        write_output(host, &text);
-    }
-    return difference.gained.count && !host->report->status ? STATUS_FINDING : 0;
+    return json_pack("{s:s, s:b, s:o, s:o}", "verdict", overall_change(difference), "wider",
+                     difference->gained.count > 0, "gained", gains_json(arena, &difference->gained),
+                     "lost", gains_json(arena, &difference->lost));
 }

@@ -1,7 +1,8 @@
 /* The listing of bullec diff. */
 #pragma once
 
-#include "compiler/audit/compare.h"
+#include "compiler/host/json.h"
+#include "compiler/model/compare.h"
 
 struct difference {
     gain_list gained, lost;
@@ -10,3 +11,4 @@ struct difference {
 struct difference diff_blobs(struct arena *arena, const struct decoded *old,
                              const struct decoded *new);
 void diff_text(struct buffer *text, const struct difference *difference);
+json_t *diff_json(struct arena *arena, const struct difference *difference);

@@ -1,9 +1,9 @@
 /* Prints check's findings. Everything in one may come from a stranger's blob, so each format
  * escapes for its own reader, and no line begins with the blob's text. */
 #include "compiler/audit/check.h"
-#include "compiler/audit/dump.h"
 #include "compiler/host/write.h"
-#include "stub/status.h"
+#include "compiler/model/sections.h"
+#include "stub/system/status.h"
 
 static const char *level(bool is_error)
 {
@@ -11,16 +11,16 @@ static const char *level(bool is_error)
 }
 
 /* A flag or a built-in profile has no file in the checkout, so the finding points at the blob. */
-static bool has_file(const struct remark *remark)
+static bool has_file(const struct audit_finding *finding)
 {
-    return remark->origin && remark->origin->line && *remark->origin->file &&
-           !text_starts_with(remark->origin->file, "built-in:");
+    return finding->origin && finding->origin->line && *finding->origin->file &&
+           !text_starts_with(finding->origin->file, "built-in:");
 }
 
 /* A forge finds a file only by its name in the checkout, which is where check is run. */
-static const char *file_of(const struct checker *checker, const struct remark *remark)
+static const char *file_of(const struct checker *checker, const struct audit_finding *finding)
 {
-    const char *file = has_file(remark) ? remark->origin->file : checker->evaluator.decoded->name,
+    const char *file = has_file(finding) ? finding->origin->file : checker->evaluator.decoded->name,
                *here = path_tidy(checker->arena, host_absolute(checker->host, ""));
     size_t size = strlen(here);
     if (text_starts_with(file, here) && file[size] == '/')
@@ -30,11 +30,11 @@ static const char *file_of(const struct checker *checker, const struct remark *r
     return file;
 }
 
-static const char *full_message(struct arena *arena, const struct remark *remark)
+static const char *full_message(struct arena *arena, const struct audit_finding *finding)
 {
-    return text_escape(arena, remark->origin ? text_format(arena, "%s (%s)", remark->message,
-                                                           origin_text(arena, remark->origin))
-                                             : remark->message);
+    return text_escape(arena, finding->origin ? text_format(arena, "%s (%s)", finding->message,
+                                                            origin_text(arena, finding->origin))
+                                              : finding->message);
 }
 
 static const char *percent_encode(struct arena *arena, const char *text, const char *special,
@@ -54,12 +54,12 @@ static const char *percent_encode(struct arena *arena, const char *text, const c
 static void add_text(const struct checker *checker, struct buffer *text)
 {
     size_t errors = 0;
-    LIST_EACH (remark, &checker->remarks) {
-        errors += remark->is_error;
-        buffer_add_line(text, "%s[%s]: %s", level(remark->is_error), remark->lint->name,
-                        full_message(checker->arena, remark));
+    LIST_EACH (finding, &checker->findings) {
+        errors += finding->is_error;
+        buffer_add_line(text, "%s[%s]: %s", level(finding->is_error), finding->lint->name,
+                        full_message(checker->arena, finding));
     }
-    size_t warnings = checker->remarks.count - errors;
+    size_t warnings = checker->findings.count - errors;
     buffer_add_line(text, "%zu error%s, %zu warning%s", errors, errors == 1 ? "" : "s", warnings,
                     warnings == 1 ? "" : "s");
 }
@@ -67,28 +67,27 @@ static void add_text(const struct checker *checker, struct buffer *text)
 static void add_annotations(const struct checker *checker, struct buffer *text)
 {
     struct arena *arena = checker->arena;
-    LIST_EACH (remark, &checker->remarks)
+    LIST_EACH (finding, &checker->findings)
         buffer_add_line(
-            text, "::%s file=%s%s,title=%s::%s", level(remark->is_error),
-            percent_encode(arena, text_escape(arena, file_of(checker, remark)), "%:,", false),
-            has_file(remark) ? text_format(arena, ",line=%u", remark->origin->line) : "",
-            remark->lint->name, percent_encode(arena, full_message(arena, remark), "%", false));
+            text, "::%s file=%s%s,title=%s::%s", level(finding->is_error),
+            percent_encode(arena, text_escape(arena, file_of(checker, finding)), "%:,", false),
+            has_file(finding) ? text_format(arena, ",line=%u", finding->origin->line) : "",
+            finding->lint->name, percent_encode(arena, full_message(arena, finding), "%", false));
 }
 
 static json_t *plain_json(const struct checker *checker)
 {
-    json_t *findings = json_array();
+    json_t *list = json_array();
     json_int_t errors = 0;
-    LIST_EACH (remark, &checker->remarks) {
-        errors += remark->is_error;
-        json_array_append_new(findings,
-                              json_pack("{s:s, s:s, s:o, s:o}", "lint", remark->lint->name, "level",
-                                        level(remark->is_error), "message",
-                                        json_text(checker->arena, remark->message), "origin",
-                                        dump_origin(checker->arena, remark->origin)));
+    LIST_EACH (finding, &checker->findings) {
+        errors += finding->is_error;
+        json_array_append_new(list, json_pack("{s:s, s:s, s:o, s:o}", "lint", finding->lint->name,
+                                              "level", level(finding->is_error), "message",
+                                              json_text(checker->arena, finding->message), "origin",
+                                              origin_json(checker->arena, finding->origin)));
     }
     return json_pack("{s:I, s:I, s:o}", "errors", errors, "warnings",
-                     (json_int_t)checker->remarks.count - errors, "findings", findings);
+                     (json_int_t)checker->findings.count - errors, "findings", list);
 }
 
 /* In a SARIF message, {0} is a placeholder and [text](target) is a link. */
@@ -112,15 +111,15 @@ static const char *sarif_uri(struct arena *arena, const char *file)
                        percent_encode(arena, file, " \"#%:<>?[\\]^`{|}", true));
 }
 
-static json_t *sarif_result(const struct checker *checker, const struct remark *remark)
+static json_t *sarif_result(const struct checker *checker, const struct audit_finding *finding)
 {
-    const char *uri = sarif_uri(checker->arena, file_of(checker, remark)),
-               *message = sarif_text(checker->arena, full_message(checker->arena, remark));
+    const char *uri = sarif_uri(checker->arena, file_of(checker, finding)),
+               *message = sarif_text(checker->arena, full_message(checker->arena, finding));
     return json_pack("{s:s, s:i, s:s, s:{s:s}, s:[{s:{s:{s:s}, s:{s:I}}}]}", "ruleId",
-                     remark->lint->name, "ruleIndex", (int)(remark->lint - lints), "level",
-                     level(remark->is_error), "message", "text", message, "locations",
+                     finding->lint->name, "ruleIndex", (int)(finding->lint - lints), "level",
+                     level(finding->is_error), "message", "text", message, "locations",
                      "physicalLocation", "artifactLocation", "uri", uri, "region", "startLine",
-                     (json_int_t)(has_file(remark) ? remark->origin->line : 1));
+                     (json_int_t)(has_file(finding) ? finding->origin->line : 1));
 }
 
 static json_t *sarif(const struct checker *checker)
@@ -131,8 +130,8 @@ static json_t *sarif(const struct checker *checker)
                               json_pack("{s:s, s:{s:s}, s:{s:s}}", "id", lint->name,
                                         "shortDescription", "text", lint->summary,
                                         "defaultConfiguration", "level", level(lint->is_error)));
-    LIST_EACH (remark, &checker->remarks)
-        json_array_append_new(results, sarif_result(checker, remark));
+    LIST_EACH (finding, &checker->findings)
+        json_array_append_new(results, sarif_result(checker, finding));
     return json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:o}}, s:o}]}", "$schema",
                      "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
                      "tool", "driver", "name", "bullec", "version", BULLE_VERSION, "rules", rules,
@@ -143,7 +142,8 @@ bool check_print(const struct checker *checker, const char *format)
 {
     struct buffer text = {.arena = checker->arena};
     if (text_equal(format, "json") || text_equal(format, "sarif"))
-        return json_print(checker->host, *format == 'j' ? plain_json(checker) : sarif(checker));
+        return json_print(checker->host,
+                          text_equal(format, "json") ? plain_json(checker) : sarif(checker));
     (text_equal(format, "github") ? add_annotations : add_text)(checker, &text);
     return write_output(checker->host, &text);
 }

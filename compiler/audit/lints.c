@@ -1,13 +1,13 @@
 /* The table of lints. A path counts as exposed by a grant above it or inside it. */
-#include "compiler/audit/calls.h"
 #include "compiler/audit/check.h"
-#include "compiler/audit/describe.h"
-#include "compiler/audit/patterns.h"
 #include "compiler/emit/filters.h"
 #include "compiler/merge/policy.h"
+#include "compiler/model/calls.h"
+#include "compiler/model/patterns.h"
+#include "compiler/model/sections.h"
 #include "compiler/resolve/credentials.h"
-#include "compiler/resolve/exposure.h"
-#include "stub/names.h"
+#include "compiler/resolve/self_rewrite.h"
+#include "stub/blob/names.h"
 
 #define IN_HOME(path)                                                                              \
     {                                                                                              \
@@ -35,12 +35,6 @@ static const struct place start_up_files[] = {
     {BLOB_ROOT_SYSTEM, "etc/profile.d"},
 };
 
-static const char *rule_text(const struct checker *checker, const struct item *item)
-{
-    return text_format(checker->arena, "%s %s", setting_rights_name(item->record.flags),
-                       place_name(checker->arena, item_place(item)));
-}
-
 /* One finding for each rule, however many places it exposes. Returns whether there is any. */
 static bool report_exposed(struct checker *checker, const struct place *places, size_t count,
                            unsigned right, const char *what)
@@ -61,8 +55,9 @@ static bool report_exposed(struct checker *checker, const struct place *places, 
                 LIST_PUSH(checker->arena, &names, place_name(checker->arena, places[i]));
         any |= names.count > 0;
         if (names.count && what)
-            checker_remark(checker, item_origin(item, right), "\"%s\" %s: %s",
-                           rule_text(checker, item), what, text_join(checker->arena, &names, ", "));
+            checker_report(checker, item_origin(item, right), "\"%s\" %s: %s",
+                           describe_grant(checker->arena, item), what,
+                           text_join(checker->arena, &names, ", "));
     }
     return any;
 }
@@ -75,31 +70,21 @@ static bool is_for_here(const struct checker *checker)
 
 static void check_staleness(struct checker *checker)
 {
-    const struct item *workspace = decoded_first(checker->evaluator.decoded, BLOB_WORKSPACE);
-    if (!is_for_here(checker))
-        return;
-    LIST_EACH (rule, &checker->evaluator.rules)
-        if (rule->state == RULE_STALE)
-            checker_remark(checker, item_origin(rule->item, 0),
-                           "\"%s\" is stale, because %s: recompile", rule_text(checker, rule->item),
-                           rule->problem);
-    LIST_EACH (hole, &checker->evaluator.unmet_holes)
-        checker_remark(checker, item_origin(*hole, 0), "\"%s\" is stale, because it is missing",
-                       describe_item(checker->arena, *hole));
-    if (workspace && checker->evaluator.roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
-        checker_remark(checker, NULL, "the stored workspace %s is gone: recompile",
-                       describe_item(checker->arena, workspace));
+    stale_list stale =
+        is_for_here(checker) ? sections_find_stale(&checker->evaluator) : (stale_list){0};
+    LIST_EACH (part, &stale)
+        checker_report(checker, part->origin, "%s", part->message);
 }
 
 static void check_readiness(struct checker *checker)
 {
     const struct decoded *decoded = checker->evaluator.decoded;
     if (decoded->blob.target != BLOB_NATIVE_TARGET)
-        checker_remark(checker, NULL,
+        checker_report(checker, NULL,
                        "the blob is for %s, so this machine cannot tell what its paths lead to",
                        blob_target_name(decoded->blob.target));
     else if (!decoded_is_linked(decoded))
-        checker_remark(
+        checker_report(
             checker, NULL,
             "the blob is not linked; another machine may expand it differently from this one");
 }
@@ -107,21 +92,21 @@ static void check_readiness(struct checker *checker)
 static void check_policy_writable(struct checker *checker)
 {
     struct host *host = checker->host;
-    guarded_list guarded =
-        exposure_guarded(host, &checker->evaluator.roots, NULL, checker->evaluator.decoded->name);
-    LIST_EACH (place, &guarded) {
+    launch_input_list inputs = self_rewrite_inputs(host, &checker->evaluator.roots, NULL,
+                                                   checker->evaluator.decoded->name);
+    LIST_EACH (place, &inputs) {
         LIST_EACH (rule, &checker->evaluator.rules) {
             if (!(rule->item->record.flags & BLOB_WRITE) || !rule->path ||
-                !exposure_reaches(place, rule->path) ||
-                (!exposure_reaches_link(place, rule->path) &&
+                !self_rewrite_reaches(place, rule->path) ||
+                (!self_rewrite_reaches_link(place, rule->path) &&
                  checker_is_closed(checker, place->real, BLOB_WRITE)))
                 continue;
             /* Where the blob is checked need not be where it is launched. */
             bool certain = rule->item->record.root != BLOB_ROOT_WORKSPACE ||
                            checker->evaluator.workspace_is_known;
-            checker_remark(checker, item_origin(rule->item, BLOB_WRITE),
+            checker_report(checker, item_origin(rule->item, BLOB_WRITE),
                            "\"%s\" lets the command rewrite %s, %s%s",
-                           rule_text(checker, rule->item), place->what, place->path,
+                           describe_grant(checker->arena, rule->item), place->what, place->path,
                            certain ? "" : ", if it is launched from here")
                 ->is_error = certain;
         }
@@ -180,7 +165,7 @@ static const struct item *next_secret_giver(const struct checker *checker, const
 static void check_secret_variables(struct checker *checker)
 {
     for (const struct item *item = NULL; (item = next_secret_giver(checker, item));)
-        checker_remark(checker, item_origin(item, 0), "%.*s %s",
+        checker_report(checker, item_origin(item, 0), "%.*s %s",
                        (int)strcspn(item->record.data, "="), item->record.data,
                        item->record.kind == BLOB_ENV_SET
                            ? "is secret-shaped, and its value is stored in the blob"
@@ -195,7 +180,7 @@ static void check_secrets_with_network(struct checker *checker)
     if ((text_equal(network, "full") || text_equal(network, "ports")) &&
         (next_secret_giver(checker, NULL) ||
          report_exposed(checker, credential_places, credential_place_count, BLOB_READ, NULL)))
-        checker_remark(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
+        checker_report(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
                        "the command can read secrets, and the network is open to send them over");
 }
 
@@ -203,16 +188,16 @@ static void check_single_files(struct checker *checker)
 {
     LIST_EACH (rule, &checker->evaluator.rules)
         if (rule->item->record.flags & BLOB_WRITE && rule->kind == HOST_FILE)
-            checker_remark(
+            checker_report(
                 checker, item_origin(rule->item, BLOB_WRITE),
                 "\"%s\" is a single file: saving it by renaming another over it will fail",
-                rule_text(checker, rule->item));
+                describe_grant(checker->arena, rule->item));
 }
 
 static void check_terminals(struct checker *checker)
 {
     static const struct place terminals = {BLOB_ROOT_SYSTEM, "dev/pts"};
-    if (!describe_has_mounts(&checker->evaluator.decoded->blob))
+    if (!(checker->evaluator.decoded->blob.needs & BLOB_NEEDS_MOUNT_NAMESPACE))
         report_exposed(checker, &terminals, 1, BLOB_READ,
                        "opens your other terminals to the command");
 }
@@ -229,7 +214,7 @@ static void check_holes(struct checker *checker)
         }
     }
     if (first)
-        checker_remark(checker, item_origin(first, 0),
+        checker_report(checker, item_origin(first, 0),
                        "missing here, so these can still be created: %s",
                        text_join(checker->arena, &names, ", "));
 }
@@ -244,7 +229,7 @@ static void check_filters(struct checker *checker)
                                : (text_list){0};
         text_list_sort(&gained);
         if (gained.count)
-            checker_remark(checker, NULL, "a filter lets through what bullec always refuses: %s",
+            checker_report(checker, NULL, "a filter lets through what bullec always refuses: %s",
                            text_join(checker->arena, &gained, ", "));
     }
 }

@@ -1,25 +1,26 @@
-/* bullec why: one question, the answer, and what decided it. */
-#include "compiler/audit/audit.h"
-#include "compiler/audit/calls.h"
-#include "compiler/audit/describe.h"
-#include "compiler/audit/evaluator.h"
+#include "compiler/audit/why.h"
+
 #include "compiler/host/write.h"
-#include "compiler/link.h"
+#include "compiler/model/calls.h"
+#include "compiler/model/evaluator.h"
+#include "compiler/model/link.h"
+#include "compiler/model/sections.h"
 #include "compiler/resolve/object.h"
 #include "grammar/address/address.h"
-#include "stub/names.h"
-#include "stub/status.h"
+#include "stub/blob/names.h"
+#include "stub/system/status.h"
 
 struct inquiry {
     struct host *host;
     const struct decoded *decoded;
     struct evaluator evaluator;
     const char *verb, *subject;
+    unsigned right; /* for a path */
     struct buffer text;
     bool allowed;
 };
 
-static void give_verdict(struct inquiry *inquiry, bool allowed)
+static void state_result(struct inquiry *inquiry, bool allowed)
 {
     inquiry->allowed = allowed;
     buffer_add_line(&inquiry->text, "%s: %s %s", allowed ? "allowed" : "denied", inquiry->verb,
@@ -38,11 +39,11 @@ static void warn_of_interpreters(struct inquiry *inquiry, const char *program)
 {
     for (int depth = 0; depth < 6 && (program = object_interpreter(inquiry->host, program));
          depth++) {
-        struct answer answer = evaluate_path(&inquiry->evaluator, program, BLOB_EXECUTE);
-        if (!answer.allowed)
+        struct access access = evaluate_path(&inquiry->evaluator, program, BLOB_EXECUTE);
+        if (!access.allowed)
             buffer_add_line(&inquiry->text, "  but it cannot start without its interpreter: %s",
-                            evaluator_flag(&inquiry->evaluator, &answer, BLOB_EXECUTE));
-        program = answer.real;
+                            evaluator_flag(&inquiry->evaluator, &access, BLOB_EXECUTE));
+        program = access.real;
     }
 }
 
@@ -59,30 +60,28 @@ static const char *expand_root(const struct inquiry *inquiry)
 
 static bool ask_path(struct inquiry *inquiry)
 {
-    unsigned right = *inquiry->verb == 'r'   ? BLOB_READ
-                     : *inquiry->verb == 'w' ? BLOB_WRITE
-                                             : BLOB_EXECUTE;
+    unsigned right = inquiry->right;
     const char *path = expand_root(inquiry);
-    struct answer answer = evaluate_path(&inquiry->evaluator, path, right);
-    give_verdict(inquiry, answer.allowed);
-    if (!text_equal(answer.real, inquiry->subject))
-        buffer_add_line(&inquiry->text, "  real path: %s", answer.real);
+    struct access access = evaluate_path(&inquiry->evaluator, path, right);
+    state_result(inquiry, access.allowed);
+    if (!text_equal(access.real, inquiry->subject))
+        buffer_add_line(&inquiry->text, "  real path: %s", access.real);
     if (inquiry->decoded->blob.target != BLOB_NATIVE_TARGET && !inquiry->evaluator.by_name_only)
         buffer_add_line(
             &inquiry->text,
             "  going by this machine's files; the blob is for %s, where links may differ",
             blob_target_name(inquiry->decoded->blob.target));
-    if (answer.decider)
-        cite(inquiry, answer.allowed || answer.in_hole ? "rule" : "nearest rule", answer.decider,
+    if (access.decider)
+        cite(inquiry, access.allowed || access.in_hole ? "rule" : "nearest rule", access.decider,
              right);
-    if (answer.remark || !answer.decider)
+    if (access.remark || !access.decider)
         buffer_add_line(&inquiry->text, "  %s",
-                        answer.remark ? answer.remark : "no rule covers it");
-    if (!answer.allowed)
+                        access.remark ? access.remark : "no rule covers it");
+    if (!access.allowed)
         buffer_add_line(&inquiry->text, "  to allow it: %s",
-                        evaluator_flag(&inquiry->evaluator, &answer, right));
+                        evaluator_flag(&inquiry->evaluator, &access, right));
     else if (right == BLOB_EXECUTE && inquiry->decoded->blob.target == BLOB_NATIVE_TARGET)
-        warn_of_interpreters(inquiry, answer.real);
+        warn_of_interpreters(inquiry, access.real);
     return true;
 }
 
@@ -94,18 +93,18 @@ static bool ask_connection(struct inquiry *inquiry)
                        !address.port || address.wildcard))
         return report_error(inquiry->host->report, NOWHERE, "expected HOST:PORT, not \"%s\"",
                             inquiry->subject);
-    struct answer answer =
+    struct access access =
         is_socket ? evaluate_socket(&inquiry->evaluator, inquiry->subject)
                   : evaluate_connection(&inquiry->evaluator, address.host, address.port);
-    give_verdict(inquiry, answer.allowed);
-    buffer_add_line(&inquiry->text, "  %s", answer.remark);
-    if (answer.decider && answer.decider->section != BLOB_NETWORK)
-        cite(inquiry, answer.allowed ? "rule" : "nearest rule", answer.decider, 0);
-    else if (item_origin(answer.decider, 0))
+    state_result(inquiry, access.allowed);
+    buffer_add_line(&inquiry->text, "  %s", access.remark);
+    if (access.decider && access.decider->section != BLOB_NETWORK)
+        cite(inquiry, access.allowed ? "rule" : "nearest rule", access.decider, 0);
+    else if (item_origin(access.decider, 0))
         buffer_add_line(&inquiry->text, "  from: %s",
-                        origin_text(inquiry->host->arena, item_origin(answer.decider, 0)));
-    if (!answer.allowed)
-        buffer_add_line(&inquiry->text, "  to allow it: %s", answer.flag);
+                        origin_text(inquiry->host->arena, item_origin(access.decider, 0)));
+    if (!access.allowed)
+        buffer_add_line(&inquiry->text, "  to allow it: %s", access.flag);
     return true;
 }
 
@@ -113,7 +112,7 @@ static bool ask_variable(struct inquiry *inquiry)
 {
     struct blob_record decider;
     long index = names_decide(&inquiry->decoded->blob, inquiry->subject, &decider);
-    give_verdict(inquiry, index >= 0 && decider.kind != BLOB_ENV_WITHHOLD);
+    state_result(inquiry, index >= 0 && decider.kind != BLOB_ENV_WITHHOLD);
     if (index >= 0)
         cite(inquiry, "rule", &inquiry->decoded->sections[BLOB_ENVIRONMENT].items[index], 0);
     else
@@ -124,7 +123,7 @@ static bool ask_variable(struct inquiry *inquiry)
     return true;
 }
 
-/* The verdict is for the call's ordinary use, and the conditions follow it. */
+/* The answer is for the call's ordinary use, and the conditions follow it. */
 static bool ask_call(struct inquiry *inquiry)
 {
     struct arena *arena = inquiry->host->arena;
@@ -144,20 +143,20 @@ static bool ask_call(struct inquiry *inquiry)
                                   : text_equal(name, "socket") ? 2
                                                                : 1,
                                   makes_socket, 0};
-    give_verdict(inquiry, bpf_may_allow(calls_try(blob, inquiry->evaluator.abi, name, ordinary)));
+    state_result(inquiry, bpf_may_allow(calls_try(blob, inquiry->evaluator.abi, name, ordinary)));
     LIST_EACH (filter, &inquiry->decoded->sections[BLOB_FILTERS]) {
-        const char *verdict = "let through";
+        const char *action = "let through";
         refusal_list refusals = calls_refusals(arena, blob->target, &filter->record);
         LIST_EACH (refusal, &refusals)
             if (text_equal(refusal->call, name))
-                verdict = text_format(arena, "%s%s%s", refusal->action, refusal->when ? " if " : "",
-                                      refusal->when ? refusal->when : "");
+                action = text_format(arena, "%s%s%s", refusal->action, refusal->when ? " if " : "",
+                                     refusal->when ? refusal->when : "");
         buffer_add_line(&inquiry->text, "  filter for %s%s: %s",
                         calls_range(arena, inquiry->decoded, filter),
                         filter->record.data == blob_filter(blob, inquiry->evaluator.abi).data
                             ? " (the one used here)"
                             : "",
-                        verdict);
+                        action);
     }
     return true;
 }
@@ -165,8 +164,10 @@ static bool ask_call(struct inquiry *inquiry)
 static const struct question {
     const char *verb;
     bool (*ask)(struct inquiry *inquiry);
-} questions[] = {{"read", ask_path},          {"write", ask_path},   {"exec", ask_path},
-                 {"connect", ask_connection}, {"env", ask_variable}, {"syscall", ask_call}};
+    unsigned right;
+} questions[] = {{"read", ask_path, BLOB_READ},    {"write", ask_path, BLOB_WRITE},
+                 {"exec", ask_path, BLOB_EXECUTE}, {"connect", ask_connection, 0},
+                 {"env", ask_variable, 0},         {"syscall", ask_call, 0}};
 
 static const struct question *find_question(struct report *report, const char *verb)
 {
@@ -184,44 +185,39 @@ static const struct question *find_question(struct report *report, const char *v
 
 static const char *obstacle_to_launch(const struct evaluator *evaluator)
 {
-    struct arena *arena = evaluator->host->arena;
-    LIST_EACH (rule, &evaluator->rules) {
-        struct place place = item_place(rule->item);
-        if (rule->state == RULE_STALE)
-            return text_format(arena, "%s: %s", place_name(arena, place), rule->problem);
-        if (place.root == BLOB_ROOT_WORKSPACE && !*place.path && rule->path &&
-            roots_is_too_wide(&evaluator->roots, rule->path))
+    stale_list stale = sections_find_stale(evaluator);
+    LIST_EACH (part, &stale)
+        if (part->brief)
+            return part->brief;
+    LIST_EACH (rule, &evaluator->rules)
+        if (rule->item->record.root == BLOB_ROOT_WORKSPACE && !rule->item->record.size &&
+            rule->path && roots_is_too_wide(&evaluator->roots, rule->path))
             return "the workspace is /, your home directory or above it";
-    }
-    return evaluator->unmet_holes.count
-               ? text_concat(arena, describe_item(arena, *evaluator->unmet_holes.items),
-                             ": it is missing")
-               : NULL;
+    return NULL;
 }
 
-int audit_why(struct host *host, struct request *request)
+int why_answer(struct host *host, const char *file, const char *workspace, const char *verb,
+               const char *subject)
 {
     struct decoded decoded;
-    const char *const *words = request->positionals.items;
-    if (request->positionals.count != 3 || !*words[2]) {
-        request_misused(host->report, request);
+    const struct question *question = find_question(host->report, verb);
+    if (!question || !decoded_load(host, file, &decoded))
         return 0;
-    }
-    struct inquiry inquiry = {host, &decoded, .verb = words[1], .subject = words[2],
+    struct inquiry inquiry = {host,
+                              &decoded,
+                              .verb = verb,
+                              .subject = subject,
+                              .right = question->right,
                               .text.arena = host->arena};
-    const struct question *question = find_question(host->report, inquiry.verb);
-    if (!question || !audit_load(host, words[0], &decoded))
-        return 0;
     if (!decoded_is_linked(&decoded) && decoded.blob.target != BLOB_NATIVE_TARGET) {
         report_note(host->report, "the blob is not linked, and what it defers is not counted");
     } else if (question->ask == ask_path && !decoded_is_linked(&decoded)) {
         report_note(host->report,
                     "the blob is not linked; this is the answer once it is linked on this machine");
-        if (!link_in_memory(host, &decoded, &decoded))
+        if (!link_blob(host, &decoded, NULL, &decoded))
             return 0;
     }
-    if (!evaluator_bind(host, &decoded, layer_value(request->flags, SETTING_DIRECTORY),
-                        &inquiry.evaluator))
+    if (!evaluator_bind(host, &decoded, workspace, &inquiry.evaluator))
         return 0;
     bool concerns_files_here =
         question->ask == ask_path && decoded.blob.target == BLOB_NATIVE_TARGET;

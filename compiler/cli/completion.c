@@ -66,10 +66,10 @@ static void offer(struct completion *completion, const char *prefix, const text_
     }
 }
 
-static void offer_profiles(struct completion *completion, const struct request *request)
+static void offer_profiles(struct completion *completion, const struct command_line *line)
 {
     struct config config;
-    config_load(completion->host, layer_value(request->flags, SETTING_CONFIG), &config);
+    config_load(completion->host, command_line_value(line, OPTION_CONFIG), &config);
     text_list names = catalog_names(completion->host, &config);
     const char *comma = strrchr(completion->typed, ',');
     offer(completion,
@@ -79,42 +79,41 @@ static void offer_profiles(struct completion *completion, const struct request *
           &names);
 }
 
-static void offer_options(struct completion *completion, const struct request *request)
+static void offer_options(struct completion *completion, const struct command_line *line)
 {
     text_list names = {0};
     for (const struct option *option = options; option->name; option++)
-        if (option->commands & 1U << request->command)
+        if (option->commands & 1U << line->command)
             LIST_PUSH(completion->host->arena, &names, option->name);
     offer(completion, "", &names);
 }
 
-static void offer_values(struct completion *completion, const struct request *request,
+static void offer_values(struct completion *completion, const struct command_line *line,
                          const struct option *option)
 {
     text_list choices = text_split(completion->host->arena, option->argument, '|');
     if (option->key == SETTING_PROFILE)
-        offer_profiles(completion, request);
+        offer_profiles(completion, line);
     else if (choices.count > 1)
         offer(completion, "", &choices);
     else
         buffer_add_line(&completion->text, ":files");
 }
 
-static void offer_positionals(struct completion *completion, struct request *request)
+static void offer_positionals(struct completion *completion, struct command_line *line)
 {
     struct host *host = completion->host;
-    const struct command *command = &commands[request->command];
-    if (!request->positionals.count) {
-        text_list words = request->command == COMMAND_HELP ? help_names(host)
+    const struct command *command = &commands[line->command];
+    if (!line->positionals.count) {
+        text_list words = line->command == COMMAND_HELP ? help_names(host)
                           : *command->name ? text_split(host->arena, command->words, ' ')
-                                           : request_subcommands(host->report);
+                                           : command_line_subcommands(host->report);
         offer(completion, "", &words);
     }
     bool takes_profiles = !*command->name || strstr(command->synopsis, "POLICY");
-    if (takes_profiles && !request->positionals.count &&
-        !layer_find(request->flags, SETTING_PROFILE))
-        offer_profiles(completion, request);
-    else if (request->positionals.count)
+    if (takes_profiles && !line->positionals.count && !command_line_sets(line, SETTING_PROFILE))
+        offer_profiles(completion, line);
+    else if (line->positionals.count)
         buffer_add_line(&completion->text, ":files");
 }
 
@@ -136,31 +135,31 @@ static void complete(struct host *host, const text_list *words)
     struct completion completion = {&quiet, words->items[words->count - 1], {.arena = host->arena}};
     text_list before = {words->items + 1, words->count - 2, 0};
     const char *previous = words->items[words->count - 2];
-    struct request request;
-    request_parse(&silent, run_vector(host->arena, &before), &request);
+    struct command_line line;
+    command_line_parse(&silent, run_vector(host->arena, &before), &line);
     if (text_list_has(&before, "--"))
-        buffer_add_line(&completion.text, "%s", request.words.count ? ":files" : ":commands");
+        buffer_add_line(&completion.text, "%s", line.words.count ? ":files" : ":commands");
     else if (awaiting_value(previous))
-        offer_values(&completion, &request, awaiting_value(previous));
+        offer_values(&completion, &line, awaiting_value(previous));
     else if (*completion.typed == '-')
-        offer_options(&completion, &request);
+        offer_options(&completion, &line);
     else
-        offer_positionals(&completion, &request);
+        offer_positionals(&completion, &line);
     write_output(host, &completion.text);
 }
 
-int completion_print(struct host *host, struct request *request)
+int completion_print(struct host *host, struct command_line *line)
 {
-    if (request_has(request, SETTING_COMPLETE) && request->words.count >= 2) {
-        complete(host, &request->words);
+    if (command_line_has(line, OPTION_COMPLETE) && line->words.count >= 2) {
+        complete(host, &line->words);
         return 0;
     }
-    for (size_t i = 0; i < COUNT_OF(scripts) && request->positionals.count == 1; i++) {
-        if (text_equal(scripts[i].shell, request->positionals.items[0])) {
+    for (size_t i = 0; i < COUNT_OF(scripts) && line->positionals.count == 1; i++) {
+        if (text_equal(scripts[i].shell, line->positionals.items[0])) {
             write_file(host, "-", scripts[i].script, strlen(scripts[i].script));
             return 0;
         }
     }
-    request_misused(host->report, request);
+    command_line_misused(host->report, line);
     return 0;
 }

@@ -146,15 +146,15 @@ static void print_command(struct host *host, enum command_id id, bool every_opti
     write_output(host, &page.text);
 }
 
-int help_for_command(struct host *host, struct request *request)
+int help_for_command(struct host *host, struct command_line *line)
 {
-    print_command(host, request->command, false);
+    print_command(host, line->command, false);
     return 0;
 }
 
 text_list help_names(struct host *host)
 {
-    text_list names = request_subcommands(host->report);
+    text_list names = command_line_subcommands(host->report);
     for (enum topic topic = 0; topic < TOPIC_COUNT && topics[topic].name; topic++)
         LIST_PUSH(host->arena, &names, topics[topic].name);
     LIST_PUSH(host->arena, &names, "options");
@@ -175,9 +175,9 @@ static bool print_topic(struct host *host, const char *name)
     return false;
 }
 
-int help_by_name(struct host *host, struct request *request)
+int help_by_name(struct host *host, struct command_line *line)
 {
-    const char *name = request->positionals.count ? request->positionals.items[0] : "";
+    const char *name = line->positionals.count ? line->positionals.items[0] : "";
     bool every_option = text_equal(name, "options");
     for (enum command_id id = 0; id < COMMAND_COUNT; id++) {
         if (text_equal(commands[id].program, host->report->program) &&

@@ -2,7 +2,9 @@
  * the manual all read it. */
 #pragma once
 
-#include "compiler/source/layer.h"
+#include "compiler/source/keys.h"
+
+#include <stddef.h>
 
 enum command_id {
     COMMAND_RUN,
@@ -47,13 +49,60 @@ enum topic {
     TOPIC_COUNT
 };
 
+/* What an option means. */
+enum option_id {
+    OPTION_POLICY_KEY, /* it sets a key of the policy */
+    OPTION_FULL_AUTO,
+    OPTION_BYPASS,
+    OPTION_YOLO,
+    OPTION_BUBBLE,
+    OPTION_BIN,
+    OPTION_NO_SYMLINKS,
+    OPTION_DRY_RUN,
+    OPTION_OVERRIDE,
+    OPTION_RULES,
+    OPTION_IGNORE_RULES,
+    OPTION_REQUEST_APPROVAL,
+    OPTION_CHECK,
+    OPTION_SERVE,
+    OPTION_HOOK,
+    OPTION_LOG,
+    OPTION_BLOB,
+    OPTION_SUGGEST,
+    OPTION_SCRATCH,
+    OPTION_SCRATCH_KEEP,
+    OPTION_CONFIG,
+    OPTION_NO_DEFAULTS,
+    OPTION_KEEP_FD,
+    OPTION_STRICT,
+    OPTION_OUTPUT,
+    OPTION_PORTABLE,
+    OPTION_TARGET,
+    OPTION_SBPL,
+    OPTION_DEPFILE,
+    OPTION_DIRECTORY,
+    OPTION_ASSERT,
+    OPTION_FORMAT,
+    OPTION_BPF,
+    OPTION_ALL,
+    OPTION_JSON,
+    OPTION_FORCE,
+    OPTION_COMPLETE,
+    OPTION_OLD_POLICY,
+    OPTION_OLD_LIST,
+    OPTION_OLD_INSTALL,
+    OPTION_HELP,
+    OPTION_VERSION,
+};
+
 struct option {
     const char *name;
     char letter;
     /* Names the value; NULL for a switch. In [brackets] it is optional, and follows an "=". With
      * "|" it lists the choices. */
     const char *argument;
-    enum setting_key key;
+    enum option_id id;
+    enum setting_key key; /* SETTING_KEY_COUNT if it sets none */
     unsigned commands;
     enum topic topic;
     const char *help;
@@ -62,3 +111,6 @@ struct option {
 extern const struct command commands[COMMAND_COUNT];
 /* Ends with an entry that has no name. */
 extern const struct option options[];
+
+/* Whether it changes what a sandbox allows. */
+bool option_shapes_policy(const struct option *option);

@@ -2,8 +2,8 @@
 
 #include "compiler/cli/help.h"
 #include "compiler/host/write.h"
-#include "stub/blob.h"
-#include "stub/status.h"
+#include "stub/blob/blob.h"
+#include "stub/system/status.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -21,20 +21,20 @@ bool program_wants_colour(const struct host *host, int descriptor)
            isatty(descriptor);
 }
 
-int program_print_version(struct host *host, struct request *request)
+int program_print_version(struct host *host, struct command_line *line)
 {
     struct buffer text = {.arena = host->arena};
-    buffer_format(&text, "%s %s (blob format %d)\n", commands[request->command].program,
-                  BULLE_VERSION, BLOB_VERSION);
+    buffer_format(&text, "%s %s (blob format %d)\n", commands[line->command].program, BULLE_VERSION,
+                  BLOB_VERSION);
     write_output(host, &text);
     return 0;
 }
 
 /* Anyone can read our arguments while we run, so the values of variables are moved out of them. */
-static void blank_values(struct arena *arena, struct layer *flags)
+static void blank_values(struct arena *arena, struct command_line *line)
 {
-    LIST_EACH (flag, &flags->settings) {
-        char *equals = flag->key == SETTING_ENV ? strchr(flag->value, '=') : NULL;
+    LIST_EACH (flag, &line->flags) {
+        char *equals = flag->option->key == SETTING_ENV ? strchr(flag->value, '=') : NULL;
         if (equals) {
             flag->value = text_duplicate(arena, flag->value);
             memset(equals + 1, '*', strlen(equals + 1));
@@ -48,16 +48,16 @@ int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT
     struct arena arena = {.is_first_user = true, .exhausted = exit_without_memory};
     struct report report = report_start(&arena, name);
     struct host host = host_start(&report, environment);
-    struct request request;
+    struct command_line line;
     int status = 0;
     report.colour = program_wants_colour(&host, STDERR_FILENO);
-    if (request_parse(&report, arguments + (*arguments != NULL), &request)) {
-        blank_values(&arena, request.flags);
-        command_handler *handler = request_has(&request, SETTING_HELP) ? help_for_command
-                                   : request_has(&request, SETTING_VERSION)
+    if (command_line_parse(&report, arguments + (*arguments != NULL), &line)) {
+        blank_values(&arena, &line);
+        command_handler *handler = command_line_has(&line, OPTION_HELP) ? help_for_command
+                                   : command_line_has(&line, OPTION_VERSION)
                                        ? program_print_version
-                                       : handlers[request.command];
-        status = handler(&host, &request);
+                                       : handlers[line.command];
+        status = handler(&host, &line);
     }
     report_flush(&report);
     arena_release(&arena);

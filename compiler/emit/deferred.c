@@ -3,8 +3,8 @@
 
 static int compare_entries(const void *left, const void *right)
 {
-    const struct finding *a = *(const struct finding *const *)left,
-                         *b = *(const struct finding *const *)right;
+    const struct resolved_path *a = *(const struct resolved_path *const *)left,
+                               *b = *(const struct resolved_path *const *)right;
     struct origin first = origin_of(a->origin, NULL), second = origin_of(b->origin, NULL);
     int order = strcmp(a->remark, b->remark);
     order = order ? order : (int)(a->flags & BLOB_RIGHTS) - (int)(b->flags & BLOB_RIGHTS);
@@ -42,16 +42,19 @@ static unsigned command_flags(const struct policy *policy)
 
 void emit_deferred(struct emitter *emitter)
 {
-    LIST(const struct finding *) entries = {0};
+    LIST(const struct resolved_path *) entries = {0};
     struct buffer all = {.arena = emitter->arena};
     if (!emitter->resolution->needs_link)
         return;
-    LIST_EACH (finding, &emitter->resolution->findings)
-        if (finding->outcome == OUTCOME_DEFERRED)
-            LIST_PUSH(emitter->arena, &entries, finding);
+    LIST_EACH (resolved, &emitter->resolution->paths)
+        if (resolved->outcome == OUTCOME_DEFERRED)
+            LIST_PUSH(emitter->arena, &entries, resolved);
     LIST_SORT(&entries, compare_entries);
-    writer_add(&emitter->writer, BLOB_DEFERRED,
-               (struct blob_record){BLOB_DEFERRED_LINKS, .flags = command_flags(emitter->policy)});
+    writer_add(
+        &emitter->writer, BLOB_DEFERRED,
+        (struct blob_record){BLOB_DEFERRED_LINKS,
+                             .flags = command_flags(emitter->policy) |
+                                      (emitter->policy->request->strict ? BLOB_LINK_STRICTLY : 0)});
     LIST_EACH (entry, &entries) {
         struct origin origin = origin_of((*entry)->origin, NULL);
         origin.rights = (*entry)->flags & BLOB_RIGHTS;

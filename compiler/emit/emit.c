@@ -3,7 +3,7 @@
 #include "compiler/emit/filters.h"
 #include "compiler/emit/seatbelt.h"
 #include "compiler/merge/limits.h"
-#include "stub/status.h"
+#include "stub/system/status.h"
 
 void emit_record(struct emitter *emitter, enum blob_section section, struct blob_record record,
                  struct origin origin)
@@ -64,7 +64,7 @@ static void emit_limits(struct emitter *emitter)
 {
     const struct policy *policy = emitter->policy;
     for (unsigned kind = 0; kind < BLOB_LIMIT_COUNT; kind++) {
-        bool may_warn = kind >= BLOB_MEMORY && kind <= BLOB_PROCESSES;
+        bool may_warn = blob_record_needs(BLOB_LIMITS, kind) & BLOB_NEEDS_CGROUP;
         struct blob_record record = {
             kind,
             .flags =
@@ -82,8 +82,11 @@ static unsigned filter_traits(const struct policy *policy)
     unsigned traits = networks[policy->reach];
     LIST_EACH (port, &policy->ports)
         traits = port->kind == BLOB_PORT_BIND ? FILTER_TCP_ONLY : traits;
-    for (unsigned kind = BLOB_TIMEOUT; kind <= BLOB_PROCESSES; kind++)
-        traits |= policy->limits[kind] ? FILTER_STAYS_IN_CGROUP : 0;
+    for (unsigned kind = 0; kind < BLOB_LIMIT_COUNT; kind++)
+        traits |=
+            policy->limits[kind] && blob_record_needs(BLOB_LIMITS, kind) & BLOB_NEEDS_SUPERVISOR
+                ? FILTER_STAYS_IN_CGROUP
+                : 0;
     return traits | (policy->unix_sockets.allowed ? 0 : FILTER_NO_UNIX) |
            (policy->mode == MODE_READ_ONLY ? FILTER_NO_METADATA : 0);
 }
@@ -101,26 +104,75 @@ static void emit_filters(struct emitter *emitter)
     }
 }
 
-struct emitter emitter_start(struct report *report, const struct policy *policy,
-                             const struct resolution *resolution)
+bool emit_copies_section(enum blob_target target, enum blob_section section)
 {
-    return (struct emitter){report->arena, report, policy, resolution,
-                            .writer = writer_start(report->arena)};
+    switch (section) {
+    case BLOB_WORKSPACE:
+    case BLOB_RULES:
+    case BLOB_SOCKETS:
+    case BLOB_DEFERRED:
+    case BLOB_SEATBELT:
+    case BLOB_PROVENANCE:
+        return false;
+    case BLOB_HOLES:
+        /* On macOS they are parts of the Seatbelt profile, which are kept. */
+        return target == BLOB_MACOS;
+    default:
+        return true;
+    }
 }
 
-void emit_discoveries(struct emitter *emitter)
+static void copy_sections(struct emitter *emitter, const struct copied_sections *copied)
+{
+    for (enum blob_section section = 0; section < BLOB_SECTION_COUNT; section++)
+        if (copied->blob->counts[section] && emit_copies_section(copied->blob->target, section))
+            BLOB_EACH (record, copied->blob, section)
+                writer_add(&emitter->writer, section, record);
+    LIST_EACH (origin, &copied->origins)
+        LIST_PUSH(emitter->arena, &emitter->origins, *origin);
+}
+
+/* What merging decided. */
+static bool emit_merged(struct emitter *emitter)
+{
+    const struct policy *policy = emitter->policy;
+    bool for_linux = policy->target != BLOB_MACOS;
+    if (for_linux && !filter_for(policy->target, 0, 1).size)
+        return report_error(
+            emitter->report, NOWHERE,
+            "this bullec was built without libseccomp, so it cannot compile for Linux");
+    writer_add(&emitter->writer, BLOB_TARGET, (struct blob_record){.kind = policy->target});
+    emit_environment(emitter);
+    emit_command(emitter);
+    emit_limits(emitter);
+    emit_deferred(emitter);
+    if (for_linux) {
+        emit_network(emitter);
+        emit_filters(emitter);
+    }
+    /* A Mac that needs Seatbelt for anything cannot do without it. */
+    if (policy->mode == MODE_EXTERNAL &&
+        (for_linux || (policy->network.allowed && !emitter->resolution->holes.count)))
+        writer_add(&emitter->writer, BLOB_OUTER, (struct blob_record){0});
+    return true;
+}
+
+/* What resolving found. It comes last in each section that it adds to. */
+static void emit_resolved(struct emitter *emitter)
 {
     emit_place(emitter, BLOB_WORKSPACE, 0, emitter->resolution->stored_workspace);
     emit_rules(emitter);
     emit_view(emitter);
     emit_search_directories(emitter);
     emit_place(emitter, BLOB_COMMAND, BLOB_PROGRAM, emitter->resolution->program);
+    if (emitter->policy->target != BLOB_MACOS)
+        emit_holes_and_sockets(emitter);
 }
 
-bool emitter_finish(struct emitter *emitter, bool provenance, struct blob *blob)
+static bool finish(struct emitter *emitter, struct blob *blob)
 {
     struct blob_error error;
-    if (provenance)
+    if (emitter->policy->request->use.keeps_provenance)
         provenance_write(&emitter->writer, &emitter->origins);
     struct buffer bytes = writer_finish(&emitter->writer);
     if (bytes.size > BLOB_LARGEST)
@@ -132,39 +184,17 @@ bool emitter_finish(struct emitter *emitter, bool provenance, struct blob *blob)
                           "the policy cannot be stored: %s", error.message);
 }
 
-static bool emit_for_linux(struct emitter *emitter)
-{
-    if (!filter_for(emitter->policy->target, 0, 1).size)
-        return report_error(
-            emitter->report, NOWHERE,
-            "this bullec was built without libseccomp, so it cannot compile for Linux");
-    emit_isolation(emitter);
-    emit_filters(emitter);
-    return true;
-}
-
-static bool emit_for_macos(struct emitter *emitter)
-{
-    const struct policy *policy = emitter->policy;
-    if (policy->mode == MODE_EXTERNAL && policy->network.allowed &&
-        !emitter->resolution->holes.count)
-        writer_add(&emitter->writer, BLOB_OUTER, (struct blob_record){0});
-    return seatbelt_emit_base(emitter) &&
-           seatbelt_emit_grants(emitter, policy->unix_sockets.allowed) &&
-           seatbelt_emit_denials(emitter);
-}
-
 bool emit(struct report *report, const struct policy *policy, const struct resolution *resolution,
-          bool provenance, struct blob *blob)
+          const struct copied_sections *copied, struct blob *blob)
 {
-    struct emitter emitter = emitter_start(report, policy, resolution);
-    writer_add(&emitter.writer, BLOB_TARGET, (struct blob_record){.kind = policy->target});
-
-    emit_environment(&emitter);
-    emit_command(&emitter);
-    emit_limits(&emitter);
-    emit_deferred(&emitter);
-    emit_discoveries(&emitter);
-    return (policy->target == BLOB_MACOS ? emit_for_macos : emit_for_linux)(&emitter) &&
-           emitter_finish(&emitter, provenance, blob);
+    struct emitter emitter = {report->arena, report, policy, resolution,
+                              .writer = writer_start(report->arena)};
+    if (copied)
+        copy_sections(&emitter, copied);
+    else if (!emit_merged(&emitter))
+        return false;
+    emit_resolved(&emitter);
+    return (policy->target != BLOB_MACOS ||
+            seatbelt_emit(&emitter, copied ? copied->blob : NULL)) &&
+           finish(&emitter, blob);
 }

@@ -14,17 +14,18 @@ struct emitter {
     struct table rule_numbers; /* by place name, for a view to refer to */
 };
 
-/* Provenance is left out of a blob that nobody will read. The result has been through the stub's
- * own reader. */
-bool emit(struct report *report, const struct policy *policy, const struct resolution *resolution,
-          bool provenance, struct blob *blob);
+/* What linking keeps of a portable blob: every section that resolving has no part in. */
+struct copied_sections {
+    const struct blob *blob;
+    origin_list origins;
+};
 
-/* The steps of that, for the linker. */
-struct emitter emitter_start(struct report *report, const struct policy *policy,
-                             const struct resolution *resolution);
-/* All that was found on the host. It comes last in each section that it adds to. */
-void emit_discoveries(struct emitter *emitter);
-bool emitter_finish(struct emitter *emitter, bool provenance, struct blob *blob);
+bool emit_copies_section(enum blob_target target, enum blob_section section);
+
+/* `copied` is NULL unless the policy is being linked. The result has been through the stub's own
+ * reader. */
+bool emit(struct report *report, const struct policy *policy, const struct resolution *resolution,
+          const struct copied_sections *copied, struct blob *blob);
 
 void emit_record(struct emitter *emitter, enum blob_section section, struct blob_record record,
                  struct origin origin);
@@ -33,7 +34,8 @@ void emit_rules(struct emitter *emitter);
 /* deferred.c */
 void emit_deferred(struct emitter *emitter);
 /* isolation.c */
-void emit_isolation(struct emitter *emitter);
+void emit_network(struct emitter *emitter);
+void emit_holes_and_sockets(struct emitter *emitter);
 hole_list emit_sorted_holes(struct arena *arena, hole_list holes);
 /* After the rules. */
 void emit_view(struct emitter *emitter);

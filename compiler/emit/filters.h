@@ -3,8 +3,8 @@
  * compiler needs no libseccomp to run. */
 #pragma once
 
-#include "stub/blob.h"
-#include "stub/kernel.h"
+#include "stub/blob/blob.h"
+#include "stub/system/kernel.h"
 
 enum filter_trait {
     FILTER_NO_UNIX = 1 << 0, /* Unix sockets only where Landlock can confine them */

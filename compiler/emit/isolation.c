@@ -50,7 +50,7 @@ static void emit_endpoints(struct emitter *emitter, enum blob_section section,
             origin_of(endpoint->origin, NULL));
 }
 
-void emit_isolation(struct emitter *emitter)
+void emit_network(struct emitter *emitter)
 {
     const struct policy *policy = emitter->policy;
     const struct setting *decider = policy->reach == BLOB_NETWORK_PRIVATE && !policy->hosts.count
@@ -62,10 +62,12 @@ void emit_isolation(struct emitter *emitter)
                 origin_of(decider, NULL));
     emit_endpoints(emitter, BLOB_PORTS, &policy->ports);
     emit_endpoints(emitter, BLOB_HOSTS, &policy->hosts);
+}
+
+void emit_holes_and_sockets(struct emitter *emitter)
+{
     emit_holes(emitter, BLOB_SOCKETS, emitter->resolution->sockets);
     emit_holes(emitter, BLOB_HOLES, emitter->resolution->holes);
-    if (policy->mode == MODE_EXTERNAL)
-        writer_add(&emitter->writer, BLOB_OUTER, (struct blob_record){0});
 }
 
 void emit_view(struct emitter *emitter)

@@ -4,29 +4,29 @@
 
 enum { SKIPS = BLOB_SKIP_MISSING | BLOB_SKIP_LINK | BLOB_SKIP_QUIETLY };
 
-static struct origin origin_of_finding(const struct finding *finding)
+static struct origin origin_of_path(const struct resolved_path *resolved)
 {
-    return origin_of(finding->origin, cause_name(finding->cause));
+    return origin_of(resolved->origin, cause_name(resolved->cause));
 }
 
-static int compare_places(const struct finding *a, const struct finding *b)
+static int compare_places(const struct resolved_path *a, const struct resolved_path *b)
 {
     return a->place.root != b->place.root ? (int)a->place.root - (int)b->place.root
                                           : path_compare(a->place.path, b->place.path);
 }
 
-static int compare_findings(const void *left, const void *right)
+static int compare_paths(const void *left, const void *right)
 {
-    const struct finding *a = *(const struct finding *const *)left,
-                         *b = *(const struct finding *const *)right;
+    const struct resolved_path *a = *(const struct resolved_path *const *)left,
+                               *b = *(const struct resolved_path *const *)right;
     int order = compare_places(a, b);
     if (!order)
         order = (int)(b->flags & BLOB_RIGHTS) - (int)(a->flags & BLOB_RIGHTS);
-    struct origin first = origin_of_finding(a), second = origin_of_finding(b);
+    struct origin first = origin_of_path(a), second = origin_of_path(b);
     return order ? order : origin_compare(&first, &second);
 }
 
-static unsigned joined_flags(const struct finding *const *group, size_t count)
+static unsigned joined_flags(const struct resolved_path *const *group, size_t count)
 {
     unsigned flags = 0, skips = SKIPS;
     for (size_t i = 0; i < count; i++) {
@@ -38,8 +38,18 @@ static unsigned joined_flags(const struct finding *const *group, size_t count)
     return flags | skips;
 }
 
-static void emit_group(struct emitter *emitter, const struct finding *const *group, size_t count,
-                       unsigned flags)
+/* Linking goes by a rule's markers, so until then "?path" and "path" stay two rules. A Seatbelt
+ * profile has no markers, and is read back by path. */
+static bool can_join(const struct emitter *emitter, const struct resolved_path *a,
+                     const struct resolved_path *b)
+{
+    return !compare_places(a, b) &&
+           (!emitter->resolution->needs_link || emitter->policy->target == BLOB_MACOS ||
+            !((a->flags ^ b->flags) & ~(unsigned)BLOB_RIGHTS));
+}
+
+static void emit_group(struct emitter *emitter, const struct resolved_path *const *group,
+                       size_t count, unsigned flags)
 {
     struct place place = group[0]->place;
     size_t index = writer_add(&emitter->writer, BLOB_RULES,
@@ -51,7 +61,7 @@ static void emit_group(struct emitter *emitter, const struct finding *const *gro
         *number = index;
     }
     for (unsigned credited = 0; count--; group++) {
-        struct origin origin = origin_of_finding(*group);
+        struct origin origin = origin_of_path(*group);
         origin.section = BLOB_RULES;
         origin.index = index;
         origin.rights = (*group)->flags & BLOB_RIGHTS & ~credited;
@@ -63,17 +73,17 @@ static void emit_group(struct emitter *emitter, const struct finding *const *gro
 
 void emit_rules(struct emitter *emitter)
 {
-    LIST(const struct finding *) stored = {0};
-    LIST_EACH (finding, &emitter->resolution->findings)
-        if (finding_is_stored(finding))
-            LIST_PUSH(emitter->arena, &stored, finding);
-    LIST_SORT(&stored, compare_findings);
+    LIST(const struct resolved_path *) stored = {0};
+    LIST_EACH (resolved, &emitter->resolution->paths)
+        if (resolved_path_is_stored(resolved))
+            LIST_PUSH(emitter->arena, &stored, resolved);
+    LIST_SORT(&stored, compare_paths);
 
     /* Where one root lies relative to another is only known at launch, except that / holds all. */
     struct coverage kept[BLOB_ROOT_COUNT] = {0};
     for (size_t first = 0, end; first < stored.count; first = end) {
         for (end = first + 1;
-             end < stored.count && !compare_places(stored.items[first], stored.items[end]);)
+             end < stored.count && can_join(emitter, stored.items[first], stored.items[end]);)
             end++;
         struct place place = stored.items[first]->place;
         unsigned flags = joined_flags(stored.items + first, end - first);

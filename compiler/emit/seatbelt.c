@@ -1,7 +1,7 @@
 #include "compiler/emit/seatbelt.h"
 
 #include "grammar/sbpl/sbpl.h"
-#include "stub/status.h"
+#include "stub/system/status.h"
 
 const char *const seatbelt_fixed[SEATBELT_FIXED_COUNT] = {
     /* As on Linux, stat is not confined. That also serves the ancestors of every grant. */
@@ -58,17 +58,15 @@ static bool refuse(struct report *report, const struct setting *setting, const c
                         name ? name : setting->name);
 }
 
-bool seatbelt_check(struct report *report, const struct policy *policy, enum purpose purpose)
+bool seatbelt_check(struct report *report, const struct policy *policy)
 {
-    static const enum setting_key unsupported[] = {SETTING_UNIX, SETTING_CONNECT_PORT,
-                                                   SETTING_BIND_PORT, SETTING_ALLOW_HOST};
     if (policy->view.count)
         return report_error(report, NOWHERE, "a private view cannot be enforced on macOS");
     bool valid = !policy->loopback.allowed || refuse(report, policy->loopback.origin, "loopback");
-    for (size_t i = 0; i < COUNT_OF(unsupported); i++)
-        valid &=
-            !policy->last[unsupported[i]] || refuse(report, policy->last[unsupported[i]], NULL);
-    if (!policy->limits[BLOB_TIMEOUT] || purpose == PURPOSE_SHOW)
+    for (enum setting_key key = 0; key < SETTING_KEY_COUNT; key++)
+        if (policy->last[key] && setting_has_trait(key, TRAIT_NARROWS_NETWORK))
+            valid = refuse(report, policy->last[key], NULL);
+    if (!policy->limits[BLOB_TIMEOUT] || policy->request->use.is_only_examined)
         return valid;
     refuse(report, policy->last[SETTING_TIMEOUT], NULL);
     return report_hint(report, "macOS has no way to end a whole process tree; set the timeout to "
@@ -134,14 +132,14 @@ static void add_filter(struct part *part, const char *filter, struct place place
     }
 }
 
-bool seatbelt_emit_base(struct emitter *emitter)
+static bool emit_base(struct emitter *emitter)
 {
     const struct policy *policy = emitter->policy;
     struct part part = start_part(emitter);
     bool terminals = false;
-    LIST_EACH (finding, &emitter->resolution->findings)
-        terminals |= finding_is_stored(finding) && finding->flags & BLOB_WRITE &&
-                     !finding->place.root && path_within(finding->place.path, "dev/ptmx");
+    LIST_EACH (resolved, &emitter->resolution->paths)
+        terminals |= resolved_path_is_stored(resolved) && resolved->flags & BLOB_WRITE &&
+                     !resolved->place.root && path_within(resolved->place.path, "dev/ptmx");
     buffer_add_text(&part.text, opening);
     for (enum seatbelt_fixed which = 0; which < SEATBELT_FIXED_COUNT; which++)
         if (which < SEATBELT_NEW_TERMINALS ||
@@ -159,14 +157,15 @@ bool seatbelt_emit_base(struct emitter *emitter)
     return finish_part(&part);
 }
 
-bool seatbelt_emit_grants(struct emitter *emitter, bool sockets)
+static bool emit_grants(struct emitter *emitter, bool sockets)
 {
     struct part part = start_part(emitter);
-    for (enum setting_key key = SETTING_RO; key <= SETTING_RWX; key++) {
+    for (size_t list = 0; list < GRANT_LIST_COUNT; list++) {
         struct blob_span rules = writer_span(&emitter->writer, BLOB_RULES);
         size_t before = part.text.size;
         for (struct blob_record rule; blob_next(&rules, &rule);) {
-            if ((rule.flags & BLOB_RIGHTS) != setting_rights(key) || rule.root == BLOB_ROOT_PROCESS)
+            if ((rule.flags & BLOB_RIGHTS) != setting_rights(grant_lists[list]) ||
+                rule.root == BLOB_ROOT_PROCESS)
                 continue;
             if (part.text.size == before)
                 buffer_format(&part.text, "(allow %s",
@@ -209,7 +208,7 @@ static void add_pin(struct part *closure, struct place hole)
         buffer_add_text(&closure->text, buffer_text(&pin.text));
 }
 
-bool seatbelt_emit_denials(struct emitter *emitter)
+static bool emit_denials(struct emitter *emitter)
 {
     struct part closure = start_part(emitter);
     hole_list holes = emit_sorted_holes(emitter->arena, emitter->resolution->holes);
@@ -220,4 +219,24 @@ bool seatbelt_emit_denials(struct emitter *emitter)
     }
     buffer_add_text(&closure.text, closing);
     return finish_part(&closure);
+}
+
+bool seatbelt_emit(struct emitter *emitter, const struct blob *portable)
+{
+    enum { GRANTS_PART = 1, FEWEST_PARTS = 3 };
+    size_t index = 0;
+    if (!portable)
+        return emit_base(emitter) && emit_grants(emitter, emitter->policy->unix_sockets.allowed) &&
+               emit_denials(emitter);
+    if (portable->counts[BLOB_SEATBELT] < FEWEST_PARTS)
+        return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
+                              "the Seatbelt profile is not in the parts that bullec writes");
+    BLOB_EACH (part, portable, BLOB_SEATBELT) {
+        if (index++ != GRANTS_PART)
+            writer_add(&emitter->writer, BLOB_SEATBELT, part);
+        else if (!emit_grants(emitter,
+                              blob_first(portable, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS))
+            return false;
+    }
+    return true;
 }

@@ -34,8 +34,6 @@ const char *seatbelt_operations(struct arena *arena, unsigned rights, bool socke
 const char *seatbelt_other_spelling(struct arena *arena, const char *path);
 
 /* Reports each feature of the policy that macOS cannot enforce. */
-bool seatbelt_check(struct report *report, const struct policy *policy, enum purpose purpose);
-/* These add the parts, in order. The second grants the rules that have been written so far. */
-bool seatbelt_emit_base(struct emitter *emitter);
-bool seatbelt_emit_grants(struct emitter *emitter, bool sockets);
-bool seatbelt_emit_denials(struct emitter *emitter);
+bool seatbelt_check(struct report *report, const struct policy *policy);
+/* After the rules. With a `portable` blob, every part but the grants is copied from that. */
+bool seatbelt_emit(struct emitter *emitter, const struct blob *portable);

@@ -1,6 +1,6 @@
 #include "compiler/emit/writer.h"
 
-#include "stub/sha256.h"
+#include "stub/blob/sha256.h"
 
 static void add_number(struct buffer *buffer, uint64_t number, size_t size)
 {

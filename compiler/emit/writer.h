@@ -1,8 +1,8 @@
-/* Lays records out as a blob. stub/blob.h has the format. */
+/* Lays records out as a blob. stub/blob/blob.h has the format. */
 #pragma once
 
 #include "grammar/base/text.h"
-#include "stub/blob.h"
+#include "stub/blob/blob.h"
 
 struct writer {
     struct arena *arena;

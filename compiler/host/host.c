@@ -1,6 +1,6 @@
 #include "compiler/host/host.h"
 
-#include "stub/places.h"
+#include "stub/blob/places.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -55,8 +55,7 @@ static const char *find_self(struct host *host)
 #if defined(__APPLE__)
     char path[BLOB_PATH_SIZE];
     uint32_t size = sizeof path;
-    return _NSGetExecutablePath(path, &size) ? NULL
-                                             : host_walk(host, "/", host_absolute(host, path)).real;
+    return _NSGetExecutablePath(path, &size) ? NULL : host_follow(host, path).real;
 #else
     return read_link(host, "/proc/self/exe");
 #endif
@@ -90,6 +89,11 @@ const struct host_file *host_examine(struct host *host, const char *path)
         file->identity[1] = status.st_ino;
     }
     return file;
+}
+
+void host_forget_files(struct host *host)
+{
+    host->examined = (struct table){0};
 }
 
 bool host_exists(enum host_kind kind)
@@ -143,6 +147,11 @@ struct host_walk host_walk(struct host *host, const char *start, const char *pat
                         path + size);
     }
     return walk;
+}
+
+struct host_walk host_follow(struct host *host, const char *path)
+{
+    return host_walk(host, "/", host_absolute(host, path));
 }
 
 text_list host_list(struct host *host, const char *directory)

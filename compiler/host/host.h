@@ -50,9 +50,13 @@ const char *host_sibling(struct host *host, const char *name);
 
 /* Looks at the last part without following it. The answer is remembered. */
 const struct host_file *host_examine(struct host *host, const char *path);
+/* For a caller that has changed files since. */
+void host_forget_files(struct host *host);
 /* Follows `path` as the kernel would, from the real directory `start` if it is relative. It stops
  * following at /proc/self, which means another process by the time that a policy is enforced. */
 struct host_walk host_walk(struct host *host, const char *start, const char *path);
+/* The same, from the working directory. */
+struct host_walk host_follow(struct host *host, const char *path);
 bool host_exists(enum host_kind kind);
 /* The names in a directory, sorted. It leaves errno at 0 only if they are all there. */
 text_list host_list(struct host *host, const char *directory);

@@ -1,6 +1,6 @@
 #include "compiler/host/path.h"
 
-#include "stub/places.h"
+#include "stub/blob/places.h"
 
 const char *path_join(struct arena *arena, const char *directory, const char *name)
 {

@@ -1,7 +1,7 @@
 /* Bounded reads of the host's files. */
 #include "compiler/host/host.h"
 
-#include "stub/blob.h"
+#include "stub/blob/blob.h"
 
 #include <errno.h>
 #include <fcntl.h>

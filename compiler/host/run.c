@@ -1,6 +1,6 @@
 #include "compiler/host/run.h"
 
-#include "stub/status.h"
+#include "stub/system/status.h"
 
 #include <errno.h>
 #include <fcntl.h>

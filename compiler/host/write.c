@@ -1,7 +1,7 @@
 #include "compiler/host/write.h"
 
-#include "stub/identity.h"
-#include "stub/status.h"
+#include "stub/system/identity.h"
+#include "stub/system/status.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,12 +1,12 @@
 /* What every bubble has, and its workspace folders. */
 #include "compiler/merge/bubble.h"
 
+#include "compiler/host/roots.h"
 #include "compiler/merge/stages.h"
-#include "compiler/resolve/roots.h"
 #include "compiler/source/folders.h"
 #include "grammar/entry/entry.h"
-#include "stub/places.h"
-#include "stub/status.h"
+#include "stub/blob/places.h"
+#include "stub/system/status.h"
 
 void bubble_set(struct bubble *bubble, enum setting_key key, const char *value,
                 struct location where)
@@ -71,7 +71,7 @@ static bool gather_folders(struct bubble *bubble, const text_list *paths, folder
 {
     struct host *host = bubble->host;
     LIST_EACH (path, paths) {
-        struct host_walk walk = host_walk(host, "/", host_absolute(host, *path));
+        struct host_walk walk = host_follow(host, *path);
         if (walk.kind == HOST_DIRECTORY || !text_ends_with(*path, ".code-workspace")) {
             LIST_PUSH(host->arena, folders, (struct folder){walk.real, NULL, walk.links});
             continue;
@@ -105,13 +105,13 @@ static bool add_folder(struct bubble *bubble, const struct roots *roots,
     return true;
 }
 
-static bool add_folders(struct bubble *bubble, const struct request *request)
+static bool add_folders(struct bubble *bubble, const struct bubble_request *request)
 {
     struct roots roots;
     folder_list folders = {0};
-    bool links = !request_has(request, SETTING_NO_SYMLINKS), from_file = false;
+    bool links = request->links_folders, from_file = false;
     roots_bind(bubble->host, NULL, &roots);
-    if (!gather_folders(bubble, &request->positionals, &folders))
+    if (!gather_folders(bubble, &request->folders, &folders))
         return false;
     const char *ancestor = folders.count ? folders.items[0].path : "/";
     LIST_EACH (folder, &folders) {
@@ -143,31 +143,31 @@ const struct layer *merge_bubble_defaults(struct host *host, const struct config
         report_warning(host->report, mode->where,
                        "a bubble takes no mode, so its folders are writable");
     LIST_EACH (setting, &all->settings)
-        if ((setting->key >= SETTING_TIMEOUT && setting->key <= SETTING_STRICT_LIMITS) ||
-            (setting->key >= SETTING_PROTECT && setting->key <= SETTING_ALLOW_HOST))
+        if (setting_has_trait(setting->key, TRAIT_RESTRICTS))
             LIST_PUSH(host->arena, &kept->settings, *setting);
     return kept;
 }
 
-bool merge_bubble(struct host *host, const struct request *request, struct policy *policy)
+bool merge_bubble(struct host *host, struct policy *policy)
 {
-    const struct setting *file = layer_find(request->flags, SETTING_BUBBLE);
-    struct bubble bubble = {host, host->arena, policy,
-                            layer_new(host->arena, LAYER_PROFILE, "bubble",
-                                      *file->value == '/' ? path_name(file->value) : file->value),
-                            request_has(request, SETTING_STRICT)};
-    if (policy->portable || policy->target != BLOB_NATIVE_TARGET ||
-        layer_find(request->flags, SETTING_PROFILE) ||
+    const struct policy_request *request = policy->request;
+    const char *file = request->bubble.file;
+    struct bubble bubble = {
+        host, host->arena, policy,
+        layer_new(host->arena, LAYER_PROFILE, "bubble", *file == '/' ? path_name(file) : file),
+        request->strict};
+    if (policy->portable || layer_find(request->flags, SETTING_PROFILE) ||
         layer_find(request->flags, SETTING_SANDBOX) ||
-        layer_find(policy->overrides, SETTING_PROFILE) ||
-        layer_find(policy->overrides, SETTING_SANDBOX))
+        layer_find(request->overrides, SETTING_PROFILE) ||
+        layer_find(request->overrides, SETTING_SANDBOX))
         return report_error(host->report, NOWHERE,
                             "a bubble is compiled for this machine, and takes no profile, "
                             "--sandbox, --portable or --target");
     policy->profiles = "default";
     bubble_set(&bubble, SETTING_WORKSPACE_EXEC, "true", NOWHERE);
     add_system(&bubble);
-    if (!bubble_read_config(&bubble, file->value, !file->name) || !add_folders(&bubble, request))
+    if (!bubble_read_config(&bubble, file, request->bubble.file_may_be_missing) ||
+        !add_folders(&bubble, &request->bubble))
         return false;
     bubble_step(&bubble, BLOB_VIEW_PROFILE, "/etc/profile", NOWHERE);
     LIST_PUSH(host->arena, &policy->layers, bubble.layer);

@@ -3,8 +3,8 @@
 #include "compiler/merge/bubble.h"
 #include "grammar/bubble/bubble.h"
 #include "grammar/entry/entry.h"
-#include "stub/places.h"
-#include "stub/status.h"
+#include "stub/blob/places.h"
+#include "stub/system/status.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -83,9 +83,7 @@ static bool add_bind(struct bubble *bubble, const struct line *line)
 {
     if (!has_destination(bubble, line))
         return false;
-    if (!line->type->optional &&
-        !host_exists(
-            host_walk(bubble->host, "/", host_absolute(bubble->host, line->source.plain)).kind))
+    if (!line->type->optional && !host_exists(host_follow(bubble->host, line->source.plain).kind))
         return skip(bubble, line,
                     text_concat(bubble->arena, line->source.plain, " does not exist"));
     bubble_bind(
@@ -193,7 +191,7 @@ bool bubble_read_config(struct bubble *bubble, const char *path, bool may_be_mis
     struct source *source = ARENA_NEW(bubble->arena, struct source);
     bubble_lines lines = {0};
     int error = host_read_stream(bubble->host, path, HOST_LARGEST_TEXT, source);
-    bubble->policy->bubble_file = path;
+
     if (error)
         return (error == ENOENT && may_be_missing) ||
                host_report_unreadable(bubble->host, STATUS_USAGE, path, error, HOST_LARGEST_TEXT);

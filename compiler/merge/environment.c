@@ -1,8 +1,8 @@
 /* Turns every source of variables into one ordered list, in which the first match decides. */
 #include "compiler/merge/stages.h"
 #include "grammar/dotenv/dotenv.h"
-#include "stub/names.h"
-#include "stub/status.h"
+#include "stub/blob/names.h"
+#include "stub/system/status.h"
 
 static const char secret_names[][20] = {
     "*_TOKEN",       "*_SECRET*",      "*_KEY",
@@ -84,7 +84,7 @@ static bool add_entry(struct merging *merging, const struct setting *setting)
         text_copy(merging->host->arena, setting->value, (size_t)(equals - setting->value));
     return add(merging, seen,
                (struct variable_rule){flag ? TIER_FLAG : TIER_ASSIGNED, BLOB_ENV_SET, name,
-                                      equals + 1, setting});
+                                      equals + 1, .origin = setting});
 }
 
 static bool add_file(struct merging *merging, const struct setting *setting)
@@ -97,7 +97,7 @@ static bool add_file(struct merging *merging, const struct setting *setting)
         return host_report_unreadable(host, STATUS_USAGE, setting->value, error, HOST_LARGEST_TEXT);
     source->secret = true;
     if (!path_within_any(TEXTS("/dev/fd", "/dev/stdin"), setting->value)) {
-        struct host_walk walk = host_walk(host, "/", host_absolute(host, setting->value));
+        struct host_walk walk = host_follow(host, setting->value);
         policy_trust_links(host->arena, &merging->policy->links, &walk.links,
                            text_concat(host->arena, "--env-file ", setting->value));
     }
@@ -106,7 +106,7 @@ static bool add_file(struct merging *merging, const struct setting *setting)
     LIST_EACH (entry, &entries)
         if (!add(merging, &merging->from_files,
                  (struct variable_rule){TIER_FILE, BLOB_ENV_SET, entry->name, entry->value,
-                                        setting}))
+                                        .origin = setting}))
             return false;
     return true;
 }
@@ -115,11 +115,11 @@ static void add_everything_else(struct arena *arena, struct policy *policy,
                                 const struct setting *origin)
 {
     for (size_t i = 0; i < COUNT_OF(secret_names); i++)
-        LIST_PUSH(
-            arena, &policy->environment,
-            (struct variable_rule){TIER_SECRET, BLOB_ENV_WITHHOLD, secret_names[i], NULL, origin});
+        LIST_PUSH(arena, &policy->environment,
+                  (struct variable_rule){TIER_SECRET, BLOB_ENV_WITHHOLD, secret_names[i],
+                                         .origin = origin});
     LIST_PUSH(arena, &policy->environment,
-              (struct variable_rule){TIER_EVERYTHING, BLOB_ENV_PASS, "*", NULL, origin});
+              (struct variable_rule){TIER_EVERYTHING, BLOB_ENV_PASS, "*", .origin = origin});
 }
 
 /* Within a tier a name beats a glob. The rest is only there to make the order canonical. */

@@ -1,16 +1,16 @@
-/* Follows `inherits`. Each profile is read and judged once however many ways it is reached, and
+/* Follows `inherits`. Each profile is read once however many ways it is reached, and
  * merges at the last place where it is named, as if every mention were written out in full. */
 #include "compiler/merge/stages.h"
 #include "compiler/source/catalog.h"
 
 enum { DEEPEST_INHERITANCE = 64 };
-enum capability { NETWORK, UNIX_SOCKETS, LOOPBACK, CAPABILITY_COUNT };
+enum capability_id { NETWORK, UNIX_SOCKETS, LOOPBACK, CAPABILITY_COUNT };
 
 static const char *const capability_names[CAPABILITY_COUNT] = {"network", "unix-sockets",
                                                                "loopback"};
 
-struct opinion {
-    struct verdict verdict;
+struct capability_choice {
+    struct capability capability;
     bool own;              /* said by the profile itself, not by one that it inherits */
     const char *overruled; /* a later profile whose inherited allow did not undo this deny */
 };
@@ -19,11 +19,11 @@ struct profile {
     const char *name;
     layer_list layers;
     LIST(struct profile *) parents;
-    struct opinion opinions[CAPABILITY_COUNT];
+    struct capability_choice choices[CAPABILITY_COUNT];
     bool loading, placed;
 };
 
-struct family {
+struct inheritance {
     struct host *host;
     const struct config *config;
     struct policy *policy;
@@ -31,127 +31,132 @@ struct family {
     text_list chain;
 };
 
-static bool add_parents(struct family *family, struct profile *child, const char *names,
+static bool add_parents(struct inheritance *inheritance, struct profile *child, const char *names,
                         struct location where);
 
 /* A deny is undone only by a profile that itself says allow. */
-static void hear(struct opinion *opinion, const struct opinion *later, const char *name)
+static void apply_choice(struct capability_choice *choice, const struct capability_choice *later,
+                         const char *name)
 {
-    if (!later->verdict.origin)
+    if (!later->capability.origin)
         return;
-    bool denied = opinion->verdict.origin && !opinion->verdict.allowed;
-    if (denied && later->verdict.allowed && !later->own)
-        opinion->overruled = name;
+    bool denied = choice->capability.origin && !choice->capability.allowed;
+    if (denied && later->capability.allowed && !later->own)
+        choice->overruled = name;
     else
-        *opinion = (struct opinion){.verdict = later->verdict};
+        *choice = (struct capability_choice){.capability = later->capability};
 }
 
-static bool hear_setting(struct family *family, const struct setting *setting,
-                         struct opinion *opinions)
+static bool apply_setting(struct inheritance *inheritance, const struct setting *setting,
+                          struct capability_choice *choices)
 {
     text_list names = {(const char **)capability_names, CAPABILITY_COUNT, CAPABILITY_COUNT};
     size_t which = 0;
     while (which < CAPABILITY_COUNT && !text_equal(capability_names[which], setting->value))
         which++;
     if (which == CAPABILITY_COUNT) {
-        report_error(family->host->report, setting->where, "unknown capability \"%s\"",
+        report_error(inheritance->host->report, setting->where, "unknown capability \"%s\"",
                      setting->value);
-        return report_suggest(family->host->report, setting->value, &names);
+        return report_suggest(inheritance->host->report, setting->value, &names);
     }
     /* Within one table, deny wins whichever line comes first. */
-    const struct setting *earlier = opinions[which].verdict.origin;
+    const struct setting *earlier = choices[which].capability.origin;
     bool same_table =
         earlier && earlier->layer == setting->layer && earlier->platform == setting->platform;
-    if (policy_applies(family->policy, setting) && !(same_table && earlier->key == SETTING_DENY))
-        opinions[which] = (struct opinion){{setting->key == SETTING_ALLOW, setting}, true, NULL};
+    if (policy_applies(inheritance->policy, setting) &&
+        !(same_table && earlier->key == SETTING_DENY))
+        choices[which] =
+            (struct capability_choice){{setting->key == SETTING_ALLOW, setting}, true, NULL};
     return true;
 }
 
-static bool hear_layer(struct family *family, const struct layer *layer, struct opinion *opinions)
+static bool apply_layer(struct inheritance *inheritance, const struct layer *layer,
+                        struct capability_choice *choices)
 {
     LIST_EACH (setting, &layer->settings)
         if ((setting->key == SETTING_ALLOW || setting->key == SETTING_DENY) &&
-            !hear_setting(family, setting, opinions))
+            !apply_setting(inheritance, setting, choices))
             return false;
     /* The default profile is the absence of a choice, so it undoes nobody's deny. */
     if (layer->kind == LAYER_BUILT_IN && text_equal(layer->name, "default"))
-        opinions[NETWORK].own = false;
+        choices[NETWORK].own = false;
     return true;
 }
 
-static bool refuse_unknown(struct family *family, const char *name, struct location where)
+static bool refuse_unknown(struct inheritance *inheritance, const char *name, struct location where)
 {
-    struct report *report = family->host->report;
-    text_list names = catalog_names(family->host, family->config);
+    struct report *report = inheritance->host->report;
+    text_list names = catalog_names(inheritance->host, inheritance->config);
     report_error(report, where, "unknown profile \"%s\"", name);
     if (!where.source && !text_nearest(name, &names))
-        names = request_subcommands(report);
+        names = inheritance->policy->request->other_names;
     if (text_nearest(name, &names))
         return report_suggest(report, name, &names);
     return report_hint(report, "\"bulle profiles list\" names them all%s",
                        where.source ? "" : "; a command goes after --");
 }
 
-static bool load(struct family *family, struct profile *profile, struct location where)
+static bool load(struct inheritance *inheritance, struct profile *profile, struct location where)
 {
-    if (!catalog_load(family->host, family->config, profile->name, &profile->layers))
+    if (!catalog_load(inheritance->host, inheritance->config, profile->name, &profile->layers))
         return false;
     if (!profile->layers.count)
-        return refuse_unknown(family, profile->name, where);
+        return refuse_unknown(inheritance, profile->name, where);
     bool extends_built_in = profile->layers.items[0]->kind == LAYER_BUILT_IN;
     LIST_EACH (layer, &profile->layers)
         LIST_EACH (setting, &(*layer)->settings)
             if (setting->key == SETTING_INHERITS && *setting->value &&
                 !(extends_built_in && text_equal(setting->value, profile->name)) &&
-                !add_parents(family, profile, setting->value, setting->where))
+                !add_parents(inheritance, profile, setting->value, setting->where))
                 return false;
     LIST_EACH (layer, &profile->layers)
-        if (!hear_layer(family, *layer, profile->opinions))
+        if (!apply_layer(inheritance, *layer, profile->choices))
             return false;
     return true;
 }
 
-static struct profile *visit(struct family *family, const char *name, struct location where)
+static struct profile *visit(struct inheritance *inheritance, const char *name,
+                             struct location where)
 {
-    struct arena *arena = family->host->arena;
-    void **slot = table_enter(arena, &family->known, name, strlen(name));
+    struct arena *arena = inheritance->host->arena;
+    void **slot = table_enter(arena, &inheritance->known, name, strlen(name));
     struct profile *profile = *slot;
     if (profile && !profile->loading)
         return profile;
-    LIST_PUSH(arena, &family->chain, name);
+    LIST_PUSH(arena, &inheritance->chain, name);
     if (profile) {
-        report_error(family->host->report, where, "inheritance cycle: %s",
-                     text_join(arena, &family->chain, " -> "));
-        report_hint(family->host->report,
+        report_error(inheritance->host->report, where, "inheritance cycle: %s",
+                     text_join(arena, &inheritance->chain, " -> "));
+        report_hint(inheritance->host->report,
                     "remove \"%s\" here, and move what they share to a third profile", name);
         return NULL;
     }
-    if (family->chain.count > DEEPEST_INHERITANCE) {
-        report_error(family->host->report, where, "profiles inherit more than %d deep",
+    if (inheritance->chain.count > DEEPEST_INHERITANCE) {
+        report_error(inheritance->host->report, where, "profiles inherit more than %d deep",
                      DEEPEST_INHERITANCE);
         return NULL;
     }
     *slot = profile = ARENA_NEW(arena, struct profile);
     *profile = (struct profile){.name = name, .loading = true};
-    if (!load(family, profile, where))
+    if (!load(inheritance, profile, where))
         return NULL;
     profile->loading = false;
-    family->chain.count--;
+    inheritance->chain.count--;
     return profile;
 }
 
-static bool add_parents(struct family *family, struct profile *child, const char *names,
+static bool add_parents(struct inheritance *inheritance, struct profile *child, const char *names,
                         struct location where)
 {
-    struct arena *arena = family->host->arena;
+    struct arena *arena = inheritance->host->arena;
     text_list list = text_split(arena, names, ',');
     LIST_EACH (name, &list) {
-        struct profile *parent = visit(family, text_trim(arena, *name), where);
+        struct profile *parent = visit(inheritance, text_trim(arena, *name), where);
         if (!parent)
             return false;
         LIST_PUSH(arena, &child->parents, parent);
         for (size_t which = 0; which < CAPABILITY_COUNT; which++)
-            hear(&child->opinions[which], &parent->opinions[which], parent->name);
+            apply_choice(&child->choices[which], &parent->choices[which], parent->name);
     }
     return true;
 }
@@ -168,35 +173,35 @@ static void place_backwards(struct arena *arena, struct profile *profile, layer_
         place_backwards(arena, profile->parents.items[i], layers);
 }
 
-static void decide(struct family *family, const struct opinion *configured,
-                   const struct opinion *named)
+static void decide(struct inheritance *inheritance, const struct capability_choice *configured,
+                   const struct capability_choice *named)
 {
-    struct verdict verdicts[CAPABILITY_COUNT];
+    struct capability decided[CAPABILITY_COUNT];
     for (size_t which = 0; which < CAPABILITY_COUNT; which++) {
-        bool vetoed = configured[which].verdict.origin && !configured[which].verdict.allowed;
-        verdicts[which] = vetoed || !named[which].verdict.origin ? configured[which].verdict
-                                                                 : named[which].verdict;
+        bool vetoed = configured[which].capability.origin && !configured[which].capability.allowed;
+        decided[which] = vetoed || !named[which].capability.origin ? configured[which].capability
+                                                                   : named[which].capability;
         if (!vetoed && named[which].overruled)
-            report_note(family->host->report,
+            report_note(inheritance->host->report,
                         "%s stays off: \"%s\" only inherits its allow; put an allowing profile "
                         "last to undo the deny",
                         capability_names[which], named[which].overruled);
     }
-    family->policy->network = verdicts[NETWORK];
-    family->policy->unix_sockets = verdicts[UNIX_SOCKETS];
-    family->policy->loopback = verdicts[LOOPBACK];
+    inheritance->policy->network = decided[NETWORK];
+    inheritance->policy->unix_sockets = decided[UNIX_SOCKETS];
+    inheritance->policy->loopback = decided[LOOPBACK];
 }
 
 bool merge_profiles(struct host *host, const struct config *config, struct location where,
                     struct policy *policy)
 {
-    struct family family = {.host = host, .config = config, .policy = policy};
-    struct opinion configured[CAPABILITY_COUNT] = {0};
+    struct inheritance inheritance = {.host = host, .config = config, .policy = policy};
+    struct capability_choice configured[CAPABILITY_COUNT] = {0};
     struct profile named = {0};
-    if (!hear_layer(&family, config->top, configured) ||
-        !add_parents(&family, &named, policy->profiles, where))
+    if (!apply_layer(&inheritance, config->top, configured) ||
+        !add_parents(&inheritance, &named, policy->profiles, where))
         return false;
-    decide(&family, configured, named.opinions);
+    decide(&inheritance, configured, named.choices);
 
     layer_list backwards = {0};
     place_backwards(host->arena, &named, &backwards);

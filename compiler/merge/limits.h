@@ -3,7 +3,7 @@
 
 #include "compiler/source/layer.h"
 #include "grammar/quantity/quantity.h"
-#include "stub/blob.h"
+#include "stub/blob/blob.h"
 
 struct limit_type {
     enum setting_key key;

@@ -20,8 +20,7 @@ static bool read_mode(struct report *report, const struct setting *setting, enum
     return report_suggest(report, setting->value, &choices);
 }
 
-static bool choose_mode(struct report *report, const struct request *request, struct policy *policy,
-                        struct setting *origin)
+static bool choose_mode(struct report *report, struct policy *policy, struct setting *origin)
 {
     LIST_EACH (layer, &policy->layers) {
         LIST_EACH (setting, &(*layer)->settings) {
@@ -34,20 +33,9 @@ static bool choose_mode(struct report *report, const struct request *request, st
                 policy->mode = mode, *origin = *setting;
         }
     }
-    if (request_has(request, SETTING_FULL_AUTO)) {
-        report_warning(report, NOWHERE, "--full-auto is deprecated; use --sandbox workspace-write");
-        if (!layer_find(request->flags, SETTING_SANDBOX))
-            policy->mode = MODE_WORKSPACE_WRITE,
-            *origin = *layer_find(request->flags, SETTING_FULL_AUTO);
-    }
-    if (!request_has(request, SETTING_BYPASS))
-        return true;
-    if (layer_find(request->flags, SETTING_SANDBOX) || request_has(request, SETTING_FULL_AUTO))
-        return report_error(report, NOWHERE, "%s contradicts --sandbox and --full-auto",
-                            layer_find(request->flags, SETTING_BYPASS)->name);
-    report_warning(report, NOWHERE,
-                   "the sandbox is bypassed: the command can read, write and run all that you can");
-    policy->mode = MODE_EXTERNAL, *origin = *layer_find(request->flags, SETTING_BYPASS);
+    if (policy->request->mode)
+        policy->mode = policy->request->mode,
+        *origin = (struct setting){.layer = policy->request->flags};
     return true;
 }
 
@@ -75,18 +63,17 @@ static const struct layer *make_layer(struct arena *arena, enum sandbox_mode mod
     return layer;
 }
 
-bool merge_mode(struct host *host, const struct request *request, const struct config *config,
-                struct policy *policy)
+bool merge_mode(struct host *host, struct policy *policy)
 {
     struct setting origin = {0};
     layer_list layers = {0};
-    if (!choose_mode(host->report, request, policy, &origin))
+    if (!choose_mode(host->report, policy, &origin))
         return false;
     if (!origin.layer)
         return true;
     LIST_PUSH(host->arena, &layers, make_layer(host->arena, policy->mode, &origin));
     if (!policy_uses_profile(policy, "terminal") &&
-        !catalog_load(host, config, "terminal", &layers))
+        !catalog_load(host, &policy->request->config, "terminal", &layers))
         return false;
     LIST_EACH (layer, &policy->layers)
         LIST_PUSH(host->arena, &layers, *layer);
@@ -98,6 +85,6 @@ bool merge_mode(struct host *host, const struct request *request, const struct c
         !said || (said->layer->kind == LAYER_BUILT_IN && text_equal(said->layer->name, "default"));
     if (unsaid)
         policy->network =
-            (struct verdict){policy->mode >= MODE_FULL_ACCESS, layers.items[0]->settings.items};
+            (struct capability){policy->mode >= MODE_FULL_ACCESS, layers.items[0]->settings.items};
     return true;
 }

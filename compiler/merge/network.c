@@ -3,7 +3,7 @@
 #include "compiler/merge/stages.h"
 #include "grammar/address/address.h"
 #include "grammar/quantity/quantity.h"
-#include "stub/supervisor/hosts.h"
+#include "stub/blob/hosts.h"
 
 #define DNS_OVER_TCP "RES_OPTIONS=use-vc"
 

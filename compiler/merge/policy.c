@@ -2,6 +2,17 @@
 #include "compiler/merge/stages.h"
 #include "grammar/shell/shell.h"
 
+struct policy_request *policy_request_new(struct arena *arena, const struct config *config,
+                                          struct blob_use use)
+{
+    struct policy_request *request = ARENA_NEW(arena, struct policy_request);
+    *request =
+        (struct policy_request){*config, .overrides = layer_new(arena, LAYER_DEFAULTS, "--set", ""),
+                                .flags = layer_new(arena, LAYER_FLAGS, "command line", ""),
+                                .target = BLOB_NATIVE_TARGET, .use = use};
+    return request;
+}
+
 bool policy_is_on(const struct policy *policy, enum setting_key key)
 {
     return setting_is_on(policy->last[key]);
@@ -9,6 +20,13 @@ bool policy_is_on(const struct policy *policy, enum setting_key key)
 
 bool policy_grants_workspace(const struct policy *policy)
 {
+    if (policy->stored) {
+        LIST_EACH (grant, &policy->stored->grants)
+            if (grant->place.root == BLOB_ROOT_WORKSPACE && !*grant->place.path &&
+                grant->flags & BLOB_WRITE)
+                return true;
+        return false;
+    }
     return !policy_is_on(policy, SETTING_NO_WORKSPACE) &&
            (policy->mode == MODE_NONE || policy->mode == MODE_WORKSPACE_WRITE);
 }
@@ -50,11 +68,10 @@ static void apply_layer(struct report *report, const struct layer *layer, struct
         if (!policy_applies(policy, setting))
             continue;
         policy->last[setting->key] = setting;
-        if (policy->mode == MODE_READ_ONLY && setting->key == SETTING_RW &&
-            text_equal(setting->name, "--add-dir"))
+        if (policy->mode == MODE_READ_ONLY && setting->key == SETTING_ADD_DIR)
             report_warning(report, NOWHERE, "--add-dir %s is ignored under read-only",
                            setting->value);
-        else if (setting->key >= SETTING_PROTECT && setting->key <= SETTING_UNIX)
+        else if (setting_has_trait(setting->key, TRAIT_HOLE) || setting->key == SETTING_UNIX)
             LIST_PUSH(arena, &policy->holes, setting);
         else if (setting_rights(setting->key))
             LIST_PUSH(arena, &policy->entries, setting);
@@ -68,54 +85,42 @@ static void apply_layer(struct report *report, const struct layer *layer, struct
             remove_text(&policy->mach_services, setting->value);
 }
 
-static bool choose_command(struct report *report, const struct request *request,
-                           struct policy *policy)
+static bool choose_command(struct report *report, struct policy *policy)
 {
     const struct setting *application = policy->last[SETTING_DEFAULT_APP];
-    policy->command = request->words;
-    policy->explicit_command = request->words.count > 0;
+    policy->command = policy->request->command;
+    policy->explicit_command = policy->command.count > 0;
     return policy->explicit_command || !application ||
            shell_split(report, application->value, application->where, &policy->command);
 }
 
-bool policy_merge_for(struct host *host, const struct request *request, const struct config *config,
-                      enum blob_target target, struct policy *policy)
+bool policy_merge(struct host *host, const struct policy_request *request, struct policy *policy)
 {
+    const struct config *config = &request->config;
     struct location named = NOWHERE;
-    bool is_bubble = layer_find(request->flags, SETTING_BUBBLE);
+    bool is_bubble = request->bubble.file;
     *policy =
-        (struct policy){.target = target, .wants_link = request_has(request, SETTING_PORTABLE)};
-    policy->portable = policy->wants_link || target != BLOB_NATIVE_TARGET;
+        (struct policy){request, .target = request->target,
+                        .portable = request->portable || request->target != BLOB_NATIVE_TARGET,
+                        .workspace = request->workspace};
     LIST_PUSH(host->arena, &policy->layers, config->variables);
     LIST_PUSH(host->arena, &policy->layers, config->top);
-    if (!request_has(request, SETTING_NO_DEFAULTS))
+    if (!request->skips_defaults)
         LIST_PUSH(host->arena, &policy->layers,
                   is_bubble ? merge_bubble_defaults(host, config) : config->defaults);
-    if (!(policy->overrides = merge_overrides(host->report, request)))
-        return false;
-    if (!(is_bubble ? merge_bubble(host, request, policy)
-                    : merge_select(host, request, config, policy, &named)) ||
-        !merge_profiles(host, config, named, policy))
+    if (!is_bubble)
+        named = merge_select(host, policy);
+    if ((is_bubble && !merge_bubble(host, policy)) || !merge_profiles(host, config, named, policy))
         return false;
 
-    LIST_PUSH(host->arena, &policy->layers, policy->overrides);
+    LIST_PUSH(host->arena, &policy->layers, request->overrides);
     LIST_PUSH(host->arena, &policy->layers, request->flags);
-    if (!is_bubble && !merge_mode(host, request, config, policy))
+    if (!is_bubble && !merge_mode(host, policy))
         return false;
 
     LIST_EACH (layer, &policy->layers)
         apply_layer(host->report, *layer, policy);
     text_list_sort(&policy->mach_services);
     return merge_network(host->report, policy) && merge_environment(host, policy) &&
-           merge_limits(host->report, policy) && choose_command(host->report, request, policy);
-}
-
-bool policy_merge(struct host *host, const struct request *request, const struct config *config,
-                  struct policy *policy)
-{
-    const char *name = layer_value(request->flags, SETTING_TARGET);
-    enum blob_target target = BLOB_NATIVE_TARGET;
-    for (enum blob_target other = 0; name && other < BLOB_TARGET_COUNT; other++)
-        target = text_equal(blob_target_name(other), name) ? other : target;
-    return policy_merge_for(host, request, config, target, policy);
+           merge_limits(host->report, policy) && choose_command(host->report, policy);
 }

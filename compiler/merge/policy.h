@@ -2,9 +2,8 @@
  * that it names. */
 #pragma once
 
-#include "compiler/cli/request.h"
-#include "compiler/source/config.h"
-#include "stub/blob.h"
+#include "compiler/host/roots.h"
+#include "compiler/merge/request.h"
 
 typedef LIST(const struct setting *) setting_list;
 
@@ -17,6 +16,7 @@ enum variable_tier {
     TIER_PASSED,
     TIER_SECRET,
     TIER_EVERYTHING,
+    TIER_STORED, /* from a portable blob, so its value is expanded already */
 };
 
 struct variable_rule {
@@ -25,20 +25,13 @@ struct variable_rule {
     const char *name;  /* or a glob */
     const char *value; /* for BLOB_ENV_SET */
     const struct setting *origin;
+    bool has_root_marks;
 };
 
 /* Whether a capability is allowed, and the setting that decided it, if one did. */
-struct verdict {
+struct capability {
     bool allowed;
     const struct setting *origin;
-};
-
-enum sandbox_mode {
-    MODE_NONE,
-    MODE_READ_ONLY,
-    MODE_WORKSPACE_WRITE,
-    MODE_FULL_ACCESS,
-    MODE_EXTERNAL
 };
 
 /* A port or a host. `kind` is an enum blob_port or blob_host. */
@@ -66,29 +59,44 @@ struct view_step {
     struct location where;
 };
 
+/* A path as a portable blob stores it. */
+struct stored_path {
+    struct place place;
+    unsigned kind, flags;
+    const struct setting *origin;
+};
+
+typedef LIST(struct stored_path) stored_path_list;
+
+/* What the policy of a portable blob has in place of entries. The automatic grants are among them.
+ */
+struct stored_paths {
+    struct place workspace; /* no path if there is none */
+    stored_path_list grants, holes, sockets;
+};
+
 struct policy {
+    const struct policy_request *request;
+    const struct stored_paths *stored; /* NULL unless it is being linked */
     enum blob_target target;
-    bool wants_link; /* --portable; for another target, only what must be is left to linking */
-    bool linking;    /* it was recovered from a blob, so its entries include the automatic ones */
-    bool portable;   /* nothing is looked up on this machine */
-    const char *profiles; /* as named, with commas */
-    layer_list layers;    /* in the order that they merged */
-    const struct layer *overrides,
-        *for_network; /* among them: -c, and the variables that hosts or ports need */
+    bool portable;                   /* nothing is looked up on this machine */
+    const char *profiles;            /* as named, with commas */
+    layer_list layers;               /* in the order that they merged */
+    const struct layer *for_network; /* among them: the variables that hosts or ports need */
     /* For each key, the setting that came last. */
     const struct setting *last[SETTING_KEY_COUNT];
 
     const char *workspace; /* DIR as given, or NULL */
     const char *origin;    /* what the workspace is a scratch clone of, or NULL */
-    bool holes_checked;    /* they were looked for in that origin, and so may be missing here */
+    bool holes_may_be_missing;
     enum sandbox_mode mode;
     setting_list entries, path_variables;
     setting_list holes; /* protect, hide and unix */
     LIST(struct view_step) view;
     trusted_link_list links;
-    const char *bubble_file, *copied_secret; /* the second names a variable that a line copies */
-    LIST(struct variable_rule) environment;  /* in the order that the stub tries them */
-    struct verdict network, unix_sockets, loopback;
+    const char *copied_secret; /* the name of one that a bubble's line copies, or NULL */
+    LIST(struct variable_rule) environment; /* in the order that the stub tries them */
+    struct capability network, unix_sockets, loopback;
     enum blob_network reach;
     endpoint_list ports, hosts;
     text_list mach_services;
@@ -98,12 +106,25 @@ struct policy {
     bool explicit_command;
 };
 
-/* Merges for the machine that the request names, or else for this one. */
-bool policy_merge(struct host *host, const struct request *request, const struct config *config,
-                  struct policy *policy);
+/* The request must outlive the policy. */
+bool policy_merge(struct host *host, const struct policy_request *request, struct policy *policy);
 
-bool policy_merge_for(struct host *host, const struct request *request, const struct config *config,
-                      enum blob_target target, struct policy *policy);
+/* How to apply a merged policy to another directory than it was asked for. */
+struct relocation {
+    const char *workspace;
+    const char *origin; /* what that is a clone of, or NULL */
+    setting_list more_holes;
+    bool holes_may_be_missing;
+    bool without_grants, without_command;
+    bool ends_every_process; /* the run is supervised, even if it has no timeout */
+};
+
+/* relocate.c: returns a copy. */
+struct policy policy_relocate(struct arena *arena, const struct policy *policy,
+                              const struct relocation *relocation);
+/* A hole for `more_holes`. `entry` is written as in a profile, and `reason` stands for its name. */
+const struct setting *policy_new_hole(struct arena *arena, enum blob_hole kind, const char *entry,
+                                      const char *reason);
 
 void policy_trust_links(struct arena *arena, trusted_link_list *list, const text_list *links,
                         const char *leads_to);

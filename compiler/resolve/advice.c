@@ -1,36 +1,37 @@
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/resolver.h"
 
-static void advise_untrusted(struct resolver *resolver, const struct finding *finding)
+static void advise_untrusted(struct resolver *resolver, const struct resolved_path *resolved)
 {
     /* Our own profiles name many places on the off chance, and show reports what became of each. */
-    if (!host_exists(finding->kind) ||
-        (finding->origin && finding->origin->layer->kind == LAYER_BUILT_IN && !finding->is_program))
+    if (!host_exists(resolved->kind) ||
+        (resolved->origin && resolved->origin->layer->kind == LAYER_BUILT_IN &&
+         !resolved->is_program))
         return;
-    report_warning(resolver->report, finding->origin ? finding->origin->where : NOWHERE,
-                   "%s is not granted: %s led to it, and the policy can write there", finding->real,
-                   finding->remark);
+    report_warning(resolver->report, resolved->origin ? resolved->origin->where : NOWHERE,
+                   "%s is not granted: %s led to it, and the policy can write there",
+                   resolved->real, resolved->remark);
     report_hint(resolver->report, "if you trust it, name it: --%s %s",
-                setting_rights_name(finding->flags),
-                text_shell_quote(resolver->arena, finding->real));
+                setting_rights_name(resolved->flags),
+                text_shell_quote(resolver->arena, resolved->real));
 }
 
-static void advise_on_flag(struct resolver *resolver, const struct finding *finding)
+static void advise_on_flag(struct resolver *resolver, const struct resolved_path *resolved)
 {
-    const struct setting *flag = finding->origin;
+    const struct setting *flag = resolved->origin;
     const char *home = resolver->roots->real[BLOB_ROOT_HOME];
     if (flag->key == SETTING_RO &&
-        coverage_at(&resolver->result->granted, finding->real) & BLOB_WRITE &&
-        !resolution_protects(resolver->host, resolver->result, finding->real))
+        coverage_at(&resolver->result->granted, resolved->real) & BLOB_WRITE &&
+        !resolution_protects(resolver->host, resolver->result, resolved->real))
         report_warning(
             resolver->report, NOWHERE,
             "--ro %s stays writable, because a write grant covers it; --protect makes it read-only",
-            finding->named);
-    if (resolver->purpose == PURPOSE_FILE && finding->place.root == BLOB_ROOT_SYSTEM && home &&
-        home[1] && path_within(home, finding->real))
+            resolved->named);
+    if (resolver->use->is_stored && resolved->place.root == BLOB_ROOT_SYSTEM && home && home[1] &&
+        path_within(home, resolved->real))
         report_note(resolver->report,
                     "%s is stored as it stands; quote it as '~%s' to follow each user's home",
-                    finding->real, finding->real + strlen(home));
+                    resolved->real, resolved->real + strlen(home));
 }
 
 /* Where the workspace's repository is, if it is not simply the directory .git in it. A pointer
@@ -102,7 +103,7 @@ static void advise_on_repository(struct resolver *resolver)
     struct arena *arena = resolver->arena;
     bool uses_git = policy_uses_profile(resolver->policy, "git"),
          guards = guards_repository(resolver);
-    bool wanted = resolver->purpose != PURPOSE_FILE && (uses_git || guards) &&
+    bool wanted = !resolver->use->is_stored && (uses_git || guards) &&
                   policy_grants_workspace(resolver->policy);
     const char *repository = wanted ? outside_repository(resolver) : NULL;
     if (!repository)
@@ -142,28 +143,28 @@ static void advise_on_claude(struct resolver *resolver)
 }
 
 /* No built-in profile names these, but a link can lead one there. */
-static void advise_on_credentials(struct resolver *resolver, const struct finding *finding)
+static void advise_on_credentials(struct resolver *resolver, const struct resolved_path *resolved)
 {
-    bool led =
-        finding->kind == HOST_DIRECTORY && finding_is_stored(finding) && finding->witnesses.count;
+    bool led = resolved->kind == HOST_DIRECTORY && resolved_path_is_stored(resolved) &&
+               resolved->witnesses.count;
     const char *path =
-        led ? credentials_below(resolver->host, resolver->roots, finding->real) : NULL;
+        led ? credentials_below(resolver->host, resolver->roots, resolved->real) : NULL;
     if (path)
         report_warning(resolver->report, NOWHERE,
                        "%s can be read, because \"%s\" in the %s profile leads to %s", path,
-                       finding->origin->value, finding->origin->layer->name, finding->real);
+                       resolved->origin->value, resolved->origin->layer->name, resolved->real);
 }
 
 void advice_give(struct resolver *resolver)
 {
-    LIST_EACH (finding, &resolver->result->findings) {
-        if (finding->outcome == OUTCOME_UNTRUSTED)
-            advise_untrusted(resolver, finding);
-        else if (finding->cause == CAUSE_ENTRY && finding->origin->layer->kind == LAYER_FLAGS &&
-                 host_exists(finding->kind) && finding->outcome != OUTCOME_SKIPPED)
-            advise_on_flag(resolver, finding);
-        else if (finding->cause == CAUSE_ENTRY && finding->origin->layer->kind == LAYER_BUILT_IN)
-            advise_on_credentials(resolver, finding);
+    LIST_EACH (resolved, &resolver->result->paths) {
+        if (resolved->outcome == OUTCOME_UNTRUSTED)
+            advise_untrusted(resolver, resolved);
+        else if (resolved->cause == CAUSE_ENTRY && resolved->origin->layer->kind == LAYER_FLAGS &&
+                 host_exists(resolved->kind) && resolved->outcome != OUTCOME_SKIPPED)
+            advise_on_flag(resolver, resolved);
+        else if (resolved->cause == CAUSE_ENTRY && resolved->origin->layer->kind == LAYER_BUILT_IN)
+            advise_on_credentials(resolver, resolved);
     }
     advise_on_repository(resolver);
     advise_on_claude(resolver);

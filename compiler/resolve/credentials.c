@@ -1,6 +1,6 @@
 #include "compiler/resolve/credentials.h"
 
-#include "stub/places.h"
+#include "stub/blob/places.h"
 
 const struct place credential_places[] = {
     {BLOB_ROOT_HOME, ".ssh"},

@@ -1,7 +1,7 @@
 /* The usual places for credentials. */
 #pragma once
 
-#include "compiler/resolve/roots.h"
+#include "compiler/host/roots.h"
 
 extern const struct place credential_places[];
 extern const size_t credential_place_count;

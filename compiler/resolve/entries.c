@@ -1,41 +1,41 @@
-/* Turns one path entry into findings. */
+/* Turns one path entry into resolved paths. */
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/resolver.h"
 #include "compiler/resolve/tools.h"
-#include "stub/places.h"
-#include "stub/status.h"
+#include "stub/blob/places.h"
+#include "stub/system/status.h"
 
-static bool is_required(const struct finding *finding)
+static bool is_required(const struct resolved_path *resolved)
 {
-    return finding->flags & BLOB_WRITE && !(finding->flags & BLOB_SKIP_MISSING);
+    return resolved->flags & BLOB_WRITE && !(resolved->flags & BLOB_SKIP_MISSING);
 }
 
 /* A missing ro or rox path is skipped, and a missing rw or rwx path is an error. */
-static bool skip(struct resolver *resolver, struct finding finding, const char *what,
+static bool skip(struct resolver *resolver, struct resolved_path resolved, const char *what,
                  const char *why)
 {
-    const struct setting *setting = finding.origin;
-    if (is_required(&finding)) {
+    const struct setting *setting = resolved.origin;
+    if (is_required(&resolved)) {
         report_failure(resolver->report, STATUS_POLICY, setting->where, "%s %s: %s", setting->name,
                        what, why);
         return report_hint(resolver->report,
                            "put ? before a path that may be missing, or + to create it");
     }
-    if (setting->layer->kind == LAYER_FLAGS && !(finding.flags & BLOB_SKIP_LINK))
+    if (setting->layer->kind == LAYER_FLAGS && !(resolved.flags & BLOB_SKIP_LINK))
         report_warning(resolver->report, NOWHERE, "%s %s: %s; skipped", setting->name, what, why);
-    finding.remark = why;
-    if (!finding.real ||
-        (finding.place.root == BLOB_ROOT_SYSTEM && !(finding.flags & BLOB_SKIP_MISSING)))
-        finding.outcome = OUTCOME_SKIPPED;
-    findings_add(resolver, finding);
+    resolved.remark = why;
+    if (!resolved.real ||
+        (resolved.place.root == BLOB_ROOT_SYSTEM && !(resolved.flags & BLOB_SKIP_MISSING)))
+        resolved.outcome = OUTCOME_SKIPPED;
+    resolver_add(resolver, resolved);
     return true;
 }
 
-static bool defer(struct resolver *resolver, struct finding wanted, const char *text)
+static bool defer(struct resolver *resolver, struct resolved_path wanted, const char *text)
 {
     wanted.outcome = OUTCOME_DEFERRED;
     wanted.remark = text;
-    findings_add(resolver, wanted);
+    resolver_add(resolver, wanted);
     return true;
 }
 
@@ -53,7 +53,7 @@ struct place entries_redirect(const struct resolver *resolver, const struct sett
     return rest ? (struct place){BLOB_ROOT_WORKSPACE, rest} : place;
 }
 
-static bool find_path(struct resolver *resolver, struct finding wanted)
+static bool find_path(struct resolver *resolver, struct resolved_path wanted)
 {
     wanted.place = entries_redirect(resolver, wanted.origin, wanted.place);
     /* A clone lacks the directories that git ignores. */
@@ -62,16 +62,16 @@ static bool find_path(struct resolver *resolver, struct finding wanted)
         host_walk(resolver->host, resolver->policy->origin, wanted.place.path).kind ==
             HOST_DIRECTORY)
         wanted.flags |= BLOB_CREATE_DIRECTORY;
-    struct finding finding = findings_look(resolver, wanted);
-    if (strlen(finding.place.path) >= BLOB_PATH_SIZE - 1)
+    struct resolved_path resolved = resolver_look_up(resolver, wanted);
+    if (strlen(resolved.place.path) >= BLOB_PATH_SIZE - 1)
         return report_error(resolver->report, wanted.origin->where,
                             "the path is longer than %d bytes", BLOB_PATH_SIZE - 2);
     /* What is absolute is a fact about this machine. Another user's home may simply lack a file. */
-    if (finding.place.root != BLOB_ROOT_SYSTEM && !(finding.flags & (BLOB_WRITE | BLOB_CREATE)))
-        finding.flags |= BLOB_SKIP_MISSING;
-    if (finding.real && finding.outcome == OUTCOME_ABSENT)
-        return skip(resolver, finding, finding.named, finding.remark);
-    findings_add(resolver, finding);
+    if (resolved.place.root != BLOB_ROOT_SYSTEM && !(resolved.flags & (BLOB_WRITE | BLOB_CREATE)))
+        resolved.flags |= BLOB_SKIP_MISSING;
+    if (resolved.real && resolved.outcome == OUTCOME_ABSENT)
+        return skip(resolver, resolved, resolved.named, resolved.remark);
+    resolver_add(resolver, resolved);
     return true;
 }
 
@@ -89,7 +89,7 @@ static bool holds_a_root(const struct roots *roots, const char *path)
     return false;
 }
 
-static void find_package(struct resolver *resolver, struct finding program)
+static void find_package(struct resolver *resolver, struct resolved_path program)
 {
     const char *package = path_parent(resolver->arena, path_parent(resolver->arena, program.real));
     if (holds_a_root(resolver->roots, package))
@@ -104,10 +104,10 @@ static void find_package(struct resolver *resolver, struct finding program)
         return;
     program.place = roots_place(resolver->roots, package, program.place.root);
     program.is_program = false;
-    findings_add(resolver, findings_look(resolver, program));
+    resolver_add(resolver, resolver_look_up(resolver, program));
 }
 
-static bool find_program(struct resolver *resolver, struct finding wanted,
+static bool find_program(struct resolver *resolver, struct resolved_path wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
     const char *name = syntax->parts->text;
@@ -125,17 +125,17 @@ static bool find_program(struct resolver *resolver, struct finding wanted,
         return skip(resolver, wanted, name, "not on PATH");
     programs_make_findable(resolver, wanted.place);
     struct place directory = {wanted.place.root, path_parent(resolver->arena, wanted.place.path)};
-    findings_add_witness(resolver, &wanted,
-                         roots_walk(resolver->host, resolver->roots, directory).real);
+    trust_add_witness(resolver, &wanted,
+                      roots_walk(resolver->host, resolver->roots, directory).real);
     wanted.is_program = true;
-    struct finding program = findings_look(resolver, wanted);
-    findings_add(resolver, program);
+    struct resolved_path program = resolver_look_up(resolver, wanted);
+    resolver_add(resolver, program);
     if (text_equal(syntax->resolver, "pkg"))
         find_package(resolver, program);
     return true;
 }
 
-static bool find_by_tool(struct resolver *resolver, struct finding wanted,
+static bool find_by_tool(struct resolver *resolver, struct resolved_path wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
     const char *name = text + strspn(text, "?+");
@@ -143,10 +143,10 @@ static bool find_by_tool(struct resolver *resolver, struct finding wanted,
     if (!query || resolver->policy->portable)
         return query && defer(resolver, wanted, text);
     struct tool_answer answer = tools_ask(resolver->host, resolver->roots, query);
-    size_t before = resolver->result->findings.count;
+    size_t before = resolver->result->paths.count;
     wanted.flags |= syntax->create ? BLOB_CREATE_DIRECTORY : 0;
     if (answer.witness)
-        findings_add_witness(resolver, &wanted, answer.witness);
+        trust_add_witness(resolver, &wanted, answer.witness);
     for (size_t i = 0; i < answer.count; i++) {
         wanted.place = answer.places[i];
         bool usable =
@@ -154,7 +154,7 @@ static bool find_by_tool(struct resolver *resolver, struct finding wanted,
         if (usable && !find_path(resolver, wanted))
             return false;
     }
-    return resolver->result->findings.count > before ||
+    return resolver->result->paths.count > before ||
            skip(resolver, wanted, name,
                 answer.problem ? answer.problem : "it names no usable directory");
 }
@@ -177,13 +177,11 @@ static bool has_clear_start(struct resolver *resolver, const struct setting *set
 {
     struct host *host = resolver->host;
     const struct policy *policy = resolver->policy;
-    if (!policy->wants_link || policy->target != BLOB_NATIVE_TARGET || !policy->workspace ||
+    if (!policy->request->portable || policy->target != BLOB_NATIVE_TARGET || !policy->workspace ||
         setting->layer->kind != LAYER_FLAGS || expansion->root ||
         *buffer_text(&expansion->text) == '/' || expansion->unset ||
-        text_equal(
-            host_walk(host, "/", host_absolute(host, host_expand_home(host, policy->workspace)))
-                .real,
-            host_absolute(host, "")))
+        text_equal(host_follow(host, host_expand_home(host, policy->workspace)).real,
+                   host_absolute(host, "")))
         return true;
     report_error(resolver->report, NOWHERE,
                  "%s %s: with --portable and a directory, a relative path could start at either",
@@ -191,7 +189,7 @@ static bool has_clear_start(struct resolver *resolver, const struct setting *set
     return report_hint(resolver->report, "start it with '$WORKSPACE/', or make it absolute");
 }
 
-static bool find_by_path(struct resolver *resolver, struct finding wanted,
+static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
     struct expansion expansion;
@@ -218,9 +216,9 @@ static bool find_by_path(struct resolver *resolver, struct finding wanted,
         wanted.place.path = path_join(resolver->arena, wanted.place.path, path + strspn(path, "/"));
         return find_path(resolver, wanted);
     }
-    size_t before = resolver->result->findings.count;
+    size_t before = resolver->result->paths.count;
     glob_find(resolver, wanted, path, expansion.text.size);
-    return resolver->result->findings.count > before ||
+    return resolver->result->paths.count > before ||
            skip(resolver, wanted, text, "nothing matches");
 }
 
@@ -229,7 +227,7 @@ static bool find_entry(struct resolver *resolver, const struct setting *setting,
     struct entry_syntax syntax;
     if (!entry_parse(resolver->report, text, setting->where, &syntax))
         return false;
-    struct finding wanted = {.origin = setting, .flags = setting_rights(setting->key)};
+    struct resolved_path wanted = {.origin = setting, .flags = setting_rights(setting->key)};
     wanted.flags |= syntax.optional ? BLOB_SKIP_MISSING | BLOB_SKIP_LINK : 0;
     if (!syntax.resolver)
         return find_by_path(resolver, wanted, &syntax, text);
@@ -242,7 +240,7 @@ text_list entries_texts(struct resolver *resolver, const struct setting *setting
 {
     text_list texts = {0};
     if (setting->layer->kind == LAYER_FLAGS)
-        return setting->key == SETTING_PROTECT || setting->key == SETTING_HIDE
+        return setting_has_trait(setting->key, TRAIT_HOLE)
                    ? flags_holes(resolver, setting)
                    : flags_entries(resolver, setting->value);
     LIST_PUSH(resolver->arena, &texts, setting->value);
@@ -256,6 +254,15 @@ bool entries_find(struct resolver *resolver, const struct setting *setting)
         if (!find_entry(resolver, setting, *text))
             return false;
     return true;
+}
+
+bool entries_find_stored(struct resolver *resolver, const struct stored_path *grant)
+{
+    struct resolved_path wanted = {grant->place, .origin = grant->origin, .flags = grant->flags};
+    /* Without a "?", it was only made optional for its root, which a link may now change. */
+    if (!(grant->flags & BLOB_SKIP_LINK))
+        wanted.flags &= ~(unsigned)BLOB_SKIP_MISSING;
+    return find_path(resolver, wanted);
 }
 
 static const char *with_wildcards(struct expansion *expansion, bool *is_glob)

@@ -32,7 +32,8 @@ static bool exists(struct resolver *resolver, const char *path)
 {
     path = host_absolute(resolver->host, path);
     return host_exists(host_walk(resolver->host, "/", path).kind) &&
-           !(resolver->doubt_from && plantable_names(resolver, path) >= resolver->doubt_from);
+           !(resolver->planted_name_limit &&
+             plantable_names(resolver, path) >= resolver->planted_name_limit);
 }
 
 static size_t literal_size(struct resolver *resolver, const char *path)
@@ -105,13 +106,15 @@ static bool is_plain_entry(const struct resolver *resolver, const struct setting
 
 text_list flags_holes(struct resolver *resolver, const struct setting *flag)
 {
-    text_list entries = flags_entries(resolver, flag->value),
-              seen = flags_entries(resolver, flag->value);
+    text_list entries = flags_entries(resolver, flag->value);
+    /* With no room left, the list is copied before it grows. */
+    text_list seen = {entries.items, entries.count, entries.count};
     size_t most =
         strpbrk(flag->value, ",*")
             ? text_split(resolver->arena, host_absolute(resolver->host, flag->value), '/').count
             : 0;
-    for (resolver->doubt_from = most; resolver->doubt_from; resolver->doubt_from--) {
+    for (resolver->planted_name_limit = most; resolver->planted_name_limit;
+         resolver->planted_name_limit--) {
         text_list others = flags_entries(resolver, flag->value);
         LIST_EACH (other, &others) {
             if (!text_list_has(&seen, *other) && is_plain_entry(resolver, flag, *other))

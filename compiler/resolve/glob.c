@@ -1,7 +1,7 @@
 /* Expands wildcards, one path segment at a time. A wildcard is a NUL in the pattern, so that no
  * byte of a real name can be mistaken for one. */
 #include "compiler/resolve/resolver.h"
-#include "stub/places.h"
+#include "stub/blob/places.h"
 
 #include <errno.h>
 
@@ -9,21 +9,22 @@
 enum { MOST_VISITS = 4 * RESOLUTION_MOST_GRANTS };
 
 /* An earlier run may have written there, and then shut the directory so that we would not know. */
-static void note_unseen(struct resolver *resolver, const struct finding *wanted, const char *real)
+static void note_unseen(struct resolver *resolver, const struct resolved_path *wanted,
+                        const char *real)
 {
     if (wanted->flags & BLOB_WRITE)
-        coverage_add(resolver->arena, &resolver->writable, real, BLOB_WRITE);
+        trust_note_writable(resolver, real);
 }
 
-static void add_match(struct resolver *resolver, struct finding wanted, bool directories_only)
+static void add_match(struct resolver *resolver, struct resolved_path wanted, bool directories_only)
 {
     wanted.flags |= BLOB_SKIP_MISSING;
     wanted.place = entries_redirect(resolver, wanted.origin, wanted.place);
-    struct finding finding = findings_look(resolver, wanted);
-    if (directories_only ? finding.kind == HOST_DIRECTORY : host_exists(finding.kind))
-        findings_add(resolver, finding);
-    else if (finding.kind == HOST_HIDDEN)
-        note_unseen(resolver, &wanted, finding.real);
+    struct resolved_path resolved = resolver_look_up(resolver, wanted);
+    if (directories_only ? resolved.kind == HOST_DIRECTORY : host_exists(resolved.kind))
+        resolver_add(resolver, resolved);
+    else if (resolved.kind == HOST_HIDDEN)
+        note_unseen(resolver, &wanted, resolved.real);
 }
 
 struct segment {
@@ -38,7 +39,7 @@ static bool matches(const char *name, void *context)
            places_match_span('\0', segment->start, segment->end, name);
 }
 
-static void descend(struct resolver *resolver, struct finding wanted, const char *pattern,
+static void descend(struct resolver *resolver, struct resolved_path wanted, const char *pattern,
                     const char *end, size_t *visits)
 {
     const char *wildcard = memchr(pattern, '\0', (size_t)(end - pattern)),
@@ -59,16 +60,17 @@ static void descend(struct resolver *resolver, struct finding wanted, const char
                                      &(struct segment){segment, rest ? rest : end, visits});
     if (errno == EACCES)
         note_unseen(resolver, &wanted, real);
-    findings_add_witness(resolver, &wanted, real);
+    trust_add_witness(resolver, &wanted, real);
     LIST_EACH (name, &names) {
-        if (*visits > MOST_VISITS || resolver->result->findings.count > RESOLUTION_MOST_GRANTS)
+        if (*visits > MOST_VISITS || resolver->result->paths.count > RESOLUTION_MOST_GRANTS)
             return;
         wanted.place.path = path_join(resolver->arena, directory, *name);
         descend(resolver, wanted, rest ? rest : end, end, visits);
     }
 }
 
-void glob_find(struct resolver *resolver, struct finding wanted, const char *pattern, size_t size)
+void glob_find(struct resolver *resolver, struct resolved_path wanted, const char *pattern,
+               size_t size)
 {
     size_t visits = 0;
     if (resolver->roots->real[wanted.place.root])

@@ -1,7 +1,7 @@
 /* Protected and hidden paths, and single Unix sockets. A hole is stored as it is written, links,
  * wildcards and all, and is looked up at launch: so a blob from CI protects any checkout. */
 #include "compiler/resolve/resolver.h"
-#include "stub/status.h"
+#include "stub/system/status.h"
 
 static void add_hole(struct resolver *resolver, struct hole hole)
 {
@@ -24,13 +24,13 @@ static bool refuse(struct resolver *resolver, const struct setting *setting, con
 
 static bool add_socket(struct resolver *resolver, struct hole socket, const char *text)
 {
-    struct finding finding =
-        findings_look(resolver, (struct finding){socket.place, .origin = socket.origin});
-    if (socket.flags & BLOB_HOLE_GLOB || findings_writable_witness(resolver, &finding))
+    struct resolved_path resolved =
+        resolver_look_up(resolver, (struct resolved_path){socket.place, .origin = socket.origin});
+    if (socket.flags & BLOB_HOLE_GLOB || trust_writable_witness(resolver, &resolved))
         return refuse(
             resolver, socket.origin, text,
             "name the socket itself, with no glob, and no link that the policy can write");
-    socket.place = finding.place;
+    socket.place = resolved.place;
     socket.flags |= socket.flags & BLOB_SKIP_MISSING ? BLOB_SKIP_LINK : 0;
     LIST_PUSH(resolver->arena, &resolver->result->sockets, socket);
     return true;
@@ -38,9 +38,9 @@ static bool add_socket(struct resolver *resolver, struct hole socket, const char
 
 static bool is_created(const struct resolver *resolver, struct place place)
 {
-    LIST_EACH (finding, &resolver->result->findings)
-        if (finding->outcome == OUTCOME_CREATED && finding->place.root == place.root &&
-            text_equal(finding->place.path, place.path))
+    LIST_EACH (resolved, &resolver->result->paths)
+        if (resolved->outcome == OUTCOME_CREATED && resolved->place.root == place.root &&
+            text_equal(resolved->place.path, place.path))
             return true;
     return false;
 }
@@ -49,10 +49,40 @@ static void warn_of_namesake(struct resolver *resolver, const struct setting *fl
                              const char *text)
 {
     struct host_walk namesake = host_walk(resolver->host, resolver->result->workspace, text);
-    if (*text != '/' && host_exists(namesake.kind) && !resolver->policy->holes_checked)
+    if (*text != '/' && host_exists(namesake.kind) && !resolver->policy->holes_may_be_missing)
         report_warning(resolver->report, NOWHERE,
                        "%s %s starts at the current directory, so it does not cover %s", flag->name,
                        text, namesake.real);
+}
+
+static bool is_missing(struct resolver *resolver, const struct hole *hole)
+{
+    return resolver->roots->real[hole->place.root] && !resolver->policy->portable &&
+           !(hole->flags & BLOB_HOLE_GLOB) &&
+           !host_exists(roots_walk(resolver->host, resolver->roots, hole->place).kind) &&
+           !is_created(resolver, hole->place);
+}
+
+static bool refuse_missing(struct resolver *resolver, const struct hole *hole, const char *text)
+{
+    refuse(resolver, hole->origin, text,
+           text_concat(resolver->arena, roots_locate(resolver->arena, resolver->roots, hole->place),
+                       " is missing"));
+    return report_hint(resolver->report,
+                       "create it, or put ? before it and accept that it can be created");
+}
+
+static bool find_stored(struct resolver *resolver, const struct stored_path *stored, bool is_socket)
+{
+    struct hole hole = {stored->place, stored->kind, stored->flags, stored->origin};
+    const char *text = place_name(resolver->arena, hole.place);
+    if (!(hole.flags & BLOB_SKIP_MISSING) && !resolver->use->is_only_examined &&
+        is_missing(resolver, &hole))
+        return refuse_missing(resolver, &hole, text);
+    if (is_socket)
+        return add_socket(resolver, hole, text);
+    LIST_PUSH(resolver->arena, &resolver->result->holes, hole);
+    return true;
 }
 
 static bool find_hole(struct resolver *resolver, const struct setting *setting, const char *text)
@@ -64,24 +94,14 @@ static bool find_hole(struct resolver *resolver, const struct setting *setting, 
         return entry.optional || refuse(resolver, setting, text, "its variable is not set");
     if (setting->key != SETTING_UNIX) {
         entry.place = entries_redirect(resolver, setting, entry.place);
-        entry.optional |= resolver->policy->holes_checked;
+        entry.optional |= resolver->policy->holes_may_be_missing;
     }
     struct hole hole = {
         entry.place, setting->key == SETTING_HIDE,
         (entry.optional ? BLOB_SKIP_MISSING : 0) | (entry.is_glob ? BLOB_HOLE_GLOB : 0), setting};
-    bool can_look =
-        resolver->roots->real[hole.place.root] && !resolver->policy->portable && !entry.is_glob;
-    bool missing = can_look &&
-                   !host_exists(roots_walk(resolver->host, resolver->roots, hole.place).kind) &&
-                   !is_created(resolver, hole.place);
-    if (missing && !entry.optional) {
-        refuse(resolver, setting, text,
-               text_concat(resolver->arena,
-                           roots_locate(resolver->arena, resolver->roots, hole.place),
-                           " is missing"));
-        return report_hint(resolver->report,
-                           "create it, or put ? before it and accept that it can be created");
-    }
+    bool missing = is_missing(resolver, &hole);
+    if (missing && !entry.optional)
+        return refuse_missing(resolver, &hole, text);
     if (missing && setting->layer->kind == LAYER_FLAGS)
         warn_of_namesake(resolver, setting, text + strspn(text, "?"));
     if (setting->key == SETTING_UNIX)
@@ -100,19 +120,18 @@ static void protect_repository(struct resolver *resolver, struct place place)
 static bool protect_repositories(struct resolver *resolver)
 {
     bool writes_workspace = false;
-    LIST_EACH (finding, &resolver->result->findings) {
-        bool added =
-            finding->cause == CAUSE_ENTRY && text_equal(finding->origin->name, "--add-dir");
-        if (added && finding->outcome == OUTCOME_DEFERRED)
-            return refuse(resolver, finding->origin, finding->remark,
+    LIST_EACH (resolved, &resolver->result->paths) {
+        bool added = resolved->cause == CAUSE_ENTRY && resolved->origin->key == SETTING_ADD_DIR;
+        if (added && resolved->outcome == OUTCOME_DEFERRED)
+            return refuse(resolver, resolved->origin, resolved->remark,
                           "its .git cannot be protected in a portable blob; give a plain path");
         if (added)
-            protect_repository(resolver, finding->place);
+            protect_repository(resolver, resolved->place);
         writes_workspace |=
-            finding->flags & BLOB_WRITE &&
-            (finding->place.root == BLOB_ROOT_WORKSPACE
-                 ? !*finding->place.path || path_within(".git", finding->place.path)
-                 : finding->real && path_within(finding->real, resolver->result->workspace));
+            resolved->flags & BLOB_WRITE &&
+            (resolved->place.root == BLOB_ROOT_WORKSPACE
+                 ? !*resolved->place.path || path_within(".git", resolved->place.path)
+                 : resolved->real && path_within(resolved->real, resolver->result->workspace));
     }
     if (writes_workspace)
         protect_repository(resolver, (struct place){BLOB_ROOT_WORKSPACE, ""});
@@ -136,6 +155,12 @@ bool holes_find(struct resolver *resolver)
         LIST_EACH (text, &texts)
             valid &= find_hole(resolver, *setting, *text);
     }
+    if (policy->stored) {
+        LIST_EACH (hole, &policy->stored->holes)
+            valid &= find_stored(resolver, hole, false);
+        LIST_EACH (socket, &policy->stored->sockets)
+            valid &= find_stored(resolver, socket, true);
+    }
     hide_origin(resolver);
     return valid;
 }
@@ -154,9 +179,9 @@ bool resolution_protects(struct host *host, const struct resolution *resolution,
 
 bool resolution_reaches(const struct resolution *resolution, const char *real, unsigned right)
 {
-    LIST_EACH (finding, &resolution->findings)
-        if (finding_is_stored(finding) && finding->real && finding->flags & right &&
-            path_overlap(finding->real, real))
+    LIST_EACH (resolved, &resolution->paths)
+        if (resolved_path_is_stored(resolved) && resolved->real && resolved->flags & right &&
+            path_overlap(resolved->real, real))
             return true;
     return false;
 }

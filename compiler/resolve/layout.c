@@ -1,12 +1,12 @@
 /* Lays out a private view: each step gets its path, and each bind the grant that it shows. */
 #include "compiler/resolve/resolver.h"
 
-static const struct finding *finding_of(const struct resolver *resolver,
-                                        const struct setting *setting)
+static const struct resolved_path *grant_of(const struct resolver *resolver,
+                                            const struct setting *setting)
 {
-    LIST_EACH (finding, &resolver->result->findings)
-        if (finding->origin == setting && finding_is_stored(finding))
-            return finding;
+    LIST_EACH (resolved, &resolver->result->paths)
+        if (resolved->origin == setting && resolved_path_is_stored(resolved))
+            return resolved;
     return NULL;
 }
 
@@ -20,7 +20,7 @@ static bool add_step(struct resolver *resolver, const struct view_step *step)
         return false;
     struct mount mount = {step->kind, entry.place, entry.optional ? BLOB_SKIP_MISSING : 0, NULL};
     if (step->kind == BLOB_VIEW_BIND &&
-        !(mount.source = finding_of(resolver, &step->layer->settings.items[step->setting])))
+        !(mount.source = grant_of(resolver, &step->layer->settings.items[step->setting])))
         return true;
     if (!entry.place.path ||
         (step->kind != BLOB_VIEW_START && !entry.place.root && !*entry.place.path))
@@ -30,16 +30,16 @@ static bool add_step(struct resolver *resolver, const struct view_step *step)
     return true;
 }
 
-static bool is_placed(const struct resolver *resolver, const struct finding *finding)
+static bool is_placed(const struct resolver *resolver, const struct resolved_path *resolved)
 {
     LIST_EACH (mount, &resolver->result->mounts)
-        if (mount->source == finding)
+        if (mount->source == resolved)
             return true;
     return false;
 }
 
 /* It goes after whatever would cover it, and before the rest, which may be cut into it. */
-static void show_in_place(struct resolver *resolver, const struct finding *finding)
+static void show_in_place(struct resolver *resolver, const struct resolved_path *resolved)
 {
     struct resolution *result = resolver->result;
     size_t at = 0;
@@ -48,14 +48,14 @@ static void show_in_place(struct resolver *resolver, const struct finding *findi
         const char *root = resolver->roots->real[mount->place.root];
         bool covers =
             mount->kind == BLOB_VIEW_BIND && root &&
-            (!finding->real ||
-             path_within(path_join(resolver->arena, root, mount->place.path), finding->real));
+            (!resolved->real ||
+             path_within(path_join(resolver->arena, root, mount->place.path), resolved->real));
         at = covers || mount->kind == BLOB_VIEW_MEMORY ? i + 1 : at;
     }
     LIST_PUSH(resolver->arena, &result->mounts, (struct mount){0});
     memmove(result->mounts.items + at + 1, result->mounts.items + at,
             (result->mounts.count - at - 1) * sizeof(struct mount));
-    result->mounts.items[at] = (struct mount){BLOB_VIEW_BIND, finding->place, 0, finding};
+    result->mounts.items[at] = (struct mount){BLOB_VIEW_BIND, resolved->place, 0, resolved};
 }
 
 static const char *location_of(const struct resolver *resolver, const struct mount *mount)
@@ -108,12 +108,12 @@ bool layout_view(struct resolver *resolver)
         if (!add_step(resolver, step))
             return false;
     /* The workspace, and any grant from a flag, appear where they are on the host. */
-    LIST_EACH (finding, &resolver->result->findings)
-        if (finding_is_stored(finding) && finding->cause != CAUSE_DEVICE &&
-            !is_placed(resolver, finding) &&
-            !(finding->origin && finding->origin->layer->kind == LAYER_BUILT_IN) &&
-            (finding->cause != CAUSE_WORKSPACE || !finding->origin))
-            show_in_place(resolver, finding);
+    LIST_EACH (resolved, &resolver->result->paths)
+        if (resolved_path_is_stored(resolved) && resolved->cause != CAUSE_DEVICE &&
+            !is_placed(resolver, resolved) &&
+            !(resolved->origin && resolved->origin->layer->kind == LAYER_BUILT_IN) &&
+            (resolved->cause != CAUSE_WORKSPACE || !resolved->origin))
+            show_in_place(resolver, resolved);
     LIST_EACH (mount, &resolver->result->mounts)
         warn_if_covered(resolver, mount);
     return add_search_directories(resolver, policy->view.items->layer);

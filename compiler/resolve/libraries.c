@@ -15,7 +15,7 @@
 enum { MOST_OBJECTS = 4096 };
 
 struct loaded {
-    struct finding file;
+    struct resolved_path file;
     struct object object;
     const char *origin; /* what $ORIGIN means for it */
     const struct loaded *loader;
@@ -79,10 +79,11 @@ static bool try_file(struct closure *closure, const struct loaded *needer, const
                      bool by_system)
 {
     struct resolver *resolver = closure->resolver;
-    struct finding wanted = programs_need(resolver, &needer->file, path, CAUSE_LIBRARY, BLOB_READ);
+    struct resolved_path wanted =
+        programs_need(resolver, &needer->file, path, CAUSE_LIBRARY, BLOB_READ);
     if (by_system)
         wanted.witnesses = (text_list){0};
-    struct finding seen = findings_look(resolver, wanted);
+    struct resolved_path seen = resolver_look_up(resolver, wanted);
     if (seen.kind != HOST_FILE)
         return false;
     if (needs_no_look(closure, seen.real, by_system))
@@ -92,7 +93,7 @@ static bool try_file(struct closure *closure, const struct loaded *needer, const
         library->object.machine != needer->object.machine ||
         library->object.wide != needer->object.wide)
         return false;
-    library->file = findings_grant(resolver, wanted);
+    library->file = resolver_grant_file(resolver, wanted);
     library->origin =
         path_parent(resolver->arena, roots_locate(resolver->arena, resolver->roots, wanted.place));
     library->loader = needer;
@@ -133,9 +134,9 @@ static bool try_cache(struct closure *closure, const struct loaded *needer, cons
     struct resolver *resolver = closure->resolver;
     if (!resolver->loader_cache.text) {
         resolver->loader_cache = host_map(resolver->host, LOADER_CACHE);
-        findings_grant(resolver, (struct finding){{BLOB_ROOT_SYSTEM, &LOADER_CACHE[1]},
-                                                  .flags = BLOB_READ | BLOB_SKIP_MISSING,
-                                                  .cause = CAUSE_LIBRARY});
+        resolver_grant_file(resolver, (struct resolved_path){{BLOB_ROOT_SYSTEM, &LOADER_CACHE[1]},
+                                                             .flags = BLOB_READ | BLOB_SKIP_MISSING,
+                                                             .cause = CAUSE_LIBRARY});
     }
     text_list paths = loader_cache_find(resolver->arena, resolver->loader_cache.text,
                                         resolver->loader_cache.size, name);
@@ -164,15 +165,15 @@ static bool find_library(struct closure *closure, const struct loaded *needer, c
                     name);
 }
 
-void libraries_grant(struct resolver *resolver, const struct finding *file)
+void libraries_grant(struct resolver *resolver, const struct resolved_path *file)
 {
     struct loaded *program = ARENA_NEW(resolver->arena, struct loaded);
     *program = (struct loaded){*file, .origin = path_parent(resolver->arena, file->real)};
     if (!object_read(resolver->host, file->real, &program->object) || !program->object.interpreter)
         return;
-    struct finding interpreter =
-        findings_grant(resolver, programs_need(resolver, file, program->object.interpreter,
-                                               CAUSE_LIBRARY, BLOB_READ | BLOB_EXECUTE));
+    struct resolved_path interpreter =
+        resolver_grant_file(resolver, programs_need(resolver, file, program->object.interpreter,
+                                                    CAUSE_LIBRARY, BLOB_READ | BLOB_EXECUTE));
     if (interpreter.kind != HOST_FILE)
         return;
     struct closure closure = {resolver, .interpreter_directory =

@@ -1,7 +1,7 @@
 /* Finds the command, and follows its chain of interpreters as the kernel and env(1) will. */
 #include "compiler/resolve/resolver.h"
-#include "stub/names.h"
-#include "stub/status.h"
+#include "stub/blob/names.h"
+#include "stub/system/status.h"
 
 enum { SHEBANG_SIZE = 256, RUNNABLE = BLOB_READ | BLOB_EXECUTE };
 
@@ -70,23 +70,24 @@ void programs_make_findable(struct resolver *resolver, struct place program)
         LIST_PUSH(resolver->arena, &resolver->result->search_directories, program);
 }
 
-struct finding programs_need(struct resolver *resolver, const struct finding *parent,
-                             const char *path, enum cause cause, unsigned rights)
+struct resolved_path programs_need(struct resolver *resolver, const struct resolved_path *parent,
+                                   const char *path, enum cause cause, unsigned rights)
 {
-    struct finding need = {
+    struct resolved_path need = {
         place_from(resolver, path, parent->place.root), .origin = parent->origin,
         .witnesses = parent->witnesses,
         .flags = rights | (parent->flags & BLOB_SKIP_LINK ? BLOB_SKIP_MISSING | BLOB_SKIP_LINK : 0),
         .cause = cause};
-    findings_add_witness(resolver, &need, parent->real);
+    trust_add_witness(resolver, &need, parent->real);
     return need;
 }
 
-static bool grant_interpreter(struct resolver *resolver, struct finding wanted, bool libraries)
+static bool grant_interpreter(struct resolver *resolver, struct resolved_path wanted,
+                              bool libraries)
 {
     if (!is_executable(resolver, wanted.place))
         return false;
-    struct finding interpreter = findings_grant(resolver, wanted);
+    struct resolved_path interpreter = resolver_grant_file(resolver, wanted);
     if (interpreter.outcome == OUTCOME_UNTRUSTED)
         return false;
     programs_grant_needs(resolver, &interpreter, libraries);
@@ -114,14 +115,14 @@ static const char *program_after_env(struct arena *arena, const char *argument)
 }
 
 /* execvp passes over a program that it may not run, so the first that can be trusted will do. */
-static bool grant_from_path(struct resolver *resolver, struct finding wanted,
+static bool grant_from_path(struct resolver *resolver, struct resolved_path wanted,
                             const char *search_path, const char *name, bool libraries)
 {
     const char *inherited = host_variable(resolver->host, "PATH");
     bool outside = search_path == inherited && search_path != programs_variable(resolver, "PATH");
-    size_t before = resolver->result->findings.count;
+    size_t before = resolver->result->paths.count;
     while ((wanted.place = next_on_path(resolver, &search_path, name)).path) {
-        resolver->result->findings.count = before;
+        resolver->result->paths.count = before;
         if (!grant_interpreter(resolver, wanted, libraries))
             continue;
         if (outside)
@@ -131,7 +132,7 @@ static bool grant_from_path(struct resolver *resolver, struct finding wanted,
     return false;
 }
 
-static void grant_through_env(struct resolver *resolver, const struct finding *script,
+static void grant_through_env(struct resolver *resolver, const struct resolved_path *script,
                               const char *argument, bool libraries)
 {
     const char *name = program_after_env(resolver->arena, argument),
@@ -139,7 +140,8 @@ static void grant_through_env(struct resolver *resolver, const struct finding *s
     const char *inherited = host_variable(resolver->host, "PATH");
     if (!name)
         return;
-    struct finding wanted = programs_need(resolver, script, name, CAUSE_INTERPRETER, RUNNABLE);
+    struct resolved_path wanted =
+        programs_need(resolver, script, name, CAUSE_INTERPRETER, RUNNABLE);
     if (strchr(name, '/'))
         grant_interpreter(resolver, wanted, libraries);
     else if (!grant_from_path(resolver, wanted, own ? own : usual_path, name, libraries) &&
@@ -147,8 +149,8 @@ static void grant_through_env(struct resolver *resolver, const struct finding *s
         grant_from_path(resolver, wanted, inherited, name, libraries);
 }
 
-static void grant_shebang(struct resolver *resolver, const struct finding *script, const char *line,
-                          bool libraries)
+static void grant_shebang(struct resolver *resolver, const struct resolved_path *script,
+                          const char *line, bool libraries)
 {
     line = text_until(resolver->arena, line, "\n");
     line += strspn(line, " \t");
@@ -161,7 +163,8 @@ static void grant_shebang(struct resolver *resolver, const struct finding *scrip
         grant_through_env(resolver, script, line + strlen(path), libraries);
 }
 
-void programs_grant_needs(struct resolver *resolver, const struct finding *program, bool libraries)
+void programs_grant_needs(struct resolver *resolver, const struct resolved_path *program,
+                          bool libraries)
 {
     if (program->kind != HOST_FILE ||
         !table_add(resolver->arena, &resolver->programs, program->real))
@@ -177,12 +180,12 @@ void programs_grant_needs(struct resolver *resolver, const struct finding *progr
 
 static struct place find_in_grants(struct resolver *resolver, const char *name)
 {
-    LIST_EACH (finding, &resolver->result->findings) {
-        if (!finding_is_stored(finding) || finding->kind != HOST_DIRECTORY ||
-            (finding->flags & BLOB_RIGHTS) != RUNNABLE || finding->cause != CAUSE_ENTRY)
+    LIST_EACH (resolved, &resolver->result->paths) {
+        if (!resolved_path_is_stored(resolved) || resolved->kind != HOST_DIRECTORY ||
+            (resolved->flags & BLOB_RIGHTS) != RUNNABLE || resolved->cause != CAUSE_ENTRY)
             continue;
-        struct place place = {finding->place.root,
-                              path_join(resolver->arena, finding->place.path, name)};
+        struct place place = {resolved->place.root,
+                              path_join(resolver->arena, resolved->place.path, name)};
         if (is_executable(resolver, place))
             return place;
     }
@@ -190,26 +193,26 @@ static struct place find_in_grants(struct resolver *resolver, const char *name)
 }
 
 /* bulle cannot run without the programs beside it, so inside a sandbox it needs those too. */
-static void grant_own_siblings(struct resolver *resolver, const struct finding *command)
+static void grant_own_siblings(struct resolver *resolver, const struct resolved_path *command)
 {
-    static const char *const siblings[] = {"bulle-exec", "bulle-supervisor"};
+    static const char *const siblings[] = {"bulle-exec", "bulle-supervisor", "bulle-proxy"};
     if (!text_equal(path_name(command->real), "bulle") &&
         !text_equal(path_name(command->real), siblings[0]))
         return;
     for (size_t i = 0; i < COUNT_OF(siblings); i++) {
-        struct finding sibling = *command;
+        struct resolved_path sibling = *command;
         sibling.place.path = path_join(
             resolver->arena, path_parent(resolver->arena, command->place.path), siblings[i]);
-        findings_grant(resolver, sibling);
+        resolver_grant_file(resolver, sibling);
     }
 }
 
 static bool refuse_missing(struct resolver *resolver, const char *name)
 {
-    if (resolver->purpose == PURPOSE_GATE)
+    if (resolver->use->command_is_optional)
         return true;
-    if (resolver->purpose == PURPOSE_SHOW ||
-        (resolver->purpose == PURPOSE_FILE && !resolver->policy->explicit_command)) {
+    if (resolver->use->is_only_examined ||
+        (resolver->use->is_stored && !resolver->policy->explicit_command)) {
         report_note(resolver->report, "\"%s\" is not installed here, so nothing is granted for it",
                     name);
         return true;
@@ -228,7 +231,7 @@ bool programs_grant_command(struct resolver *resolver)
     if (!policy->command.count)
         return true;
     const char *name = policy->command.items[0];
-    struct finding wanted = {.flags = RUNNABLE, .cause = CAUSE_COMMAND};
+    struct resolved_path wanted = {.flags = RUNNABLE, .cause = CAUSE_COMMAND};
     if (strchr(name, '/')) {
         wanted.place = place_from(resolver, name, BLOB_ROOT_SYSTEM);
     } else if (*name) {
@@ -238,13 +241,13 @@ bool programs_grant_command(struct resolver *resolver)
     }
     if (!wanted.place.path)
         return refuse_missing(resolver, name);
-    struct finding command = findings_look(resolver, wanted);
+    struct resolved_path command = resolver_look_up(resolver, wanted);
     if (command.kind == HOST_MISSING)
         return refuse_missing(resolver, name);
     bool libraries = policy->explicit_command || policy_is_on(policy, SETTING_ADD_LIBS);
     bool executable = policy->explicit_command || policy_is_on(policy, SETTING_ADD_EXEC);
     if (executable)
-        command = findings_grant(resolver, wanted);
+        command = resolver_grant_file(resolver, wanted);
     if ((executable || libraries) && command.outcome != OUTCOME_UNTRUSTED &&
         command.kind == HOST_FILE) {
         programs_grant_needs(resolver, &command, libraries);

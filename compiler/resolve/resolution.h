@@ -1,9 +1,9 @@
 /* A policy resolved against this machine: real paths, the command, and what the command needs. */
 #pragma once
 
+#include "compiler/host/roots.h"
 #include "compiler/merge/policy.h"
 #include "compiler/resolve/coverage.h"
-#include "compiler/resolve/roots.h"
 
 enum { RESOLUTION_MOST_GRANTS = 500000 };
 
@@ -28,7 +28,8 @@ enum outcome {
     OUTCOME_UNTRUSTED, /* something that the policy can write chose it */
 };
 
-struct finding {
+/* One path that an entry, the command or a library led to. */
+struct resolved_path {
     struct place place; /* what the blob stores */
     const char *named;  /* the absolute path before links were followed, or NULL */
     const char *real;   /* or NULL */
@@ -48,9 +49,6 @@ struct value {
     bool rooted;
 };
 
-/* What the result is for. Only a run needs its command to be installed. */
-enum purpose { PURPOSE_RUN, PURPOSE_SHOW, PURPOSE_GATE, PURPOSE_FILE };
-
 /* A protected or hidden path, or a Unix socket. */
 struct hole {
     struct place place;
@@ -65,14 +63,14 @@ struct mount {
     enum blob_view kind;
     struct place place;
     unsigned flags;
-    const struct finding *source; /* of a bind */
+    const struct resolved_path *source; /* of a bind */
 };
 
 struct resolution {
     struct roots roots;
     const char *workspace;         /* its real path */
     struct place stored_workspace; /* DIR; no path if none was given */
-    LIST(struct finding) findings;
+    LIST(struct resolved_path) paths;
     struct coverage granted; /* by real path */
     bool needs_link;
     struct value *values; /* one for each of the policy's variable rules */
@@ -82,8 +80,7 @@ struct resolution {
     LIST(struct mount) mounts;
 };
 
-bool resolve(struct host *host, const struct policy *policy, enum purpose purpose,
-             struct resolution *resolution);
+bool resolve(struct host *host, const struct policy *policy, struct resolution *resolution);
 
 /* Expands one entry's variables, and looks no further. A wildcard comes back as a newline. There is
  * no path for a resolver, or for a variable that is not set. */
@@ -96,6 +93,6 @@ bool resolution_protects(struct host *host, const struct resolution *resolution,
 /* Whether a grant of `right` lies at, above or below this real path. */
 bool resolution_reaches(const struct resolution *resolution, const char *real, unsigned right);
 
-/* Whether the finding becomes a rule. */
-bool finding_is_stored(const struct finding *finding);
+/* Whether it becomes a rule. */
+bool resolved_path_is_stored(const struct resolved_path *resolved);
 const char *cause_name(enum cause cause);

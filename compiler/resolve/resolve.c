@@ -1,22 +1,40 @@
 /* The order matters. Every entry is looked at first, which gives the set of writable places. Only
  * then is anything trusted, and only then are programs opened to see what they need. */
 #include "compiler/resolve/resolver.h"
-#include "stub/status.h"
+#include "stub/system/status.h"
 
-static struct host_walk walk_workspace(struct resolver *resolver, const char *name, bool *from_home)
+/* The directory that the policy names, or NULL. One below home is stored as such. */
+static const char *named_workspace(struct resolver *resolver, bool *from_home)
 {
-    const char *path = host_expand_home(resolver->host, name);
-    *from_home = path != name;
-    return host_walk(resolver->host, "/", host_absolute(resolver->host, path));
+    const struct policy *policy = resolver->policy;
+    const struct place *stored = policy->stored ? &policy->stored->workspace : NULL;
+    if (stored && stored->path) {
+        *from_home = stored->root == BLOB_ROOT_HOME;
+        return path_join(resolver->arena, *from_home ? host_expand_home(resolver->host, "~") : "/",
+                         stored->path);
+    }
+    const char *path =
+        policy->workspace ? host_expand_home(resolver->host, policy->workspace) : NULL;
+    *from_home = path != policy->workspace;
+    return path;
+}
+
+static bool refuse_wide_workspace(struct resolver *resolver)
+{
+    report_failure(resolver->report, STATUS_POLICY, NOWHERE,
+                   "refusing %s as the workspace: it is /, your home directory or above it",
+                   resolver->result->workspace);
+    return report_hint(resolver->report,
+                       "work in a project directory, name one, or add --no-workspace");
 }
 
 static bool leave_workspace_unbound(struct resolver *resolver, const char *given)
 {
     struct resolution *result = resolver->result;
     roots_leave_unbound(resolver->roots);
-    if (given && text_starts_with(given, "~/"))
-        result->stored_workspace =
-            (struct place){BLOB_ROOT_HOME, path_tidy(resolver->arena, given + 2)};
+    if (given && path_within("~", given))
+        result->stored_workspace = (struct place){
+            BLOB_ROOT_HOME, path_tidy(resolver->arena, given + 1 + strspn(given + 1, "/"))};
     else if (given)
         result->stored_workspace = (struct place){
             BLOB_ROOT_SYSTEM, path_tidy(resolver->arena, host_absolute(resolver->host, given)) + 1};
@@ -27,11 +45,11 @@ static bool leave_workspace_unbound(struct resolver *resolver, const char *given
 
 static bool bind_workspace(struct resolver *resolver)
 {
-    const char *given = resolver->policy->workspace;
     if (resolver->policy->portable)
-        return leave_workspace_unbound(resolver, given);
+        return leave_workspace_unbound(resolver, resolver->policy->workspace);
     bool from_home;
-    struct host_walk walk = walk_workspace(resolver, given ? given : ".", &from_home);
+    const char *given = named_workspace(resolver, &from_home);
+    struct host_walk walk = host_follow(resolver->host, given ? given : ".");
     if (walk.kind != HOST_DIRECTORY || (given && !*given)) {
         report_failure(resolver->report, STATUS_POLICY, NOWHERE,
                        "the workspace \"%s\" is not a directory", given ? given : ".");
@@ -48,29 +66,25 @@ static bool bind_workspace(struct resolver *resolver)
         !policy_grants_workspace(resolver->policy))
         return true;
     /* A blob gets its workspace at launch, so where it is compiled does not matter. */
-    if (resolver->purpose == PURPOSE_FILE && !given) {
+    if (resolver->use->is_stored && !given) {
         roots_bind(resolver->host, NULL, resolver->roots);
         return true;
     }
-    report_failure(resolver->report, STATUS_POLICY, NOWHERE,
-                   "refusing %s as the workspace: it is /, your home directory or above it",
-                   walk.real);
-    return report_hint(resolver->report,
-                       "work in a project directory, name one, or add --no-workspace");
+    return refuse_wide_workspace(resolver);
 }
 
 static void find_workspace(struct resolver *resolver)
 {
     const struct policy *policy = resolver->policy;
-    struct finding wanted = {
+    struct resolved_path wanted = {
         {BLOB_ROOT_WORKSPACE, ""}, .flags = BLOB_READ | BLOB_WRITE, .cause = CAUSE_WORKSPACE};
     if (!policy_grants_workspace(policy))
         return;
-    findings_add(resolver, findings_look(resolver, wanted));
+    resolver_add(resolver, resolver_look_up(resolver, wanted));
     wanted.flags = BLOB_READ | BLOB_EXECUTE;
     wanted.origin = policy->last[SETTING_WORKSPACE_EXEC];
     if (setting_is_on(wanted.origin))
-        findings_add(resolver, findings_look(resolver, wanted));
+        resolver_add(resolver, resolver_look_up(resolver, wanted));
 }
 
 static void find_devices(struct resolver *resolver)
@@ -84,11 +98,11 @@ static void find_devices(struct resolver *resolver)
                    {"dev/random", 0},
                    {"dev/urandom", 0}};
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
-        struct finding wanted = {{BLOB_ROOT_SYSTEM, devices[i].path},
-                                 .cause = CAUSE_DEVICE,
-                                 .flags = BLOB_READ | devices[i].rights | BLOB_SKIP_MISSING |
-                                          BLOB_SKIP_LINK};
-        findings_add(resolver, findings_look(resolver, wanted));
+        struct resolved_path wanted = {{BLOB_ROOT_SYSTEM, devices[i].path},
+                                       .cause = CAUSE_DEVICE,
+                                       .flags = BLOB_READ | devices[i].rights | BLOB_SKIP_MISSING |
+                                                BLOB_SKIP_LINK};
+        resolver_add(resolver, resolver_look_up(resolver, wanted));
     }
 }
 
@@ -106,9 +120,12 @@ static bool expand_values(struct resolver *resolver)
 static bool find_entries(struct resolver *resolver)
 {
     bool valid = true;
+    if (resolver->policy->stored)
+        LIST_EACH (grant, &resolver->policy->stored->grants)
+            valid &= entries_find_stored(resolver, grant);
     LIST_EACH (entry, &resolver->policy->entries) {
         valid &= entries_find(resolver, *entry);
-        if (resolver->result->findings.count > RESOLUTION_MOST_GRANTS)
+        if (resolver->result->paths.count > RESOLUTION_MOST_GRANTS)
             return report_failure(resolver->report, STATUS_POLICY, (*entry)->where,
                                   "more than %d grants; grant their directories instead",
                                   RESOLUTION_MOST_GRANTS);
@@ -119,10 +136,10 @@ static bool find_entries(struct resolver *resolver)
 static void grant_program_needs(struct resolver *resolver)
 {
     /* By index and by copy, because the list grows. */
-    for (size_t i = 0, count = resolver->result->findings.count; i < count; i++) {
-        struct finding finding = resolver->result->findings.items[i];
-        if (finding.is_program && finding.outcome != OUTCOME_UNTRUSTED)
-            programs_grant_needs(resolver, &finding, true);
+    for (size_t i = 0, count = resolver->result->paths.count; i < count; i++) {
+        struct resolved_path resolved = resolver->result->paths.items[i];
+        if (resolved.is_program && resolved.outcome != OUTCOME_UNTRUSTED)
+            programs_grant_needs(resolver, &resolved, true);
     }
 }
 
@@ -132,39 +149,57 @@ static void settle_unlinked(struct resolver *resolver)
 {
     const struct policy *policy = resolver->policy;
     struct resolution *result = resolver->result;
-    result->needs_link = policy->wants_link;
-    LIST_EACH (finding, &result->findings)
-        result->needs_link |= finding->outcome == OUTCOME_DEFERRED;
+    result->needs_link = policy->request->portable;
+    LIST_EACH (resolved, &result->paths)
+        result->needs_link |= resolved->outcome == OUTCOME_DEFERRED;
     if (result->needs_link)
         return;
-    LIST_EACH (finding, &result->findings) {
-        finding->flags |= finding->flags & (BLOB_WRITE | BLOB_CREATE) ? 0 : BLOB_SKIP_MISSING;
-        finding->flags |=
-            finding->flags & BLOB_SKIP_LINK && !finding->place.root ? BLOB_SKIP_QUIETLY : 0;
+    LIST_EACH (resolved, &result->paths) {
+        resolved->flags |= resolved->flags & (BLOB_WRITE | BLOB_CREATE) ? 0 : BLOB_SKIP_MISSING;
+        resolved->flags |=
+            resolved->flags & BLOB_SKIP_LINK && !resolved->place.root ? BLOB_SKIP_QUIETLY : 0;
     }
     const char *name = policy->explicit_command ? policy->command.items[0] : "";
-    struct finding command = {
+    struct resolved_path command = {
         {*name == '/' ? BLOB_ROOT_SYSTEM : BLOB_ROOT_WORKSPACE, name + strspn(name, "/")},
         .cause = CAUSE_COMMAND,
         .flags = BLOB_READ | BLOB_EXECUTE | BLOB_SKIP_MISSING | BLOB_SKIP_LINK | BLOB_SKIP_QUIETLY};
     if (strchr(name, '/') && !strstr(name, ".."))
-        findings_add(resolver, findings_look(resolver, command));
-    if (*name && resolver->purpose == PURPOSE_FILE)
+        resolver_add(resolver, resolver_look_up(resolver, command));
+    if (*name && resolver->use->is_stored)
         report_note(resolver->report,
                     "what \"%s\" needs cannot be looked up from here; grant it with a profile such "
                     "as tool, or use --portable and bullec link",
                     name);
 }
 
-bool resolve(struct host *host, const struct policy *policy, enum purpose purpose,
-             struct resolution *resolution)
+/* An entry can grant the workspace too, and no launch in the stored one would accept that. */
+static bool check_stored_workspace(struct resolver *resolver)
+{
+    const struct resolution *result = resolver->result;
+    if (!result->stored_workspace.path || resolver->use->is_only_examined ||
+        !roots_is_too_wide(resolver->roots, result->workspace))
+        return true;
+    LIST_EACH (resolved, &result->paths)
+        if (resolved_path_is_stored(resolved) && resolved->place.root == BLOB_ROOT_WORKSPACE &&
+            !*resolved->place.path)
+            return refuse_wide_workspace(resolver);
+    return true;
+}
+
+bool resolve(struct host *host, const struct policy *policy, struct resolution *resolution)
 {
     *resolution = (struct resolution){0};
-    struct resolver resolver = {
-        host, host->arena, host->report, policy, purpose, resolution, .roots = &resolution->roots};
+    struct resolver resolver = {host,
+                                host->arena,
+                                host->report,
+                                policy,
+                                &policy->request->use,
+                                resolution,
+                                .roots = &resolution->roots};
     if (!bind_workspace(&resolver) || !variables_define(&resolver) || !expand_values(&resolver))
         return false;
-    if (!policy->linking) {
+    if (!policy->stored) {
         find_workspace(&resolver);
         find_devices(&resolver);
     }
@@ -174,11 +209,11 @@ bool resolve(struct host *host, const struct policy *policy, enum purpose purpos
         settle_unlinked(&resolver);
         return holes_find(&resolver);
     }
-    findings_judge_all(&resolver);
+    trust_decide_all(&resolver);
     grant_program_needs(&resolver);
     /* In a view the command is whatever is found there, and brings no grants of its own. */
     if (!(policy->view.count ? layout_view(&resolver) : programs_grant_command(&resolver)) ||
-        !holes_find(&resolver) || !tampering_check(&resolver))
+        !holes_find(&resolver) || !tampering_check(&resolver) || !check_stored_workspace(&resolver))
         return false;
     advice_give(&resolver);
     return true;

@@ -9,16 +9,17 @@ struct resolver {
     struct arena *arena;
     struct report *report;
     const struct policy *policy;
-    enum purpose purpose;
+    const struct blob_use *use;
     struct resolution *result;
     struct roots *roots;
     struct table variables;   /* the user's, as places */
     struct coverage writable; /* by real path; errs on the wide side */
+    text_list write_grants;   /* the same paths */
     struct table programs;    /* real paths whose needs have been granted */
     struct source loader_cache;
     trusted_link_list links; /* beside the policy's */
     /* flags.c: a path with this many names that a command could have made counts as missing. */
-    size_t doubt_from;
+    size_t planted_name_limit;
 };
 
 /* variables.c */
@@ -48,6 +49,7 @@ struct place flags_directory(struct resolver *resolver);
 
 /* entries.c */
 bool entries_find(struct resolver *resolver, const struct setting *setting);
+bool entries_find_stored(struct resolver *resolver, const struct stored_path *grant);
 /* In a scratch, a path in the origin means the clone's copy of it. */
 struct place entries_redirect(const struct resolver *resolver, const struct setting *setting,
                               struct place place);
@@ -68,22 +70,26 @@ bool holes_find(struct resolver *resolver);
 /* layout.c */
 bool layout_view(struct resolver *resolver);
 
-/* glob.c: adds a finding, made from `wanted`, for each match. */
-void glob_find(struct resolver *resolver, struct finding wanted, const char *pattern, size_t size);
+/* glob.c: adds a path, made from `wanted`, for each match. */
+void glob_find(struct resolver *resolver, struct resolved_path wanted, const char *pattern,
+               size_t size);
 
-/* findings.c */
+/* trust.c */
+
+void trust_note_writable(struct resolver *resolver, const char *real);
+bool trust_link_may_be_planted(const struct resolver *resolver, const char *link);
 
 /* Follows the links in `wanted.place`, and fills in what is there. */
-struct finding findings_look(struct resolver *resolver, struct finding wanted);
-void findings_add(struct resolver *resolver, struct finding finding);
-/* Decides on all the findings so far. From then on the writable set is known. */
-void findings_judge_all(struct resolver *resolver);
-/* Looks, decides and adds. Returns the finding. */
-struct finding findings_grant(struct resolver *resolver, struct finding wanted);
+struct resolved_path resolver_look_up(struct resolver *resolver, struct resolved_path wanted);
+void resolver_add(struct resolver *resolver, struct resolved_path resolved);
+/* Decides on all the paths so far. From then on the writable set is known. */
+void trust_decide_all(struct resolver *resolver);
+/* Looks a file up, decides whether to trust it, and adds it. */
+struct resolved_path resolver_grant_file(struct resolver *resolver, struct resolved_path wanted);
 /* The first of its witnesses that the policy can write, or NULL. */
-const char *findings_writable_witness(const struct resolver *resolver,
-                                      const struct finding *finding);
-void findings_add_witness(struct resolver *resolver, struct finding *finding, const char *path);
+const char *trust_writable_witness(const struct resolver *resolver,
+                                   const struct resolved_path *resolved);
+void trust_add_witness(struct resolver *resolver, struct resolved_path *resolved, const char *path);
 
 /* programs.c */
 
@@ -93,14 +99,15 @@ const char *programs_variable(struct resolver *resolver, const char *name);
 struct place programs_find(struct resolver *resolver, const char *name);
 void programs_make_findable(struct resolver *resolver, struct place program);
 /* Grants what a program needs in order to start: its interpreters and libraries. */
-void programs_grant_needs(struct resolver *resolver, const struct finding *program, bool libraries);
+void programs_grant_needs(struct resolver *resolver, const struct resolved_path *program,
+                          bool libraries);
 bool programs_grant_command(struct resolver *resolver);
-/* A finding for something that `parent` names, and so trusted no more than it. */
-struct finding programs_need(struct resolver *resolver, const struct finding *parent,
-                             const char *path, enum cause cause, unsigned rights);
+/* A wanted path for something that `parent` names, and so trusted no more than it. */
+struct resolved_path programs_need(struct resolver *resolver, const struct resolved_path *parent,
+                                   const char *path, enum cause cause, unsigned rights);
 
 /* libraries.c */
-void libraries_grant(struct resolver *resolver, const struct finding *program);
+void libraries_grant(struct resolver *resolver, const struct resolved_path *program);
 
 /* tampering.c: refuses inputs that decide what is granted, if an earlier run could have set them.
  */

@@ -1,7 +1,7 @@
-/* One run must not widen the next. findings.c sees to that for each grant. What is checked here
+/* One run must not widen the next. trust.c sees to that for each grant. What is checked here
  * comes before the grants, and so cannot be dropped, only refused. */
 #include "compiler/resolve/resolver.h"
-#include "stub/status.h"
+#include "stub/system/status.h"
 
 /* No link on the way to a hole can be changed. */
 static bool is_pinned(struct resolver *resolver, const char *link)
@@ -19,8 +19,7 @@ static bool is_pinned(struct resolver *resolver, const char *link)
 static bool check_links(struct resolver *resolver, const trusted_link_list *links)
 {
     LIST_EACH (link, links)
-        if (coverage_at(&resolver->writable, path_parent(resolver->arena, link->path)) &&
-            !is_pinned(resolver, link->path))
+        if (trust_link_may_be_planted(resolver, link->path) && !is_pinned(resolver, link->path))
             return report_failure(resolver->report, STATUS_POLICY, NOWHERE,
                                   "%s is reached through %s, a symlink that the command can "
                                   "change; name its real path",
@@ -34,7 +33,7 @@ static bool check_search_paths(struct resolver *resolver)
     LIST_EACH (rule, &resolver->policy->environment) {
         if (rule->tier != TIER_FILE || !text_is_among(rule->name, TEXTS("PATH", "LD_LIBRARY_PATH")))
             continue;
-        const char *file = host_walk(host, "/", host_absolute(host, rule->origin->value)).real;
+        const char *file = host_follow(host, rule->origin->value).real;
         if (coverage_at(&resolver->writable, file) &&
             !resolution_protects(host, resolver->result, file))
             return report_failure(resolver->report, STATUS_POLICY, NOWHERE,

@@ -1,7 +1,7 @@
 /* Tool resolvers, such as `npm:cache`: where a toolchain keeps its files. */
 #pragma once
 
-#include "compiler/resolve/roots.h"
+#include "compiler/host/roots.h"
 
 enum tool_method { BY_SETTINGS, BY_GO_SETTINGS, BY_ASKING };
 

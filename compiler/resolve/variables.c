@@ -1,7 +1,7 @@
 /* The variables of path entries. The fixed ones are roots, and stay symbolic until launch. The
  * rest are read now, and their values are literal bytes. */
 #include "compiler/resolve/resolver.h"
-#include "stub/places.h"
+#include "stub/blob/places.h"
 
 static const char tool_variables[][20] = {
     "CARGO_HOME",       "RUSTUP_HOME",       "GOPATH",        "GOBIN",         "GOMODCACHE",
@@ -242,10 +242,29 @@ static void join_value(struct resolver *resolver, const struct pieces *pieces, s
     value->plain = pieces->unset || unset ? NULL : buffer_text(&plain);
 }
 
+/* NULL if it names a root that is not set. */
+static const char *fill_roots(struct resolver *resolver, const char *marked)
+{
+    struct buffer plain = {.arena = resolver->arena};
+    for (const char *at = marked; *at; at++) {
+        if (*at != BLOB_ROOT_MARK)
+            buffer_add_char(&plain, *at);
+        else if (resolver->roots->named[*++at - 'A'])
+            buffer_add_text(&plain, resolver->roots->named[*at - 'A']);
+        else
+            return NULL;
+    }
+    return buffer_text(&plain);
+}
+
 bool variables_expand_value(struct resolver *resolver, const struct variable_rule *rule,
                             struct value *value)
 {
     *value = (struct value){rule->value, rule->value, false};
+    if (rule->tier == TIER_STORED) {
+        value->plain = rule->has_root_marks ? fill_roots(resolver, rule->value) : rule->value;
+        return true;
+    }
     enum layer_kind kind = rule->origin->layer->kind;
     if (!rule->value || kind == LAYER_FLAGS || kind == LAYER_DEFAULTS)
         return true;

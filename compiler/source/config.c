@@ -1,8 +1,8 @@
 #include "compiler/source/config.h"
 
 #include "compiler/source/schema.h"
-#include "stub/places.h"
-#include "stub/status.h"
+#include "stub/blob/places.h"
+#include "stub/system/status.h"
 
 #include <errno.h>
 
@@ -101,7 +101,7 @@ void config_locate(struct host *host, const char *directory, struct config *conf
 bool config_load(struct host *host, const char *directory, struct config *config)
 {
     config_locate(host, directory, config);
-    if (directory && host_walk(host, "/", host_absolute(host, directory)).kind != HOST_DIRECTORY)
+    if (directory && host_follow(host, directory).kind != HOST_DIRECTORY)
         return report_error(
             host->report, NOWHERE,
             "--config %s: not a directory; name the one that holds config.toml and profiles/",

@@ -1,9 +1,9 @@
 #include "compiler/source/folders.h"
 
 #include "grammar/base/scanner.h"
-#include "stub/status.h"
+#include "stub/system/status.h"
 
-#include "compiler/cli/json.h"
+#include "compiler/host/json.h"
 
 static char *skip_string(char *at)
 {

@@ -132,8 +132,7 @@ static bool read_list(const struct reading *reading, const struct key *key,
                      : add(reading, key, item, TOML_STRING, "a string in quotes");
     }
     /* It reads as "nothing", but only an entry narrows the network. */
-    if (empty && (key->key == SETTING_ALLOW_HOST || key->key == SETTING_CONNECT_PORT ||
-                  key->key == SETTING_BIND_PORT || key->key == SETTING_UNIX))
+    if (empty && setting_has_trait(key->key, TRAIT_NARROWS_NETWORK))
         return report_error(reading->report, node->where,
                             "an empty \"%s\" would restrict nothing; remove it, or write "
                             "deny = [\"network\"]",

@@ -1,8 +1,8 @@
 /* The run's own cgroup. Only the command's tree is in it, so its limits do not count us. */
-#include "stub/beneath.h"
-#include "stub/kernel.h"
-#include "stub/places.h"
+#include "stub/blob/places.h"
 #include "stub/supervisor/supervisor.h"
+#include "stub/system/beneath.h"
+#include "stub/system/kernel.h"
 
 #include <errno.h>
 #include <string.h>
@@ -61,13 +61,13 @@ static bool set_limit(const struct cgroup *cgroup, const struct blob_record *lim
     const char *value = limit->kind == BLOB_CPU ? make_path("%s000 100000", decimal(limit->value))
                                                 : decimal(limit->value);
     if (faccessat(cgroup->directory, file, F_OK, 0) < 0)
-        machine_write(cgroup->parent, "cgroup.subtree_control", make_path("+%s", name));
-    if (!machine_write(cgroup->directory, file, value))
+        files_write(cgroup->parent, "cgroup.subtree_control", make_path("+%s", name));
+    if (!files_write(cgroup->directory, file, value))
         return false;
     /* Swap would be a way round the cap, and half a tree is of no use to anyone. */
     return limit->kind != BLOB_MEMORY ||
-           ((machine_write(cgroup->directory, "memory.swap.max", "0") || errno == ENOENT) &&
-            machine_write(cgroup->directory, "memory.oom.group", "1"));
+           ((files_write(cgroup->directory, "memory.swap.max", "0") || errno == ENOENT) &&
+            files_write(cgroup->directory, "memory.oom.group", "1"));
 }
 
 void cgroup_prepare(struct supervisor *supervisor)
@@ -113,15 +113,15 @@ pid_t cgroup_fork(const struct cgroup *cgroup)
     if (child >= 0 || errno != ENOSYS)
         return child;
     if ((child = fork()) == 0)
-        must(machine_write(cgroup->directory, "cgroup.procs", "0") ? 0 : -1, "enter the cgroup");
+        must(files_write(cgroup->directory, "cgroup.procs", "0") ? 0 : -1, "enter the cgroup");
     return child;
 }
 
 bool cgroup_ran_out_of_memory(const struct cgroup *cgroup)
 {
     char events[256];
-    const char *count = cgroup->directory >= 0 && machine_read(cgroup->directory, "memory.events",
-                                                               events, sizeof events)
+    const char *count = cgroup->directory >= 0 && files_read(cgroup->directory, "memory.events",
+                                                             events, sizeof events)
                             ? strstr(events, "oom_kill ")
                             : NULL;
     return count && count[strlen("oom_kill ")] != '0';

@@ -21,8 +21,8 @@ static void take_default_action(int number)
     sigprocmask(SIG_BLOCK, &one, NULL);
 }
 
-/* Later news comes with a SIGCONT, which cancels a stop that is pending but not one sent after it.
- * So the stop is made pending first, and only then is the link checked. */
+/* A later event comes with a SIGCONT, which cancels a stop that is pending but not one sent after
+ * it. So the stop is made pending first, and only then is the link checked. */
 static void stop_like(const struct supervisor *supervisor, int number)
 {
     number = number == SIGSTOP ? SIGTSTP : number;
@@ -71,7 +71,7 @@ static void reclaim_terminal(void)
 }
 
 static _Noreturn void finish(const struct supervisor *supervisor, pid_t keeper,
-                             const struct news *last)
+                             const struct command_event *last)
 {
     waitpid(keeper, NULL, 0);
     proxy_stop(&supervisor->proxy);
@@ -85,28 +85,29 @@ static _Noreturn void finish(const struct supervisor *supervisor, pid_t keeper,
 }
 
 /* Keeps in `stop` the stop that the command is in, with a serial of 0 for none. */
-static void follow_news(const struct supervisor *supervisor, pid_t keeper, struct news *stop)
+static void follow_events(const struct supervisor *supervisor, pid_t keeper,
+                          struct command_event *stop)
 {
-    struct news news;
+    struct command_event event;
     ssize_t size;
-    while ((size = recv(supervisor->link, &news, sizeof news, MSG_DONTWAIT)) == sizeof news) {
-        if (news.event == NEWS_ENDED)
-            finish(supervisor, keeper, &news);
-        *stop = news.event == NEWS_STOPPED ? news : (struct news){0};
+    while ((size = recv(supervisor->link, &event, sizeof event, MSG_DONTWAIT)) == sizeof event) {
+        if (event.kind == COMMAND_ENDED)
+            finish(supervisor, keeper, &event);
+        *stop = event.kind == COMMAND_STOPPED ? event : (struct command_event){0};
         if (stop->serial) {
-            /* The SIGCONT that ends this stop must be taken before any later news. */
-            stop_like(supervisor, WSTOPSIG(news.status));
+            /* The SIGCONT that ends this stop must be taken before any later event. */
+            stop_like(supervisor, WSTOPSIG(event.status));
             return;
         }
     }
-    /* A reset only says that the keeper left a signal unread. Its last news is still queued. */
+    /* A reset only says that the keeper left a signal unread. Its last event is still queued. */
     if (size < 0 && errno == ECONNRESET)
-        follow_news(supervisor, keeper, stop);
+        follow_events(supervisor, keeper, stop);
     else if (size >= 0 || errno != EAGAIN)
         finish(supervisor, keeper, NULL);
 }
 
-/* News raises SIGCONT, so that it wakes us even when we are stopped. */
+/* An event raises SIGCONT, so that it wakes us even when we are stopped. */
 static bool make_link(int ends[2])
 {
     return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0 &&
@@ -135,7 +136,7 @@ static pid_t start_keeper(struct supervisor *supervisor)
 }
 
 static void take_signal(const struct supervisor *supervisor, const siginfo_t *signal,
-                        struct news *stop)
+                        struct command_event *stop)
 {
     bool continued = signal->si_signo == SIGCONT;
     struct relay relay = {signal->si_signo, is_for_own_group(signal), continued ? stop->serial : 0};
@@ -143,7 +144,7 @@ static void take_signal(const struct supervisor *supervisor, const siginfo_t *si
         send(supervisor->link, &relay, sizeof relay, MSG_NOSIGNAL | MSG_DONTWAIT);
         stop->serial = continued ? 0 : stop->serial;
     } else if (relay.resumes && signal->si_code == POLL_IN) {
-        /* News can be read before its own SIGCONT is sent, which then must not end the stop. */
+        /* An event can be read before its own SIGCONT is sent, which then must not end the stop. */
         stop_like(supervisor, WSTOPSIG(stop->status));
     }
 }
@@ -155,7 +156,7 @@ void front_run(struct supervisor *supervisor)
     supervisor->lends_terminal = supervisor->pid_namespace && tcgetpgrp(STDERR_FILENO) == getpgrp();
     pid_t keeper = start_keeper(supervisor);
     launch_release_descriptors(&supervisor->launch);
-    for (struct news stop = {0};; follow_news(supervisor, keeper, &stop)) {
+    for (struct command_event stop = {0};; follow_events(supervisor, keeper, &stop)) {
         siginfo_t signal;
         if (sigwaitinfo(&all, &signal) > 0)
             take_signal(supervisor, &signal, &stop);

@@ -1,8 +1,8 @@
 #include "stub/supervisor/hints.h"
 
-#include "stub/kernel.h"
-#include "stub/runtime.h"
-#include "stub/supervisor/machine.h"
+#include "stub/exec/runtime.h"
+#include "stub/system/kernel.h"
+#include "stub/system/machine.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -112,7 +112,7 @@ int hints_open_log(unsigned abi)
 static bool is_traced(void)
 {
     char status[1024];
-    return machine_read(AT_FDCWD, "/proc/self/status", status, sizeof status) &&
+    return files_read(AT_FDCWD, "/proc/self/status", status, sizeof status) &&
            !strstr(status, "TracerPid:\t0\n");
 }
 

@@ -1,5 +1,6 @@
 /* The namespaces that a blob needs, and the order in which the command's process sets them up. */
-#include "stub/landlock.h"
+#include "stub/exec/landlock.h"
+#include "stub/supervisor/mount_plan.h"
 #include "stub/supervisor/mounts.h"
 #include "stub/supervisor/supervisor.h"
 
@@ -18,31 +19,37 @@ static void raise_loopback(void)
     close(handle);
 }
 
-static const char *feature_name(const struct blob *blob)
+static const char *feature_name(unsigned needs)
 {
-    return blob->counts[BLOB_VIEW] ? "a private view of the file system"
-           : blob->counts[BLOB_HOLES]
-               ? "protecting or hiding a path (--allow-git-writes lifts the protection of .git)"
-           : blob->counts[BLOB_HOSTS] ? "--allow-host"
-           : blob_first(blob, BLOB_NETWORK).kind == BLOB_NETWORK_PRIVATE
-               ? "a private loopback"
-               : "with no delegated cgroup and before Linux 6.12, --timeout";
+    static const struct {
+        enum blob_need need;
+        const char *name;
+    } features[] = {
+        {BLOB_NEEDS_PID_NAMESPACE, "a private view of the file system"},
+        {BLOB_NEEDS_MOUNT_NAMESPACE,
+         "protecting or hiding a path (--allow-git-writes lifts the protection of .git)"},
+        {BLOB_NEEDS_PROXY, "--allow-host"},
+        {BLOB_NEEDS_NETWORK_NAMESPACE, "a private loopback"},
+    };
+    for (size_t i = 0; i < sizeof features / sizeof *features; i++)
+        if (needs & features[i].need)
+            return features[i].name;
+    return "with no delegated cgroup and before Linux 6.12, --timeout";
 }
 
 void isolate_enter(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
+    unsigned needs = launch->blob.needs;
     int flags = supervisor->pid_namespace ? CLONE_NEWPID | CLONE_NEWNS : 0;
-    flags |= launch->blob.counts[BLOB_HOLES] ? CLONE_NEWNS : 0;
-    flags |=
-        blob_first(&launch->blob, BLOB_NETWORK).kind == BLOB_NETWORK_PRIVATE ? CLONE_NEWNET : 0;
+    flags |= needs & BLOB_NEEDS_MOUNT_NAMESPACE ? CLONE_NEWNS : 0;
+    flags |= needs & BLOB_NEEDS_NETWORK_NAMESPACE ? CLONE_NEWNET : 0;
     const char *problem = flags ? machine_unshare(flags) : NULL;
     if (problem) {
         cgroup_remove(&supervisor->cgroup);
-        die(STATUS_NO_BACK_END, "%s needs user namespaces: %s", feature_name(&launch->blob),
-            problem);
+        die(STATUS_NO_BACK_END, "%s needs user namespaces: %s", feature_name(needs), problem);
     }
-    launch->in_user_namespace = flags != 0;
+    launch->drops_all_capabilities = flags != 0;
     supervisor->mount_namespace = flags & CLONE_NEWNS;
     if (flags & CLONE_NEWNET)
         raise_loopback();
@@ -61,34 +68,41 @@ static void enter(const char *directory)
     must(chdir(directory), make_path("enter %s", directory));
 }
 
-/* The sources are taken with their holes in them, so a bind under another name is no way round one.
- * The second cut is for what only the view has, such as its own /proc. */
-static void enter_view(struct launch *launch)
+/* A view's sources are taken with their holes in them, so a bind under another name is no way round
+ * one. The holes are then cut again, for what only the view has, such as its own /proc. */
+static void enter_view(struct mount_plan *plan, struct launch *launch)
 {
     if (launch->blob.counts[BLOB_HOLES])
         launch_rebind_roots(launch);
-    holes_prepare(launch);
-    const char *start = view_enter(launch);
-    holes_cut(launch, true);
+    /* The holes' roots are bound while the host's paths can still be reached. */
+    BLOB_EACH (hole, &launch->blob, BLOB_HOLES)
+        launch_root(launch, hole.root, false);
+    const char *start = view_plan(plan, launch);
+    mount_plan_carry_out(plan);
+    holes_plan(plan, launch, true);
+    mount_plan_carry_out(plan);
     enter(start);
 }
 
-/* Rules are made after the mounts that they must see, and before those that would hide their paths.
- */
+/* The order is terminals, Landlock's rules, holes, the view. The rules come after the mounts that
+ * they must see, and before those that would hide their paths. */
 void isolate_mount(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
+    struct mount_plan plan = {0};
     bool has_view = launch->blob.counts[BLOB_VIEW];
     if (!has_view && grants_terminals(&launch->blob) &&
         is_there(access("/dev/pts", F_OK), "/dev/pts"))
-        mounts_attach(mounts_create_terminals(), "/dev/pts", 0);
+        mount_plan_add(&plan, (struct mount_step){STEP_ATTACH, "/dev/pts",
+                                                  .mount = mounts_create_terminals()});
+    mount_plan_carry_out(&plan);
     launch_rebind_roots(launch);
     launch_build_environment(launch);
     landlock_build(launch);
-    holes_prepare(launch);
-    holes_cut(launch, false);
+    holes_plan(&plan, launch, false);
+    mount_plan_carry_out(&plan);
     /* The old working directory would still lead under the new mounts. */
     enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
     if (has_view)
-        enter_view(launch);
+        enter_view(&plan, launch);
 }

@@ -19,7 +19,7 @@ struct keeper {
     struct supervisor *supervisor;
     pid_t command; /* 0 once it has been reaped */
     int status, children;
-    unsigned serial;       /* of the latest news */
+    unsigned serial;       /* of the latest event */
     bool alone, abandoned; /* no child is left; the front is gone */
 };
 
@@ -30,10 +30,10 @@ static uint64_t now(void)
     return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
 }
 
-static void tell(const struct keeper *keeper, struct news news)
+static void tell(const struct keeper *keeper, struct command_event event)
 {
-    send(keeper->supervisor->link, &news, sizeof news,
-         MSG_NOSIGNAL | (news.event == NEWS_ENDED ? 0 : MSG_DONTWAIT));
+    send(keeper->supervisor->link, &event, sizeof event,
+         MSG_NOSIGNAL | (event.kind == COMMAND_ENDED ? 0 : MSG_DONTWAIT));
 }
 
 static void reap(struct keeper *keeper)
@@ -47,8 +47,9 @@ static void reap(struct keeper *keeper)
         if (child != keeper->command)
             continue;
         if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
-            tell(keeper, (struct news){WIFSTOPPED(status) ? NEWS_STOPPED : NEWS_CONTINUED, status,
-                                       ++keeper->serial});
+            tell(keeper,
+                 (struct command_event){WIFSTOPPED(status) ? COMMAND_STOPPED : COMMAND_CONTINUED,
+                                        status, ++keeper->serial});
         } else {
             keeper->status = status;
             keeper->command = 0;
@@ -144,6 +145,7 @@ void keeper_run(struct supervisor *supervisor)
     if (in_time && !out_of_memory && !keeper.abandoned && WIFEXITED(keeper.status) &&
         WEXITSTATUS(keeper.status) && WEXITSTATUS(keeper.status) != STATUS_SETUP)
         hints_print(log, command);
-    tell(&keeper, (struct news){NEWS_ENDED, in_time ? keeper.status : STATUS_TIMEOUT << 8, 0});
+    tell(&keeper,
+         (struct command_event){COMMAND_ENDED, in_time ? keeper.status : STATUS_TIMEOUT << 8, 0});
     _exit(0);
 }

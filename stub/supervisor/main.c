@@ -3,9 +3,9 @@
  */
 #include "stub/supervisor/supervisor.h"
 
-#include "stub/beneath.h"
-#include "stub/kernel.h"
-#include "stub/landlock.h"
+#include "stub/exec/landlock.h"
+#include "stub/system/beneath.h"
+#include "stub/system/kernel.h"
 
 static int next_kept(const struct launch *launch, int from)
 {
@@ -77,14 +77,14 @@ int main(int count, char **arguments, char **environment)
     launch_choose_command(launch);
 
     block_signals(&supervisor);
+    if (launch->blob.needs & BLOB_NEEDS_PROXY)
+        proxy_start(launch, &supervisor.proxy);
     supervisor.timeout = blob_limit(&launch->blob, BLOB_TIMEOUT);
     cgroup_prepare(&supervisor);
     if (supervisor.timeout)
         plan_tree(&supervisor);
-    supervisor.pid_namespace |= launch->blob.counts[BLOB_VIEW] > 0;
+    supervisor.pid_namespace |= (launch->blob.needs & BLOB_NEEDS_PID_NAMESPACE) != 0;
     supervisor.holes = appeared_begin(launch);
-    if (launch->blob.counts[BLOB_HOSTS])
-        proxy_start(launch, &supervisor.proxy);
     isolate_enter(&supervisor);
     if (supervisor.proxy.process)
         proxy_listen(&supervisor.proxy);
@@ -100,8 +100,8 @@ void supervisor_become_command(struct supervisor *supervisor)
     must(sigprocmask(SIG_SETMASK, &supervisor->mask, NULL), "restore the signals");
     if (supervisor->mount_namespace) {
         isolate_mount(supervisor);
-        launch_restricted(&supervisor->launch);
+        launch_enter_ruleset_and_exec(&supervisor->launch);
     }
     launch_build_environment(&supervisor->launch);
-    launch_confined(&supervisor->launch);
+    launch_confine_and_exec(&supervisor->launch);
 }

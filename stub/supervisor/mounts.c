@@ -1,6 +1,6 @@
 #include "stub/supervisor/mounts.h"
 
-#include "stub/runtime.h"
+#include "stub/exec/runtime.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * place. A failure does not return. */
 #pragma once
 
-#include "stub/kernel.h"
+#include "stub/system/kernel.h"
 
 /* Copies what is at `path`, or at `directory` if that is "", with all the mounts below it. A last
  * symlink is copied itself. */

@@ -7,9 +7,10 @@
  *   command  confined by the stub's own code, in the process group that it would have had. */
 #pragma once
 
-#include "stub/launch.h"
-#include "stub/supervisor/machine.h"
+#include "stub/exec/launch.h"
+#include "stub/supervisor/path_list.h"
 #include "stub/supervisor/proxy.h"
+#include "stub/system/machine.h"
 
 #include <signal.h>
 
@@ -18,13 +19,8 @@ struct cgroup {
     const char *name;
 };
 
-struct path_list {
-    const char *path;
-    struct path_list *next;
-};
-
 /* The protected and hidden paths that exist, and whether more could. */
-struct census {
+struct existing_holes {
     struct path_list *present;
     bool can_grow;
 };
@@ -35,12 +31,12 @@ struct supervisor {
     struct cgroup cgroup;
     bool pid_namespace, mount_namespace;
     struct proxy proxy;
-    struct census holes;
+    struct existing_holes holes;
     bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
     /* As we were started, for the command to have back. */
     sigset_t mask;
     struct sigaction on_child;
-    int link; /* between the front and the keeper: relays one way, news the other */
+    int link; /* between the front and the keeper: signals one way, events the other */
 };
 
 struct relay {
@@ -49,8 +45,8 @@ struct relay {
     unsigned resumes; /* for SIGCONT: the serial of the stop that it is meant to end, or 0 */
 };
 
-struct news {
-    enum { NEWS_STOPPED, NEWS_CONTINUED, NEWS_ENDED } event;
+struct command_event {
+    enum { COMMAND_STOPPED, COMMAND_CONTINUED, COMMAND_ENDED } kind;
     int status;      /* as wait gives it */
     unsigned serial; /* counts the stops and continuations, from 1 */
 };
@@ -81,17 +77,6 @@ void isolate_enter(struct supervisor *supervisor);
 /* In the command's process: makes the mounts, the environment and the Landlock ruleset. */
 void isolate_mount(struct supervisor *supervisor);
 
-/* view.c: returns the directory that the command starts in. */
-const char *view_enter(struct launch *launch);
-
-/* holes.c */
-
-/* Binds their roots, while the host's paths can still be reached. */
-void holes_prepare(struct launch *launch);
-/* After landlock_build, which finds what is writable. */
-void holes_cut(struct launch *launch, bool may_be_missing);
-void path_list_add(struct path_list **list, const char *path);
-
 /* appeared.c */
-struct census appeared_begin(struct launch *launch);
-void appeared_report(struct launch *launch, struct census before);
+struct existing_holes appeared_begin(struct launch *launch);
+void appeared_report(struct launch *launch, struct existing_holes before);

@@ -1,7 +1,7 @@
 /* Signals the descendants of this process, and nothing else. A child's id is safe to use until we
  * reap it. Any other process is held by a descriptor before its ancestry is checked. */
-#include "stub/kernel.h"
 #include "stub/supervisor/supervisor.h"
+#include "stub/system/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,14 +22,14 @@ static void visit_if_process(const char *name, void *context)
 
 static void for_each_process(void (*visit)(pid_t process))
 {
-    machine_list("/proc", visit_if_process, &visit);
+    files_list("/proc", visit_if_process, &visit);
 }
 
 static pid_t parent_of(pid_t process)
 {
     char path[32], text[256];
     format(path, sizeof path, "/proc/%u/stat", (unsigned)process);
-    machine_read(AT_FDCWD, path, text, sizeof text);
+    files_read(AT_FDCWD, path, text, sizeof text);
     /* "pid (name) S parent", where the name may hold anything. */
     const char *end = strrchr(text, ')');
     return end && strlen(end) > 4 ? (pid_t)strtol(end + 4, NULL, 10) : 0;
@@ -64,7 +64,7 @@ static void kill_if_child(pid_t process)
 void tree_kill(const struct cgroup *cgroup)
 {
     if (cgroup->directory >= 0)
-        machine_write(cgroup->directory, "cgroup.kill", "1");
+        files_write(cgroup->directory, "cgroup.kill", "1");
     for (;;) {
         pid_t reaped;
         size_t count = 0;

@@ -1,6 +1,6 @@
 /* floor FILTER-FILE PATH... -- COMMAND: only the Landlock and seccomp calls that the stub must
  * make, with no blob, no checks and no environment. What it costs is the kernel's doing. */
-#include "stub/kernel.h"
+#include "stub/system/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>

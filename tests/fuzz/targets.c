@@ -1,7 +1,7 @@
 #include "tests/fuzz/targets.h"
 
-#include "compiler/audit/calls.h"
 #include "compiler/audit/dump.h"
+#include "compiler/model/calls.h"
 #include "compiler/resolve/loader_cache.h"
 #include "grammar/bubble/bubble.h"
 #include "grammar/dotenv/dotenv.h"
@@ -10,8 +10,8 @@
 #include "grammar/sbpl/sbpl.h"
 #include "grammar/shell/shell.h"
 #include "grammar/toml/toml.h"
-#include "stub/sha256.h"
-#include "stub/supervisor/request.h"
+#include "stub/blob/sha256.h"
+#include "stub/proxy/request.h"
 
 static void require(bool promise)
 {

@@ -1,5 +1,5 @@
 /* Work that a resource limit should refuse. Each action does a bounded amount of it. */
-#include "stub/kernel.h"
+#include "stub/system/kernel.h"
 #include "tests/tools/probe.h"
 
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "stub/kernel.h"
+#include "stub/system/kernel.h"
 #include "tests/tools/probe.h"
 
 #include <errno.h>

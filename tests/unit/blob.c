@@ -1,7 +1,7 @@
 /* The reader, on every small change to the frozen blob. Run from the top of the tree. */
-#include "stub/blob.h"
+#include "stub/blob/blob.h"
 
-#include "stub/sha256.h"
+#include "stub/blob/sha256.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>

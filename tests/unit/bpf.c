@@ -1,6 +1,6 @@
 /* The interpreter against the kernel, and the reasoning about filters against the interpreter. */
-#include "compiler/audit/calls.h"
 #include "compiler/emit/filters.h"
+#include "compiler/model/calls.h"
 #include "tests/property/random.h"
 #include "tests/unit/unit.h"
 

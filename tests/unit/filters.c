@@ -2,7 +2,7 @@
  * of one call into a tree, and has been known to lose some of those that overlap. */
 #include "compiler/emit/filters.h"
 
-#include "compiler/audit/calls.h"
+#include "compiler/model/calls.h"
 #include "tests/unit/unit.h"
 
 enum { UNIX = 1, IPV4 = 2, IPV6 = 10, NETLINK = 16 };

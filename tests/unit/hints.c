@@ -1,7 +1,7 @@
 /* Reading Landlock's audit records. These are written out here, and no log is opened. */
 #include "stub/supervisor/hints.h"
 
-#include "stub/runtime.h"
+#include "stub/exec/runtime.h"
 #include "tests/unit/unit.h"
 
 enum { OURS = 286 };

@@ -1,5 +1,5 @@
 /* What the proxy may reach. Nothing here makes a socket or looks a name up. */
-#include "stub/supervisor/hosts.h"
+#include "stub/blob/hosts.h"
 
 #include "compiler/emit/writer.h"
 #include "tests/unit/unit.h"

@@ -1,4 +1,4 @@
-#include "stub/names.h"
+#include "stub/blob/names.h"
 
 #include "tests/unit/unit.h"
 

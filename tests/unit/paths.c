@@ -1,7 +1,7 @@
 /* Paths as text, and the rights that cover them. */
 #include "compiler/host/path.h"
 #include "compiler/resolve/coverage.h"
-#include "stub/places.h"
+#include "stub/blob/places.h"
 #include "tests/unit/unit.h"
 
 static void tidying(void **state)

@@ -1,7 +1,7 @@
 /* Reasoning about globs, against trying every short name. */
-#include "compiler/audit/patterns.h"
+#include "compiler/model/patterns.h"
 
-#include "stub/names.h"
+#include "stub/blob/names.h"
 #include "tests/property/random.h"
 #include "tests/unit/unit.h"
 

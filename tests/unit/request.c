@@ -1,5 +1,5 @@
 /* The proxy's reading of a request. */
-#include "stub/supervisor/request.h"
+#include "stub/proxy/request.h"
 
 #include "tests/property/random.h"
 #include "tests/unit/unit.h"

@@ -1,4 +1,4 @@
-#include "stub/sha256.h"
+#include "stub/blob/sha256.h"
 
 #include "tests/unit/unit.h"
 

@@ -215,6 +215,16 @@ os.waitpid(child, 0)' "$RUN" sh -c 'for n in 1 2 3; do kill -TSTP $$; echo "<$n>
     works "$TOP/alone/bulle" --nofile 64 -- touch ran
 }
 
+@test "without bulle-proxy, only a blob that lists hosts is refused" {
+    needs_namespaces
+    mkdir "$TOP/alone"
+    cp "$BUILD"/{bulle,bulle-exec,bulle-supervisor} "$TOP/alone"
+    exits 3 "$TOP/alone/bulle" --allow-host one.test -- touch ran
+    says "$TOP/alone/bulle-proxy"
+    [[ ! -e ran ]]
+    works "$TOP/alone/bulle" loopback -- touch ran
+}
+
 @test "Ctrl-C, Ctrl-\\ and a resize each arrive once" {
     prepare
     session() {

@@ -165,3 +165,34 @@ links_to_the_same_bytes() {
     bulle trace mine -o /dev/fd/5 -- true 5>>log
     [[ $(head -n 2 log) == $'earlier\nduring' && $(grep -c 'no denial' log) == 2 ]]
 }
+
+@test "a portable blob that stores home as its workspace, and does not grant it, can be linked" {
+    links_to_the_same_bytes tool '~/' --no-workspace
+    works bulle-exec linked.blob -- pwd
+    prints_exactly "$HOME"
+    links_to_the_same_bytes default '~' -s read-only
+    exits 4 bullec tool '~/' -o direct.blob
+    works bullec tool '~/' --portable -o portable.blob
+    exits 4 bullec link portable.blob -o linked.blob
+    says "refusing $HOME as the workspace"
+}
+
+@test "--strict holds for a portable blob, when it is compiled and when it is linked" {
+    mkdir "$TOP/writable"
+    exits 4 bullec --strict --portable --rw "$TOP/writable" -o "$TOP/writable/portable.blob"
+    says "and so rewrite the blob"
+    works bullec --strict --portable --rw "$TOP/writable" -o strict.blob
+    exits 4 bullec link strict.blob -o "$TOP/writable/linked.blob"
+    says "and so rewrite the blob"
+    [[ ! -e $TOP/writable/linked.blob ]]
+    cp strict.blob "$TOP/writable"
+    exits 4 bullec link "$TOP/writable/strict.blob" -o linked.blob
+    says "and so rewrite the portable blob"
+    works bullec link strict.blob -o linked.blob
+
+    works bullec --portable --rw "$TOP/writable" -o lenient.blob
+    works bullec link lenient.blob -o "$TOP/writable/linked.blob"
+    says "warning: the command can write $TOP/writable"
+    exits 1 bullec diff strict.blob lenient.blob
+    works bullec diff lenient.blob strict.blob
+}

@@ -30,7 +30,7 @@ documents() {
 }
 
 @test "every option of the stub has an entry" {
-    documents '\.It Fl ' "$(names_in stub/arguments.c '.*, "-(-?[a-zA-Z][a-z-]*)"\)')" bulle-exec.1
+    documents '\.It Fl ' "$(names_in stub/exec/arguments.c '.*, "-(-?[a-zA-Z][a-z-]*)"\)')" bulle-exec.1
 }
 
 @test "every key and resolver of a profile is described" {
@@ -39,7 +39,7 @@ documents() {
 }
 
 @test "every section of a blob is specified" {
-    documents '\.It Sy ' "$(grep -oE '\{"[A-Z]{4}"' "$SOURCE/stub/blob.c" | tr -d '{"')" bulle-blob.5
+    documents '\.It Sy ' "$(grep -oE '\{"[A-Z]{4}"' "$SOURCE/stub/blob/blob.c" | tr -d '{"')" bulle-blob.5
 }
 
 @test "a name that the manual lacks is noticed" {

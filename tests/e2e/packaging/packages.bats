@@ -65,7 +65,7 @@ does_the_main_job() {
     [[ -z $(dpkg-deb -f "$DIST"/bulle-runtime_*.deb Depends) ]]
     dpkg-deb -x "$DIST"/bulle-runtime_*.deb "$TOP/root"
     works ls "$TOP/root/usr/bin"
-    prints_exactly $'bulle-exec\nbulle-supervisor'
+    prints_exactly $'bulle-exec\nbulle-proxy\nbulle-supervisor'
     touch kept
     bullec tool --protect "$WORK/kept" -o "$BLOB"
     works "$TOP/root/usr/bin/bulle-exec" "$BLOB" -- touch new

@@ -1,0 +1,130 @@
+/* bulle doctor: what this machine can enforce, what stays open, and how to mend each. */
+#include "compiler/bulle/commands.h"
+#include "compiler/host/json.h"
+#include "compiler/host/write.h"
+#include "compiler/model/openings.h"
+#include "stub/system/abi.h"
+#include "stub/system/kernel.h"
+#include "stub/system/machine.h"
+#include "stub/system/status.h"
+
+#include <errno.h>
+#include <signal.h>
+
+struct diagnosis {
+    const char *key, *title;
+    const char *detail;  /* when it is there */
+    const char *problem; /* with the remedy, when it is not */
+};
+
+enum { LANDLOCK, SECCOMP, STUB, SUPERVISOR, PROXY, NAMESPACES, CGROUP, TIMEOUT, DIAGNOSIS_COUNT };
+
+static const char *seccomp_problem(void)
+{
+#if defined(__linux__)
+    /* A kernel that has filters gets as far as reading this one's address. */
+    if (syscall(SYS_seccomp, KERNEL_SECCOMP_SET_MODE_FILTER, 0, NULL) < 0 && errno == EFAULT)
+        return NULL;
+#endif
+    return "seccomp filters are not available; use a kernel built with CONFIG_SECCOMP_FILTER";
+}
+
+static struct diagnosis diagnose_program(struct host *host, const char *key, const char *name)
+{
+    const char *path = host_sibling(host, name);
+    return (struct diagnosis){
+        key, name, path,
+        path && host_walk(host, "/", path).executable ? NULL : "missing; install it beside bulle"};
+}
+
+static struct diagnosis diagnose_cgroup(struct arena *arena, const struct delegation *delegation)
+{
+    text_list lacking = {0};
+    for (unsigned limit = BLOB_MEMORY; limit <= BLOB_PROCESSES; limit++)
+        if (!(delegation->controllers & 1U << limit))
+            LIST_PUSH(arena, &lacking, text_concat(arena, "--", blob_limit_name(limit)));
+    return (struct diagnosis){"cgroup", "cgroup delegation",
+                              text_concat(arena, "memory, cpu and pids, in ", delegation->parent),
+                              lacking.count ? text_format(arena, "%s would not be enforced: %s",
+                                                          text_join(arena, &lacking, ", "),
+                                                          delegation->problem)
+                                            : NULL};
+}
+
+static unsigned diagnose(struct host *host, struct diagnosis *all)
+{
+    const char *problem;
+    struct delegation delegation;
+    unsigned abi = abi_query(&problem);
+    /* Namespaces are tried in a child, whose status is lost if our caller ignored this. */
+    signal(SIGCHLD, SIG_DFL);
+    machine_find_delegation(MACHINE_CONTROLLERS, &delegation);
+    struct tree_plan plan = machine_plan_tree(abi, *delegation.parent);
+    all[LANDLOCK] = (struct diagnosis){
+        "landlock", "Landlock", text_format(host->arena, "ABI %u", abi), abi ? NULL : problem};
+    all[SECCOMP] = (struct diagnosis){"seccomp", "seccomp", "filters", seccomp_problem()};
+    all[STUB] = diagnose_program(host, "stub", "bulle-exec");
+    all[SUPERVISOR] = diagnose_program(host, "supervisor", "bulle-supervisor");
+    all[PROXY] = diagnose_program(host, "proxy", "bulle-proxy");
+    all[NAMESPACES] = (struct diagnosis){"user_namespaces", "user namespaces", "with mounts",
+                                         machine_try_namespaces(false)};
+    all[CGROUP] = diagnose_cgroup(host->arena, &delegation);
+    all[TIMEOUT] =
+        (struct diagnosis){"timeout", "timeouts", machine_holder_name(plan.holder), plan.problem};
+    for (struct diagnosis *one = all + CGROUP; all[SUPERVISOR].problem && one <= all + TIMEOUT;
+         one++)
+        one->problem = "needs bulle-supervisor; install it beside bulle";
+    return abi;
+}
+
+static void print_json(struct host *host, const struct diagnosis *all, unsigned abi, bool usable)
+{
+    text_list here = openings_at(host->arena, NULL, abi),
+              always = openings_always(host->arena, NULL);
+    json_t *json = json_pack("{s:b, s:i}", "usable", usable, "landlock_abi", (int)abi);
+    for (const struct diagnosis *one = all; one < all + DIAGNOSIS_COUNT; one++)
+        json_object_set_new(json, one->key,
+                            json_pack("{s:b, s:o, s:o}", "available", !one->problem, "detail",
+                                      json_text(host->arena, one->problem ? NULL : one->detail),
+                                      "problem", json_text(host->arena, one->problem)));
+    json_object_set_new(json, "open_on_this_kernel", json_texts(host->arena, &here));
+    json_object_set_new(json, "open_on_every_kernel", json_texts(host->arena, &always));
+    json_print(host, json);
+}
+
+static void add_openings(struct buffer *text, const char *heading, text_list openings)
+{
+    buffer_add_line(text, "%s:%s", heading,
+                    openings.count ? "" : " nothing that a newer one closes");
+    LIST_EACH (opening, &openings)
+        buffer_add_line(text, "  %s", *opening);
+}
+
+static void print_text(struct host *host, const struct diagnosis *all, unsigned abi)
+{
+    struct buffer text = {.arena = host->arena};
+    for (const struct diagnosis *one = all; one < all + DIAGNOSIS_COUNT; one++)
+        buffer_add_line(&text, "%-18s %-4s %s", one->title, one->problem ? "no" : "yes",
+                        one->problem ? one->problem : one->detail);
+    if (abi) {
+        add_openings(&text, "open on this kernel", openings_at(host->arena, NULL, abi));
+        add_openings(&text, "open on every kernel", openings_always(host->arena, NULL));
+    }
+    write_output(host, &text);
+}
+
+int command_doctor(struct host *host, struct command_line *line)
+{
+    struct diagnosis all[DIAGNOSIS_COUNT];
+    if (line->positionals.count) {
+        command_line_misused(host->report, line);
+        return 0;
+    }
+    unsigned abi = diagnose(host, all);
+    bool usable = !all[LANDLOCK].problem && !all[SECCOMP].problem && !all[STUB].problem;
+    if (command_line_has(line, OPTION_JSON))
+        print_json(host, all, abi, usable);
+    else
+        print_text(host, all, abi);
+    return usable ? 0 : STATUS_NO_BACK_END;
+}

@@ -1,0 +1,133 @@
+/* The decision. The sandbox, the approval policy and the approval mode each give an answer, and the
+ * strictest stands. */
+#include "compiler/bulle/gate/gate.h"
+#include "compiler/model/evaluator.h"
+
+static void tighten(struct gate_decision *decision, enum response response, const char *reason)
+{
+    if (response > decision->response || !decision->reason) {
+        decision->response = response;
+        decision->reason = reason;
+    }
+}
+
+/* A question that may not be put is a refusal. */
+static void want_approval(struct arena *arena, const struct gate *gate, enum category category,
+                          const char *why, struct gate_decision *decision)
+{
+    if (gate->policy == APPROVAL_NEVER)
+        tighten(
+            decision, RESPONSE_DENY,
+            text_concat(arena, why,
+                        ", and the approval policy is \"never\"; do without it, or tell the user"));
+    else if (gate->policy == APPROVAL_GRANULAR && !gate->categories[category])
+        tighten(decision, RESPONSE_DENY,
+                text_format(arena,
+                            "%s, and the category \"%s\" is off; do without it, or tell the user",
+                            why, gate_category_name(category)));
+    else
+        tighten(decision, RESPONSE_ASK, why);
+}
+
+static const char *cite(struct arena *arena, const struct rule *rule, const char *verb)
+{
+    return text_format(arena, "the rule at %s:%u %s%s%s", rule->where.source->name,
+                       rule->where.line, verb, rule->justification ? ": " : "",
+                       rule->justification ? rule->justification : "");
+}
+
+static void apply_policy(struct arena *arena, const struct gate *gate, const struct action *action,
+                         struct gate_decision *decision)
+{
+    const struct rule *rule = decision->rules.strictest;
+    if (rule && rule->decision == RULE_FORBIDDEN)
+        tighten(decision, RESPONSE_DENY, cite(arena, rule, "forbids it"));
+    else if (rule && rule->decision == RULE_PROMPT)
+        want_approval(arena, gate, CATEGORY_RULES, cite(arena, rule, "needs approval for it"),
+                      decision);
+    else if (decision->rules.is_allowed || action->kind == ACTION_READ)
+        tighten(decision, RESPONSE_RUN, rule ? cite(arena, rule, "allows it") : "it only reads");
+    else if (gate->policy == APPROVAL_UNTRUSTED)
+        tighten(decision, RESPONSE_ASK,
+                "it is not known to be safe, and the approval policy is \"untrusted\"");
+    else
+        tighten(decision, RESPONSE_RUN, "it stays inside the sandbox");
+    if (action->caller_asks)
+        want_approval(arena, gate, action->category, "approval was requested", decision);
+}
+
+static void apply_approval_mode(struct arena *arena, const struct gate *gate,
+                                const struct action *action, struct gate_decision *decision)
+{
+    if (gate->mode == APPROVAL_MODE_YOLO && decision->response == RESPONSE_ASK)
+        *decision =
+            (struct gate_decision){RESPONSE_RUN, "it is approved automatically", decision->rules};
+    if (action->kind == ACTION_READ)
+        return;
+    if (gate->mode == APPROVAL_MODE_PLAN)
+        tighten(decision, RESPONSE_DENY,
+                "the approval mode is \"plan\", which only reads; describe the step instead");
+    else if (gate->mode == APPROVAL_MODE_ASK ||
+             (gate->mode == APPROVAL_MODE_AUTO_EDIT && action->kind != ACTION_WRITE))
+        want_approval(arena, gate, CATEGORY_SANDBOX,
+                      "the approval mode asks before this kind of action", decision);
+}
+
+static struct access ask_sandbox(const struct evaluator *evaluator, const struct action *action)
+{
+    if (action->kind == ACTION_CONNECT)
+        return evaluate_connection(evaluator, action->subject, action->port);
+    unsigned right = action->kind == ACTION_READ ? BLOB_READ : BLOB_WRITE;
+    struct access result = evaluate_path(evaluator, action->subject, right);
+    /* The caller would be the one to read it, and the process there is the caller's own. */
+    result.allowed &= !path_within("/proc", result.real);
+    /* A mount cannot cover a missing path, but an answer can. */
+    const struct bound_hole *missing =
+        result.allowed ? evaluator_hole_at(evaluator, result.real, right) : NULL;
+    if (missing && right == BLOB_WRITE)
+        result = (struct access){.in_hole = true, .real = result.real, .decider = missing->item};
+    LIST_EACH (hole, &evaluator->holes)
+        if (result.allowed && action->whole_tree && hole->exists &&
+            hole->item->record.kind == BLOB_HIDE && path_within(result.real, hole->real))
+            return (struct access){.flag = text_format(evaluator->host->arena,
+                                                       "search a narrower path, since %s is hidden",
+                                                       hole->real)};
+    result.flag = result.allowed ? NULL : evaluator_flag(evaluator, &result, right);
+    return result;
+}
+
+/* A command is held in by the kernel. Anything else the caller does itself, on our word. */
+static void apply_sandbox(struct host *host, const struct gate *gate, const struct action *action,
+                          struct gate_decision *decision)
+{
+    static const char *const verbs[] = {
+        [ACTION_READ] = "reading", [ACTION_WRITE] = "writing", [ACTION_CONNECT] = "connecting to"};
+    struct evaluator evaluator;
+    if (!evaluator_bind(host, &gate->decoded, gate->compilation.resolution.workspace, &evaluator)) {
+        tighten(decision, RESPONSE_DENY, "the workspace is gone");
+        return;
+    }
+    struct access result = ask_sandbox(&evaluator, action);
+    if (!result.allowed)
+        tighten(decision, RESPONSE_DENY,
+                text_format(host->arena,
+                            "the sandbox does not allow %s %s, and no approval can change that; "
+                            "the user could: %s",
+                            verbs[action->kind], action->subject, result.flag));
+}
+
+struct gate_decision gate_decide(struct host *host, const struct gate *gate,
+                                 const struct action *action)
+{
+    struct gate_decision decision = {0};
+    if (action->kind == ACTION_EXEC)
+        decision.rules = match_command(host, &gate->rules, gate->search_path, &action->command);
+    else if (action->kind == ACTION_CONNECT)
+        decision.rules =
+            match_connection(host->arena, &gate->rules, action->subject, action->detail);
+    if (action->kind != ACTION_EXEC && action->kind != ACTION_OTHER)
+        apply_sandbox(host, gate, action, &decision);
+    apply_policy(host->arena, gate, action, &decision);
+    apply_approval_mode(host->arena, gate, action, &decision);
+    return decision;
+}

@@ -1,0 +1,84 @@
+/* bulle gate: when a person must agree before an action. It only ever withholds. Whatever it lets
+ * through runs under the same blob as if nobody had been asked. */
+#pragma once
+
+#include "compiler/bulle/gate/matching.h"
+#include "compiler/cli/command_line.h"
+#include "compiler/emit/compile.h"
+#include "compiler/host/json.h"
+#include "compiler/model/decoded.h"
+
+enum approval_policy { APPROVAL_UNTRUSTED, APPROVAL_ON_REQUEST, APPROVAL_GRANULAR, APPROVAL_NEVER };
+enum approval_mode {
+    APPROVAL_MODE_UNSET,
+    APPROVAL_MODE_PLAN,
+    APPROVAL_MODE_ASK,
+    APPROVAL_MODE_AUTO_EDIT,
+    APPROVAL_MODE_YOLO
+};
+
+enum category {
+    CATEGORY_SANDBOX,
+    CATEGORY_RULES,
+    CATEGORY_SKILL,
+    CATEGORY_PERMISSIONS,
+    CATEGORY_MCP,
+    CATEGORY_COUNT
+};
+
+struct gate {
+    struct compilation compilation;
+    struct decoded decoded;
+    struct rulebook rules;
+    enum approval_policy policy;
+    enum approval_mode mode;
+    bool categories[CATEGORY_COUNT];
+    const char *search_path;
+    const char *log; /* the file's name, or NULL */
+};
+
+enum action_kind { ACTION_EXEC, ACTION_READ, ACTION_WRITE, ACTION_CONNECT, ACTION_OTHER };
+
+struct action {
+    enum action_kind kind;
+    text_list command;
+    const char *subject;   /* a path, a host, or a description */
+    const char *directory; /* where a command starts, or NULL for the workspace */
+    const char *detail;    /* what an edit changes, or a connection's protocol; may be NULL */
+    unsigned port;
+    bool whole_tree; /* a read of all that is below the path */
+    bool caller_asks;
+    enum category category;
+};
+
+enum response { RESPONSE_RUN, RESPONSE_ASK, RESPONSE_DENY };
+
+struct gate_decision {
+    enum response response;
+    const char *reason;
+    struct rule_matches rules;
+};
+
+/* open.c. `can_ask` is whether anyone could answer, which decides the default policy. */
+bool gate_open(struct host *host, const struct command_line *line, bool can_ask, struct gate *gate);
+const char *gate_category_name(enum category category);
+const char *gate_policy_name(const struct gate *gate);
+
+/* decide.c */
+struct gate_decision gate_decide(struct host *host, const struct gate *gate,
+                                 const struct action *action);
+
+/* record.c */
+/* Of any kind but ACTION_OTHER, which goes by its category. */
+const char *gate_kind_name(enum action_kind kind);
+json_t *gate_decision_json(struct arena *arena, const struct gate_decision *decision);
+const char *gate_prompt(struct arena *arena, const struct gate *gate, const struct action *action);
+const char *gate_policy_text(struct host *host, const struct gate *gate);
+/* Appends to the log, if there is one. False after an error: what cannot be logged must not run. */
+bool gate_log(struct host *host, const struct gate *gate, const struct action *action,
+              const struct gate_decision *decision);
+
+/* The three ways in. */
+int gate_once(struct host *host, struct command_line *line);
+int gate_serve(struct host *host, struct command_line *line);
+int gate_hook(struct host *host, struct command_line *line);

@@ -1,0 +1,57 @@
+/* One command: decide, ask if need be, and run it. */
+#include "compiler/bulle/gate/gate.h"
+#include "compiler/bulle/spawn/spawn.h"
+#include "compiler/host/terminal.h"
+#include "compiler/host/write.h"
+#include "stub/system/status.h"
+
+#include <unistd.h>
+
+static void ask_person(struct host *host, const struct gate *gate, const struct action *action,
+                       int terminal, struct gate_decision *decision)
+{
+    const char *prompt = text_concat(host->arena, gate_prompt(host->arena, gate, action), "> ");
+    int answer = terminal < 0 ? -1 : 0;
+    report_flush(host->report);
+    for (const char *shown = prompt; answer == 0 || answer == 'p';) {
+        answer = terminal_ask(terminal, shown, "yes no always policy");
+        shown = answer == 'p'
+                    ? text_format(host->arena, "%s\n%s", gate_policy_text(host, gate), prompt)
+                    : "Type y, n, a or p: ";
+    }
+    decision->response = answer == 'y' || answer == 'a' ? RESPONSE_RUN : RESPONSE_DENY;
+    decision->reason =
+        decision->response == RESPONSE_RUN ? "the user approved it"
+        : terminal < 0
+            ? text_concat(host->arena, decision->reason,
+                          ", and there is no terminal to ask on; do without it, or tell the user")
+            : "the user said no; try another approach";
+}
+
+int gate_once(struct host *host, struct command_line *line)
+{
+    struct gate gate;
+    bool checking = command_line_has(line, OPTION_CHECK);
+    int terminal = checking ? -1 : terminal_open();
+    if (!gate_open(host, line, checking || terminal >= 0, &gate))
+        return 0;
+    struct action action = {ACTION_EXEC,
+                            line->words.count ? line->words : gate.compilation.policy.command,
+                            .caller_asks = command_line_has(line, OPTION_REQUEST_APPROVAL)};
+    if (!action.command.count)
+        return command_line_misused(host->report, line);
+    struct gate_decision decision = gate_decide(host, &gate, &action);
+    if (!checking && decision.response == RESPONSE_ASK)
+        ask_person(host, &gate, &action, terminal, &decision);
+    if (!gate_log(host, &gate, &action, &decision))
+        return 0;
+    if (checking) {
+        json_print(host, gate_decision_json(host->arena, &decision));
+        return 0;
+    }
+    if (decision.response == RESPONSE_DENY)
+        return report_failure(host->report, STATUS_DENIED, NOWHERE, "denied: %s", decision.reason);
+    struct spawn spawn = spawn_for(host->arena, line, &gate.compilation.blob);
+    spawn_exec(host, &spawn);
+    return 0;
+}

@@ -1,0 +1,36 @@
+/* The everyday command: compile in memory, and become bulle-exec. */
+#include "compiler/bulle/commands.h"
+#include "compiler/bulle/spawn/spawn.h"
+#include "compiler/cli/help.h"
+#include "compiler/cli/policy_request.h"
+#include "compiler/emit/compile.h"
+#include "stub/system/status.h"
+
+static int ask_for_command(struct host *host, struct command_line *line,
+                           const struct policy *policy)
+{
+    bool bare = !line->positionals.count && !line->flags.count;
+    if (bare && text_equal(policy->profiles, "default"))
+        help_for_command(host, line);
+    report_error(host->report, NOWHERE, "no command: \"%s\" has no default_app", policy->profiles);
+    report_hint(host->report, "give one after --, as in: bulle tool -- ls");
+    return STATUS_USAGE;
+}
+
+int command_run(struct host *host, struct command_line *line)
+{
+    if (command_line_value(line, OPTION_OLD_POLICY))
+        return command_show(host, line);
+    if (command_line_has(line, OPTION_OLD_LIST) || command_line_value(line, OPTION_OLD_INSTALL))
+        return command_profiles(host, line);
+    if (command_line_has(line, OPTION_SCRATCH) || command_line_has(line, OPTION_SCRATCH_KEEP))
+        return command_run_in_scratch(host, line);
+    struct compilation compilation;
+    if (!compile(host, command_line_request(host, line, (struct blob_use){0}), &compilation))
+        return 0;
+    if (!compilation.policy.command.count)
+        return ask_for_command(host, line, &compilation.policy);
+    struct spawn spawn = spawn_for(host->arena, line, &compilation.blob);
+    spawn_exec(host, &spawn);
+    return 0;
+}

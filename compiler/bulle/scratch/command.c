@@ -1,0 +1,148 @@
+/* bulle scratch: runs a command in a clone, and comes back to one later. */
+#include "compiler/bulle/scratch/scratch.h"
+
+#include "compiler/bulle/scratch/command.h"
+#include "compiler/bulle/spawn/spawn.h"
+#include "compiler/cli/policy_request.h"
+#include "compiler/emit/compile.h"
+#include "compiler/host/terminal.h"
+#include "compiler/host/write.h"
+#include "stub/system/abi.h"
+
+#include "stub/system/machine.h"
+#include "stub/system/status.h"
+
+#include <unistd.h>
+
+/* A process that outlived the run could put back what we reset. */
+static bool can_end_every_process(struct host *host)
+{
+    const char *problem;
+    struct delegation delegation;
+    machine_find_delegation(0, &delegation);
+    return machine_plan_tree(abi_query(&problem), *delegation.parent).holder != TREE_UNHELD ||
+           report_failure(host->report, STATUS_NO_BACK_END, NOWHERE,
+                          "a scratch needs to end every process of its run, which this machine "
+                          "cannot; see \"bulle doctor\"");
+}
+
+static bool compile_for_clone(const struct scratch *scratch, const struct policy *policy,
+                              struct compilation *compilation)
+{
+    struct host *host = scratch->host;
+    struct policy moved = policy_relocate(
+        host->arena, policy,
+        &(struct relocation){scratch->clone, scratch->origin, scratch->holes,
+                             .holes_may_be_missing = true, .ends_every_process = true});
+    host_forget_files(host);
+    return compile_policy(host, &moved, NULL, compilation) &&
+           (!resolution_reaches(&compilation->resolution, scratch_file(scratch, ".record"),
+                                BLOB_WRITE) ||
+            report_error(host->report, NOWHERE,
+                         "the policy can write %s, where the scratch's own settings are; narrow it",
+                         scratch->directory));
+}
+
+/* `finished` is false after a timeout, a failure of ours, or a signal, even one that was caught. */
+static int run_command(struct host *host, struct spawn spawn, bool *finished)
+{
+    spawn.relays_signals = true;
+    int child = spawn_start(host, &spawn);
+    int status = child < 0 ? STATUS_SETUP : run_wait(child);
+    *finished = !signals_stop_relaying() && status != STATUS_TIMEOUT && status != STATUS_SETUP &&
+                status < 128;
+    return status;
+}
+
+/* `before` is the fingerprint at which the scratch may be removed, or 0. */
+static void conclude(const struct command_line *line, struct scratch *scratch, uint64_t before)
+{
+    struct host *host = scratch->host;
+    bool keep = command_line_has(line, OPTION_SCRATCH_KEEP);
+    if (!keep && before && before == scratch_fingerprint(scratch)) {
+        if (write_remove_tree(host, scratch->directory))
+            report_note(host->report, "the scratch was unchanged, and is removed");
+        return;
+    }
+    int terminal = scratch_disarm(scratch) && !keep && isatty(STDIN_FILENO) ? terminal_open() : -1;
+    if (terminal >= 0 && !scratch_review(scratch, terminal))
+        return;
+    report_note(host->report, "scratch %s is kept in %s", scratch->id, scratch->clone);
+    report_hint(host->report, "bulle scratch diff|pull|shell|wipe %s", scratch->id);
+}
+
+/* The repository may choose the profiles, so it is looked for first. A mistake on the command line
+ * is the likelier cause of a failure, though, and is reported before a missing repository. */
+static bool merge_for_origin(struct host *host, const struct command_line *line,
+                             struct scratch *scratch, struct policy *policy)
+{
+    struct policy_request *request = command_line_request(host, line, (struct blob_use){0});
+    struct report silent = report_start(host->arena, "");
+    struct host quiet = host_start(&silent, host->environment);
+    if (!request)
+        return false;
+    const char *directory = host_absolute(host, request->workspace ? request->workspace : "");
+    request->repository = scratch_start(&quiet, directory, scratch) ? scratch->origin : NULL;
+    scratch->host = host;
+    return compile_merge(host, request, policy) &&
+           (policy->command.count || command_line_misused(host->report, line)) &&
+           (request->repository || scratch_start(host, directory, scratch));
+}
+
+int command_run_in_scratch(struct host *host, struct command_line *line)
+{
+    struct policy policy;
+    struct compilation compilation;
+    struct scratch scratch;
+    const char *store;
+    if (!merge_for_origin(host, line, &scratch, &policy) ||
+        !(policy.limits[BLOB_TIMEOUT] || can_end_every_process(host)) ||
+        !(store = scratch_store(host, &policy.request->config)) ||
+        !scratch_survey_holes(&scratch, &policy) || !scratch_create(&scratch, store))
+        return 0;
+    if (!compile_for_clone(&scratch, &policy, &compilation)) {
+        write_remove_tree(host, scratch.directory);
+        return 0;
+    }
+    uint64_t before = scratch_fingerprint(&scratch);
+    bool finished;
+    int status = run_command(host, spawn_for(host->arena, line, &compilation.blob), &finished);
+    conclude(line, &scratch, finished ? before : 0);
+    host->report->status = 0;
+    return status;
+}
+
+static void act_on(struct scratch *scratch, const char *name)
+{
+    static const struct {
+        const char *name;
+        bool (*act)(struct scratch *scratch);
+        bool runs_git;
+    } actions[] = {{"diff", scratch_diff, true},
+                   {"pull", scratch_pull, true},
+                   {"shell", scratch_shell, true},
+                   {"wipe", scratch_wipe, false}};
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        if (text_equal(actions[i].name, name) && (!actions[i].runs_git || scratch_disarm(scratch)))
+            actions[i].act(scratch);
+}
+
+int command_scratch(struct host *host, struct command_line *line)
+{
+    struct config config;
+    struct scratch scratch;
+    const char *action = command_line_take_word(host->arena, line), *store;
+    if (!action)
+        return command_run_in_scratch(host, line);
+    if (line->words.count || line->positionals.count > (text_equal(action, "list") ? 0U : 1U))
+        return command_line_misused(host->report, line);
+    if (!config_load(host, command_line_value(line, OPTION_CONFIG), &config) ||
+        !(store = scratch_store(host, &config)))
+        return 0;
+    if (text_equal(action, "list"))
+        scratch_list(host, store);
+    else if (scratch_open(host, store, line->positionals.count ? line->positionals.items[0] : NULL,
+                          &scratch))
+        act_on(&scratch, action);
+    return 0;
+}

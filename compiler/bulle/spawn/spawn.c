@@ -1,0 +1,120 @@
+#include "compiler/bulle/spawn/spawn.h"
+
+#include "compiler/host/run.h"
+#include "compiler/host/write.h"
+#include "stub/blob/blob_file.h"
+#include "stub/system/status.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#if defined(__APPLE__)
+
+/* There is no memfd, so a child feeds a pipe. It is orphaned at once, or the command would inherit
+ * it. */
+static int hold_in_memory(const struct blob *blob)
+{
+    int ends[2];
+    pid_t child = pipe(ends) < 0 ? -1 : fork();
+    if (child == 0)
+        _exit(fork() == 0 && (close(ends[0]) < 0 || !write_all(ends[1], blob->bytes, blob->size)));
+    if (child < 0)
+        return -1;
+    close(ends[1]);
+    run_wait(child);
+    return ends[0];
+}
+
+#else
+
+static int hold_in_memory(const struct blob *blob)
+{
+    return blob_file_seal(blob);
+}
+
+#endif
+
+struct spawn spawn_for(struct arena *arena, const struct command_line *line,
+                       const struct blob *blob)
+{
+    return (struct spawn){blob, .strict = command_line_has(line, OPTION_STRICT),
+                          .streams = {SPAWN_INHERIT, SPAWN_INHERIT, SPAWN_INHERIT},
+                          .kept = command_line_values(arena, line, OPTION_KEEP_FD)};
+}
+
+static void add_words(struct arena *arena, text_list *arguments, const char *const *words)
+{
+    for (; *words; words++)
+        LIST_PUSH(arena, arguments, *words);
+}
+
+static text_list stub_arguments(struct arena *arena, const struct spawn *spawn, const char *stub,
+                                int blob)
+{
+    text_list arguments = {0};
+    add_words(arena, &arguments,
+              spawn->file ? TEXTS(stub, spawn->file)
+                          : TEXTS(stub, "--fd", text_format(arena, "%d", blob)));
+    LIST_EACH (number, &spawn->kept)
+        add_words(arena, &arguments, TEXTS("--keep-fd", *number));
+    if (spawn->strict)
+        LIST_PUSH(arena, &arguments, "--strict");
+    if (spawn->workspace)
+        add_words(arena, &arguments, TEXTS("-C", spawn->workspace));
+    if (spawn->command.count)
+        LIST_PUSH(arena, &arguments, "--");
+    /* -C would move the workspace's grant along, so another directory is entered inside. */
+    if (spawn->directory)
+        add_words(arena, &arguments,
+                  TEXTS("/bin/sh", "-c", "cd -- \"$0\" && exec \"$@\"", spawn->directory));
+    LIST_EACH (word, &spawn->command)
+        LIST_PUSH(arena, &arguments, *word);
+    return arguments;
+}
+
+static bool arrange_streams(const struct spawn *spawn)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (spawn->streams[stream] != SPAWN_INHERIT && dup2(spawn->streams[stream], stream) < 0)
+            return false;
+    return !spawn->leaves_terminal || setsid() >= 0;
+}
+
+static bool fail(struct host *host, const char *what)
+{
+    return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot %s: %s", what,
+                          strerror(errno));
+}
+
+void spawn_exec(struct host *host, const struct spawn *spawn)
+{
+    const char *stub = host_sibling(host, "bulle-exec");
+    int blob = -1;
+    report_flush(host->report);
+    if (!arrange_streams(spawn)) {
+        fail(host, "start the command");
+    } else if (!stub) {
+        fail(host, "find bulle-exec without /proc");
+    } else if (!spawn->file && (blob = hold_in_memory(spawn->blob)) < 0) {
+        fail(host, "hold the policy in memory");
+    } else {
+        text_list arguments = stub_arguments(host->arena, spawn, stub, blob);
+        execve(stub, run_vector(host->arena, &arguments), host->environment);
+        fail(host, text_format(host->arena, "run %s, which must be installed beside bulle", stub));
+        close(blob);
+    }
+}
+
+int spawn_start(struct host *host, const struct spawn *spawn)
+{
+    report_flush(host->report);
+    int child = spawn->relays_signals ? signals_fork_relaying() : fork();
+    if (child < 0)
+        fail(host, "start the command");
+    if (child != 0)
+        return child;
+    if (!spawn->prepare || spawn->prepare(host, spawn))
+        spawn_exec(host, spawn);
+    report_flush(host->report);
+    _exit(STATUS_SETUP);
+}

@@ -1,0 +1,42 @@
+/* The one way that bulle launches a blob, for a run, the gate, a trace and a scratch alike. The
+ * blob goes to bulle-exec without touching the disk, and bulle enforces nothing itself. */
+#pragma once
+
+#include "compiler/cli/command_line.h"
+#include "compiler/host/host.h"
+#include "stub/blob/blob.h"
+
+enum { SPAWN_INHERIT = -1 };
+
+struct spawn {
+    const struct blob *blob;
+    const char *file; /* where the blob is kept, so that the stub can check its safety; or NULL */
+    bool strict;
+
+    text_list command;     /* replaces the stored one; may be empty */
+    const char *workspace; /* replaces the stored one; may be NULL */
+    const char *directory; /* where `command` starts, if not in the workspace; may be NULL */
+
+    int streams[3];       /* what its standard input, output and error are, or SPAWN_INHERIT */
+    text_list kept;       /* the numbers of other descriptors that it gets */
+    bool leaves_terminal; /* it runs in a session of its own */
+
+    /* For spawn_start. With the first, we pass signals on to the child instead of dying of them,
+     * until signals_stop_relaying. The second runs in the child, and reports its own errors. */
+    bool relays_signals;
+    bool (*prepare)(struct host *host, const struct spawn *spawn);
+    void *context;
+};
+
+/* A launch with the options that every way of running takes, and nothing else changed. */
+struct spawn spawn_for(struct arena *arena, const struct command_line *line,
+                       const struct blob *blob);
+/* Becomes bulle-exec. It returns only after reporting why it could not. */
+void spawn_exec(struct host *host, const struct spawn *spawn);
+/* Does that in a child. Returns its process id, or -1 after an error. */
+int spawn_start(struct host *host, const struct spawn *spawn);
+
+/* signals.c: as fork, for a spawn that relays signals. */
+int signals_fork_relaying(void);
+/* Returns whether any of those signals came. */
+bool signals_stop_relaying(void);

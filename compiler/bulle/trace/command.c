@@ -1,0 +1,183 @@
+/* bulle trace: runs a command under its real policy, and then says what the sandbox denied. */
+#include "compiler/bulle/trace/command.h"
+#include "compiler/bulle/trace/denials.h"
+#include "compiler/cli/policy_request.h"
+#include "compiler/emit/compile.h"
+#include "compiler/host/json.h"
+#include "compiler/host/write.h"
+#include "stub/system/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { MOST_LISTED = 50 };
+
+/* The directory is opened before the run, so that the command cannot put a link in its place, and
+ * so that a wrong name does not cost a whole run. */
+struct destination {
+    const char *path;
+    int directory; /* -1 for a stream */
+};
+
+static bool destination_open(struct host *host, const char *path, struct destination *destination)
+{
+    *destination = (struct destination){path, -1};
+    if (!path || write_is_stream(path))
+        return true;
+    if (!write_spares_inputs(host, path))
+        return false;
+    destination->directory = open(path_parent(host->arena, path_join(host->arena, ".", path)),
+                                  O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return destination->directory >= 0 ||
+           report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot write %s: %s", path,
+                          strerror(errno));
+}
+
+static bool destination_write(struct host *host, const struct destination *destination,
+                              const struct buffer *text)
+{
+    const char *path = destination->path ? destination->path : "-";
+    if (destination->directory < 0)
+        return write_file(host, path, text->bytes, text->size);
+    if (fchdir(destination->directory) < 0)
+        return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot write %s: %s", path,
+                              strerror(errno));
+    return write_file(host, text_concat(host->arena, "./", path_name(path)), text->bytes,
+                      text->size);
+}
+
+static void add_text(const struct denials *denials, struct buffer *text)
+{
+    for (size_t i = 0; i < denials->list.count && i < MOST_LISTED; i++) {
+        const struct denial *denial = denials->list.items[i];
+        buffer_add_line(text, "denied: %s %s (%s): %s%s%s%s", denial->verb,
+                        denial->is_path ? evaluator_spell(&denials->evaluator, denial->subject)
+                                        : denial->subject,
+                        text_join(text->arena, &denial->programs, ", "),
+                        *denial->advice == '-' ? "add " : "", denial->advice,
+                        denial->count > 1 ? text_format(text->arena, "  [%zu times]", denial->count)
+                                          : "",
+                        denial->is_sensitive ? "  [probably denied for good reason]" : "");
+    }
+    if (denials->list.count > MOST_LISTED)
+        buffer_add_line(text, "and %zu more; --json lists them all",
+                        denials->list.count - MOST_LISTED);
+    if (!denials->list.count)
+        buffer_add_line(text, "bulle: the trace saw no denial");
+}
+
+static json_t *as_json(struct arena *arena, const struct denials *denials, int status)
+{
+    json_t *list = json_array();
+    LIST_EACH (item, &denials->list) {
+        const struct denial *denial = *item;
+        json_array_append_new(
+            list, json_pack("{s:s, s:o, s:o, s:I, s:o, s:b}", "action", denial->verb, "subject",
+                            json_text(arena, denial->subject), "programs",
+                            json_texts(arena, &denial->programs), "count",
+                            (json_int_t)denial->count, "advice", json_text(arena, denial->advice),
+                            "sensitive", denial->is_sensitive));
+    }
+    return json_pack("{s:i, s:o}", "exit_code", status, "denials", list);
+}
+
+static bool write_report(struct host *host, const struct destination *output, bool json,
+                         const struct denials *denials, int status)
+{
+    struct buffer text = {.arena = host->arena};
+    if (json)
+        json_add_line(&text, as_json(host->arena, denials, status));
+    else
+        add_text(denials, output->path ? &text : &host->report->text);
+    return !text.size || destination_write(host, output, &text);
+}
+
+/* By name alone, since a value may be a secret. */
+static const char *policy_options(struct arena *arena, const struct command_line *line)
+{
+    text_list names = {0};
+    LIST_EACH (flag, &line->flags)
+        if (option_shapes_policy(flag->option) && flag->option->key != SETTING_PROFILE)
+            LIST_PUSH(arena, &names, flag->option->name);
+    text_list_sort(&names);
+    return text_join(arena, &names, " ");
+}
+
+static bool write_suggestion(struct host *host, const struct destination *suggested,
+                             const struct command_line *line, const struct denials *denials,
+                             const char *profiles)
+{
+    struct buffer text = {.arena = host->arena};
+    const char *lost = policy_options(host->arena, line);
+    denials_suggest(denials, profiles, &text);
+    if (*lost) {
+        buffer_add_line(&text, "# Left out, as options of the run: %s", lost);
+        report_warning(host->report, NOWHERE,
+                       "the profile lacks what these options did, so give them again: %s", lost);
+    }
+    if (!destination_write(host, suggested, &text))
+        return false;
+    if (!write_is_stream(suggested->path))
+        report_note(host->report,
+                    "nothing was granted; read %s, and then: bulle profiles install %s",
+                    suggested->path, text_shell_quote(host->arena, suggested->path));
+    return true;
+}
+
+static int run(struct host *host, const struct command_line *line, const struct spawn *spawn,
+               struct denials *denials, const char *profiles)
+{
+    struct destination output, suggested;
+    if (!destination_open(host, command_line_value(line, OPTION_OUTPUT), &output) ||
+        !destination_open(host, command_line_value(line, OPTION_SUGGEST), &suggested))
+        return 0;
+    int status = tracer_run(host, spawn, denials_consider, denials);
+    bool reported =
+        status >= 0 &&
+        write_report(host, &output, command_line_has(line, OPTION_JSON), denials, status) &&
+        (!suggested.path || write_suggestion(host, &suggested, line, denials, profiles));
+    return reported ? status : 0;
+}
+
+static bool load_blob(struct host *host, const struct command_line *line, struct decoded *decoded)
+{
+    LIST_EACH (flag, &line->flags)
+        if (option_shapes_policy(flag->option))
+            return report_error(host->report, NOWHERE, "%s cannot change a blob; recompile it",
+                                flag->option->name);
+    if (line->positionals.count)
+        return command_line_misused(host->report, line);
+    return decoded_load(host, command_line_value(line, OPTION_BLOB), decoded);
+}
+
+int command_trace(struct host *host, struct command_line *line)
+{
+    struct compilation compilation = {0};
+    struct decoded decoded = {0};
+    struct denials denials = {0};
+    bool stored = command_line_value(line, OPTION_BLOB);
+    const char *directory = command_line_value(line, OPTION_DIRECTORY);
+    if (directory && !stored)
+        return report_error(host->report, NOWHERE,
+                            "-C goes with --blob; name the workspace after the profiles");
+    if (stored
+            ? !load_blob(host, line, &decoded)
+            : !compile(host, command_line_request(host, line, (struct blob_use){0}), &compilation))
+        return 0;
+    if (!stored)
+        decoded_from_blob(host->arena, "the policy", &compilation.blob, &decoded);
+    struct spawn spawn = spawn_for(host->arena, line, &decoded.blob);
+    spawn.workspace = directory;
+    spawn.command = stored ? line->words : (text_list){0};
+    /* Two outputs in one stream could not be told apart. */
+    if (command_line_has(line, OPTION_JSON) && !command_line_value(line, OPTION_OUTPUT))
+        spawn.streams[STDOUT_FILENO] = STDERR_FILENO;
+    if (stored && host_follow(host, decoded.name).kind == HOST_FILE)
+        spawn.file = host_absolute(host, decoded.name);
+    if (!spawn.command.count && !decoded.sections[BLOB_COMMAND].count)
+        return command_line_misused(host->report, line);
+    if (!evaluator_bind(host, &decoded, directory, &denials.evaluator))
+        return 0;
+    return run(host, line, &spawn, &denials, compilation.policy.profiles);
+}

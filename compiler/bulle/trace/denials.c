@@ -1,0 +1,221 @@
+#include "compiler/bulle/trace/denials.h"
+
+#include "compiler/resolve/credentials.h"
+#include "compiler/resolve/object.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { MOST_PROGRAMS = 8 };
+
+/* Files come and go during a run, so each failure gets a fresh look, in memory that is then freed.
+ */
+struct inquiry {
+    struct denials *denials;
+    struct evaluator evaluator;
+    struct arena *arena;
+    const struct failure *failure;
+};
+
+static const char *keep(const struct denials *denials, const char *text)
+{
+    return text ? text_duplicate(denials->evaluator.host->arena, text) : NULL;
+}
+
+static void record(const struct inquiry *inquiry, struct denial found)
+{
+    struct denials *denials = inquiry->denials;
+    struct arena *lasting = denials->evaluator.host->arena;
+    const char *key = text_format(inquiry->arena, "%s %s", found.verb, found.subject);
+    struct denial *denial = table_find(&denials->by_key, key, strlen(key));
+    if (!denial) {
+        *(denial = ARENA_NEW(lasting, struct denial)) = found;
+        denial->subject = keep(denials, found.subject);
+        denial->advice = keep(denials, found.advice);
+        denial->remedy.path = keep(denials, found.remedy.path);
+        *table_enter(lasting, &denials->by_key, keep(denials, key), strlen(key)) = denial;
+        LIST_PUSH(lasting, &denials->list, denial);
+    }
+    denial->count++;
+    if (denial->programs.count < MOST_PROGRAMS &&
+        !text_list_has(&denial->programs, inquiry->failure->program))
+        LIST_PUSH(lasting, &denial->programs, keep(denials, inquiry->failure->program));
+}
+
+/* If the file's own permissions forbid it too, no grant would help. */
+static bool permissions_allow(const struct inquiry *inquiry, const struct access *result,
+                              unsigned right)
+{
+    const char *path =
+        host_exists(result->kind) ? result->real : path_parent(inquiry->arena, result->real);
+    return result->in_hole || access(path, right == BLOB_READ    ? R_OK
+                                           : right == BLOB_WRITE ? W_OK
+                                                                 : X_OK) == 0;
+}
+
+/* What follows /proc/NUMBER, or NULL. */
+static const char *within_process(const char *path)
+{
+    const char *name = text_starts_with(path, "/proc/") ? path + strlen("/proc/") : "";
+    size_t digits = strspn(name, "0123456789");
+    return digits ? name + digits : NULL;
+}
+
+static void record_path(const struct inquiry *inquiry, const char *verb, const char *subject,
+                        struct access result, unsigned right)
+{
+    const struct evaluator *evaluator = &inquiry->evaluator;
+    if (result.allowed || !permissions_allow(inquiry, &result, right))
+        return;
+    subject = subject ? subject : result.real;
+    /* The number differs in each process and each run, so only a grant of all /proc would do. */
+    if (within_process(result.real) && !result.in_hole) {
+        subject = text_concat(inquiry->arena, "/proc/PID", within_process(result.real));
+        result.real = "/proc";
+    }
+    result.wants_directory = inquiry->failure->verb == CALL_MKDIR;
+    struct remedy remedy = evaluator_remedy(evaluator, &result, right);
+    bool sensitive =
+        credentials_include(inquiry->arena, &evaluator->roots, result.real) || result.in_hole ||
+        (remedy.path && (roots_is_too_wide(&evaluator->roots, remedy.path) ||
+                         credentials_below(evaluator->host, &evaluator->roots, remedy.path)));
+    record(inquiry, (struct denial){verb, subject, evaluator_flag(evaluator, &result, right),
+                                    remedy, .is_path = true, .is_sensitive = sensitive});
+}
+
+static void consider_open(const struct inquiry *inquiry, const char *path, int flags)
+{
+    const struct evaluator *evaluator = &inquiry->evaluator;
+    struct access writing = evaluate_path(evaluator, path, BLOB_WRITE);
+    bool creates = flags & O_CREAT && !host_exists(writing.kind);
+#if defined(O_PATH)
+    if (flags & O_PATH)
+        return;
+#endif
+    if (creates || (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC)
+        record_path(inquiry, creates ? "create" : "write", NULL, writing, BLOB_WRITE);
+    else
+        record_path(inquiry, "read", NULL, evaluate_path(evaluator, path, BLOB_READ), BLOB_READ);
+}
+
+/* The kernel gives one errno for the program and for each of its interpreters. */
+static void consider_exec(const struct inquiry *inquiry, const char *path)
+{
+    for (int depth = 0; path && depth < 6; depth++) {
+        struct access result = evaluate_path(&inquiry->evaluator, path, BLOB_EXECUTE);
+        if (result.kind != HOST_FILE || access(result.real, X_OK) < 0)
+            return;
+        record_path(inquiry, "exec", NULL, result, BLOB_EXECUTE);
+        path = object_interpreter(inquiry->evaluator.host, result.real);
+    }
+}
+
+/* A name belongs to its directory, though a hole on the name itself forbids changing it too. */
+static void consider_name(const struct inquiry *inquiry, const char *verb, const char *path)
+{
+    struct access own = evaluate_path(&inquiry->evaluator, path, BLOB_WRITE),
+                  directory = evaluate_name(&inquiry->evaluator, path);
+    const char *subject =
+        path_join(inquiry->arena, directory.real, path_name(path_tidy(inquiry->arena, path)));
+    /* A grant can make a directory beforehand, but not a link, a pipe or a socket. */
+    bool by_itself = own.in_hole || (!host_exists(own.kind) && text_equal(own.real, subject) &&
+                                     inquiry->failure->verb == CALL_MKDIR);
+    record_path(inquiry, verb, subject, by_itself ? own : directory, BLOB_WRITE);
+}
+
+static void record_network(const struct inquiry *inquiry, const char *verb, const char *subject,
+                           const char *advice)
+{
+    record(inquiry, (struct denial){verb, subject, .advice = advice});
+}
+
+static void consider_socket(const struct inquiry *inquiry, int family)
+{
+    bool by_ports =
+        blob_first(&inquiry->evaluator.decoded->blob, BLOB_NETWORK).kind == BLOB_NETWORK_PORTS;
+    if (family == AF_UNIX)
+        record_network(inquiry, "socket", "Unix", "allow = [\"unix-sockets\"] in a profile");
+    else if (family == AF_INET || family == AF_INET6)
+        record_network(inquiry, "socket", by_ports ? "other than TCP" : "network",
+                       by_ports ? "use --allow-host instead of ports"
+                                : "put the profile \"network\" last");
+    else
+        record_network(inquiry, "socket", text_format(inquiry->arena, "of family %d", family),
+                       "only an open network may allow it");
+}
+
+static bool port_rules_refuse_binding(const struct decoded *decoded, unsigned port)
+{
+    LIST_EACH (item, &decoded->sections[BLOB_PORTS])
+        if (item->record.kind == BLOB_PORT_BIND && item->record.value == port)
+            return false;
+    return decoded->sections[BLOB_PORTS].count > 0;
+}
+
+static void consider_address(const struct inquiry *inquiry, const struct failure *failure)
+{
+    const char *address = failure->address;
+    struct access result = failure->path
+                               ? evaluate_socket(&inquiry->evaluator, failure->path)
+                               : evaluate_connection(&inquiry->evaluator, address, failure->port);
+    if (failure->path && !result.allowed && access(result.real, W_OK) == 0)
+        record(inquiry, (struct denial){"connect", result.real, result.flag, .is_path = true});
+    if (failure->path)
+        return;
+    if (*address == '@') {
+        if (failure->error == EPERM)
+            record_network(inquiry, "connect", address,
+                           "no flag allows an abstract socket outside the sandbox");
+        return;
+    }
+    const char *subject = text_format(inquiry->arena, strchr(address, ':') ? "[%s]:%u" : "%s:%u",
+                                      address, failure->port);
+    if (failure->verb == CALL_CONNECT && !result.allowed)
+        record_network(inquiry, "connect", subject, result.flag);
+    else if (failure->verb == CALL_BIND && failure->error == EACCES &&
+             port_rules_refuse_binding(inquiry->evaluator.decoded, failure->port))
+        record_network(inquiry, "bind", subject,
+                       text_format(inquiry->arena, "--bind-port %u", failure->port));
+}
+
+static void classify(const struct inquiry *inquiry, const struct failure *failure)
+{
+    static const char *const verbs[] = {
+        [CALL_CREATE] = "create", [CALL_MKDIR] = "create", [CALL_REMOVE] = "remove",
+        [CALL_RENAME] = "rename", [CALL_LINK] = "link",    [CALL_BIND] = "create"};
+    if (failure->verb == CALL_OPEN || failure->verb == CALL_TRUNCATE) {
+        consider_open(inquiry, failure->path,
+                      failure->verb == CALL_OPEN ? failure->flags : O_WRONLY | O_CREAT);
+    } else if (failure->verb == CALL_EXEC) {
+        consider_exec(inquiry, failure->path);
+    } else if (failure->verb == CALL_SOCKET) {
+        consider_socket(inquiry, failure->flags);
+    } else if (failure->verb == CALL_LISTEN) {
+        record_network(inquiry, "listen", "on a socket", "--bind-port PORT");
+    } else if (failure->verb == CALL_CONNECT || !failure->path) {
+        consider_address(inquiry, failure);
+    } else {
+        consider_name(inquiry, verbs[failure->verb], failure->path);
+        if (failure->second_path)
+            consider_name(inquiry, verbs[failure->verb], failure->second_path);
+    }
+}
+
+void denials_consider(void *context, const struct failure *failure)
+{
+    struct denials *denials = context;
+    const struct host *lasting = denials->evaluator.host;
+    /* Of our own programs' calls, only the one that starts the command is the command's. */
+    if (failure->verb != CALL_EXEC &&
+        text_is_among(failure->program, TEXTS("bulle-exec", "bulle-supervisor", "bulle-proxy")))
+        return;
+    struct arena arena = {.exhausted = lasting->arena->exhausted};
+    struct report report = report_start(&arena, "");
+    struct host host = host_start(&report, lasting->environment);
+    struct inquiry inquiry = {denials, denials->evaluator, &arena, failure};
+    inquiry.evaluator.host = &host;
+    classify(&inquiry, failure);
+    arena_release(&arena);
+}

@@ -1,0 +1,26 @@
+/* The failures that were the sandbox's doing, each once, with what would allow it. */
+#pragma once
+
+#include "compiler/bulle/trace/tracer.h"
+#include "compiler/model/evaluator.h"
+
+struct denial {
+    const char *verb, *subject; /* the subject is a real path, or an address */
+    const char *advice;         /* a flag, or a phrase where no flag will do */
+    struct remedy remedy;       /* no path unless a grant would allow it */
+    text_list programs;
+    size_t count;
+    bool is_path, is_sensitive;
+};
+
+struct denials {
+    struct evaluator evaluator;
+    LIST(struct denial *) list; /* in the order first seen */
+    struct table by_key;
+};
+
+/* The context is a `struct denials`. */
+failure_handler denials_consider;
+
+/* suggest.c: a profile that would allow them. `profiles` is what it inherits, or NULL. */
+void denials_suggest(const struct denials *denials, const char *profiles, struct buffer *text);

@@ -1,0 +1,134 @@
+/* bullec: compiles a policy into a blob, and audits blobs. */
+#include "compiler/audit/check.h"
+#include "compiler/audit/diff.h"
+#include "compiler/audit/dump.h"
+#include "compiler/audit/why.h"
+#include "compiler/bullec/depfile.h"
+#include "compiler/cli/policy_request.h"
+#include "compiler/cli/program.h"
+#include "compiler/emit/compile.h"
+#include "compiler/host/write.h"
+#include "compiler/model/link.h"
+#include "stub/system/status.h"
+
+static bool has_positionals(struct host *host, const struct command_line *line, size_t count)
+{
+    return line->positionals.count == count || command_line_misused(host->report, line);
+}
+
+static const char *required_output(struct host *host, const struct command_line *line)
+{
+    const char *output = command_line_value(line, OPTION_OUTPUT);
+    if (!output) {
+        command_line_misused(host->report, line);
+        report_hint(host->report, "name the blob with -o FILE; see \"bullec --help\"");
+    }
+    return output;
+}
+
+static void write_blob(struct host *host, const struct command_line *line, const struct blob *blob)
+{
+    const char *output = command_line_value(line, OPTION_OUTPUT),
+               *depfile = command_line_value(line, OPTION_DEPFILE);
+    if (!depfile || depfile_write(host, depfile, output))
+        write_file(host, output, blob->bytes, blob->size);
+}
+
+static int command_compile(struct host *host, struct command_line *line)
+{
+    struct compilation compilation;
+    const char *output = required_output(host, line);
+    struct policy_request *request =
+        output ? command_line_request(
+                     host, line, (struct blob_use){.is_stored = true, .keeps_provenance = true})
+               : NULL;
+    if (!request)
+        return 0;
+    request->output = output;
+    if (compile(host, request, &compilation) && write_spares_inputs(host, output) &&
+        write_spares_inputs(host, command_line_value(line, OPTION_DEPFILE)))
+        write_blob(host, line, &compilation.blob);
+    return 0;
+}
+
+static int command_link(struct host *host, struct command_line *line)
+{
+    struct decoded decoded;
+    const char *output = has_positionals(host, line, 1) ? required_output(host, line) : NULL;
+    if (output && decoded_load(host, line->positionals.items[0], &decoded) &&
+        link_blob(host, &decoded, output, &decoded))
+        write_blob(host, line, &decoded.blob);
+    return 0;
+}
+
+static int command_dump(struct host *host, struct command_line *line)
+{
+    struct decoded decoded;
+    struct buffer text = {.arena = host->arena};
+    bool json = command_line_has(line, OPTION_JSON), bpf = command_line_has(line, OPTION_BPF),
+         sbpl = command_line_has(line, OPTION_SBPL);
+    if (json + bpf + sbpl > 1)
+        return command_line_misused(host->report, line);
+    if (!has_positionals(host, line, 1) ||
+        !decoded_load(host, line->positionals.items[0], &decoded))
+        return 0;
+    if (decoded.blob.target == BLOB_MACOS ? bpf : sbpl)
+        return report_error(host->report, NOWHERE, "%s is for %s, so it has no such part",
+                            decoded.name, blob_target_name(decoded.blob.target));
+    if (json) {
+        json_print(host, dump_json(host->arena, &decoded));
+    } else {
+        (bpf ? dump_filters : sbpl ? dump_profile : dump_text)(&text, &decoded);
+        write_output(host, &text);
+    }
+    return 0;
+}
+
+static int command_why(struct host *host, struct command_line *line)
+{
+    const char *const *words = line->positionals.items;
+    if (line->positionals.count != 3 || !*words[2])
+        return command_line_misused(host->report, line);
+    return why_answer(host, words[0], command_line_value(line, OPTION_DIRECTORY), words[1],
+                      words[2]);
+}
+
+static int command_diff(struct host *host, struct command_line *line)
+{
+    struct decoded old, new;
+    struct buffer text = {.arena = host->arena};
+    if (!has_positionals(host, line, 2) || !decoded_load(host, line->positionals.items[0], &old) ||
+        !decoded_load(host, line->positionals.items[1], &new))
+        return 0;
+    struct difference difference = diff_blobs(host->arena, &old, &new);
+    if (command_line_has(line, OPTION_JSON)) {
+        json_print(host, diff_json(host->arena, &difference));
+    } else {
+        diff_text(&text, &difference);
+        write_output(host, &text);
+    }
+    return difference.gained.count && !host->report->status ? STATUS_FINDING : 0;
+}
+
+static int command_check(struct host *host, struct command_line *line)
+{
+    struct decoded decoded;
+    const char *format = command_line_value(line, OPTION_FORMAT);
+    text_list assertion_files = command_line_values(host->arena, line, OPTION_ASSERT);
+    if (!has_positionals(host, line, 1) ||
+        !decoded_load(host, line->positionals.items[0], &decoded))
+        return 0;
+    return check_blob(host, &decoded, command_line_value(line, OPTION_DIRECTORY), &assertion_files,
+                      format ? format : "text");
+}
+
+int main(int count, char **arguments, char **environment)
+{
+    static command_handler *const handlers[COMMAND_COUNT] = {
+        [COMMAND_COMPILE] = command_compile, [COMMAND_DUMP] = command_dump,
+        [COMMAND_WHY] = command_why,         [COMMAND_DIFF] = command_diff,
+        [COMMAND_CHECK] = command_check,     [COMMAND_LINK] = command_link,
+    };
+    (void)count;
+    return program_main("bullec", handlers, arguments, environment);
+}

@@ -1,0 +1,65 @@
+#include "compiler/emit/compile.h"
+
+#include "compiler/emit/seatbelt.h"
+#include "compiler/resolve/self_rewrite.h"
+
+static bool refuse_stored_secrets(struct report *report, const struct policy *policy)
+{
+    if (policy->last[SETTING_ENV_FILE]) {
+        report_error(report, NOWHERE, "--env-file would store its values in the blob");
+        return report_hint(report, "pass each name with --env NAME, and set its value at launch");
+    }
+    if (policy->copied_secret) {
+        report_error(report, NOWHERE,
+                     "$%s looks like a secret, and its value would be stored in the blob",
+                     policy->copied_secret);
+        return report_hint(report, "pass it under its own name: env:%s:$%s", policy->copied_secret,
+                           policy->copied_secret);
+    }
+    LIST_EACH (rule, &policy->environment) {
+        if (rule->kind == BLOB_ENV_SET && policy_is_secret_name(rule->name)) {
+            /* The line is named and not shown, since it holds the secret. */
+            const struct location *where = &rule->origin->where;
+            report_error(report, NOWHERE,
+                         "%s%s looks like a secret, and its value would be stored in the blob",
+                         where->source ? text_format(report->arena, "%s:%u: ", where->source->name,
+                                                     where->line)
+                                       : "",
+                         rule->name);
+            return report_hint(report,
+                               "pass the name alone, as in --env %s, and set its value at launch",
+                               rule->name);
+        }
+    }
+    return true;
+}
+
+static bool check_target(struct report *report, const struct policy *policy)
+{
+    if (policy->target == BLOB_MACOS)
+        return seatbelt_check(report, policy);
+    return BLOB_NATIVE_TARGET != BLOB_MACOS ||
+           report_error(report, NOWHERE, "a Mac has no seccomp filters; compile for %s on Linux",
+                        blob_target_name(policy->target));
+}
+
+bool compile_policy(struct host *host, const struct policy *policy,
+                    const struct copied_sections *copied, struct compilation *result)
+{
+    result->policy = *policy;
+    return resolve(host, &result->policy, &result->resolution) &&
+           self_rewrite_check(host, &result->policy, &result->resolution) &&
+           emit(host->report, &result->policy, &result->resolution, copied, &result->blob);
+}
+
+bool compile_merge(struct host *host, const struct policy_request *request, struct policy *policy)
+{
+    return request && policy_merge(host, request, policy) && check_target(host->report, policy) &&
+           (!request->use.is_stored || refuse_stored_secrets(host->report, policy));
+}
+
+bool compile(struct host *host, const struct policy_request *request, struct compilation *result)
+{
+    struct policy policy;
+    return compile_merge(host, request, &policy) && compile_policy(host, &policy, NULL, result);
+}

@@ -1,0 +1,83 @@
+/* The one evaluator: what the kernel would answer, on this machine, under a blob. */
+#pragma once
+
+#include "compiler/model/decoded.h"
+
+enum rule_state {
+    RULE_IN_FORCE,
+    RULE_CREATED, /* by the launch */
+    RULE_ABSENT,  /* optional, and not here */
+    RULE_SKIPPED, /* optional, and unusable here */
+    RULE_STALE,   /* it stops the launch */
+};
+
+struct bound_rule {
+    const struct item *item;
+    const char *path; /* absolute, or NULL if its root is not set */
+    enum host_kind kind;
+    enum rule_state state;
+    const char *problem;
+    const struct bound_rule *same_path, *same_file; /* the next with that key */
+};
+
+struct bound_hole {
+    const struct item *item;
+    const char *real;
+    bool exists;
+};
+
+struct evaluator {
+    struct host *host;
+    const struct decoded *decoded;
+    struct roots roots;
+    unsigned abi;            /* of this kernel, or the newest if it cannot run the blob */
+    bool workspace_is_known; /* it was named, rather than being wherever the launch happens */
+    bool by_name_only; /* the blob is for a Mac and this is not one, so no file here is looked at */
+    LIST(struct bound_rule) rules;
+    LIST(struct bound_hole) holes;
+    LIST(const struct item *) unmet_holes; /* required, and missing: they stop the launch */
+    struct table by_path, by_file;
+};
+
+/* Whether one thing is allowed, and why. */
+struct access {
+    bool allowed, in_hole;
+    bool wants_directory; /* set by a caller that knows that a missing path is to be one */
+    const char *real;     /* the path with its links followed */
+    enum host_kind kind;
+    /* What allows it; or when denied, the nearest that applies and is not enough. May be NULL. */
+    const struct item *decider;
+    const char *flag;   /* for a connection: what would allow it */
+    const char *remark; /* may be NULL */
+};
+
+/* The grant that would allow what was denied. `path` is NULL where no grant would. */
+struct remedy {
+    const char *path;
+    unsigned right;
+    unsigned create; /* 0, BLOB_CREATE_FILE or BLOB_CREATE_DIRECTORY */
+};
+
+/* `workspace` replaces the stored one, as -C does. False if it is not a directory. */
+bool evaluator_bind(struct host *host, const struct decoded *decoded, const char *workspace,
+                    struct evaluator *evaluator);
+/* `right` is one of BLOB_READ, BLOB_WRITE and BLOB_EXECUTE. A relative path starts at the
+ * workspace. */
+struct access evaluate_path(const struct evaluator *evaluator, const char *path, unsigned right);
+/* Making, removing or renaming the name itself, which is its directory's to allow. */
+struct access evaluate_name(const struct evaluator *evaluator, const char *path);
+struct access evaluate_connection(const struct evaluator *evaluator, const char *host,
+                                  unsigned port);
+struct access evaluate_socket(const struct evaluator *evaluator, const char *path);
+/* A hole that takes `right` away at a real path, one that exists if there is any; or NULL. */
+const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, const char *real,
+                                           unsigned right);
+struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct access *access,
+                               unsigned right);
+/* The flag that would allow what was denied: "--ro ~/.gitconfig". */
+const char *evaluator_flag(const struct evaluator *evaluator, const struct access *access,
+                           unsigned right);
+/* One spelling for a path on a Mac, where /tmp is /private/tmp. */
+const char *evaluator_name(const struct evaluator *evaluator, const char *path);
+/* With home as "~", and quoted for a shell. */
+const char *evaluator_spell(const struct evaluator *evaluator, const char *path);

@@ -1,0 +1,104 @@
+/* The evaluator's answers for connections. */
+#include "compiler/model/evaluator.h"
+
+#include "compiler/model/bpf.h"
+#include "compiler/model/calls.h"
+#include "compiler/model/evaluator_mounts.h"
+#include "stub/blob/hosts.h"
+#include "stub/system/kernel.h"
+
+static struct access evaluate_port(const struct evaluator *evaluator, unsigned port)
+{
+    LIST_EACH (item, &evaluator->decoded->sections[BLOB_PORTS])
+        if (item->record.kind == BLOB_PORT_CONNECT && item->record.value == port)
+            return (struct access){true, .decider = item,
+                                   .remark = "the port is granted, at any address"};
+    return (struct access){.flag = text_format(evaluator->host->arena, "--connect-port %u", port),
+                           .remark = "no rule grants that port"};
+}
+
+static struct access evaluate_host(const struct evaluator *evaluator, const char *host,
+                                   unsigned port)
+{
+    const struct blob *blob = &evaluator->decoded->blob;
+    struct ip_address address;
+    bool local = text_equal(host, "localhost"),
+         literal = hosts_parse_address(local ? "127.0.0.1" : host, &address);
+    long index = hosts_find(blob, host, port);
+    if (index >= 0 && (!literal || hosts_may_reach(blob, &address, port)))
+        return (struct access){true,
+                               .decider = &evaluator->decoded->sections[BLOB_HOSTS].items[index],
+                               .remark = literal ? "through the proxy"
+                                                 : "through the proxy, unless it resolves to a "
+                                                   "private address that is not listed"};
+    struct arena *arena = evaluator->host->arena;
+    const char *name = strchr(host, ':') ? text_format(arena, "[%s]", host) : host;
+    /* The name needs its address too. */
+    if (local && !hosts_may_reach(blob, &address, port))
+        name = index >= 0 ? "127.0.0.1" : text_format(arena, "localhost:%u,127.0.0.1", port);
+    bool proxied = blob->counts[BLOB_HOSTS];
+    return (struct access){
+        .flag = text_format(arena, "--allow-host %s:%u%s", name, port,
+                            proxied ? "" : ", with the profile \"network\""),
+        .remark = proxied ? "the network is private, and the proxy does not list it"
+                          : "the network is private, and has only the command's own servers"};
+}
+
+struct access evaluate_connection(const struct evaluator *evaluator, const char *host,
+                                  unsigned port)
+{
+    const uint32_t tcp[3] = {strchr(host, ':') ? 10 : 2, 1, 0};
+    const struct item *network = decoded_first(evaluator->decoded, BLOB_NETWORK);
+    struct access access = {.decider = network, .flag = "put the profile \"network\" last"};
+    /* --unix closes the internet, whatever the profiles say. */
+    if (evaluator->decoded->sections[BLOB_SOCKETS].count)
+        access.flag = text_format(evaluator->host->arena,
+                                  "--connect-port %u, with the profile \"network\"", port);
+    if (evaluator->decoded->blob.target == BLOB_MACOS && network->record.kind != BLOB_NETWORK_FULL)
+        access.remark = "the Seatbelt profile allows no connection";
+    else if (evaluator->decoded->blob.counts[BLOB_FILTERS] &&
+             !bpf_may_allow(calls_try(&evaluator->decoded->blob, evaluator->abi, "socket", tcp)))
+        access.remark = "the seccomp filter refuses to make the socket";
+    else if (network->record.kind == BLOB_NETWORK_PORTS)
+        access = evaluate_port(evaluator, port);
+    else if (network->record.kind == BLOB_NETWORK_PRIVATE)
+        access = evaluate_host(evaluator, host, port);
+    else if (network->record.kind == BLOB_NETWORK_NONE && evaluator->abi >= ABI_TCP)
+        access.remark = "Landlock refuses the connection";
+    else
+        access = (struct access){true, .decider = network, .remark = "the network is open"};
+    return access;
+}
+
+struct access evaluate_socket(const struct evaluator *evaluator, const char *path)
+{
+    static const uint32_t stream[3] = {1, 1, 0};
+    struct arena *arena = evaluator->host->arena;
+    const struct blob *blob = &evaluator->decoded->blob;
+    bool by_grant = blob_first(blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS;
+    struct access reading = evaluate_path(evaluator, path, BLOB_READ);
+    struct access access = evaluate_path(evaluator, path, BLOB_WRITE);
+    bool hidden = reading.in_hole;
+    bool shown = reading.allowed && evaluator_is_under_memory(evaluator, access.real);
+    access.allowed = by_grant && (access.allowed || access.in_hole || shown);
+    access.remark =
+        access.allowed ? "a write grant covers the socket" : "no rule grants the socket";
+    access.flag =
+        text_concat(arena, by_grant ? "--rw " : "--unix ", evaluator_spell(evaluator, access.real));
+    LIST_EACH (item, &evaluator->decoded->sections[BLOB_SOCKETS]) {
+        const char *granted = roots_locate(arena, &evaluator->roots, item_place(item));
+        if (granted && path_within(granted, access.real))
+            access = (struct access){true, .real = access.real, .decider = item,
+                                     .remark = "the socket is granted"};
+    }
+    if (hidden || (blob->counts[BLOB_FILTERS] &&
+                   !bpf_may_allow(calls_try(blob, evaluator->abi, "socket", stream))))
+        return (struct access){.real = access.real,
+                               .flag = access.flag,
+                               .remark = hidden ? "the socket is hidden"
+                                                : "the seccomp filter refuses to make the socket"};
+    if (evaluator->abi < ABI_UNIX)
+        return (struct access){true, .real = access.real,
+                               .remark = "this kernel cannot confine Unix sockets"};
+    return access;
+}

@@ -1,0 +1,48 @@
+/* What would allow something that the evaluator denied. */
+#include "compiler/model/evaluator.h"
+
+const char *evaluator_spell(const struct evaluator *evaluator, const char *path)
+{
+    struct arena *arena = evaluator->host->arena;
+    struct place place = roots_place(&evaluator->roots, path, BLOB_ROOT_HOME);
+    if (place.root != BLOB_ROOT_HOME)
+        return text_shell_quote(arena, path);
+    return *place.path ? text_concat(arena, "~/", text_shell_quote(arena, place.path)) : "~";
+}
+
+struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct access *access,
+                               unsigned right)
+{
+    const char *path = access->real;
+    if (access->in_hole || evaluator->decoded->sections[BLOB_VIEW].count)
+        return (struct remedy){0};
+    /* What is missing can only be made, and that takes a grant on the directory that will hold it.
+     */
+    while (right == BLOB_WRITE && !evaluator->by_name_only &&
+           host_examine(evaluator->host, path)->kind == HOST_MISSING && !text_equal(path, "/"))
+        path = path_parent(evaluator->host->arena, path);
+    /* Never advise granting all of home for one new file. */
+    if (path != access->real && roots_is_too_wide(&evaluator->roots, path))
+        return (struct remedy){access->real, right,
+                               access->wants_directory ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE};
+    return (struct remedy){path, right, 0};
+}
+
+const char *evaluator_flag(const struct evaluator *evaluator, const struct access *access,
+                           unsigned right)
+{
+    const char *path = access->real;
+    if (access->in_hole && access->decider->record.flags & BLOB_HOLE_GIT)
+        return "--allow-git-writes";
+    if (access->in_hole)
+        return text_format(evaluator->host->arena, "drop the %s of %s",
+                           access->decider->record.kind == BLOB_HIDE ? "--hide" : "--protect",
+                           place_name(evaluator->host->arena, item_place(access->decider)));
+    if (evaluator->decoded->sections[BLOB_VIEW].count)
+        return text_format(evaluator->host->arena, "the line %s:%s:%s",
+                           right == BLOB_WRITE ? "bind" : "ro-bind", path, path);
+    struct remedy remedy = evaluator_remedy(evaluator, access, right);
+    return text_format(evaluator->host->arena, "--%s %s%s%s", setting_rights_name(right),
+                       remedy.create ? "+" : "", evaluator_spell(evaluator, remedy.path),
+                       remedy.create == BLOB_CREATE_DIRECTORY ? "/" : "");
+}

@@ -1,0 +1,191 @@
+/* The blob's records become a policy, which goes through the compiler like any other. The rights
+ * come from the records themselves: provenance only says whom to credit with them. */
+#include "compiler/model/link.h"
+
+#include "compiler/emit/compile.h"
+#include "stub/system/status.h"
+
+static const struct setting *make_setting(struct arena *arena, enum setting_key key,
+                                          const char *name, const char *value,
+                                          const struct origin *origin)
+{
+    struct setting *setting = ARENA_NEW(arena, struct setting);
+    enum layer_kind kind =
+        origin && text_starts_with(origin->file, "built-in:") ? LAYER_BUILT_IN : LAYER_PROFILE;
+    *setting = (struct setting){
+        key,
+        PLATFORM_ANY,
+        name,
+        value,
+        {.line = origin ? origin->line : 0},
+        layer_new(arena, kind, origin ? origin->profile : "unknown", origin ? origin->file : "")};
+    return setting;
+}
+
+static const struct setting *make_grant(struct arena *arena, unsigned rights, const char *value,
+                                        const struct origin *origin)
+{
+    return make_setting(arena, setting_key_for(rights), setting_rights_name(rights), value, origin);
+}
+
+/* One setting for each profile that gave some of the record's rights, and one for any rest. */
+static setting_list grants_of(struct arena *arena, const struct item *item, const char *value)
+{
+    setting_list grants = {0};
+    unsigned left = item->record.flags & BLOB_RIGHTS;
+    LIST_EACH (origin, &item->origins) {
+        LIST_PUSH(arena, &grants,
+                  make_grant(arena, origin->rights & item->record.flags, value, origin));
+        left &= ~(origin->rights | BLOB_READ);
+    }
+    if (left)
+        LIST_PUSH(arena, &grants, make_grant(arena, left, value, NULL));
+    return grants;
+}
+
+/* A macOS rule has the rights of the profile, which is what was audited, and the markers of the
+ * stored rule. With no stored rule it is a second spelling, or in a part that is copied. */
+static void add_rule(struct arena *arena, enum blob_target target, const struct item *item,
+                     stored_path_list *list)
+{
+    const struct item *stored = target == BLOB_MACOS ? item->source : item;
+    if (!stored)
+        return;
+    unsigned markers = stored->record.flags & ~(unsigned)BLOB_RIGHTS;
+    setting_list grants = grants_of(arena, item, place_name(arena, item_place(item)));
+    LIST_EACH (grant, &grants)
+        LIST_PUSH(arena, list,
+                  (struct stored_path){item_place(item), 0, setting_rights((*grant)->key) | markers,
+                                       *grant});
+}
+
+/* A Seatbelt profile denies a path whether or not it exists. */
+static void add_hole(struct arena *arena, enum blob_target target, const struct item *item,
+                     stored_path_list *list)
+{
+    const struct blob_record *record = &item->record;
+    bool is_socket = item->section == BLOB_SOCKETS, hides = record->kind == BLOB_HIDE;
+    const struct setting *origin = make_setting(arena,
+                                                is_socket ? SETTING_UNIX
+                                                : hides   ? SETTING_HIDE
+                                                          : SETTING_PROTECT,
+                                                is_socket ? "unix"
+                                                : hides   ? "hide"
+                                                          : "protect",
+                                                "", item_origin(item, 0));
+    LIST_PUSH(arena, list,
+              (struct stored_path){item_place(item), record->kind,
+                                   record->flags | (target == BLOB_MACOS ? BLOB_SKIP_MISSING : 0),
+                                   origin});
+}
+
+static const struct stored_paths *recover_paths(struct arena *arena, const struct decoded *portable)
+{
+    struct stored_paths *stored = ARENA_NEW(arena, struct stored_paths);
+    enum blob_target target = portable->blob.target;
+    LIST_EACH (item, &portable->sections[BLOB_WORKSPACE])
+        stored->workspace = item_place(item);
+    LIST_EACH (item, &portable->sections[BLOB_RULES])
+        add_rule(arena, target, item, &stored->grants);
+    LIST_EACH (item, &portable->sections[BLOB_HOLES])
+        add_hole(arena, target, item, &stored->holes);
+    LIST_EACH (item, &portable->sections[BLOB_SOCKETS])
+        add_hole(arena, target, item, &stored->sockets);
+    return stored;
+}
+
+/* The environment is copied, and is only needed here for the command's PATH and library path. */
+static void add_variable(struct arena *arena, struct policy *policy,
+                         const struct blob_record *record)
+{
+    const char *equals = strchr(record->data, '=');
+    LIST_PUSH(arena, &policy->environment,
+              (struct variable_rule){
+                  TIER_STORED, record->kind, text_until(arena, record->data, "="),
+                  equals ? equals + 1 : NULL, .has_root_marks = record->flags & BLOB_ENV_ROOTED});
+}
+
+static void turn_on(struct arena *arena, struct policy *policy, enum setting_key key)
+{
+    policy->last[key] = make_setting(arena, key, "", "true", NULL);
+}
+
+static void add_deferred(struct arena *arena, struct policy *policy, const struct item *item)
+{
+    const struct blob_record *record = &item->record;
+    setting_list entries = record->kind == BLOB_DEFERRED_ENTRY
+                               ? grants_of(arena, item, record->data)
+                               : (setting_list){0};
+    LIST_EACH (entry, &entries)
+        LIST_PUSH(arena, &policy->entries, *entry);
+    if (record->kind == BLOB_DEFERRED_VARIABLE)
+        LIST_PUSH(arena, &policy->path_variables,
+                  make_setting(arena, SETTING_VAR, "vars", record->data, NULL));
+    if (record->kind == BLOB_DEFERRED_LINKS && record->flags & BLOB_GRANT_COMMAND)
+        turn_on(arena, policy, SETTING_ADD_EXEC);
+    if (record->kind == BLOB_DEFERRED_LINKS && record->flags & BLOB_GRANT_LIBRARIES)
+        turn_on(arena, policy, SETTING_ADD_LIBS);
+}
+
+static const struct policy_request *
+recover_request(struct host *host, const struct decoded *portable, const char *output)
+{
+    struct config config;
+    config_locate(host, NULL, &config);
+    struct policy_request *request = policy_request_new(
+        host->arena, &config,
+        (struct blob_use){
+            .is_stored = true, .is_only_examined = !output, .keeps_provenance = true});
+    request->strict = blob_first(&portable->blob, BLOB_DEFERRED).flags & BLOB_LINK_STRICTLY;
+    request->output = output;
+    LIST_PUSH(host->arena, &request->inputs,
+              (struct named_input){"the portable blob", portable->name});
+    return request;
+}
+
+static struct policy recover_policy(struct host *host, const struct decoded *portable,
+                                    const char *output)
+{
+    struct policy policy = {recover_request(host, portable, output),
+                            recover_paths(host->arena, portable), portable->blob.target,
+                            .command = decoded_command(host->arena, portable)};
+    LIST_EACH (item, &portable->sections[BLOB_DEFERRED])
+        add_deferred(host->arena, &policy, item);
+    LIST_EACH (item, &portable->sections[BLOB_ENVIRONMENT])
+        if (item->record.kind != BLOB_ENV_SEARCH)
+            add_variable(host->arena, &policy, &item->record);
+    return policy;
+}
+
+/* A macOS hole with two spellings is read back as two, which share their origins. */
+static void copy_origins(struct arena *arena, const item_list *items, origin_list *origins)
+{
+    LIST_EACH (item, items)
+        if (item == items->items || item[-1].origins.items != item->origins.items)
+            LIST_EACH (origin, &item->origins)
+                LIST_PUSH(arena, origins, *origin);
+}
+
+bool link_blob(struct host *host, const struct decoded *portable, const char *output,
+               struct decoded *linked)
+{
+    struct compilation compilation;
+    struct copied_sections copied = {.blob = &portable->blob};
+    if (portable->blob.target != BLOB_NATIVE_TARGET)
+        return report_failure(host->report, STATUS_POLICY, NOWHERE,
+                              "%s is for %s, and must be linked there; this machine is %s",
+                              portable->name, blob_target_name(portable->blob.target),
+                              blob_target_name(BLOB_NATIVE_TARGET));
+    if (decoded_is_linked(portable)) {
+        *linked = *portable;
+        return true;
+    }
+    for (enum blob_section section = 0; section < BLOB_SECTION_COUNT; section++)
+        if (emit_copies_section(portable->blob.target, section))
+            copy_origins(host->arena, &portable->sections[section], &copied.origins);
+    struct policy policy = recover_policy(host, portable, output);
+    if (!compile_policy(host, &policy, &copied, &compilation))
+        return false;
+    decoded_from_blob(host->arena, portable->name, &compilation.blob, linked);
+    return true;
+}

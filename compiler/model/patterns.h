@@ -1,0 +1,16 @@
+/* Reasoning about globs on variable names: which names a blob could let through. */
+#pragma once
+
+#include "compiler/model/decoded.h"
+
+/* Whether some name matches both. */
+bool patterns_overlap(const char *a, const char *b, bool either_case);
+/* True only if every name that matches `inner` matches `outer`. */
+bool patterns_include(const char *outer, const char *inner);
+
+/* Whether this PASS record could let through a name that matches `pattern`. It errs towards yes. */
+bool patterns_could_pass(const struct decoded *decoded, const struct item *pass,
+                         const char *pattern);
+/* Whether `other` is sure to pass every name that this PASS record of `decoded` lets through. */
+bool patterns_also_passed(struct arena *arena, const struct decoded *decoded,
+                          const struct item *pass, const struct decoded *other);

@@ -1,0 +1,77 @@
+/* LINK: what a portable blob leaves to bullec link. */
+#include "compiler/model/sections.h"
+
+static const char *describe_deferred(struct arena *arena, const struct item *item)
+{
+    const struct blob_record *record = &item->record;
+    if (record->kind == BLOB_DEFERRED_ENTRY)
+        return text_format(arena, "%-3s %s", setting_rights_name(record->flags), record->data);
+    if (record->kind == BLOB_DEFERRED_VARIABLE)
+        return text_concat(arena, "with ", record->data);
+    return text_format(arena, "the targets of links%s%s%s",
+                       record->flags & BLOB_GRANT_COMMAND ? ", the command" : "",
+                       record->flags & BLOB_GRANT_LIBRARIES ? ", the command's libraries" : "",
+                       record->flags & BLOB_LINK_STRICTLY ? ", with --strict" : "");
+}
+
+static json_t *convert_deferred(struct arena *arena, const struct item *item)
+{
+    static const char *const kinds[] = {"links", "entry", "variable"};
+    const struct blob_record *record = &item->record;
+    return json_pack(
+        "{s:s, s:o, s:s?}", "kind", kinds[record->kind], "text",
+        json_text(arena,
+                  record->kind == BLOB_DEFERRED_LINKS ? describe_item(arena, item) : record->data),
+        "rights", record->kind == BLOB_DEFERRED_ENTRY ? setting_rights_name(record->flags) : NULL);
+}
+
+static void add_json(struct arena *arena, const struct decoded *decoded, json_t *json)
+{
+    (void)arena;
+    json_object_set_new(json, "linked", json_boolean(decoded_is_linked(decoded)));
+}
+
+static void compare_deferred(struct comparison *comparison)
+{
+    bool has_entries = false;
+    LIST_EACH (item, &comparison->candidate->sections[BLOB_DEFERRED]) {
+        has_entries |= item->record.kind == BLOB_DEFERRED_ENTRY;
+        if (!decoded_has(comparison->base, item,
+                         item->record.kind == BLOB_DEFERRED_LINKS ? ~(unsigned)BLOB_LINK_STRICTLY
+                                                                  : ~0U))
+            comparison_gain_item(comparison, "deferred", item, BLOB_RIGHTS, "");
+    }
+    unsigned before = blob_first(&comparison->base->blob, BLOB_DEFERRED).flags,
+             after = blob_first(&comparison->candidate->blob, BLOB_DEFERRED).flags;
+    if (!decoded_is_linked(comparison->candidate) && before & ~after & BLOB_LINK_STRICTLY)
+        comparison_gain_lifted(comparison, "deferred", "linked with --strict");
+    /* An entry falls back on something else when its variable goes. */
+
+    LIST_EACH (variable, &comparison->base->sections[BLOB_DEFERRED]) {
+        if (!has_entries || variable->record.kind != BLOB_DEFERRED_VARIABLE ||
+            decoded_has(comparison->candidate, variable, ~0U))
+            continue;
+        const char *name = text_until(comparison->arena, variable->record.data, "=");
+        LIST_EACH (item, &comparison->candidate->sections[BLOB_DEFERRED])
+            if (item->record.kind == BLOB_DEFERRED_ENTRY && strstr(item->record.data, name))
+                comparison_gain_item(comparison, "deferred", item, BLOB_RIGHTS,
+                                     " (its variable differs)");
+    }
+}
+
+static void add_needs(struct arena *arena, const struct decoded *decoded, text_list *needs)
+{
+    if (!decoded_is_linked(decoded))
+        LIST_PUSH(arena, needs, "bullec link, on the machine that will run it");
+}
+
+const struct section_type section_deferred = {
+    .section = BLOB_DEFERRED,
+    .describe = describe_deferred,
+    .heading = "deferred to bullec link",
+    .json_key = "deferred",
+    .convert = convert_deferred,
+    .add_json = add_json,
+    .compare = compare_deferred,
+    .add_needs = add_needs,
+};

@@ -1,0 +1,134 @@
+/* PATH: the grants, each of which becomes a Landlock rule. */
+#include "compiler/model/sections.h"
+#include "compiler/resolve/coverage.h"
+
+static const char *describe_rule(struct arena *arena, const struct item *item)
+{
+    unsigned flags = item->record.flags;
+    return text_format(arena, "%-3s %s%s%s%s", setting_rights_name(flags),
+                       flags & BLOB_SKIP_MISSING ? "?" : "", flags & BLOB_CREATE ? "+" : "",
+                       place_name(arena, item_place(item)),
+                       flags & BLOB_CREATE_DIRECTORY ? "/" : "");
+}
+
+const char *describe_grant(struct arena *arena, const struct item *item)
+{
+    return text_format(arena, "%s %s", setting_rights_name(item->record.flags),
+                       describe_place(arena, item));
+}
+
+static json_t *convert_rule(struct arena *arena, const struct item *item)
+{
+    unsigned flags = item->record.flags;
+    return json_pack("{s:o, s:s, s:o, s:s, s:b, s:s?}", "path",
+                     json_text(arena, place_name(arena, item_place(item))), "root",
+                     item->record.root ? blob_root_name(item->record.root) : "/", "relative",
+                     json_text(arena, item->record.data), "rights", setting_rights_name(flags),
+                     "optional", (flags & BLOB_SKIP_MISSING) != 0, "create",
+                     flags & BLOB_CREATE_FILE        ? "file"
+                     : flags & BLOB_CREATE_DIRECTORY ? "directory"
+                                                     : NULL);
+}
+
+/* Shifted by this, the rights that come from a path that a launch makes sure exists. */
+enum { SURE_SHIFT = 8 };
+
+struct reach {
+    struct coverage roots[BLOB_ROOT_COUNT];
+    struct table exact[BLOB_ROOT_COUNT]; /* a path's flags */
+};
+
+static void survey(struct arena *arena, const struct decoded *decoded, struct reach *reach)
+{
+    *reach = (struct reach){0};
+    LIST_EACH (item, &decoded->sections[BLOB_RULES]) {
+        const struct blob_record *rule = &item->record;
+        bool sure = !(rule->flags & BLOB_SKIP_MISSING) || rule->flags & BLOB_CREATE_DIRECTORY;
+        unsigned rights = rule->flags & BLOB_RIGHTS;
+        coverage_add(arena, &reach->roots[rule->root], rule->data,
+                     rights | (sure ? rights << SURE_SHIFT : 0));
+        unsigned *flags = table_value(arena, &reach->exact[rule->root], rule->data, sizeof *flags);
+        *flags |= rule->flags;
+    }
+}
+
+static unsigned reach_at(const struct reach *reach, const struct blob_record *rule)
+{
+    return coverage_at(&reach->roots[rule->root], rule->data) |
+           coverage_at(&reach->roots[BLOB_ROOT_SYSTEM],
+                       rule->root == BLOB_ROOT_PROCESS ? "proc" : "");
+}
+
+static unsigned flags_at(const struct reach *reach, const struct blob_record *rule)
+{
+    const unsigned *flags = table_find(&reach->exact[rule->root], rule->data, rule->size);
+    return flags ? *flags : 0;
+}
+
+/* A rule that creates its path takes effect where an optional one would be skipped. So the base
+ * must create the path too or be able to, and hold the rights whether or not the path exists. */
+static bool creates_alike(const struct reach *base, const struct blob_record *rule)
+{
+    unsigned sure = reach_at(base, rule) >> SURE_SHIFT, exact = flags_at(base, rule);
+    bool base_creates = rule->flags & exact & BLOB_CREATE;
+    return (base_creates || sure & BLOB_WRITE) &&
+           !(rule->flags & BLOB_RIGHTS & ~sure & ~(base_creates ? exact : 0));
+}
+
+/* Linking follows symlinks, so a path below a grant could end up anywhere. It also distrusts links
+ * in writable places, so giving up a write grant can bring a link to life. */
+static bool links_alike(const struct reach *base, const struct reach *own,
+                        const struct blob_record *rule)
+{
+    unsigned rights = rule->flags & BLOB_RIGHTS;
+    return (flags_at(base, rule) & rights) == rights &&
+           (flags_at(base, rule) & BLOB_WRITE ||
+            !(reach_at(base, rule) & ~reach_at(own, rule) & BLOB_WRITE));
+}
+
+static void compare_rules(struct comparison *comparison)
+{
+    struct reach base, own;
+    bool linked = decoded_is_linked(comparison->candidate);
+    survey(comparison->arena, comparison->base, &base);
+    if (!linked)
+        survey(comparison->arena, comparison->candidate, &own);
+    LIST_EACH (item, &comparison->candidate->sections[BLOB_RULES]) {
+        const struct blob_record *rule = &item->record;
+        unsigned had = reach_at(&base, rule), gained = rule->flags & BLOB_RIGHTS & ~had;
+        if (gained)
+            comparison_gain_item(comparison, "path", item, gained,
+                                 had ? comparison_in_base(comparison, setting_rights_name(had))
+                                     : "");
+        else if (rule->flags & BLOB_CREATE && !creates_alike(&base, rule))
+            comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
+                                 comparison->backwards ? " (no longer created)" : " (now created)");
+        else if (!linked && !links_alike(&base, &own, rule))
+            comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
+                                 " (may be a symlink; link both blobs to compare)");
+    }
+}
+
+static void add_stale(const struct evaluator *evaluator, stale_list *stale)
+{
+    struct arena *arena = evaluator->host->arena;
+    LIST_EACH (rule, &evaluator->rules)
+        if (rule->state == RULE_STALE)
+            LIST_PUSH(
+                arena, stale,
+                (struct stale_part){
+                    text_format(arena, "%s: %s", describe_place(arena, rule->item), rule->problem),
+                    text_format(arena, "\"%s\" is stale, because %s: recompile",
+                                describe_grant(arena, rule->item), rule->problem),
+                    item_origin(rule->item, 0)});
+}
+
+const struct section_type section_rules = {
+    .section = BLOB_RULES,
+    .describe = describe_rule,
+    .heading = "paths",
+    .json_key = "rules",
+    .convert = convert_rule,
+    .compare = compare_rules,
+    .add_stale = add_stale,
+};

@@ -1,0 +1,88 @@
+/* The stub's command line. Nothing on it can add a grant. */
+#include "stub/exec/launch.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "usage: bulle-exec [-C DIR] [--digest HEX] [--keep-fd N]... [--strict] FILE [-- COMMAND...]";
+
+static _Noreturn void print(const char *text)
+{
+    must(write(STDOUT_FILENO, text, strlen(text)), "write to standard output");
+    _exit(0);
+}
+
+/* If the next argument is the option `name`, steps over it and returns its value. */
+static const char *take_option(char ***arguments, const char *name)
+{
+    size_t size = strlen(name);
+    if (strncmp(**arguments, name, size) != 0)
+        return NULL;
+    if ((**arguments)[size])
+        return (**arguments)[size] == '=' ? **arguments + size + 1 : NULL;
+    if (!*++*arguments)
+        die(STATUS_USAGE, "%s needs a value; %s", name, usage);
+    return **arguments;
+}
+
+static int parse_descriptor(const char *text)
+{
+    int number = 0;
+    const char *at = text;
+    for (; *at >= '0' && *at <= '9' && at < text + 9; at++)
+        number = number * 10 + (*at - '0');
+    if (*at || at == text)
+        die(STATUS_USAGE, "\"%s\" is not a descriptor number", text);
+    return number;
+}
+
+static const char *parse_digest(const char *text)
+{
+    if (strlen(text) != 64 || strspn(text, "0123456789abcdefABCDEF") != 64)
+        die(STATUS_USAGE, "--digest takes 64 hexadecimal digits, as sha256sum prints them");
+    return text;
+}
+
+static void keep(struct launch *launch, const char *text)
+{
+    if (launch->kept_count == LAUNCH_MOST_KEPT)
+        die(STATUS_USAGE, "at most %u descriptors can be kept", LAUNCH_MOST_KEPT);
+    launch->kept[launch->kept_count++] = parse_descriptor(text);
+}
+
+static void parse_one(struct launch *launch, char ***arguments)
+{
+    const char *word = **arguments, *value;
+    if ((value = take_option(arguments, "-C")))
+        launch->directory = value;
+    else if ((value = take_option(arguments, "--digest")))
+        launch->digest = parse_digest(value);
+    else if ((value = take_option(arguments, "--keep-fd")))
+        keep(launch, value);
+    else if ((value = take_option(arguments, "--fd")))
+        launch->descriptor = parse_descriptor(value);
+    else if (!strcmp(word, "--strict"))
+        launch->strict = true;
+    else if (!strcmp(word, "--help") || !strcmp(word, "-h"))
+        print(make_path("%s\nEnforces a policy blob made by bullec. See bulle-exec(1).\n", usage));
+    else if (!strcmp(word, "--version"))
+        print(make_path("bulle-exec " BULLE_VERSION " (blob format %u)\n", BLOB_VERSION));
+    else if (*word == '-')
+        die(STATUS_USAGE, "unknown option \"%s\"; %s", word, usage);
+    else if (launch->file)
+        die(STATUS_USAGE, "unexpected \"%s\": put -- before the command", word);
+    else
+        launch->file = word;
+}
+
+void launch_parse_arguments(struct launch *launch, char **arguments)
+{
+    launch->descriptor = -1;
+    for (; *arguments && strcmp(*arguments, "--") != 0; arguments++)
+        parse_one(launch, &arguments);
+    if (!launch->file == (launch->descriptor < 0))
+        die(STATUS_USAGE, "%s", usage);
+    if (*arguments && arguments[1])
+        launch->command = arguments + 1;
+}

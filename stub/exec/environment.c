@@ -1,0 +1,116 @@
+/* Builds the command's environment: nothing, plus what the blob names. */
+#include "stub/blob/names.h"
+#include "stub/blob/places.h"
+#include "stub/exec/launch.h"
+
+#include <string.h>
+
+/* Writes an assignment with its roots filled in, if `out` is given. Returns its size, or 0 if a
+ * root is not set. */
+static size_t fill_roots(struct launch *launch, const char *text, char *out)
+{
+    size_t size = 0;
+    for (; *text; text++) {
+        bool marked = *text == BLOB_ROOT_MARK;
+        const char *piece =
+            marked ? launch_root(launch, (enum blob_root)(*++text - 'A'), false)->path : text;
+        if (!piece)
+            return 0;
+        size_t length = marked ? strlen(piece) : 1;
+        if (out)
+            memcpy(out + size, piece, length);
+        size += length;
+    }
+    return size;
+}
+
+static char *assignment(struct launch *launch, const struct blob_record *record)
+{
+    if (!(record->flags & BLOB_ENV_ROOTED))
+        return (char *)record->data;
+    size_t size = fill_roots(launch, record->data, NULL);
+    char *text = size ? reserve(size + 1) : NULL;
+    fill_roots(launch, record->data, text);
+    return text;
+}
+
+/* Returns the variable's slot, or else the empty one at the end. */
+static char **find_slot(char **environment, const char *name)
+{
+    while (*environment && !names_equal(*environment, name))
+        environment++;
+    return environment;
+}
+
+/* The first mention of a directory wins. */
+static void add_directories(char *list, const char *more)
+{
+    for (const char *next; more; more = next ? next + 1 : NULL) {
+        next = strchr(more, ':');
+        size_t size = next ? (size_t)(next - more) : strlen(more);
+        char *at = list;
+        while (*at && (strncmp(at, more, size) != 0 || at[size] != ':'))
+            at = strchr(at, ':') + 1;
+        if (!*at)
+            *((char *)memcpy(at, more, size) + size) = ':';
+    }
+}
+
+static void compose_search_path(struct launch *launch)
+{
+    char **slot = find_slot(launch->environment, "PATH");
+    const char *base = *slot ? *slot + strlen("PATH=") : "/usr/bin:/bin";
+    size_t added = 0;
+    BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT)
+        if (record.kind == BLOB_ENV_SEARCH && launch_path(launch, &record))
+            added += strlen(launch_path(launch, &record)) + 1;
+    if (!added && !launch->blob.counts[BLOB_VIEW])
+        return;
+    *slot = memcpy(reserve(sizeof "PATH=:" + strlen(base) + added), "PATH=", sizeof "PATH=");
+    char *list = *slot + strlen("PATH=");
+    for (int leading = 1; leading >= 0; leading--) {
+        BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT)
+            if (record.kind == BLOB_ENV_SEARCH && leading == (record.flags != 0))
+                add_directories(list, launch_path(launch, &record));
+        add_directories(list, base);
+    }
+    list[strlen(list) - 1] = '\0';
+}
+
+static void pass_variables(struct launch *launch)
+{
+    char withheld[1024];
+    size_t size = 0;
+    char **next = launch->environment;
+    for (char **variable = launch->parent_environment; *variable; variable++) {
+        struct blob_record decider;
+        if (names_decide(&launch->blob, *variable, &decider) < 0 || !strchr(*variable, '='))
+            continue;
+        if (decider.kind == BLOB_ENV_PASS)
+            *next++ = *variable;
+        size_t length = (size_t)(strchr(*variable, '=') - *variable);
+        if (decider.flags & BLOB_ENV_SECRET && size + length + 2 <= sizeof withheld) {
+            withheld[size++] = ' ';
+            memcpy(withheld + size, *variable, length);
+            withheld[size += length] = '\0';
+        }
+    }
+    if (size)
+        say("note: withheld secret-shaped variables:%s (pass one with --env NAME)", withheld);
+}
+
+void launch_build_environment(struct launch *launch)
+{
+    size_t count = launch->blob.counts[BLOB_ENVIRONMENT] + 1;
+    for (char **variable = launch->parent_environment; *variable; variable++)
+        count++;
+    launch->environment = reserve(count * sizeof(char *));
+    pass_variables(launch);
+    BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT) {
+        char **slot =
+            record.kind == BLOB_ENV_SET ? find_slot(launch->environment, record.data) : NULL;
+        if (slot && !*slot)
+            *slot = assignment(launch, &record);
+    }
+    compose_search_path(launch);
+}

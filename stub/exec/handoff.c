@@ -1,0 +1,48 @@
+/* Passes a launch that needs a parent or namespaces to bulle-supervisor, with the very bytes that
+ * were validated here. */
+#include "stub/blob/blob_file.h"
+#include "stub/exec/launch.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *launch_sibling(const char *name)
+{
+    char self[BLOB_PATH_SIZE] = {0};
+    must(readlink("/proc/self/exe", self, sizeof self - 1), "find our programs without /proc");
+    *strrchr(self, '/') = '\0';
+    return make_path("%s/%s", self, name);
+}
+
+void launch_report_missing(const char *program)
+{
+    die(STATUS_NO_BACK_END,
+        "this policy needs %s, which cannot be run: %s; install it beside bulle-exec", program,
+        strerror(errno));
+}
+
+void launch_hand_off(const struct launch *launch)
+{
+    if (!(launch->blob.needs & BLOB_NEEDS_SUPERVISOR))
+        return;
+    size_t words = 0;
+    while (launch->command && launch->command[words])
+        words++;
+    const char **arguments = reserve((words + launch->kept_count + 6) * sizeof(char *)),
+               **next = arguments;
+    *next++ = launch_sibling("bulle-supervisor");
+    *next++ = make_path("--fd=%u",
+                        (unsigned)must(blob_file_seal(&launch->blob), "hold the policy in memory"));
+    /* We are in the workspace already. */
+    *next++ = "-C=.";
+    if (launch->strict)
+        *next++ = "--strict";
+    for (size_t i = 0; i < launch->kept_count; i++)
+        *next++ = make_path("--keep-fd=%u", (unsigned)launch->kept[i]);
+    *next++ = "--";
+    for (size_t i = 0; i < words; i++)
+        *next++ = launch->command[i];
+    execve(arguments[0], (char **)arguments, launch->parent_environment);
+    launch_report_missing(arguments[0]);
+}

@@ -1,0 +1,135 @@
+#include "stub/exec/landlock.h"
+
+#include "stub/system/beneath.h"
+#include "stub/system/kernel.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+/* Making device nodes is handled and never granted. */
+enum {
+    READING = FS_READ_FILE | FS_READ_DIR,
+    WRITING = FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV | FS_REMOVE_DIR | FS_REMOVE_FILE |
+              FS_MAKE_DIR | FS_MAKE_REG | FS_MAKE_SOCK | FS_MAKE_FIFO | FS_MAKE_SYM | FS_REFER,
+    ON_FILES =
+        FS_EXECUTE | FS_READ_FILE | FS_WRITE_FILE | FS_TRUNCATE | FS_IOCTL_DEV | FS_RESOLVE_UNIX,
+};
+
+static struct landlock_handled handled_at(unsigned abi, unsigned network)
+{
+    /* A private network is confined by its namespace. */
+    bool ports = network == BLOB_NETWORK_NONE || network == BLOB_NETWORK_PORTS;
+    struct landlock_handled handled = {.files = FS_REFER - 1};
+    handled.files |= abi >= ABI_REFER ? FS_REFER : 0;
+    handled.files |= abi >= ABI_TRUNCATE ? FS_TRUNCATE : 0;
+    handled.files |= abi >= ABI_IOCTL ? FS_IOCTL_DEV : 0;
+    handled.files |= abi >= ABI_UNIX ? FS_RESOLVE_UNIX : 0;
+    handled.network |= abi >= ABI_TCP && ports ? NET_BIND_TCP | NET_CONNECT_TCP : 0;
+    handled.network |= abi >= ABI_UDP && ports ? NET_BIND_UDP | NET_SEND_UDP : 0;
+    handled.scopes = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_SOCKET | SCOPE_SIGNAL : 0;
+    return handled;
+}
+
+static long add_rule(const struct launch *launch, int descriptor, uint64_t access)
+{
+    struct landlock_path_rule rule = {access & handled_at(launch->abi, 0).files, descriptor};
+    return launch->abi
+               ? syscall(KERNEL_LANDLOCK_ADD_RULE, launch->ruleset, LANDLOCK_PATH_RULE, &rule, 0)
+               : 0;
+}
+
+static uint64_t access_for(const struct launch *launch, unsigned rights)
+{
+    uint64_t access = READING | (rights & BLOB_EXECUTE ? FS_EXECUTE : 0);
+    if (rights & BLOB_WRITE)
+        access |= WRITING | (blob_first(&launch->blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS
+                                 ? FS_RESOLVE_UNIX
+                                 : 0);
+    return access;
+}
+
+/* EINVAL means a file, which takes fewer rights. Asking is cheaper than a stat of each. */
+static long add_any(const struct launch *launch, int descriptor, uint64_t access)
+{
+    long result = add_rule(launch, descriptor, access);
+    return result < 0 && errno == EINVAL ? add_rule(launch, descriptor, access & ON_FILES) : result;
+}
+
+/* From the rule's own descriptor, so that the holes cannot disagree with what is enforced. */
+static void note_writable(struct launch *launch, int file)
+{
+    struct stat status;
+    must(fstat(file, &status), "examine a write grant");
+    if (S_ISDIR(status.st_mode))
+        launch->writable.files[launch->writable.count++] = identity_of(&status);
+}
+
+static void add_path(struct launch *launch, const struct blob_record *rule, uint64_t access)
+{
+    int file = launch_open(launch, rule);
+    if (file < 0)
+        return;
+    if (add_any(launch, file, access) < 0)
+        must(-1, make_path("grant %s", launch_path(launch, rule)));
+    if (rule->flags & BLOB_WRITE && launch->writable.files)
+        note_writable(launch, file);
+    close(file);
+}
+
+/* /dev/stdout and /dev/fd/N open the file behind a descriptor anew, which needs a rule. It gets
+ * the access that the descriptor has already, and a directory gets none. */
+static void add_inherited(const struct launch *launch, int descriptor)
+{
+    struct stat status;
+    int flags = fcntl(descriptor, F_GETFL), mode = flags & (O_WRONLY | O_RDWR);
+    if (flags < 0 || flags & O_PATH || mode == (O_WRONLY | O_RDWR) ||
+        fstat(descriptor, &status) < 0 ||
+        !(S_ISREG(status.st_mode) || S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode)))
+        return;
+    uint64_t access = FS_IOCTL_DEV;
+    access |= mode != O_WRONLY ? FS_READ_FILE : 0;
+    access |= mode != O_RDONLY ? FS_WRITE_FILE | FS_TRUNCATE : 0;
+    /* A pipe or a memfd takes no rule, and needs none. */
+    if (add_rule(launch, descriptor, access) < 0 && errno != EBADFD)
+        must(-1, "grant an inherited descriptor");
+}
+
+static void add_port(const struct launch *launch, const struct blob_record *port)
+{
+    struct landlock_port_rule rule = {port->kind == BLOB_PORT_BIND ? NET_BIND_TCP : NET_CONNECT_TCP,
+                                      port->value};
+    must(syscall(KERNEL_LANDLOCK_ADD_RULE, launch->ruleset, LANDLOCK_PORT_RULE, &rule, 0),
+         "grant a port");
+}
+
+void landlock_start(struct launch *launch)
+{
+    struct landlock_handled handled =
+        handled_at(launch->abi, blob_first(&launch->blob, BLOB_NETWORK).kind);
+    if (launch->abi)
+        launch->ruleset =
+            (int)must(syscall(KERNEL_LANDLOCK_CREATE_RULESET, &handled, sizeof handled, 0),
+                      "create a Landlock ruleset");
+}
+
+void landlock_grant(const struct launch *launch, int descriptor, unsigned rights)
+{
+    must(add_any(launch, descriptor, access_for(launch, rights)), "add a Landlock rule");
+}
+
+void landlock_build(struct launch *launch)
+{
+    landlock_start(launch);
+    if (launch->blob.counts[BLOB_HOLES])
+        launch->writable.files = reserve(launch->blob.counts[BLOB_RULES] * sizeof(struct identity));
+    BLOB_EACH (rule, &launch->blob, BLOB_RULES)
+        add_path(launch, &rule, access_for(launch, rule.flags));
+    BLOB_EACH (socket, &launch->blob, BLOB_SOCKETS)
+        add_path(launch, &socket, FS_RESOLVE_UNIX);
+    BLOB_EACH (port, &launch->blob, BLOB_PORTS)
+        add_port(launch, &port);
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        add_inherited(launch, descriptor);
+    for (size_t i = 0; i < launch->kept_count; i++)
+        add_inherited(launch, launch->kept[i]);
+}

@@ -1,0 +1,87 @@
+/* One launch, and its steps in the order that main takes them. A step that fails does not return,
+ * so the command cannot start half confined. */
+#pragma once
+
+#include "stub/blob/blob.h"
+#include "stub/exec/route.h"
+#include "stub/exec/runtime.h"
+
+enum { LAUNCH_MOST_KEPT = 64 };
+
+struct root {
+    bool tried, may_be_linked;
+    int descriptor, error; /* -1 and errno if it could not be opened */
+    const char *path;      /* NULL if the environment gives none */
+};
+
+struct launch {
+    const char *file; /* NULL when the blob comes on a descriptor */
+    int descriptor;
+    const char *directory, *digest;
+    bool strict;
+    int kept[LAUNCH_MOST_KEPT];
+    size_t kept_count;
+    char **command; /* NULL for the stored one */
+    char **parent_environment;
+
+    struct blob blob;
+    unsigned abi; /* 0 only under an outer sandbox */
+    int ruleset;
+    struct identities writable; /* the directories that it lets be written, if the blob has holes */
+    bool drops_all_capabilities, logs_denials;
+    struct root roots[BLOB_ROOT_COUNT];
+    const char *program; /* where the compiler found the stored command, or NULL */
+    char **environment;
+    struct route_stop *inputs; /* the ways to what decides the next launch */
+};
+
+/* arguments.c */
+void launch_parse_arguments(struct launch *launch, char **arguments);
+/* load.c */
+void launch_load(struct launch *launch);
+/* The back end's: refuses a kernel that cannot enforce the blob. */
+void launch_check_kernel(struct launch *launch);
+/* self_rewrite.c: while relative paths still mean what they did. */
+void launch_note_inputs(struct launch *launch);
+/* workspace.c */
+void launch_enter_workspace(struct launch *launch);
+/* self_rewrite.c */
+void launch_check_self_rewrite(struct launch *launch);
+/* handoff.c: returns only if the blob needs no supervisor. */
+void launch_hand_off(const struct launch *launch);
+/* command.c */
+void launch_choose_command(struct launch *launch);
+/* environment.c */
+void launch_build_environment(struct launch *launch);
+/* The back end's: confines this process, and becomes the command. */
+_Noreturn void launch_confine_and_exec(struct launch *launch);
+
+/* handoff.c: the path of a program of ours, which lies beside this one. */
+const char *launch_sibling(const char *name);
+/* After that program could not be run, with errno set. */
+_Noreturn void launch_report_missing(const char *program);
+
+/* load.c: in a parent, closes what is the command's alone, so that its pipes end when it says. */
+void launch_release_descriptors(const struct launch *launch);
+
+/* rlimits.c: late in launch_confine_and_exec, so that a low limit does not hinder the steps before.
+ */
+void launch_set_rlimits(const struct launch *launch);
+/* command.c: the last step of launch_confine_and_exec. */
+_Noreturn void launch_execute(struct launch *launch);
+/* denial.c: after exec of `path` failed with `error`, says why and exits. */
+_Noreturn void launch_explain_failure(struct launch *launch, const char *path, int error);
+
+/* workspace.c: after the mounts have changed, since a descriptor stays with the old ones. The
+ * working directory becomes the workspace. */
+void launch_rebind_roots(struct launch *launch);
+/* roots.c: checks every link on the way to `path`, which is absolute, and those in their targets.
+ * `what` names it for the user. */
+void launch_refuse_planted_links(struct launch *launch, const char *what, const char *path);
+/* Binds a root on first use. */
+const struct root *launch_root(struct launch *launch, enum blob_root root, bool create);
+/* A record's path as text, or NULL if its root is not set. */
+const char *launch_path(struct launch *launch, const struct blob_record *record);
+
+/* Opens a record's path, creating it if it says so. Returns -1 for one that may be skipped. */
+int launch_open(struct launch *launch, const struct blob_record *record);

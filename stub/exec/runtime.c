@@ -1,0 +1,88 @@
+#include "stub/exec/runtime.h"
+
+#include "stub/blob/blob.h"
+#include "stub/system/files.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+__attribute__((format(printf, 1, 0))) static void say_list(const char *pattern, va_list arguments)
+{
+    char line[2 * BLOB_PATH_SIZE] = "bulle: ";
+    format_list(line + strlen(line), sizeof line - strlen(line), pattern, arguments);
+    size_t size = strlen(line);
+    for (unsigned char *at = (unsigned char *)line; *at; at++)
+        if (*at < ' ' || *at == 0x7F || (*at == 0xC2 && at[1] < 0xA0))
+            *at = '?';
+    line[size] = '\n';
+    if (write(STDERR_FILENO, line, size + 1) < 0)
+        return; /* There is nowhere left to say so. */
+}
+
+void say(const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    say_list(pattern, arguments);
+    va_end(arguments);
+}
+
+void die(enum status status, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    say_list(pattern, arguments);
+    va_end(arguments);
+    _exit((int)status);
+}
+
+long must(long result, const char *what)
+{
+    if (result < 0)
+        die(STATUS_SETUP, "cannot %s: %s", what, strerror(errno));
+    return result;
+}
+
+bool is_there(long result, const char *path)
+{
+    if (result < 0 && !files_is_absence(errno))
+        die(STATUS_SETUP, "cannot examine %s: %s", path, strerror(errno));
+    return result >= 0;
+}
+
+/* Only the pages that are touched cost anything. Ordinary launches never outgrow this. */
+static _Alignas(8) char first_pool[512 * 1024];
+static char *pool = first_pool;
+static size_t pool_size = sizeof first_pool;
+
+static void make_room(size_t size)
+{
+    if (size <= pool_size)
+        return;
+    pool_size = size + sizeof first_pool;
+    pool = mmap(NULL, pool_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    must(pool == MAP_FAILED ? -1 : 0, "reserve memory");
+}
+
+void *reserve(size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    make_room(size);
+    pool += size;
+    pool_size -= size;
+    return pool - size;
+}
+
+char *make_path(const char *pattern, ...)
+{
+    va_list arguments;
+    make_room(BLOB_PATH_SIZE);
+    va_start(arguments, pattern);
+    bool whole = format_list(pool, BLOB_PATH_SIZE, pattern, arguments);
+    va_end(arguments);
+    if (!whole)
+        die(STATUS_POLICY, "the path is too long: %s", pool);
+    return reserve(strlen(pool) + 1);
+}

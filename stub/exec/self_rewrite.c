@@ -1,0 +1,83 @@
+/* Warns of a policy that can rewrite what decides the next launch: its own file, the configuration
+ * or this program. bulle makes the same check while it compiles, so its blobs skip this one. */
+#include "stub/blob/places.h"
+#include "stub/exec/launch.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#if defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
+enum { THE_BLOB = 1, THE_CONFIGURATION = 2, THIS_PROGRAM = 4 };
+
+void launch_note_inputs(struct launch *launch)
+{
+    char configuration[BLOB_PATH_SIZE];
+    if (!launch->file)
+        return;
+    if (!launch->digest)
+        route_add(&launch->inputs, launch->file, THE_BLOB);
+    if (places_locate(launch->parent_environment, launch->blob.target, BLOB_ROOT_CONFIG,
+                      configuration)) {
+        route_add(&launch->inputs, make_path("%s/bulle/profiles", configuration),
+                  THE_CONFIGURATION);
+        route_add(&launch->inputs, make_path("%s/bulle/config.toml", configuration),
+                  THE_CONFIGURATION);
+    }
+#if defined(__linux__)
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over. */
+    route_add(&launch->inputs, (const char *)getauxval(AT_EXECFN), THIS_PROGRAM);
+#endif
+}
+
+/* Listing the configuration would slow every launch, so a granted file is looked for by name. */
+static bool is_configuration(struct launch *launch, const char *path, const struct stat *granted)
+{
+    char configuration[BLOB_PATH_SIZE];
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path,
+               *suffix = strrchr(name, '.');
+    struct stat status;
+    return suffix && strcmp(suffix, ".toml") == 0 &&
+           places_locate(launch->parent_environment, launch->blob.target, BLOB_ROOT_CONFIG,
+                         configuration) &&
+           is_there(stat(make_path("%s/bulle/%s%s", configuration,
+                                   strcmp(name, "config.toml") == 0 ? "" : "profiles/", name),
+                         &status),
+                    configuration) &&
+           identity_equal(identity_of(&status), identity_of(granted));
+}
+
+static unsigned reasons_at(struct launch *launch, const struct blob_record *rule)
+{
+    struct stat status;
+    /* A rule that makes the directory, or names a file in it, would not be found by inode. */
+    if (rule->root == BLOB_ROOT_CONFIG && (!rule->size || places_below("bulle", rule->data)))
+        return THE_CONFIGURATION;
+    int root = launch_root(launch, rule->root, false)->descriptor;
+    const char *path = rule->size ? rule->data : ".";
+    if (root < 0 || !is_there(fstatat(root, path, &status, AT_SYMLINK_NOFOLLOW), path))
+        return 0;
+    return route_marks(launch->inputs, identity_of(&status)) |
+           (is_configuration(launch, rule->data, &status) ? THE_CONFIGURATION : 0);
+}
+
+void launch_check_self_rewrite(struct launch *launch)
+{
+    unsigned told = 0;
+    BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
+        unsigned reasons =
+            launch->file && rule.flags & BLOB_WRITE ? reasons_at(launch, &rule) & ~told : 0;
+        for (unsigned reason = THE_BLOB; reason <= THIS_PROGRAM; reason *= 2)
+            if (reasons & reason)
+                say("%s: the command can write %s, and so rewrite %s",
+                    launch->strict ? "--strict" : "warning", launch_path(launch, &rule),
+                    reason == THE_BLOB       ? "this blob; move it, or pin it with --digest"
+                    : reason == THIS_PROGRAM ? "bulle-exec itself"
+                                             : "the configuration");
+        told |= reasons;
+    }
+    if (told && launch->strict)
+        die(STATUS_POLICY, "refusing a policy that can widen its next run");
+}

@@ -1,0 +1,76 @@
+/* Enters the workspace, unless it is no place to give a command. */
+#include "stub/blob/places.h"
+#include "stub/exec/launch.h"
+#include "stub/system/ancestors.h"
+#include "stub/system/beneath.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool grants_workspace(const struct blob *blob)
+{
+    BLOB_EACH (rule, blob, BLOB_RULES)
+        if (rule.root == BLOB_ROOT_WORKSPACE && !rule.size)
+            return true;
+    return false;
+}
+
+static bool is_home_or_above(struct launch *launch, int directory)
+{
+    const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
+    struct stat workspace;
+    must(fstat(directory, &workspace), "examine the workspace");
+    if (home->descriptor >= 0 &&
+        must(ancestors_include(home->descriptor, ".", identity_of(&workspace)),
+             "examine the directories above a root"))
+        return true;
+    const char *path = launch->roots[BLOB_ROOT_WORKSPACE].path;
+    return places_below(path, home->path ? home->path : "/");
+}
+
+static const char *absolute(const char *name)
+{
+    char start[BLOB_PATH_SIZE];
+    if (*name == '/')
+        return name;
+    must(getcwd(start, sizeof start) ? 0 : -1, "find the current directory");
+    return make_path("%s/%s", start, name);
+}
+
+void launch_enter_workspace(struct launch *launch)
+{
+    char path[BLOB_PATH_SIZE];
+    struct blob_record stored = blob_first(&launch->blob, BLOB_WORKSPACE);
+    const char *name = launch->directory ? launch->directory : ".";
+    const char *to_check = NULL;
+    int directory = stored.data && !launch->directory ? launch_open(launch, &stored)
+                                                      : beneath_open_linkless(name);
+    if (directory < 0 && (directory = open(name, O_ROOT)) >= 0 && strcmp(name, ".") != 0)
+        to_check = absolute(name);
+    if (directory < 0 || fchdir(directory) < 0 || !getcwd(path, sizeof path))
+        die(STATUS_POLICY, "cannot enter the workspace %s: %s", name, strerror(errno));
+    launch->roots[BLOB_ROOT_WORKSPACE] =
+        (struct root){.tried = true, .descriptor = directory, .path = make_path("%s", path)};
+    if (grants_workspace(&launch->blob) && is_home_or_above(launch, directory))
+        die(STATUS_POLICY,
+            "refusing %s as the workspace: it is /, your home directory or above it; "
+            "work in a project directory",
+            path);
+    const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
+    if (to_check)
+        launch_refuse_planted_links(launch, "the workspace", to_check);
+    if (home->may_be_linked)
+        launch_refuse_planted_links(launch, "$HOME", home->path);
+}
+
+void launch_rebind_roots(struct launch *launch)
+{
+    for (struct root *root = launch->roots; root < launch->roots + BLOB_ROOT_COUNT; root++) {
+        if (root->tried && root->descriptor >= 0)
+            close(root->descriptor);
+        *root = (struct root){0};
+    }
+    launch->directory = ".";
+    launch_enter_workspace(launch);
+}

@@ -1,0 +1,105 @@
+/* Bytes go from socket to socket through a pipe, so they are never copied into this process. A
+ * connection that falls quiet gives its pipes back. */
+#include "stub/proxy/connection.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { USUAL_PIPE = 64 * 1024, LARGE_PIPE = 1024 * 1024, QUIET_MILLISECONDS = 200 };
+enum { FLUSH_MILLISECONDS = 30000 };
+
+struct flow {
+    int from, to, pipe[2];
+    size_t held;
+    bool ended, enlarged;
+};
+
+static void release_pipe(struct flow *flow)
+{
+    if (flow->pipe[0] < 0)
+        return;
+    close(flow->pipe[0]);
+    close(flow->pipe[1]);
+    flow->pipe[0] = -1;
+    flow->enlarged = false;
+}
+
+static bool fill(struct flow *flow)
+{
+    if (flow->pipe[0] < 0 && pipe2(flow->pipe, O_CLOEXEC | O_NONBLOCK) < 0)
+        return false;
+    ssize_t moved = splice(flow->from, NULL, flow->pipe[1], NULL, LARGE_PIPE, SPLICE_F_NONBLOCK);
+    if (moved < 0)
+        return errno == EAGAIN;
+    flow->held = (size_t)moved;
+    flow->ended = moved == 0;
+    if (flow->ended)
+        shutdown(flow->to, SHUT_WR);
+    if (moved >= USUAL_PIPE && !flow->enlarged) {
+        flow->enlarged = true;
+        fcntl(flow->pipe[0], F_SETPIPE_SZ, LARGE_PIPE);
+    }
+    return true;
+}
+
+static bool drain(struct flow *flow)
+{
+    ssize_t moved = splice(flow->pipe[0], NULL, flow->to, NULL, flow->held, SPLICE_F_NONBLOCK);
+    flow->held -= moved > 0 ? (size_t)moved : 0;
+    return moved > 0 || errno == EAGAIN;
+}
+
+static struct pollfd awaited(const struct flow *flow)
+{
+    return flow->held ? (struct pollfd){flow->to, POLLOUT, 0}
+                      : (struct pollfd){flow->ended ? -1 : flow->from, POLLIN, 0};
+}
+
+/* If one side stops reading, what it has sent must still reach the other. */
+static bool advance(struct flow *flow)
+{
+    if (!flow->held && !fill(flow))
+        return false;
+    if (flow->held && !drain(flow)) {
+        flow->held = 0;
+        flow->ended = true;
+    }
+    return true;
+}
+
+/* A plain close would make a transfer that broke look complete. A reset discards what is unsent,
+ * so that goes first. */
+static void reset_on_close(int peer)
+{
+    setsockopt(peer, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){1}, sizeof(int));
+    poll(&(struct pollfd){peer, POLLOUT, 0}, 1, FLUSH_MILLISECONDS);
+    setsockopt(peer, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+}
+
+void relay(int client, int server)
+{
+    struct flow flows[] = {{client, server, .pipe = {-1, -1}}, {server, client, .pipe = {-1, -1}}};
+    bool going = fcntl(client, F_SETFL, O_NONBLOCK) == 0 && fcntl(server, F_SETFL, O_NONBLOCK) == 0;
+    while (going && !(flows[0].ended && flows[1].ended)) {
+        struct pollfd events[] = {awaited(&flows[0]), awaited(&flows[1])};
+        bool has_spare =
+            (flows[0].pipe[0] >= 0 && !flows[0].held) || (flows[1].pipe[0] >= 0 && !flows[1].held);
+        int ready = poll(events, 2, has_spare ? QUIET_MILLISECONDS : -1);
+        for (size_t i = 0; i < 2 && going; i++) {
+            if (ready == 0 && !flows[i].held)
+                release_pipe(&flows[i]);
+            going = ready < 0 ? errno == EINTR : !events[i].revents || advance(&flows[i]);
+        }
+    }
+    release_pipe(&flows[0]);
+    release_pipe(&flows[1]);
+    if (!going) {
+        reset_on_close(client);
+        reset_on_close(server);
+    }
+}

@@ -1,0 +1,42 @@
+/* Every change to the command's mounts is a step of one ordered plan. Holes, views and terminals
+ * only add steps, and mount_plan.c carries them out. isolate.c gives the order of the stages. */
+#pragma once
+
+#include "stub/exec/launch.h"
+
+enum mount_action {
+    /* On what is there already. */
+    STEP_ATTACH,  /* the mount */
+    STEP_PIN,     /* a directory, so that it cannot be renamed */
+    STEP_PROTECT, /* a read-only mount */
+    STEP_HIDE,    /* an empty mount */
+
+    /* These build a view. */
+    STEP_ENTER_ROOT, /* the mount becomes / */
+    STEP_PLACE,      /* the mount, on a mount point that is made if need be */
+    STEP_MAKE_DIRECTORY,
+    STEP_MAKE_LINK,   /* to the text */
+    STEP_EXPORT_PATH, /* a copy of a shell script, with a last line that sets PATH to the text */
+};
+
+struct mount_step {
+    enum mount_action action;
+    const char *path;
+    int mount; /* a detached one, which the step closes */
+    const char *text;
+    struct mount_step *next;
+};
+
+/* The zero value is an empty plan. */
+struct mount_plan {
+    struct mount_step *first, *last;
+};
+
+void mount_plan_add(struct mount_plan *plan, struct mount_step step);
+/* Takes the steps in order, and empties the plan. A failure does not return. */
+void mount_plan_carry_out(struct mount_plan *plan);
+
+/* holes.c: after landlock_build, which finds what is writable. */
+void holes_plan(struct mount_plan *plan, struct launch *launch, bool may_be_missing);
+/* view.c: returns the directory that the command starts in. */
+const char *view_plan(struct mount_plan *plan, struct launch *launch);

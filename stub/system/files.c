@@ -1,0 +1,83 @@
+#include "stub/system/files.h"
+
+#include "stub/blob/blob.h"
+#include "stub/system/kernel.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+bool files_read(int directory, const char *path, char *text, size_t room)
+{
+    int file = openat(directory, path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = file < 0 ? -1 : read(file, text, room - 1);
+    int error = errno;
+    text[size > 0 ? size : 0] = '\0';
+    if (file >= 0)
+        close(file);
+    errno = error;
+    return size >= 0;
+}
+
+bool files_write(int directory, const char *path, const char *text)
+{
+    int file = openat(directory, path, O_WRONLY | O_CLOEXEC);
+    bool written = file >= 0 && write(file, text, strlen(text)) == (ssize_t)strlen(text);
+    int error = errno;
+    if (file >= 0)
+        close(file);
+    errno = error;
+    return written;
+}
+
+#if defined(__linux__)
+
+/* opendir would need a heap. */
+bool files_list(const char *path, void (*visit)(const char *name, void *context), void *context)
+{
+    enum { LENGTH_OFFSET = 16, NAME_OFFSET = 19 };
+    _Alignas(8) char entries[4096];
+    long size;
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
+        return false;
+    while ((size = syscall(SYS_getdents64, directory, entries, sizeof entries)) > 0)
+        for (char *entry = entries; entry < entries + size;
+             entry += blob_number((uint8_t *)entry + LENGTH_OFFSET, 2))
+            visit(entry + NAME_OFFSET, context);
+    int error = errno;
+    close(directory);
+    errno = error;
+    return size == 0;
+}
+
+#else
+
+bool files_list(const char *path, void (*visit)(const char *name, void *context), void *context)
+{
+    DIR *stream = opendir(path);
+    if (!stream)
+        return false;
+    for (const struct dirent *entry; errno = 0, (entry = readdir(stream));)
+        visit(entry->d_name, context);
+    int error = errno;
+    closedir(stream);
+    return !(errno = error);
+}
+
+#endif
+
+bool files_has_word(const char *text, const char *word)
+{
+    for (size_t size; *text; text += size + (text[size] != '\0'))
+        if ((size = strcspn(text, " \n")) == strlen(word) && !strncmp(text, word, size))
+            return true;
+    return false;
+}
+
+bool files_is_absence(int error)
+{
+    return error == ENOENT || error == ENOTDIR || error == EACCES || error == EPERM ||
+           error == ELOOP || error == ENAMETOOLONG;
+}

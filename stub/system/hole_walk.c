@@ -1,0 +1,230 @@
+#include "stub/system/hole_walk.h"
+
+#include "stub/blob/format.h"
+#include "stub/blob/places.h"
+#include "stub/system/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Each wildcard takes a copy of the walk on the stack. */
+enum { MOST_WILDCARD_PARTS = 128 };
+
+struct walk {
+    const struct hole_visitor *visitor;
+    unsigned kind, flags;
+    int links_left, wildcards_left;
+    bool in_write_grant;
+    struct identity identity;
+    /* What is left of the hole's own path, the only text in which a * is a wildcard. */
+    const char *own;
+    /* What comes before that, from the root and from links' targets. It ends `pending`. */
+    char *literal;
+    char path[BLOB_PATH_SIZE]; /* "" for / */
+    char link[BLOB_PATH_SIZE], pending[BLOB_PATH_SIZE];
+};
+
+static bool walk_on(struct walk *walk);
+
+static const char *here(const struct walk *walk)
+{
+    return *walk->path ? walk->path : "/";
+}
+
+/* Returns false, for a caller that has found nothing. Not inlined, so that its buffer is no part of
+ * each level of the walk. */
+__attribute__((noinline)) static bool report(const struct walk *walk, enum hole_event event)
+{
+    char rest[2 * BLOB_PATH_SIZE];
+    format(rest, sizeof rest, "%s%s%s", walk->literal, *walk->literal && *walk->own ? "/" : "",
+           walk->own);
+    struct hole_stop stop = {event,
+                             here(walk),
+                             rest,
+                             walk->flags & BLOB_HOLE_GLOB && strchr(walk->own, '*'),
+                             *walk->link ? walk->link : NULL,
+                             walk->identity,
+                             walk->in_write_grant};
+    walk->visitor->visit(&stop, walk->visitor->context);
+    return false;
+}
+
+static bool report_failure(const struct walk *walk, int error)
+{
+    errno = error;
+    return report(walk, HOLE_FAILED);
+}
+
+static void leave_part(struct walk *walk)
+{
+    if (*walk->path)
+        *strrchr(walk->path, '/') = '\0';
+}
+
+/* Puts `text` in front of what is left to walk. */
+static bool prepend(struct walk *walk, const char *text)
+{
+    size_t size = strlen(text);
+    if (size + 1 > (size_t)(walk->literal - walk->pending))
+        return report_failure(walk, ENAMETOOLONG);
+    *--walk->literal = '/';
+    walk->literal = memcpy(walk->literal - size, text, size);
+    return true;
+}
+
+static bool is_at_end(struct walk *walk)
+{
+    walk->literal += strspn(walk->literal, "/");
+    return !*walk->literal && !*walk->own;
+}
+
+static bool go_to_top(struct walk *walk)
+{
+    struct stat status;
+    *walk->path = '\0';
+    if (lstat("/", &status) < 0)
+        return report(walk, HOLE_FAILED);
+    walk->in_write_grant = identities_include(&walk->visitor->write_grants, identity_of(&status));
+    return true;
+}
+
+/* Goes on from the link or pointer file in hand, to what it names. */
+static bool follow(struct walk *walk, const char *target)
+{
+    if (--walk->links_left < 0)
+        return report(walk, HOLE_MISSING);
+    leave_part(walk);
+    return prepend(walk, target) && (*target != '/' || go_to_top(walk)) && walk_on(walk);
+}
+
+static bool follow_link(struct walk *walk)
+{
+    char target[BLOB_PATH_SIZE] = {0};
+    if (is_at_end(walk) && !*walk->link)
+        format(walk->link, sizeof walk->link, "%s", walk->path);
+    report(walk, HOLE_PASSES_LINK);
+    return readlink(walk->path, target, sizeof target - 1) < 0 ? report(walk, HOLE_FAILED)
+                                                               : follow(walk, target);
+}
+
+/* In a linked worktree or a submodule, .git is a file that names the real one. */
+static void follow_git_pointer(struct walk *walk)
+{
+    static const char label[] = "gitdir: ";
+    char text[BLOB_PATH_SIZE];
+    if (!files_read(AT_FDCWD, walk->path, text, sizeof text))
+        report(walk, HOLE_FAILED);
+    text[strcspn(text, "\r\n")] = '\0';
+    walk->flags = 0;
+    *walk->link = '\0';
+    if (strncmp(text, label, strlen(label)) == 0)
+        follow(walk, text + strlen(label));
+}
+
+static bool report_not_seen(struct walk *walk)
+{
+    int error = errno;
+    if (error != ENOENT && error != ENAMETOOLONG && error != EACCES)
+        return report(walk, HOLE_FAILED);
+    report(walk, HOLE_MISSING);
+    leave_part(walk);
+    errno = error;
+    return error == EACCES && report(walk, HOLE_UNREADABLE_DIRECTORY);
+}
+
+enum progress { NOT_FOUND, FOUND, ENTERED_DIRECTORY };
+
+static enum progress take_part(struct walk *walk, const char *name, size_t size)
+{
+    struct stat status;
+    char *end = walk->path + strlen(walk->path);
+    if (size <= 2 && strncmp(name, "..", size) == 0) {
+        if (size == 2)
+            leave_part(walk);
+        return ENTERED_DIRECTORY;
+    }
+    if (size + 2 > (size_t)(walk->path + sizeof walk->path - end))
+        return report_failure(walk, ENAMETOOLONG);
+    *end = '/';
+    ((char *)memcpy(end + 1, name, size))[size] = '\0';
+    if (lstat(walk->path, &status) < 0)
+        return report_not_seen(walk);
+    walk->identity = identity_of(&status);
+    if (S_ISLNK(status.st_mode))
+        return follow_link(walk);
+    if (is_at_end(walk)) {
+        report(walk, HOLE_FOUND);
+        if (walk->flags & BLOB_HOLE_GIT && S_ISREG(status.st_mode))
+            follow_git_pointer(walk);
+        return FOUND;
+    }
+    /* A glob meets unrelated files all the time, and leaves them alone. */
+    if (S_ISREG(status.st_mode) && walk->kind == BLOB_PROTECT && !(walk->flags & BLOB_HOLE_GLOB))
+        report(walk, HOLE_BLOCKED_BY_FILE);
+    if (!S_ISDIR(status.st_mode))
+        return report(walk, HOLE_MISSING);
+    report(walk, HOLE_PASSES_DIRECTORY);
+    walk->in_write_grant |= identities_include(&walk->visitor->write_grants, walk->identity);
+    return ENTERED_DIRECTORY;
+}
+
+struct wildcard {
+    const struct walk *walk;
+    const char *pattern;
+    size_t size;
+    bool found;
+};
+
+static void take_if_matching(const char *name, void *context)
+{
+    struct wildcard *wildcard = context;
+    if (!strcmp(name, ".") || !strcmp(name, "..") ||
+        !places_match_span('*', wildcard->pattern, wildcard->pattern + wildcard->size, name))
+        return;
+    struct walk copy = *wildcard->walk;
+    copy.literal = copy.pending + sizeof copy.pending - 1;
+    copy.links_left = PLACES_MOST_LINKS;
+    enum progress progress = take_part(&copy, name, strlen(name));
+    wildcard->found |= progress == ENTERED_DIRECTORY ? walk_on(&copy) : progress == FOUND;
+}
+
+static bool take_matches(struct walk *walk, const char *pattern, size_t size)
+{
+    struct wildcard wildcard = {walk, pattern, size, false};
+    if (--walk->wildcards_left < 0)
+        return report_failure(walk, ENAMETOOLONG);
+    if (!files_list(here(walk), take_if_matching, &wildcard))
+        report(walk, errno == EACCES ? HOLE_UNREADABLE_DIRECTORY : HOLE_FAILED);
+    return wildcard.found;
+}
+
+/* From a directory. */
+static bool walk_on(struct walk *walk)
+{
+    enum progress progress = ENTERED_DIRECTORY;
+    while (progress == ENTERED_DIRECTORY) {
+        if (is_at_end(walk))
+            return !report(walk, HOLE_FOUND);
+        bool is_own = !*walk->literal;
+        const char *name = is_own ? walk->own : walk->literal;
+        size_t size = strcspn(name, "/");
+        if (is_own)
+            walk->own += size + (name[size] == '/');
+        else
+            walk->literal += size;
+        if (is_own && walk->flags & BLOB_HOLE_GLOB && memchr(name, '*', size))
+            return take_matches(walk, name, size);
+        progress = take_part(walk, name, size);
+    }
+    return progress == FOUND;
+}
+
+bool hole_walk(const struct hole_visitor *visitor, const struct blob_record *hole, const char *root)
+{
+    struct walk walk = {visitor,           hole->kind,          hole->flags,
+                        PLACES_MOST_LINKS, MOST_WILDCARD_PARTS, .own = hole->data};
+    walk.literal = walk.pending + sizeof walk.pending - 1;
+    return prepend(&walk, root) && go_to_top(&walk) && walk_on(&walk);
+}
