@@ -20,8 +20,13 @@ static struct existing_holes find_existing(struct launch *launch)
     const struct hole_visitor visitor = {note_stop, .context = &existing};
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES) {
         const char *root = launch_root(launch, hole.root, false)->path;
-        if (root)
-            existing.can_grow |= !hole_walk(&visitor, &hole, root) || hole.flags & BLOB_HOLE_GLOB;
+        struct stat status;
+        bool is_glob = hole.flags & BLOB_HOLE_GLOB;
+        /* Most optional holes are missing, which one call can show. */
+        if (root && !is_glob && lstat(launch_path(launch, &hole), &status) < 0)
+            existing.can_grow = true;
+        else if (root)
+            existing.can_grow |= !hole_walk(&visitor, &hole, root) || is_glob;
     }
     return existing;
 }

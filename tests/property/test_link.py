@@ -58,7 +58,7 @@ def play(rng, directory):
         counts["strict" if b"--strict:" in result.stderr else "refused"] += 1
         return
     assert direct.read_bytes() == linked.read_bytes(), (
-        *context, [world.run("bullec", "dump", blob).stdout.split(b"environment (")[0].split(b"system calls")[0] for blob in (direct, linked)])
+        *context, world.run("bullec", "diff", direct, linked).stdout)
     counts["home" if "~/" in options else "same"] += 1
 
 
