@@ -197,9 +197,23 @@ static void check_single_files(struct checker *checker)
 static void check_terminals(struct checker *checker)
 {
     static const struct place terminals = {BLOB_ROOT_SYSTEM, "dev/pts"};
-    if (!(checker->evaluator.decoded->blob.needs & BLOB_NEEDS_MOUNT_NAMESPACE))
+    if (!decoded_always_has_mounts(checker->evaluator.decoded))
         report_exposed(checker, &terminals, 1, BLOB_READ,
                        "opens your other terminals to the command");
+}
+
+static void check_sockets(struct checker *checker)
+{
+    LIST_EACH (rule, &checker->evaluator.rules) {
+        const struct blob_record *record = &rule->item->record;
+        if (record->flags & BLOB_WRITE && checker->evaluator.decoded->blob.target != BLOB_MACOS &&
+            ((record->root == BLOB_ROOT_RUNTIME && !record->size) ||
+             (rule->path && roots_reach_sockets(&checker->evaluator.roots, rule->path))))
+            checker_report(checker, item_origin(rule->item, BLOB_WRITE),
+                           "\"%s\" reaches other programs' sockets, through which a command can "
+                           "leave the sandbox; use private instead",
+                           describe_grant(checker->arena, rule->item));
+    }
 }
 
 static void check_holes(struct checker *checker)
@@ -248,6 +262,7 @@ const struct lint lints[] = {
     {"single-file-write", false, "A write grant names one file", check_single_files},
     {"missing-hole", false, "An optional protected or hidden path is missing, and can be created", check_holes},
     {"host-pts", false, "The host's /dev/pts is granted", check_terminals},
+    {"sockets-writable", false, "A write grant reaches the sockets of other programs", check_sockets},
     {"not-final", false, "The blob is unlinked, or for another system", check_readiness},
     {0},
 };

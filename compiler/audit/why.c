@@ -58,12 +58,28 @@ static const char *expand_root(const struct inquiry *inquiry)
     return host_expand_home(inquiry->host, inquiry->subject);
 }
 
+/* Where a launch can do without the view, both cases are stated, and the weaker is the answer. */
+static void add_private_case(struct inquiry *inquiry, const struct access *on_host,
+                             const struct access *in_view)
+{
+    const struct blob *blob = &inquiry->decoded->blob;
+    buffer_add_line(&inquiry->text, "  %s: %s",
+                    blob->counts[BLOB_PRIVATE] ? "in the private view" : "in its own /dev/shm",
+                    in_view->remark);
+    if (!(blob->needs & BLOB_NEEDS_USER_NAMESPACE))
+        buffer_add_line(&inquiry->text, "  without user namespaces: %s",
+                        on_host->allowed ? "allowed, on the host's file" : "denied");
+}
+
 static bool ask_path(struct inquiry *inquiry)
 {
     unsigned right = inquiry->right;
     const char *path = expand_root(inquiry);
     struct access access = evaluate_path(&inquiry->evaluator, path, right);
-    state_result(inquiry, access.allowed);
+    struct access in_view = evaluate_in_private_view(&inquiry->evaluator, &access, right);
+    bool is_view_certain =
+        in_view.remark && inquiry->decoded->blob.needs & BLOB_NEEDS_USER_NAMESPACE;
+    state_result(inquiry, in_view.allowed || (access.allowed && !is_view_certain));
     if (!text_equal(access.real, inquiry->subject))
         buffer_add_line(&inquiry->text, "  real path: %s", access.real);
     if (inquiry->decoded->blob.target != BLOB_NATIVE_TARGET && !inquiry->evaluator.by_name_only)
@@ -71,6 +87,12 @@ static bool ask_path(struct inquiry *inquiry)
             &inquiry->text,
             "  going by this machine's files; the blob is for %s, where links may differ",
             blob_target_name(inquiry->decoded->blob.target));
+    if (in_view.remark)
+        add_private_case(inquiry, &access, &in_view);
+    if (in_view.decider)
+        cite(inquiry, "rule", in_view.decider, right);
+    if (in_view.allowed || (access.allowed && is_view_certain))
+        return true;
     if (access.decider)
         cite(inquiry, access.allowed || access.in_hole ? "rule" : "nearest rule", access.decider,
              right);

@@ -9,4 +9,5 @@
 command_handler command_run;
 command_handler command_profiles;
 command_handler command_doctor;
+command_handler command_clean;
 command_handler command_bubble;

@@ -59,13 +59,15 @@ static bool admit(struct host *host, const struct command_line *line, struct con
     LIST_EACH (profile, profiles)
         valid = valid && validate(host, line, config, profile->name);
     LIST_EACH (profile, profiles) {
-        if (command_line_has(line, OPTION_FORCE) || !catalog_has(host, config, profile->name))
+        bool would_merge =
+            catalog_built_in(profile->name) && !catalog_yields_to_user(profile->name);
+        if (command_line_has(line, OPTION_FORCE) ||
+            !(would_merge || catalog_has_own(host, config, profile->name)))
             continue;
         valid = report_error(host->report, NOWHERE,
                              "a profile named \"%s\" already exists; --force %s", profile->name,
-                             catalog_built_in(profile->name)
-                                 ? "adds this one's grants to the built-in one"
-                                 : "replaces it");
+                             would_merge ? "adds this one's grants to the built-in one"
+                                         : "replaces it");
     }
     return valid;
 }

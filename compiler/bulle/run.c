@@ -31,6 +31,7 @@ int command_run(struct host *host, struct command_line *line)
     if (!compilation.policy.command.count)
         return ask_for_command(host, line, &compilation.policy);
     struct spawn spawn = spawn_for(host->arena, line, &compilation.blob);
-    spawn_exec(host, &spawn);
+    if (spawn_prepare_first_run(host, &compilation))
+        spawn_exec(host, &spawn);
     return 0;
 }

@@ -152,10 +152,9 @@ static void warn_of_spill(struct report *report, const struct command_line *line
                        last->option->name, *word);
 }
 
-bool command_line_parse(struct report *report, char *const *arguments, struct command_line *line)
+static bool parse_words(struct report *report, char *const *arguments, char *const *subcommand,
+                        struct command_line *line)
 {
-    *line = (struct command_line){0};
-    char *const *subcommand = choose_command(report->program, arguments, line);
     char *const *at = arguments;
     for (; *at && !text_equal(*at, "--"); at++) {
         if (at == subcommand)
@@ -170,6 +169,19 @@ bool command_line_parse(struct report *report, char *const *arguments, struct co
     while (*at && *++at)
         LIST_PUSH(report->arena, &line->words, *at);
     return true;
+}
+
+bool command_line_parse(struct report *report, char *const *arguments, struct command_line *line)
+{
+    *line = (struct command_line){0};
+    return parse_words(report, arguments, choose_command(report->program, arguments, line), line);
+}
+
+bool command_line_parse_as_run(struct report *report, char *const *arguments,
+                               struct command_line *line)
+{
+    *line = (struct command_line){.command = COMMAND_RUN};
+    return parse_words(report, arguments, NULL, line);
 }
 
 const char *command_line_value(const struct command_line *line, enum option_id id)

@@ -19,6 +19,9 @@ struct command_line {
 
 /* `arguments` starts after the program's name, and ends with NULL. */
 bool command_line_parse(struct report *report, char *const *arguments, struct command_line *line);
+/* The same, with no word taken for a subcommand. */
+bool command_line_parse_as_run(struct report *report, char *const *arguments,
+                               struct command_line *line);
 /* The last value of an option, or NULL. */
 const char *command_line_value(const struct command_line *line, enum option_id id);
 text_list command_line_values(struct arena *arena, const struct command_line *line,

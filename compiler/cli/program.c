@@ -2,6 +2,7 @@
 
 #include "compiler/cli/help.h"
 #include "compiler/host/write.h"
+#include "compiler/source/catalog.h"
 #include "stub/blob/blob.h"
 #include "stub/system/status.h"
 
@@ -42,6 +43,27 @@ static void blank_values(struct arena *arena, struct command_line *line)
     }
 }
 
+/* Before there was a subcommand of that name, "bulle clean" ran the user's own profile, and with a
+ * command it could also name a workspace. It still does. */
+static bool parse(struct host *host, char *const *arguments, struct command_line *line)
+{
+    struct report silent = report_start(host->arena, host->report->program);
+    struct host quiet = host_start(&silent, host->environment);
+    struct config config;
+    bool may_be_run = false;
+    for (char *const *word = arguments; *word && !text_equal(*word, "--"); word++)
+        may_be_run |= text_equal(*word, commands[COMMAND_CLEAN].name);
+    if (may_be_run)
+        command_line_parse(&silent, arguments, line);
+    if (may_be_run && line->command == COMMAND_CLEAN &&
+        command_line_parse_as_run(&silent, arguments, line) &&
+        (line->words.count ||
+         (config_load(&quiet, command_line_value(line, OPTION_CONFIG), &config) &&
+          catalog_has(&quiet, &config, commands[COMMAND_CLEAN].name))))
+        return command_line_parse_as_run(host->report, arguments, line);
+    return command_line_parse(host->report, arguments, line);
+}
+
 int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT], char **arguments,
                  char **environment)
 {
@@ -51,7 +73,7 @@ int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT
     struct command_line line;
     int status = 0;
     report.colour = program_wants_colour(&host, STDERR_FILENO);
-    if (command_line_parse(&report, arguments + (*arguments != NULL), &line)) {
+    if (parse(&host, arguments + (*arguments != NULL), &line)) {
         blank_values(&arena, &line);
         command_handler *handler = command_line_has(&line, OPTION_HELP) ? help_for_command
                                    : command_line_has(&line, OPTION_VERSION)

@@ -147,6 +147,7 @@ static bool emit_merged(struct emitter *emitter)
     emit_limits(emitter);
     emit_deferred(emitter);
     if (for_linux) {
+        emit_private_choice(emitter);
         emit_network(emitter);
         emit_filters(emitter);
     }
@@ -165,8 +166,10 @@ static void emit_resolved(struct emitter *emitter)
     emit_view(emitter);
     emit_search_directories(emitter);
     emit_place(emitter, BLOB_COMMAND, BLOB_PROGRAM, emitter->resolution->program);
-    if (emitter->policy->target != BLOB_MACOS)
-        emit_holes_and_sockets(emitter);
+    if (emitter->policy->target == BLOB_MACOS)
+        return;
+    emit_holes_and_sockets(emitter);
+    emit_private_paths(emitter);
 }
 
 static bool finish(struct emitter *emitter, struct blob *blob)

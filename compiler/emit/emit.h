@@ -33,9 +33,13 @@ void emit_record(struct emitter *emitter, enum blob_section section, struct blob
 void emit_rules(struct emitter *emitter);
 /* deferred.c */
 void emit_deferred(struct emitter *emitter);
+/* private.c: what merging decided, and then what resolving found. */
+void emit_private_choice(struct emitter *emitter);
+void emit_private_paths(struct emitter *emitter);
 /* isolation.c */
 void emit_network(struct emitter *emitter);
 void emit_holes_and_sockets(struct emitter *emitter);
+void emit_holes(struct emitter *emitter, enum blob_section section, hole_list holes);
 hole_list emit_sorted_holes(struct arena *arena, hole_list holes);
 /* After the rules. */
 void emit_view(struct emitter *emitter);

@@ -4,7 +4,7 @@
 static int compare_holes(const void *left, const void *right)
 {
     const struct hole *a = left, *b = right;
-    struct origin first = origin_of(a->origin, NULL), second = origin_of(b->origin, NULL);
+    struct origin first = origin_of(a->origin, ""), second = origin_of(b->origin, "");
     int order =
         a->kind != b->kind ? (int)a->kind - (int)b->kind : (int)a->place.root - (int)b->place.root;
     order = order ? order : path_compare(a->place.path, b->place.path);
@@ -30,14 +30,14 @@ hole_list emit_sorted_holes(struct arena *arena, hole_list holes)
     return kept;
 }
 
-static void emit_holes(struct emitter *emitter, enum blob_section section, hole_list holes)
+void emit_holes(struct emitter *emitter, enum blob_section section, hole_list holes)
 {
     holes = emit_sorted_holes(emitter->arena, holes);
     LIST_EACH (hole, &holes)
         emit_record(emitter, section,
                     (struct blob_record){hole->kind, hole->place.root, hole->flags,
                                          .data = hole->place.path},
-                    origin_of(hole->origin, NULL));
+                    origin_of(hole->origin, "private view"));
 }
 
 static void emit_endpoints(struct emitter *emitter, enum blob_section section,

@@ -57,6 +57,14 @@ bool roots_is_too_wide(const struct roots *roots, const char *path)
            path_within(path, roots->named[BLOB_ROOT_HOME]);
 }
 
+bool roots_reach_sockets(const struct roots *roots, const char *path)
+{
+    const char *runtime = roots->real[BLOB_ROOT_RUNTIME], *user = places_below("/run/user", path);
+    return path_within(path, "/tmp") || path_within(path, "/run") || (user && !strchr(user, '/')) ||
+           (runtime && path_within(path, runtime)) || text_starts_with(path, "/tmp/cc-daemon-") ||
+           text_starts_with(path, "/tmp/codex-daemon-");
+}
+
 bool roots_made_at_launch(struct place place)
 {
     return place.root == BLOB_ROOT_TEMP && path_within(place.path, "bulle/tmp");

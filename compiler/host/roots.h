@@ -25,6 +25,10 @@ void roots_leave_unbound(struct roots *roots);
 /* Whether a clean absolute path is /, home, or above home. */
 bool roots_is_too_wide(const struct roots *roots, const char *path);
 
+/* Whether a write grant on this real path covers a directory where other programs keep their
+ * sockets: /tmp, /run, the runtime directory, or that of an agent's daemon. */
+bool roots_reach_sockets(const struct roots *roots, const char *path);
+
 /* Whether the stub makes this path, though no rule asks it to. */
 bool roots_made_at_launch(struct place place);
 

@@ -49,9 +49,20 @@ static void set(struct arena *arena, struct layer *layer, const struct setting *
                          value, origin->where, layer});
 }
 
-static const struct layer *make_layer(struct arena *arena, enum sandbox_mode mode,
+/* A profile that passes the variable on grants the real cache. */
+static bool passes_cache(const struct policy *policy)
+{
+    LIST_EACH (layer, &policy->layers)
+        LIST_EACH (setting, &(*layer)->settings)
+            if (setting->key == SETTING_ENV && text_equal(setting->value, "XDG_CACHE_HOME"))
+                return true;
+    return false;
+}
+
+static const struct layer *make_layer(struct arena *arena, const struct policy *policy,
                                       const struct setting *origin)
 {
+    enum sandbox_mode mode = policy->mode;
     struct layer *layer = layer_new(arena, LAYER_BUILT_IN, names[mode], origin->layer->file);
     set(arena, layer, origin, mode <= MODE_WORKSPACE_WRITE ? SETTING_ROX : SETTING_RWX, "/");
     set(arena, layer, origin, SETTING_ENV, "HOME");
@@ -59,6 +70,10 @@ static const struct layer *make_layer(struct arena *arena, enum sandbox_mode mod
     if (mode == MODE_WORKSPACE_WRITE) {
         set(arena, layer, origin, SETTING_RW, "$TMP");
         set(arena, layer, origin, SETTING_ENV, "TMPDIR=$TMP");
+        /* zsh's here-documents, and the caches that tools cannot work without. */
+        set(arena, layer, origin, SETTING_ENV, "TMPPREFIX=$TMP/zsh");
+        if (!passes_cache(policy))
+            set(arena, layer, origin, SETTING_ENV, "XDG_CACHE_HOME=$TMP/cache");
     }
     return layer;
 }
@@ -71,7 +86,7 @@ bool merge_mode(struct host *host, struct policy *policy)
         return false;
     if (!origin.layer)
         return true;
-    LIST_PUSH(host->arena, &layers, make_layer(host->arena, policy->mode, &origin));
+    LIST_PUSH(host->arena, &layers, make_layer(host->arena, policy, &origin));
     if (!policy_uses_profile(policy, "terminal") &&
         !catalog_load(host, &policy->request->config, "terminal", &layers))
         return false;

@@ -45,6 +45,12 @@ bool policy_uses_profile(const struct policy *policy, const char *name)
     return false;
 }
 
+bool policy_runs_agent(const struct policy *policy, const char *name)
+{
+    return policy->command.count && text_equal(path_name(policy->command.items[0]), name) &&
+           policy_uses_profile(policy, name);
+}
+
 void policy_trust_links(struct arena *arena, trusted_link_list *list, const text_list *links,
                         const char *leads_to)
 {
@@ -88,10 +94,16 @@ static void apply_layer(struct report *report, const struct layer *layer, struct
 static bool choose_command(struct report *report, struct policy *policy)
 {
     const struct setting *application = policy->last[SETTING_DEFAULT_APP];
-    policy->command = policy->request->command;
-    policy->explicit_command = policy->command.count > 0;
-    return policy->explicit_command || !application ||
-           shell_split(report, application->value, application->where, &policy->command);
+    const text_list *given = &policy->request->command;
+    /* No program's name starts with a dash, so such words are arguments for default_app. */
+    policy->explicit_command =
+        given->count && !(application && *application->value && **given->items == '-');
+    if (application && !policy->explicit_command &&
+        !shell_split(report, application->value, application->where, &policy->command))
+        return false;
+    LIST_EACH (word, given)
+        LIST_PUSH(report->arena, &policy->command, *word);
+    return true;
 }
 
 bool policy_merge(struct host *host, const struct policy_request *request, struct policy *policy)
@@ -122,5 +134,7 @@ bool policy_merge(struct host *host, const struct policy_request *request, struc
         apply_layer(host->report, *layer, policy);
     text_list_sort(&policy->mach_services);
     return merge_network(host->report, policy) && merge_environment(host, policy) &&
-           merge_limits(host->report, policy) && choose_command(host->report, policy);
+           merge_limits(host->report, policy) &&
+           (is_bubble || merge_private_view(host->report, policy)) &&
+           choose_command(host->report, policy) && merge_agent_command(host, policy);
 }

@@ -75,6 +75,14 @@ struct stored_paths {
     stored_path_list grants, holes, sockets;
 };
 
+/* What is asked of the private view. */
+struct private_choice {
+    enum { PRIVATE_OFF, PRIVATE_PREFERRED, PRIVATE_REQUIRED } level;
+    const struct setting *origin;
+    const char *agent; /* whose kept home it gets */
+    bool may_move_cache;
+};
+
 struct policy {
     const struct policy_request *request;
     const struct stored_paths *stored; /* NULL unless it is being linked */
@@ -93,6 +101,8 @@ struct policy {
     setting_list entries, path_variables;
     setting_list holes; /* protect, hide and unix */
     LIST(struct view_step) view;
+    struct private_choice private_view;
+    setting_list daemons;
     trusted_link_list links;
     const char *copied_secret; /* the name of one that a bubble's line copies, or NULL */
     LIST(struct variable_rule) environment; /* in the order that the stub tries them */
@@ -134,9 +144,16 @@ bool policy_grants_workspace(const struct policy *policy);
 const char *policy_mode_name(const struct policy *policy);
 bool policy_applies(const struct policy *policy, const struct setting *setting);
 bool policy_uses_profile(const struct policy *policy, const char *name);
+/* Whether the command is the agent of the built-in profile of this name. */
+bool policy_runs_agent(const struct policy *policy, const char *name);
 bool policy_is_secret_name(const char *name);
 /* The globs of secret-shaped names, in turn; NULL after the last. */
 const char *policy_secret_pattern(size_t index);
 
 /* network.c: whether this is one of the assignments that come with a blob's hosts or ports. */
 bool network_needs_variable(struct arena *arena, const struct blob *blob, const char *assignment);
+
+/* private.c: the directory that a daemon_sockets setting names, less the user's number. */
+const char *policy_daemon_prefix(struct arena *arena, const struct setting *setting);
+/* agents.c: where Claude Code or Codex keeps its settings on this machine, or NULL. */
+const char *policy_agent_directory(struct host *host, const char *agent);

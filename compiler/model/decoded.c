@@ -93,6 +93,13 @@ bool decoded_is_linked(const struct decoded *decoded)
     return !(decoded->blob.needs & BLOB_NEEDS_LINKING);
 }
 
+bool decoded_always_has_mounts(const struct decoded *decoded)
+{
+    unsigned needs = decoded->blob.needs;
+    return needs & BLOB_NEEDS_MOUNT_NAMESPACE ||
+           (needs & BLOB_WANTS_PRIVATE_VIEW && needs & BLOB_NEEDS_USER_NAMESPACE);
+}
+
 const struct item *decoded_first(const struct decoded *decoded, enum blob_section section)
 {
     return decoded->sections[section].count ? decoded->sections[section].items : NULL;

@@ -66,8 +66,14 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
 struct access evaluate_path(const struct evaluator *evaluator, const char *path, unsigned right);
 /* Making, removing or renaming the name itself, which is its directory's to allow. */
 struct access evaluate_name(const struct evaluator *evaluator, const char *path);
+/* evaluate_path answers for the host's file. This is what the command meets under that name in the
+ * private view, where that differs; with no remark, it does not. */
+struct access evaluate_in_private_view(const struct evaluator *evaluator,
+                                       const struct access *on_host, unsigned right);
 struct access evaluate_connection(const struct evaluator *evaluator, const char *host,
                                   unsigned port);
+/* Whether the private view leaves the host's file at this real path out. */
+bool evaluator_is_left_out(const struct evaluator *evaluator, const char *real);
 struct access evaluate_socket(const struct evaluator *evaluator, const char *path);
 /* A hole that takes `right` away at a real path, one that exists if there is any; or NULL. */
 const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, const char *real,

@@ -97,8 +97,12 @@ struct access evaluate_socket(const struct evaluator *evaluator, const char *pat
                                .flag = access.flag,
                                .remark = hidden ? "the socket is hidden"
                                                 : "the seccomp filter refuses to make the socket"};
-    if (evaluator->abi < ABI_UNIX)
-        return (struct access){true, .real = access.real,
-                               .remark = "this kernel cannot confine Unix sockets"};
+    bool is_left_out = !access.allowed && evaluator_is_left_out(evaluator, access.real);
+    if (evaluator->abi < ABI_UNIX && !(is_left_out && blob->needs & BLOB_NEEDS_USER_NAMESPACE))
+        return (struct access){
+            true, .real = access.real,
+            .remark = is_left_out
+                          ? "only without the private view: this kernel cannot confine Unix sockets"
+                          : "this kernel cannot confine Unix sockets"};
     return access;
 }

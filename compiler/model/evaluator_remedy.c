@@ -21,6 +21,9 @@ struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct a
     while (right == BLOB_WRITE && !evaluator->by_name_only &&
            host_examine(evaluator->host, path)->kind == HOST_MISSING && !text_equal(path, "/"))
         path = path_parent(evaluator->host->arena, path);
+    if (right == BLOB_WRITE && !text_equal(path, "/") &&
+        roots_reach_sockets(&evaluator->roots, path))
+        return (struct remedy){0};
     /* Never advise granting all of home for one new file. */
     if (path != access->real && roots_is_too_wide(&evaluator->roots, path))
         return (struct remedy){access->real, right,
@@ -42,6 +45,9 @@ const char *evaluator_flag(const struct evaluator *evaluator, const struct acces
         return text_format(evaluator->host->arena, "the line %s:%s:%s",
                            right == BLOB_WRITE ? "bind" : "ro-bind", path, path);
     struct remedy remedy = evaluator_remedy(evaluator, access, right);
+    if (!remedy.path)
+        return "--private, for a directory of its own; a grant of the host's would reach other "
+               "programs' sockets";
     return text_format(evaluator->host->arena, "--%s %s%s%s", setting_rights_name(right),
                        remedy.create ? "+" : "", evaluator_spell(evaluator, remedy.path),
                        remedy.create == BLOB_CREATE_DIRECTORY ? "/" : "");

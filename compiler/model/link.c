@@ -149,6 +149,10 @@ static struct policy recover_policy(struct host *host, const struct decoded *por
     struct policy policy = {recover_request(host, portable, output),
                             recover_paths(host->arena, portable), portable->blob.target,
                             .command = decoded_command(host->arena, portable)};
+    const struct item *view = decoded_first(portable, BLOB_PRIVATE);
+    if (view)
+        policy.private_view.level =
+            view->record.kind == BLOB_PRIVATE_REQUIRED ? PRIVATE_REQUIRED : PRIVATE_PREFERRED;
     LIST_EACH (item, &portable->sections[BLOB_DEFERRED])
         add_deferred(host->arena, &policy, item);
     LIST_EACH (item, &portable->sections[BLOB_ENVIRONMENT])

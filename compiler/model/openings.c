@@ -3,6 +3,8 @@
 #include "compiler/model/calls.h"
 #include "stub/system/gaps.h"
 
+static const char without_view[] = " (only without the private view)";
+
 text_list openings_always(struct arena *arena, const struct blob *blob)
 {
     text_list openings = {0};
@@ -22,14 +24,42 @@ text_list openings_always(struct arena *arena, const struct blob *blob)
         LIST_PUSH(
             arena, &openings,
             "reaching a protected or hidden file by a hard link or a mount made before the run");
-    if (!blob || !calls_always_refuse(blob, "fchmodat") || !calls_always_refuse(blob, "utimensat"))
+    bool has_view = blob && blob->counts[BLOB_PRIVATE], shares_mount = false;
+    /* A blob that cannot run without user namespaces always gets its view. */
+    bool is_certain = has_view && blob->needs & BLOB_NEEDS_USER_NAMESPACE;
+    if (has_view)
+        BLOB_EACH (record, blob, BLOB_PRIVATE)
+            shares_mount |= record.kind == BLOB_PRIVATE_SHARES_MOUNT;
+    const char *unless_hidden = has_view && !shares_mount ? without_view : "";
+    bool can_change_modes =
+        !blob || !calls_always_refuse(blob, "fchmodat") || !calls_always_refuse(blob, "utimensat");
+    if (can_change_modes && (!is_certain || shares_mount))
+        LIST_PUSH(
+            arena, &openings,
+            text_concat(arena,
+                        "changing the mode, times and attributes of your files outside the grants",
+                        unless_hidden));
+    if (!is_certain || shares_mount)
         LIST_PUSH(arena, &openings,
-                  "changing the mode, times and attributes of your files outside the grants");
-    LIST_PUSH(arena, &openings,
-              "seeing that a path exists, with its size and times, and where a link points");
+                  text_concat(
+                      arena,
+                      "seeing that a path exists, with its size and times, and where a link points",
+                      unless_hidden));
     LIST_PUSH(arena, &openings, "running a readable program through the dynamic loader");
+    if (!has_view) {
+        LIST_PUSH(arena, &openings,
+                  "System V IPC with your other processes, and changing their priority");
+        return openings;
+    }
+    if (!is_certain)
+        LIST_PUSH(arena, &openings,
+                  text_concat(arena, "System V IPC with your other processes", without_view));
     LIST_PUSH(arena, &openings,
-              "System V IPC with your other processes, and changing their priority");
+              blob_first(blob, BLOB_PRIVATE).flags & BLOB_PRIVATE_NAMES_THREADS
+                  ? "changing the priority and out-of-memory score of your other processes"
+                  : "changing the priority of your other processes");
+    LIST_PUSH(arena, &openings,
+              "writing to a named pipe in a read-only grant below home or a fresh directory");
     return openings;
 }
 

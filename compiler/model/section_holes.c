@@ -72,7 +72,7 @@ static void compare_holes(struct comparison *comparison)
             comparison_gain_lifted(comparison, "hole", describe_item(comparison->arena, hole));
     /* Any mount namespace makes /dev/pts a private one. */
     const struct decoded *own = comparison->candidate;
-    if (comparison->base->blob.needs & ~own->blob.needs & BLOB_NEEDS_MOUNT_NAMESPACE)
+    if (decoded_always_has_mounts(comparison->base) && !decoded_always_has_mounts(own))
         LIST_EACH (rule, &own->sections[BLOB_RULES])
             if (!rule->record.root && path_within("dev/pts", rule->record.data))
                 comparison_gain_item(comparison, "path", rule, BLOB_RIGHTS, " (the host's own)");

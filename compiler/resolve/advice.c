@@ -123,25 +123,6 @@ static void advise_on_repository(struct resolver *resolver)
                        holes);
 }
 
-static bool exists_at(struct resolver *resolver, const char *directory, const char *path)
-{
-    return host_exists(host_walk(resolver->host, directory, path).kind);
-}
-
-/* The claude profile moves this file into Claude Code's directory, where it can be replaced. */
-static void advise_on_claude(struct resolver *resolver)
-{
-    const char *home = resolver->roots->real[BLOB_ROOT_HOME];
-    if (!home || !policy_uses_profile(resolver->policy, "claude") ||
-        host_variable(resolver->host, "CLAUDE_CONFIG_DIR") ||
-        !exists_at(resolver, home, ".claude.json") ||
-        exists_at(resolver, home, ".claude/.claude.json"))
-        return;
-    report_note(resolver->report,
-                "in the sandbox Claude Code reads ~/.claude/.claude.json; to carry your settings "
-                "over: mkdir -p ~/.claude && cp ~/.claude.json ~/.claude/");
-}
-
 /* No built-in profile names these, but a link can lead one there. */
 static void advise_on_credentials(struct resolver *resolver, const struct resolved_path *resolved)
 {
@@ -155,9 +136,24 @@ static void advise_on_credentials(struct resolver *resolver, const struct resolv
                        resolved->origin->value, resolved->origin->layer->name, resolved->real);
 }
 
+static void advise_on_sockets(struct resolver *resolver, const struct resolved_path *resolved)
+{
+    if (!(resolved->flags & BLOB_WRITE) || !resolved->real || !resolved_path_is_stored(resolved) ||
+        resolved->cause != CAUSE_ENTRY || text_equal(resolved->real, "/") ||
+        !roots_reach_sockets(resolver->roots, resolved->real))
+        return;
+    report_warning(resolver->report, resolved->origin->where,
+                   "a write grant of %s reaches other programs' sockets, through which a command "
+                   "can leave the sandbox",
+                   resolved->real);
+    report_hint(resolver->report,
+                "drop it and use --private, which gives the command a /tmp and a /run of its own");
+}
+
 void advice_give(struct resolver *resolver)
 {
     LIST_EACH (resolved, &resolver->result->paths) {
+        advise_on_sockets(resolver, resolved);
         if (resolved->outcome == OUTCOME_UNTRUSTED)
             advise_untrusted(resolver, resolved);
         else if (resolved->cause == CAUSE_ENTRY && resolved->origin->layer->kind == LAYER_FLAGS &&
@@ -167,5 +163,5 @@ void advice_give(struct resolver *resolver)
             advise_on_credentials(resolver, resolved);
     }
     advise_on_repository(resolver);
-    advise_on_claude(resolver);
+    advice_on_agents(resolver);
 }

@@ -30,6 +30,11 @@ static bool add_socket(struct resolver *resolver, struct hole socket, const char
         return refuse(
             resolver, socket.origin, text,
             "name the socket itself, with no glob, and no link that the policy can write");
+    if (resolver->policy->private_view.level)
+        LIST_EACH (link, &resolved.links)
+            LIST_PUSH(resolver->arena, &resolver->result->private_paths,
+                      (struct hole){roots_place(resolver->roots, *link, BLOB_ROOT_HOME),
+                                    .kind = BLOB_PRIVATE_LINK});
     socket.place = resolved.place;
     socket.flags |= socket.flags & BLOB_SKIP_MISSING ? BLOB_SKIP_LINK : 0;
     LIST_PUSH(resolver->arena, &resolver->result->sockets, socket);

@@ -12,6 +12,7 @@ enum cause {
     CAUSE_ENTRY,
     CAUSE_WORKSPACE,
     CAUSE_DEVICE,
+    CAUSE_PRIVATE_VIEW,
     CAUSE_COMMAND,
     CAUSE_INTERPRETER,
     CAUSE_LIBRARY
@@ -36,6 +37,7 @@ struct resolved_path {
     const char *remark; /* why it was skipped, or what made it untrusted */
     const struct setting *origin;
     text_list witnesses; /* the files and directories whose content led here */
+    text_list links;     /* the real location of each symlink that was followed */
     unsigned flags;      /* of a rule */
     enum host_kind kind;
     enum cause cause;
@@ -78,6 +80,8 @@ struct resolution {
     place_list leading_directories, search_directories; /* for the front and the end of PATH */
     hole_list holes, sockets;
     LIST(struct mount) mounts;
+    hole_list private_paths; /* each of a kind of enum blob_private */
+    bool has_own_shared_memory;
 };
 
 bool resolve(struct host *host, const struct policy *policy, struct resolution *resolution);

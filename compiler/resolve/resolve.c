@@ -202,12 +202,16 @@ bool resolve(struct host *host, const struct policy *policy, struct resolution *
     if (!policy->stored) {
         find_workspace(&resolver);
         find_devices(&resolver);
+        private_find_grants(&resolver);
     }
     if (!find_entries(&resolver))
         return false;
     if (policy->portable) {
         settle_unlinked(&resolver);
-        return holes_find(&resolver);
+        if (!holes_find(&resolver))
+            return false;
+        private_find_paths(&resolver);
+        return true;
     }
     trust_decide_all(&resolver);
     grant_program_needs(&resolver);
@@ -215,6 +219,7 @@ bool resolve(struct host *host, const struct policy *policy, struct resolution *
     if (!(policy->view.count ? layout_view(&resolver) : programs_grant_command(&resolver)) ||
         !holes_find(&resolver) || !tampering_check(&resolver) || !check_stored_workspace(&resolver))
         return false;
+    private_find_paths(&resolver);
     advice_give(&resolver);
     return true;
 }

@@ -67,6 +67,9 @@ bool entries_expand_plain(struct resolver *resolver, const struct setting *setti
 
 /* holes.c */
 bool holes_find(struct resolver *resolver);
+/* private.c: the grant that every private view needs, with the entries; and the rest, last. */
+void private_find_grants(struct resolver *resolver);
+void private_find_paths(struct resolver *resolver);
 /* layout.c */
 bool layout_view(struct resolver *resolver);
 
@@ -115,3 +118,5 @@ bool tampering_check(struct resolver *resolver);
 
 /* advice.c: warnings about a policy that is valid and probably not what was meant. */
 void advice_give(struct resolver *resolver);
+/* advice_agents.c: those about the agents' settings. */
+void advice_on_agents(struct resolver *resolver);

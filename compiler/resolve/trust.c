@@ -14,7 +14,7 @@ bool resolved_path_is_stored(const struct resolved_path *resolved)
 
 const char *cause_name(enum cause cause)
 {
-    static const char names[][12] = {"entry",   "workspace",   "devices",
+    static const char names[][13] = {"entry",   "workspace",   "devices",  "private view",
                                      "command", "interpreter", "libraries"};
     return names[cause];
 }
@@ -81,6 +81,7 @@ struct resolved_path resolver_look_up(struct resolver *resolver, struct resolved
                          : path_tidy(resolver->arena, roots_locate(resolver->arena, resolver->roots,
                                                                    resolved.place));
     resolved.real = walk.real;
+    resolved.links = walk.links;
     resolved.kind = walk.kind;
     resolved.place = roots_place(resolver->roots, walk.real, resolved.place.root);
     if (is_descriptor_link(resolved.place)) {

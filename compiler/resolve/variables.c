@@ -4,11 +4,19 @@
 #include "stub/blob/places.h"
 
 static const char tool_variables[][20] = {
-    "CARGO_HOME",       "RUSTUP_HOME",       "GOPATH",        "GOBIN",         "GOMODCACHE",
-    "NVM_DIR",          "VOLTA_HOME",        "PNPM_HOME",     "BUN_INSTALL",   "DENO_DIR",
-    "NPM_CONFIG_CACHE", "PYENV_ROOT",        "UV_CACHE_DIR",  "PIPX_HOME",     "RBENV_ROOT",
-    "NODENV_ROOT",      "SDKMAN_DIR",        "MISE_DATA_DIR", "ASDF_DATA_DIR", "CODEX_HOME",
-    "JAVA_HOME",        "CLAUDE_CONFIG_DIR", "SSH_AUTH_SOCK",
+    "CARGO_HOME",       "RUSTUP_HOME",
+    "GOPATH",           "GOBIN",
+    "GOMODCACHE",       "NVM_DIR",
+    "VOLTA_HOME",       "PNPM_HOME",
+    "BUN_INSTALL",      "DENO_DIR",
+    "NPM_CONFIG_CACHE", "PYENV_ROOT",
+    "UV_CACHE_DIR",     "PIPX_HOME",
+    "RBENV_ROOT",       "NODENV_ROOT",
+    "SDKMAN_DIR",       "MISE_DATA_DIR",
+    "ASDF_DATA_DIR",    "CODEX_HOME",
+    "JAVA_HOME",        "CLAUDE_CONFIG_DIR",
+    "SSH_AUTH_SOCK",    "PI_CODING_AGENT_DIR",
+    "OPENCODE_CONFIG",  "OPENCODE_CONFIG_DIR",
 };
 
 /* The system root if the name is no root's. */

@@ -71,23 +71,35 @@ static bool load_file(struct host *host, const struct config *config, const char
     return catalog_parse(host->report, source, layer);
 }
 
+bool catalog_yields_to_user(const char *name)
+{
+    return text_is_among(name, TEXTS("private", "ssh"));
+}
+
 bool catalog_load(struct host *host, const struct config *config, const char *name,
                   layer_list *layers)
 {
+    size_t before = layers->count;
     if (!catalog_is_name(name))
         return true;
-    if (!load_built_in(host, name, layers))
+    if (!catalog_yields_to_user(name) && !load_built_in(host, name, layers))
         return false;
     LIST_EACH (layer, &config->profiles)
         if (text_equal((*layer)->name, name))
             LIST_PUSH(host->arena, layers, *layer);
-    return load_file(host, config, name, layers);
+    return load_file(host, config, name, layers) &&
+           (layers->count > before || load_built_in(host, name, layers));
 }
 
 bool catalog_has(struct host *host, const struct config *config, const char *name)
 {
-    if (!catalog_is_name(name) || catalog_built_in(name))
-        return catalog_is_name(name);
+    return catalog_built_in(name) || catalog_has_own(host, config, name);
+}
+
+bool catalog_has_own(struct host *host, const struct config *config, const char *name)
+{
+    if (!catalog_is_name(name))
+        return false;
     LIST_EACH (layer, &config->profiles)
         if (text_equal((*layer)->name, name))
             return true;

@@ -18,6 +18,10 @@ extern const char built_in_text[];
 bool catalog_load(struct host *host, const struct config *config, const char *name,
                   layer_list *layers);
 bool catalog_has(struct host *host, const struct config *config, const char *name);
+bool catalog_has_own(struct host *host, const struct config *config, const char *name);
+/* Whether the built-in profile came after the first release. A user's profile of its name then
+ * stands alone, as it did before, instead of adding to it. */
+bool catalog_yields_to_user(const char *name);
 const char *catalog_built_in(const char *name);
 /* Where a user's profile of this name is or would be; NULL if there is no such directory. */
 const char *catalog_file(struct host *host, const struct config *config, const char *name);

@@ -6,6 +6,7 @@ enum shape {
     NUMBERS,  /* a list of numbers */
     EITHER,   /* a string, or a list of them */
     SWITCH,   /* a boolean */
+    CHOICE,   /* a boolean, or a string */
     QUANTITY, /* a string or a number */
     TABLE,    /* of the scope `inner` */
     FOREIGN,  /* a table that config.c reads */
@@ -38,6 +39,9 @@ static const struct key {
     {"bind_port", NUMBERS, GRANTS | DEFAULTS, .key = SETTING_BIND_PORT},
     {"sandbox_policy", ONE, GRANTS | DEFAULTS, .key = SETTING_SANDBOX},
     {"allow_git_writes", SWITCH, GRANTS | DEFAULTS, .key = SETTING_ALLOW_GIT_WRITES},
+    {"private", CHOICE, GRANTS | DEFAULTS, .key = SETTING_PRIVATE},
+    {"name_threads", SWITCH, GRANTS, .key = SETTING_NAME_THREADS},
+    {"daemon_sockets", MANY, GRANTS, .key = SETTING_DAEMON_SOCKETS},
     {"title", ONE, IN_PROFILE, .key = SETTING_TITLE},
     {"description", ONE, IN_PROFILE, .key = SETTING_DESCRIPTION},
     {"inherits", EITHER, IN_PROFILE, .key = SETTING_INHERITS},
@@ -145,6 +149,9 @@ static bool read_value(struct reading reading, const struct key *key, const stru
     switch (key->shape) {
     case SWITCH:
         return add(&reading, key, node, TOML_BOOLEAN, "true or false, without quotes");
+    case CHOICE:
+        return add(&reading, key, node, node->kind == TOML_STRING ? TOML_STRING : TOML_BOOLEAN,
+                   "true, false or \"preferred\"");
     case QUANTITY:
         return add(&reading, key, node, node->kind == TOML_INTEGER ? TOML_INTEGER : TOML_STRING,
                    "a string in quotes");

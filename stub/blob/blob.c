@@ -22,6 +22,9 @@ static const struct {
     [BLOB_RULES] = {"PATH", ANY, LINUX, false},
     [BLOB_HOLES] = {"HOLE", LINUX, 0, false},
     [BLOB_VIEW] = {"VIEW", LINUX, 0, false},
+    [BLOB_PRIVATE] = {"PRIV", LINUX, 0, false},
+    [BLOB_SHARED_MEMORY] = {"DSHM", LINUX, 0, true},
+    [BLOB_DAEMONS] = {"DAEM", LINUX, 0, false},
     [BLOB_OUTER] = {"OUTR", ANY, 0, true},
     [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},
     [BLOB_PORTS] = {"PORT", LINUX, 0, false},
@@ -55,6 +58,11 @@ static const struct shape {
     {BLOB_VIEW, BLOB_VIEW_BIND, BLOB_VIEW_BIND, PATH, BLOB_WRITE | BLOB_EXECUTE, 32, NEEDS_VIEW},
     {BLOB_VIEW, BLOB_VIEW_TEXT, BLOB_VIEW_TEXT, TEXT, 0, 0, NEEDS_VIEW},
     {BLOB_VIEW, BLOB_VIEW_TARGET, BLOB_VIEW_START, PATH, BLOB_SKIP_MISSING, 0, NEEDS_VIEW},
+    {BLOB_PRIVATE, BLOB_PRIVATE_REQUIRED, BLOB_PRIVATE_REQUIRED, NAME, BLOB_PRIVATE_NAMES_THREADS, 0, BLOB_WANTS_PRIVATE_VIEW | BLOB_NEEDS_MOUNT_NAMESPACE},
+    {BLOB_PRIVATE, BLOB_PRIVATE_PREFERRED, BLOB_PRIVATE_PREFERRED, NAME, BLOB_PRIVATE_NAMES_THREADS | BLOB_PRIVATE_MOVES_CACHE, 0, BLOB_WANTS_PRIVATE_VIEW},
+    {BLOB_PRIVATE, BLOB_PRIVATE_LINK, BLOB_PRIVATE_PROTECT, PATH, 0, 0, 0},
+    {BLOB_SHARED_MEMORY, 0, 0, NO_DATA, 0, 0, BLOB_NEEDS_MOUNT_NAMESPACE},
+    {BLOB_DAEMONS, 0, 0, PATH, 0, 0, 0},
     {BLOB_OUTER, 0, 0, NO_DATA, 0, 0, 0},
     {BLOB_PORTS, BLOB_PORT_CONNECT, BLOB_PORT_BIND, NO_DATA, 0, 16, BLOB_NEEDS_PORT_RULES},
     {BLOB_SOCKETS, 0, 0, PATH, BLOB_SKIP_MISSING | BLOB_SKIP_LINK, 0, BLOB_NEEDS_SOCKET_RULES},
@@ -235,9 +243,15 @@ static bool is_consistent(const struct blob *blob, enum blob_section section,
                (record->kind != BLOB_DEFERRED_ENTRY || record->flags & BLOB_READ);
     case BLOB_VIEW:
         return record->kind != BLOB_VIEW_BIND || record->value < blob->counts[BLOB_RULES];
+    case BLOB_PRIVATE:
+        return !blob->counts[BLOB_VIEW] && !previous == (record->kind <= BLOB_PRIVATE_PREFERRED);
+    case BLOB_SHARED_MEMORY:
+        return !previous && !blob->counts[BLOB_VIEW] && !blob->counts[BLOB_PRIVATE];
+    case BLOB_DAEMONS:
+        return record->root == BLOB_ROOT_SYSTEM;
     case BLOB_OUTER:
         /* It lets a launch do without Landlock, so the rules must not claim to deny anything. */
-        return !previous &&
+        return !previous && !blob->counts[BLOB_PRIVATE] &&
                (!blob->counts[BLOB_RULES] || grants_everything(blob_first(blob, BLOB_RULES)));
     case BLOB_PORTS:
     case BLOB_HOSTS:

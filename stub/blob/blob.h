@@ -33,6 +33,9 @@ enum blob_section {
     BLOB_RULES,
     BLOB_HOLES,
     BLOB_VIEW,
+    BLOB_PRIVATE,
+    BLOB_SHARED_MEMORY,
+    BLOB_DAEMONS,
     BLOB_OUTER,
     BLOB_NETWORK,
     BLOB_PORTS,
@@ -95,6 +98,21 @@ enum blob_view {
     BLOB_VIEW_PROC,
     BLOB_VIEW_PROFILE,
     BLOB_VIEW_START,
+};
+
+/* The private view, which is made from the rules at launch. The first record is REQUIRED or
+ * PREFERRED, with the name of the kept home and the flags below. The others are paths. */
+enum blob_private {
+    BLOB_PRIVATE_REQUIRED,
+    BLOB_PRIVATE_PREFERRED,
+    BLOB_PRIVATE_LINK,         /* a symlink on the way to a grant */
+    BLOB_PRIVATE_SHARES_MOUNT, /* a write grant that files can be renamed to from the workspace */
+    BLOB_PRIVATE_STAYS_FRESH,  /* a fresh directory that a grant does not replace with the host's */
+    BLOB_PRIVATE_PROTECT,      /* a hole that is cut only when there is a view */
+};
+enum {
+    BLOB_PRIVATE_MOVES_CACHE = 1 << 0,   /* without the view, XDG_CACHE_HOME is below $TMP */
+    BLOB_PRIVATE_NAMES_THREADS = 1 << 1, /* in the view, /proc can be written */
 };
 
 /* The network record's kind, and its flag: Unix sockets work on every kernel, and a write grant
@@ -163,11 +181,12 @@ enum blob_need {
     BLOB_NEEDS_TIMER = 1 << 6,
     BLOB_NEEDS_CGROUP = 1 << 7,
     BLOB_NEEDS_LINKING = 1 << 8,
+    BLOB_WANTS_PRIVATE_VIEW = 1 << 9, /* alone, it is made only where namespaces can be had */
 
     BLOB_NEEDS_USER_NAMESPACE =
         BLOB_NEEDS_MOUNT_NAMESPACE | BLOB_NEEDS_PID_NAMESPACE | BLOB_NEEDS_NETWORK_NAMESPACE,
-    BLOB_NEEDS_SUPERVISOR =
-        BLOB_NEEDS_USER_NAMESPACE | BLOB_NEEDS_PROXY | BLOB_NEEDS_TIMER | BLOB_NEEDS_CGROUP,
+    BLOB_NEEDS_SUPERVISOR = BLOB_NEEDS_USER_NAMESPACE | BLOB_NEEDS_PROXY | BLOB_NEEDS_TIMER |
+                            BLOB_NEEDS_CGROUP | BLOB_WANTS_PRIVATE_VIEW,
 };
 
 struct blob_record {

@@ -10,18 +10,25 @@
 
 void launch_choose_command(struct launch *launch)
 {
-    if (launch->command)
+    char **given = launch->command;
+    size_t count = 0;
+    /* A command that starts with a dash is more arguments for the stored one. */
+    if (given && (**given != '-' || !launch->blob.counts[BLOB_COMMAND]))
         return;
     if (!launch->blob.counts[BLOB_COMMAND])
         die(STATUS_USAGE, "the policy stores no command; give one after --");
+    while (given && given[count])
+        count++;
     char **next = launch->command =
-        reserve((launch->blob.counts[BLOB_COMMAND] + 1) * sizeof(char *));
+        reserve((launch->blob.counts[BLOB_COMMAND] + count + 1) * sizeof(char *));
     BLOB_EACH (record, &launch->blob, BLOB_COMMAND) {
         if (record.kind == BLOB_ARGUMENT)
             *next++ = (char *)record.data;
         else
             launch->program = launch_path(launch, &record);
     }
+    while (count--)
+        *next++ = *given++;
 }
 
 /* A text file with no "#!" line is a shell script, as it is for execvp. */

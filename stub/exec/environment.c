@@ -99,9 +99,15 @@ static void pass_variables(struct launch *launch)
         say("note: withheld secret-shaped variables:%s (pass one with --env NAME)", withheld);
 }
 
+void launch_set_variable(struct launch *launch, char *assignment)
+{
+    *find_slot(launch->environment, assignment) = assignment;
+}
+
 void launch_build_environment(struct launch *launch)
 {
-    size_t count = launch->blob.counts[BLOB_ENVIRONMENT] + 1;
+    /* Room for PATH, for one variable of the supervisor's, and for the end. */
+    size_t count = launch->blob.counts[BLOB_ENVIRONMENT] + 3;
     for (char **variable = launch->parent_environment; *variable; variable++)
         count++;
     launch->environment = reserve(count * sizeof(char *));

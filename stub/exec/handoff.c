@@ -22,9 +22,23 @@ void launch_report_missing(const char *program)
         strerror(errno));
 }
 
+const char *launch_daemon_directory(const struct blob_record *daemon)
+{
+    return make_path("/%s%u", daemon->data, (unsigned)geteuid());
+}
+
+/* Only the supervisor can tell whether the command would reach it. */
+static bool may_meet_daemon(const struct blob *blob)
+{
+    BLOB_EACH (daemon, blob, BLOB_DAEMONS)
+        if (access(launch_daemon_directory(&daemon), F_OK) == 0 || errno != ENOENT)
+            return true;
+    return false;
+}
+
 void launch_hand_off(const struct launch *launch)
 {
-    if (!(launch->blob.needs & BLOB_NEEDS_SUPERVISOR))
+    if (!(launch->blob.needs & BLOB_NEEDS_SUPERVISOR) && !may_meet_daemon(&launch->blob))
         return;
     size_t words = 0;
     while (launch->command && launch->command[words])

@@ -117,10 +117,17 @@ void landlock_grant(const struct launch *launch, int descriptor, unsigned rights
     must(add_any(launch, descriptor, access_for(launch, rights)), "add a Landlock rule");
 }
 
+void landlock_grant_private(const struct launch *launch, int directory, unsigned rights)
+{
+    must(add_any(launch, directory,
+                 rights ? access_for(launch, rights) & ~(uint64_t)FS_RESOLVE_UNIX : FS_READ_DIR),
+         "add a Landlock rule");
+}
+
 void landlock_build(struct launch *launch)
 {
     landlock_start(launch);
-    if (launch->blob.counts[BLOB_HOLES])
+    if (launch->blob.counts[BLOB_HOLES] || launch->blob.counts[BLOB_PRIVATE])
         launch->writable.files = reserve(launch->blob.counts[BLOB_RULES] * sizeof(struct identity));
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
         add_path(launch, &rule, access_for(launch, rule.flags));

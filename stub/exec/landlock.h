@@ -7,10 +7,13 @@
 void landlock_start(struct launch *launch);
 /* Grants some of BLOB_RIGHTS on a file or a directory. */
 void landlock_grant(const struct launch *launch, int descriptor, unsigned rights);
+/* The same without the Unix sockets of other programs, which a grant mounted below could hold. With
+ * no rights, the directory can only be listed. */
+void landlock_grant_private(const struct launch *launch, int directory, unsigned rights);
 /* Starts the ruleset, and adds all that the blob grants. */
 void landlock_build(struct launch *launch);
 
 /* linux.c: drops capabilities, enters the ruleset and installs the filter. */
 void launch_confine(const struct launch *launch);
-/* The rest of launch_confine_and_exec, for a ruleset that is built already. */
-_Noreturn void launch_enter_ruleset_and_exec(struct launch *launch);
+/* What follows that in launch_confine_and_exec. */
+_Noreturn void launch_exec_confined(struct launch *launch);

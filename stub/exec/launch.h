@@ -56,8 +56,13 @@ void launch_build_environment(struct launch *launch);
 /* The back end's: confines this process, and becomes the command. */
 _Noreturn void launch_confine_and_exec(struct launch *launch);
 
+/* environment.c: at most once, after launch_build_environment. */
+void launch_set_variable(struct launch *launch, char *assignment);
+
 /* handoff.c: the path of a program of ours, which lies beside this one. */
 const char *launch_sibling(const char *name);
+/* Where the sockets are that a record of the DAEM section stands for. */
+const char *launch_daemon_directory(const struct blob_record *daemon);
 /* After that program could not be run, with errno set. */
 _Noreturn void launch_report_missing(const char *program);
 

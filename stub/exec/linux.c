@@ -78,10 +78,9 @@ void launch_confine(const struct launch *launch)
     install_filter(launch);
 }
 
-void launch_enter_ruleset_and_exec(struct launch *launch)
+void launch_exec_confined(struct launch *launch)
 {
     close_descriptors_at_exec(launch);
-    launch_confine(launch);
     launch_set_rlimits(launch);
     launch_execute(launch);
 }
@@ -89,5 +88,6 @@ void launch_enter_ruleset_and_exec(struct launch *launch)
 void launch_confine_and_exec(struct launch *launch)
 {
     landlock_build(launch);
-    launch_enter_ruleset_and_exec(launch);
+    launch_confine(launch);
+    launch_exec_confined(launch);
 }

@@ -39,6 +39,12 @@ static void describe_path(const char *blockers, const char *path, bool whole,
     static const char *const words[][2] = {{"exec", "rox"}, {"read", "ro"}, {"write", "rw"}};
     bool reads = !strcmp(blockers, "fs.read_file") || !strcmp(blockers, "fs.read_dir");
     const char *const *word = words[strstr(blockers, "fs.execute") ? 0 : reads ? 1 : 2];
+    /* A write grant of one of these would reach other programs' sockets. */
+    if (word == words[2] && (!strcmp(path, "/tmp") || !strcmp(path, "/run") ||
+                             (!strncmp(path, "/run/user/", 10) && !strchr(path + 10, '/')))) {
+        format(line, HINTS_LINE_SIZE, "denied: write %s: add --private", path);
+        return;
+    }
     bool plain = whole && !path[strcspn(path, " \t\n\"'`$\\;&|<>()*?[]{}!")];
     format(line, HINTS_LINE_SIZE, "denied: %s %s%s: add --%s %s", word[0], path, whole ? "" : "...",
            word[1], plain ? path : "for it");

@@ -98,3 +98,16 @@ void holes_plan(struct mount_plan *plan, struct launch *launch, bool may_be_miss
     for (const struct path_list *next = planner.to_hide; next; next = next->next)
         add(&planner, STEP_HIDE, next->path);
 }
+
+void holes_plan_for_private_view(struct mount_plan *plan, struct launch *launch)
+{
+    struct identity pins[REMEMBERED_PINS];
+    struct hole_planner planner = {plan, BLOB_PROTECT, .pinned = {pins, 0}};
+    const struct hole_visitor visitor = {plan_stop, &planner, launch->writable};
+    BLOB_EACH (hole, &launch->blob, BLOB_PRIVATE) {
+        const char *root =
+            hole.kind == BLOB_PRIVATE_PROTECT ? launch_root(launch, hole.root, false)->path : NULL;
+        if (root)
+            hole_walk(&visitor, &(struct blob_record){BLOB_PROTECT, .data = hole.data}, root);
+    }
+}

@@ -19,7 +19,7 @@ static void raise_loopback(void)
     close(handle);
 }
 
-static const char *feature_name(unsigned needs)
+static const char *feature_name(const struct blob *blob)
 {
     static const struct {
         enum blob_need need;
@@ -31,10 +31,44 @@ static const char *feature_name(unsigned needs)
         {BLOB_NEEDS_PROXY, "--allow-host"},
         {BLOB_NEEDS_NETWORK_NAMESPACE, "a private loopback"},
     };
+    if (blob->counts[BLOB_PRIVATE] && blob_first(blob, BLOB_PRIVATE).kind == BLOB_PRIVATE_REQUIRED)
+        return "the private view (private = \"preferred\" would run without it)";
     for (size_t i = 0; i < sizeof features / sizeof *features; i++)
-        if (needs & features[i].need)
+        if (blob->needs & features[i].need)
             return features[i].name;
     return "with no delegated cgroup and before Linux 6.12, --timeout";
+}
+
+enum { PRIVATE_VIEW_NAMESPACES = CLONE_NEWNS | CLONE_NEWIPC };
+
+/* For a view that is only preferred, in a run that needs no namespace otherwise. */
+static void enter_if_possible(struct supervisor *supervisor)
+{
+    struct launch *launch = &supervisor->launch;
+    /* In a user namespace root would lose its powers over other users' files. */
+    if (geteuid() == 0 && unshare(PRIVATE_VIEW_NAMESPACES) == 0 &&
+        machine_make_mounts_private() == 0) {
+        supervisor->mount_namespace = supervisor->private_view = true;
+        return;
+    }
+    const char *problem = machine_unshare_may_fail_halfway() ? machine_try_namespaces(false) : NULL;
+    if (!problem) {
+        uid_t user = geteuid();
+        problem = machine_unshare(PRIVATE_VIEW_NAMESPACES);
+        if (problem && geteuid() != user)
+            die(STATUS_NO_BACK_END, "the private view cannot be made: %s; or add --private=false",
+                problem);
+    }
+    launch->drops_all_capabilities = supervisor->mount_namespace = supervisor->private_view =
+        !problem;
+    if (problem)
+        say("note: no private view, so /tmp cannot be written, and %sSystem V IPC and the modes of "
+            "your files are within reach: %s",
+            launch->abi < ABI_UNIX &&
+                    blob_first(&launch->blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS
+                ? "other programs' sockets, "
+                : "",
+            problem);
 }
 
 void isolate_enter(struct supervisor *supervisor)
@@ -44,10 +78,17 @@ void isolate_enter(struct supervisor *supervisor)
     int flags = supervisor->pid_namespace ? CLONE_NEWPID | CLONE_NEWNS : 0;
     flags |= needs & BLOB_NEEDS_MOUNT_NAMESPACE ? CLONE_NEWNS : 0;
     flags |= needs & BLOB_NEEDS_NETWORK_NAMESPACE ? CLONE_NEWNET : 0;
+    if (needs & BLOB_WANTS_PRIVATE_VIEW && !flags) {
+        enter_if_possible(supervisor);
+        return;
+    }
+    supervisor->private_view = needs & BLOB_WANTS_PRIVATE_VIEW;
+    flags |= supervisor->private_view ? PRIVATE_VIEW_NAMESPACES : 0;
     const char *problem = flags ? machine_unshare(flags) : NULL;
     if (problem) {
         cgroup_remove(&supervisor->cgroup);
-        die(STATUS_NO_BACK_END, "%s needs user namespaces: %s", feature_name(needs), problem);
+        die(STATUS_NO_BACK_END, "%s needs user namespaces: %s", feature_name(&launch->blob),
+            problem);
     }
     launch->drops_all_capabilities = flags != 0;
     supervisor->mount_namespace = flags & CLONE_NEWNS;
@@ -84,14 +125,27 @@ static void enter_view(struct mount_plan *plan, struct launch *launch)
     enter(start);
 }
 
+/* As in a bubble, the grants are taken with their holes in them. */
+static void enter_private_view(struct supervisor *supervisor, struct mount_plan *plan,
+                               struct kept_home *kept)
+{
+    struct launch *launch = &supervisor->launch;
+    if (launch->blob.counts[BLOB_HOLES])
+        launch_rebind_roots(launch);
+    private_view_enter(plan, launch, kept);
+    kept_home_finish(kept, !supervisor->pid_namespace);
+    enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
+}
+
 /* The order is terminals, Landlock's rules, holes, the view. The rules come after the mounts that
  * they must see, and before those that would hide their paths. */
-void isolate_mount(struct supervisor *supervisor)
+static void make_mounts(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
     struct mount_plan plan = {0};
+    struct kept_home kept;
     bool has_view = launch->blob.counts[BLOB_VIEW];
-    if (!has_view && grants_terminals(&launch->blob) &&
+    if (!has_view && !supervisor->private_view && grants_terminals(&launch->blob) &&
         is_there(access("/dev/pts", F_OK), "/dev/pts"))
         mount_plan_add(&plan, (struct mount_step){STEP_ATTACH, "/dev/pts",
                                                   .mount = mounts_create_terminals()});
@@ -99,10 +153,32 @@ void isolate_mount(struct supervisor *supervisor)
     launch_rebind_roots(launch);
     launch_build_environment(launch);
     landlock_build(launch);
+    if (supervisor->private_view) {
+        kept_home_open(launch, &kept);
+        holes_plan_for_private_view(&plan, launch);
+    }
+    if (launch->blob.counts[BLOB_SHARED_MEMORY])
+        shared_memory_replace(&plan, launch);
     holes_plan(&plan, launch, false);
     mount_plan_carry_out(&plan);
     /* The old working directory would still lead under the new mounts. */
     enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
     if (has_view)
         enter_view(&plan, launch);
+    else if (supervisor->private_view)
+        enter_private_view(supervisor, &plan, &kept);
+}
+
+void isolate_prepare(struct supervisor *supervisor)
+{
+    struct launch *launch = &supervisor->launch;
+    if (supervisor->mount_namespace) {
+        make_mounts(supervisor);
+        return;
+    }
+    launch_build_environment(launch);
+    if (blob_first(&launch->blob, BLOB_PRIVATE).flags & BLOB_PRIVATE_MOVES_CACHE)
+        launch_set_variable(launch, make_path("XDG_CACHE_HOME=%s/cache",
+                                              launch_root(launch, BLOB_ROOT_TEMP, false)->path));
+    landlock_build(launch);
 }

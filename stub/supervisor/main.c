@@ -79,6 +79,7 @@ int main(int count, char **arguments, char **environment)
     block_signals(&supervisor);
     if (launch->blob.needs & BLOB_NEEDS_PROXY)
         proxy_start(launch, &supervisor.proxy);
+    supervisor.daemon_sockets = daemons_find_sockets(launch);
     supervisor.timeout = blob_limit(&launch->blob, BLOB_TIMEOUT);
     cgroup_prepare(&supervisor);
     if (supervisor.timeout)
@@ -98,10 +99,8 @@ void supervisor_become_command(struct supervisor *supervisor)
 {
     must(sigaction(SIGCHLD, &supervisor->on_child, NULL), "restore the signals");
     must(sigprocmask(SIG_SETMASK, &supervisor->mask, NULL), "restore the signals");
-    if (supervisor->mount_namespace) {
-        isolate_mount(supervisor);
-        launch_enter_ruleset_and_exec(&supervisor->launch);
-    }
-    launch_build_environment(&supervisor->launch);
-    launch_confine_and_exec(&supervisor->launch);
+    isolate_prepare(supervisor);
+    launch_confine(&supervisor->launch);
+    daemons_refuse_if_reachable(supervisor->daemon_sockets);
+    launch_exec_confined(&supervisor->launch);
 }

@@ -42,13 +42,12 @@ static void hide(const char *path)
                   path, 0);
 }
 
-/* The new root goes on top of the old, as switch_root's does, so ".." cannot get underneath it.
- * pivot_root would refuse an initramfs, and unmounting the old root would cost a millisecond. */
+/* The new root has been attached on top of the old, as switch_root's is, so ".." cannot get
+ * underneath it. pivot_root would refuse an initramfs, and unmounting the old root would cost a
+ * millisecond. */
 static void enter_root(int root)
 {
-    int handle = (int)must(fcntl(root, F_DUPFD_CLOEXEC, 0), "enter the new root");
-    mounts_attach(root, "/", 0);
-    must(fchdir(handle), "enter the new root");
+    must(fchdir(root), "enter the new root");
     must(chroot("."), "enter the new root");
 }
 
@@ -127,13 +126,22 @@ static void take_step(const struct mount_step *step)
         enter_root(step->mount);
         break;
     case STEP_PLACE:
-        place(step->mount, step->path);
+        if (step->ground)
+            mount_points_attach(step->ground, step->path, step->mount);
+        else
+            place(step->mount, step->path);
         break;
     case STEP_MAKE_DIRECTORY:
-        must(mkdir(step->path, 0755), make_path("make %s", step->path));
+        if (step->ground)
+            mount_points_make_directory(step->ground, step->path);
+        else
+            must(mkdir(step->path, 0755), make_path("make %s", step->path));
         break;
     case STEP_MAKE_LINK:
-        make_link(step->text, step->path);
+        if (step->ground)
+            mount_points_make_link(step->ground, step->path, step->text);
+        else
+            make_link(step->text, step->path);
         break;
     case STEP_EXPORT_PATH:
         export_path(step->text, step->path);

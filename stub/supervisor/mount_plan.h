@@ -2,7 +2,7 @@
  * only add steps, and mount_plan.c carries them out. isolate.c gives the order of the stages. */
 #pragma once
 
-#include "stub/exec/launch.h"
+#include "stub/supervisor/mount_points.h"
 
 enum mount_action {
     /* On what is there already. */
@@ -11,8 +11,8 @@ enum mount_action {
     STEP_PROTECT, /* a read-only mount */
     STEP_HIDE,    /* an empty mount */
 
-    /* These build a view. */
-    STEP_ENTER_ROOT, /* the mount becomes / */
+    /* These build a view. With a `ground` they follow no link, and leave `mount` open. */
+    STEP_ENTER_ROOT, /* the mount, which has been attached at /, becomes the root */
     STEP_PLACE,      /* the mount, on a mount point that is made if need be */
     STEP_MAKE_DIRECTORY,
     STEP_MAKE_LINK,   /* to the text */
@@ -24,6 +24,7 @@ struct mount_step {
     const char *path;
     int mount; /* a detached one, which the step closes */
     const char *text;
+    const struct ground *ground;
     struct mount_step *next;
 };
 
@@ -38,5 +39,11 @@ void mount_plan_carry_out(struct mount_plan *plan);
 
 /* holes.c: after landlock_build, which finds what is writable. */
 void holes_plan(struct mount_plan *plan, struct launch *launch, bool may_be_missing);
+/* The same for the holes that only a private view has. */
+void holes_plan_for_private_view(struct mount_plan *plan, struct launch *launch);
+/* private_view.c: this one carries its steps out as it goes, since each holds a descriptor. */
+void private_view_enter(struct mount_plan *plan, struct launch *launch, struct kept_home *kept);
+/* shared_memory.c: after landlock_build. */
+void shared_memory_replace(struct mount_plan *plan, struct launch *launch);
 /* view.c: returns the directory that the command starts in. */
 const char *view_plan(struct mount_plan *plan, struct launch *launch);

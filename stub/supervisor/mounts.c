@@ -14,18 +14,28 @@ static long check(long result, const char *verb, const char *what)
     return result;
 }
 
-int mounts_clone(int directory, const char *path, unsigned attributes)
+static int clone_tree(int directory, const char *path, const char *name, unsigned attributes)
 {
     int mount = (int)check(syscall(KERNEL_OPEN_TREE, directory, path,
                                    KERNEL_OPEN_TREE_CLONE | O_CLOEXEC | KERNEL_AT_RECURSIVE |
                                        AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH),
-                           "bind", path);
+                           "bind", name);
     struct kernel_mount_attributes change = {.set = attributes};
     if (attributes)
         check(syscall(KERNEL_MOUNT_SETATTR, mount, "", AT_EMPTY_PATH | KERNEL_AT_RECURSIVE, &change,
                       sizeof change),
-              "restrict", path);
+              "restrict", name);
     return mount;
+}
+
+int mounts_clone(int directory, const char *path, unsigned attributes)
+{
+    return clone_tree(directory, path, path, attributes);
+}
+
+int mounts_clone_named(int source, const char *name, unsigned attributes)
+{
+    return clone_tree(source, "", name, attributes);
 }
 
 int mounts_create(const char *type, const char *const *options, unsigned attributes)

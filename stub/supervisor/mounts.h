@@ -7,6 +7,8 @@
 /* Copies what is at `path`, or at `directory` if that is "", with all the mounts below it. A last
  * symlink is copied itself. */
 int mounts_clone(int directory, const char *path, unsigned attributes);
+/* The same for an open file, which an error calls `name`. */
+int mounts_clone_named(int source, const char *name, unsigned attributes);
 /* `options` is pairs of names and values, ending with NULL. */
 int mounts_create(const char *type, const char *const *options, unsigned attributes);
 /* Closes `mount`. */

@@ -29,7 +29,8 @@ struct supervisor {
     struct launch launch;
     uint64_t timeout; /* in milliseconds, or 0 */
     struct cgroup cgroup;
-    bool pid_namespace, mount_namespace;
+    bool pid_namespace, mount_namespace, private_view;
+    struct path_list *daemon_sockets;
     struct proxy proxy;
     struct existing_holes holes;
     bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
@@ -75,7 +76,11 @@ void tree_kill(const struct cgroup *cgroup);
 /* isolate.c: enters the namespaces that the run needs, if any. */
 void isolate_enter(struct supervisor *supervisor);
 /* In the command's process: makes the mounts, the environment and the Landlock ruleset. */
-void isolate_mount(struct supervisor *supervisor);
+void isolate_prepare(struct supervisor *supervisor);
+
+/* daemons.c: the first before any namespace is entered, and the second once we are confined. */
+struct path_list *daemons_find_sockets(const struct launch *launch);
+void daemons_refuse_if_reachable(const struct path_list *sockets);
 
 /* appeared.c */
 struct existing_holes appeared_begin(struct launch *launch);

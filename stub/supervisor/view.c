@@ -115,8 +115,11 @@ const char *view_plan(struct mount_plan *plan, struct launch *launch)
 {
     struct view view = {launch, plan, index_rules(&launch->blob), NULL};
     const char *start = launch->roots[BLOB_ROOT_WORKSPACE].path;
-    mount_plan_add(plan, (struct mount_step){STEP_ENTER_ROOT,
-                                             .mount = create_memory(&view, "0755", BLOB_READ)});
+    int root = create_memory(&view, "0755", BLOB_READ);
+    mount_plan_add(plan, (struct mount_step){STEP_ATTACH, "/",
+                                             .mount = (int)must(fcntl(root, F_DUPFD_CLOEXEC, 0),
+                                                                "enter the new root")});
+    mount_plan_add(plan, (struct mount_step){STEP_ENTER_ROOT, .mount = root});
     BLOB_EACH (record, &launch->blob, BLOB_VIEW) {
         const char *path =
             record.kind == BLOB_VIEW_TEXT ? record.data : launch_path(launch, &record);

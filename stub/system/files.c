@@ -68,6 +68,26 @@ bool files_list(const char *path, void (*visit)(const char *name, void *context)
 
 #endif
 
+bool files_contain(const char *path, const char *text)
+{
+    char bytes[4 * BLOB_PATH_SIZE];
+    size_t held = 0, size = strlen(text);
+    bool found = false;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    for (ssize_t got; !found && (got = read(file, bytes + held, sizeof bytes - held)) > 0;) {
+        held += (size_t)got;
+        found = memmem(bytes, held, text, size) != NULL;
+        /* The text may lie across two reads. */
+        size_t kept = held < size ? held : size;
+        memmove(bytes, bytes + held - kept, kept);
+        held = kept;
+    }
+    close(file);
+    return found;
+}
+
 bool files_has_word(const char *text, const char *word)
 {
     for (size_t size; *text; text += size + (text[size] != '\0'))

@@ -9,6 +9,8 @@ bool files_read(int directory, const char *path, char *text, size_t room);
 bool files_write(int directory, const char *path, const char *text);
 /* Calls `visit` with each name in a directory. False, with errno set, if it cannot be read. */
 bool files_list(const char *path, void (*visit)(const char *name, void *context), void *context);
+/* Whether a file can be read, and holds a text of under 4096 bytes anywhere in it. */
+bool files_contain(const char *path, const char *text);
 /* Whether `word` stands in `text` between spaces or line ends. */
 bool files_has_word(const char *text, const char *word);
 /* Whether a look that failed with this error shows that nothing can be reached at the path. Any

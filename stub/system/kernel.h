@@ -42,6 +42,7 @@ enum {
     KERNEL_FSCONFIG_CREATE = 6,
     KERNEL_MOVE_FROM_DESCRIPTOR = 0x04,
     KERNEL_MOVE_TO_LINK_TARGET = 0x10,
+    KERNEL_MOVE_TO_DESCRIPTOR = 0x40,
 
     MOUNT_READ_ONLY = 1 << 0,
     MOUNT_NO_SUID = 1 << 1,
@@ -58,6 +59,12 @@ struct kernel_mount_attributes {
 struct kernel_clone_arguments {
     uint64_t flags, pidfd, child_tid, parent_tid, exit_signal, stack, stack_size, tls, set_tid,
         set_tid_size, cgroup;
+};
+
+enum { KERNEL_STATX_MOUNT_ID = 0x1000 };
+
+struct kernel_statx {
+    uint64_t before[18], mount_id, after[13];
 };
 
 struct kernel_open_how {

@@ -28,7 +28,12 @@ const char *machine_controller_name(unsigned limit);
 /* userns.c: unshares `flags` along with a user namespace in which we keep our ids. Returns NULL,
  * or the cause and the remedy. */
 const char *machine_unshare(int flags);
-/* Tries that in a child that is then thrown away; with `mount_proc`, a fresh /proc too. */
+/* Whether AppArmor, a container or an outer sandbox may let the namespace be entered and then
+ * refuse to set it up. There is no way back out of one. */
+bool machine_unshare_may_fail_halfway(void);
+int machine_make_mounts_private(void);
+/* Tries machine_unshare in a child that is then thrown away; with `mount_proc`, a fresh /proc too.
+ */
 const char *machine_try_namespaces(bool mount_proc);
 /* Needs a pid namespace that this process is in. */
 int machine_mount_proc(const char *path);

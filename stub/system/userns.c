@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,15 +42,27 @@ static bool map_identity(const char *path, unsigned id)
     return files_write(AT_FDCWD, path, line);
 }
 
+int machine_make_mounts_private(void)
+{
+    return mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL);
+}
+
+bool machine_unshare_may_fail_halfway(void)
+{
+    return prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 0 || prctl(PR_GET_SECCOMP, 0, 0, 0, 0) != 0 ||
+           geteuid() == 0 ||
+           setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1");
+}
+
 const char *machine_unshare(int flags)
 {
     unsigned user = geteuid(), group = getegid();
     /* The mount keeps ours from reaching the host, and shows that the namespace has its powers. */
-    bool entered =
-        unshare(CLONE_NEWUSER | flags) == 0 &&
-        files_write(AT_FDCWD, "/proc/self/setgroups", "deny") &&
-        map_identity("/proc/self/uid_map", user) && map_identity("/proc/self/gid_map", group) &&
-        (!(flags & CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == 0);
+    bool entered = unshare(CLONE_NEWUSER | flags) == 0 &&
+                   files_write(AT_FDCWD, "/proc/self/setgroups", "deny") &&
+                   map_identity("/proc/self/uid_map", user) &&
+                   map_identity("/proc/self/gid_map", group) &&
+                   (!(flags & CLONE_NEWNS) || machine_make_mounts_private() == 0);
     return entered ? NULL : explain();
 }
 

@@ -35,8 +35,12 @@ int gate_once(struct host *host, struct command_line *line)
     int terminal = checking ? -1 : terminal_open();
     if (!gate_open(host, line, checking || terminal >= 0, &gate))
         return 0;
+    /* With --check, a command of its own is not compiled into the policy. */
+    bool is_compiled = gate.compilation.policy.request->command.count || !line->words.count;
     struct action action = {ACTION_EXEC,
-                            line->words.count ? line->words : gate.compilation.policy.command,
+                            is_compiled && !gate.compilation.policy.explicit_command
+                                ? gate.compilation.policy.command
+                                : line->words,
                             .caller_asks = command_line_has(line, OPTION_REQUEST_APPROVAL)};
     if (!action.command.count)
         return command_line_misused(host->report, line);
@@ -52,6 +56,7 @@ int gate_once(struct host *host, struct command_line *line)
     if (decision.response == RESPONSE_DENY)
         return report_failure(host->report, STATUS_DENIED, NOWHERE, "denied: %s", decision.reason);
     struct spawn spawn = spawn_for(host->arena, line, &gate.compilation.blob);
-    spawn_exec(host, &spawn);
+    if (spawn_prepare_first_run(host, &gate.compilation))
+        spawn_exec(host, &spawn);
     return 0;
 }

@@ -135,7 +135,7 @@ bool gate_open(struct host *host, const struct command_line *line, bool can_ask,
     if (!request)
         return false;
     /* A command that will not be run needs no search for its libraries. */
-    if (command_line_has(line, OPTION_CHECK))
+    if (command_line_has(line, OPTION_CHECK) && line->words.count && **line->words.items != '-')
         request->command = (text_list){0};
     add_rules_as_inputs(host, line, request);
     if (!compile(host, request, &gate->compilation))

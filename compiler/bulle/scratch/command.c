@@ -100,7 +100,8 @@ int command_run_in_scratch(struct host *host, struct command_line *line)
         !(store = scratch_store(host, &policy.request->config)) ||
         !scratch_survey_holes(&scratch, &policy) || !scratch_create(&scratch, store))
         return 0;
-    if (!compile_for_clone(&scratch, &policy, &compilation)) {
+    if (!compile_for_clone(&scratch, &policy, &compilation) ||
+        !spawn_prepare_first_run(host, &compilation)) {
         write_remove_tree(host, scratch.directory);
         return 0;
     }

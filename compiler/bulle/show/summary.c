@@ -4,6 +4,10 @@
 #include "compiler/model/sections.h"
 #include "stub/blob/names.h"
 #include "stub/system/abi.h"
+#include "stub/system/machine.h"
+#include "stub/system/private_places.h"
+
+#include <signal.h>
 
 static bool is_in_force(const struct resolved_path *resolved)
 {
@@ -65,6 +69,21 @@ static void gather_variables(struct summary *summary)
     text_list_sort(&summary->variables);
 }
 
+static void gather_private_view(struct summary *summary)
+{
+    const struct resolution *resolution = &summary->compilation->resolution;
+    const char *state = resolution->roots.named[BLOB_ROOT_STATE];
+    char name[KEPT_HOME_NAME_SIZE];
+    if (!summary->policy->private_view.level || summary->policy->portable)
+        return;
+    kept_home_name(summary->policy->private_view.agent, resolution->workspace, name);
+    summary->kept_home =
+        state ? text_format(summary->arena, "%s/" KEPT_HOMES "/%s/home", state, name) : NULL;
+    /* Namespaces are tried in a child, whose status is lost if our caller ignored this. */
+    signal(SIGCHLD, SIG_DFL);
+    summary->view_problem = machine_try_namespaces(false);
+}
+
 struct summary summary_start(struct host *host, const struct compilation *compilation)
 {
     const struct blob *blob = &compilation->blob;
@@ -83,6 +102,7 @@ struct summary summary_start(struct host *host, const struct compilation *compil
     gather_paths(&summary);
     gather_results(&summary);
     gather_variables(&summary);
+    gather_private_view(&summary);
     summary_gather_limits(&summary);
     return summary;
 }

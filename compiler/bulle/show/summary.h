@@ -29,6 +29,8 @@ struct summary {
     text_list open_here, open_always;
     LIST(struct limit_summary) limits;
     const char *back_end, *network;
+    const char *kept_home;    /* where it is, or NULL */
+    const char *view_problem; /* why this machine cannot make the private view, or NULL */
     unsigned abi;
     struct buffer text;
 };

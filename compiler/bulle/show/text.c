@@ -121,6 +121,11 @@ static void add_common_lines(struct summary *summary)
         else if (type->short_heading)
             add_section(summary, type->short_heading, type->section);
     }
+    if (summary->kept_home)
+        buffer_add_line(&summary->text, "  kept home: %s", summary->kept_home);
+    if (summary->view_problem)
+        buffer_add_line(&summary->text, "  NO PRIVATE VIEW ON THIS MACHINE: %s",
+                        summary->view_problem);
     buffer_add_line(&summary->text, "  environment (resolved keys): %s",
                     list_or_none(summary->arena, &summary->variables));
     if (summary->limits.count)

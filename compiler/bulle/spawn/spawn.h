@@ -3,8 +3,7 @@
 #pragma once
 
 #include "compiler/cli/command_line.h"
-#include "compiler/host/host.h"
-#include "stub/blob/blob.h"
+#include "compiler/emit/compile.h"
 
 enum { SPAWN_INHERIT = -1 };
 
@@ -35,6 +34,10 @@ struct spawn spawn_for(struct arena *arena, const struct command_line *line,
 void spawn_exec(struct host *host, const struct spawn *spawn);
 /* Does that in a child. Returns its process id, or -1 after an error. */
 int spawn_start(struct host *host, const struct spawn *spawn);
+
+/* first_run.c: carries an agent's settings over, the first time that it runs. False after an error.
+ */
+bool spawn_prepare_first_run(struct host *host, const struct compilation *compilation);
 
 /* signals.c: as fork, for a spawn that relays signals. */
 int signals_fork_relaying(void);

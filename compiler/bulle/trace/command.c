@@ -177,7 +177,8 @@ int command_trace(struct host *host, struct command_line *line)
         spawn.file = host_absolute(host, decoded.name);
     if (!spawn.command.count && !decoded.sections[BLOB_COMMAND].count)
         return command_line_misused(host->report, line);
-    if (!evaluator_bind(host, &decoded, directory, &denials.evaluator))
+    if (!evaluator_bind(host, &decoded, directory, &denials.evaluator) ||
+        (!stored && !spawn_prepare_first_run(host, &compilation)))
         return 0;
     return run(host, line, &spawn, &denials, compilation.policy.profiles);
 }

@@ -112,6 +112,31 @@ static void consider_exec(const struct inquiry *inquiry, const char *path)
     }
 }
 
+/* A shell looks for a program before it runs it, so one that is left out is never executed. */
+static void consider_look(const struct inquiry *inquiry, const char *path)
+{
+    struct access result = evaluate_path(&inquiry->evaluator, path, BLOB_READ);
+    bool is_program = result.kind == HOST_FILE && access(result.real, X_OK) == 0;
+    if (host_exists(result.kind) && !result.allowed)
+        record_path(inquiry, is_program ? "exec" : "read", NULL, result,
+                    is_program ? BLOB_EXECUTE : BLOB_READ);
+}
+
+/* Most calls that find nothing in a private view would find nothing outside it either. */
+static bool is_missing_on_host(const struct inquiry *inquiry, const struct failure *failure)
+{
+    struct host *host = inquiry->evaluator.host;
+    bool makes_name = failure->verb == CALL_CREATE || failure->verb == CALL_MKDIR ||
+                      failure->verb == CALL_BIND ||
+                      (failure->verb == CALL_OPEN && failure->flags & O_CREAT);
+    return !failure->path || within_process(failure->path) ||
+           !host_exists(host_walk(host, "/",
+                                  makes_name ? path_parent(host->arena,
+                                                           path_tidy(host->arena, failure->path))
+                                             : failure->path)
+                            .kind);
+}
+
 /* A name belongs to its directory, though a hole on the name itself forbids changing it too. */
 static void consider_name(const struct inquiry *inquiry, const char *verb, const char *path)
 {
@@ -185,7 +210,12 @@ static void classify(const struct inquiry *inquiry, const struct failure *failur
     static const char *const verbs[] = {
         [CALL_CREATE] = "create", [CALL_MKDIR] = "create", [CALL_REMOVE] = "remove",
         [CALL_RENAME] = "rename", [CALL_LINK] = "link",    [CALL_BIND] = "create"};
-    if (failure->verb == CALL_OPEN || failure->verb == CALL_TRUNCATE) {
+    if (failure->error == ENOENT ? is_missing_on_host(inquiry, failure)
+                                 : failure->verb == CALL_LOOK)
+        return;
+    if (failure->verb == CALL_LOOK) {
+        consider_look(inquiry, failure->path);
+    } else if (failure->verb == CALL_OPEN || failure->verb == CALL_TRUNCATE) {
         consider_open(inquiry, failure->path,
                       failure->verb == CALL_OPEN ? failure->flags : O_WRONLY | O_CREAT);
     } else if (failure->verb == CALL_EXEC) {

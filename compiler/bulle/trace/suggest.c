@@ -23,7 +23,7 @@ static bool can_fold_into(const struct suggestion *suggestion, const char *direc
     for (enum blob_root root = BLOB_ROOT_HOME; root < BLOB_ROOT_COUNT; root++)
         if (suggestion->roots->real[root] && path_within(directory, suggestion->roots->real[root]))
             return false;
-    return strchr(directory + 1, '/') &&
+    return strchr(directory + 1, '/') && !roots_reach_sockets(suggestion->roots, directory) &&
            !credentials_below(suggestion->host, suggestion->roots, directory);
 }
 

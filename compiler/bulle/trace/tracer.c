@@ -19,6 +19,7 @@ struct tracer {
     struct host *host;
     failure_handler *handle;
     void *context;
+    bool has_private_view; /* then a file that is left out is missing, not refused */
     pid_t command;
     int stop, steps_left; /* the signal that stopped the command, and how long until we follow */
     LIST(struct watched_call) in_flight; /* at most one for each thread */
@@ -46,7 +47,7 @@ static void report_call(const struct tracer *tracer, const struct watched_call *
     struct arena arena = {.exhausted = tracer->host->arena->exhausted};
     struct failure failure;
     if (error != EACCES && error != EPERM && error != EXDEV && error != EROFS && error != EBUSY &&
-        error != ENETUNREACH)
+        error != ENETUNREACH && !(error == ENOENT && tracer->has_private_view))
         return;
     if (watched_read(&arena, call, error, &failure))
         tracer->handle(tracer->context, &failure);
@@ -207,7 +208,8 @@ int tracer_run(struct host *host, const struct spawn *spawn, failure_handler *ha
     traced.relays_signals = true;
     traced.prepare = await_tracer;
     traced.context = ends;
-    struct tracer tracer = {host, handle, context, .command = spawn_start(host, &traced)};
+    struct tracer tracer = {host, handle, context, spawn->blob->counts[BLOB_PRIVATE] > 0,
+                            .command = spawn_start(host, &traced)};
     if (tracer.command < 0)
         return -1;
     close(ends[0]);

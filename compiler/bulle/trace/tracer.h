@@ -4,6 +4,7 @@
 #include "compiler/bulle/spawn/spawn.h"
 
 enum call_verb {
+    CALL_LOOK, /* whether a file exists, which only fails in a private view */
     CALL_OPEN,
     CALL_EXEC,
     CALL_CREATE,

@@ -15,7 +15,7 @@
 
 /* Argument positions, counted from 1 so that 0 is none. A path is relative to its directory. */
 static const struct watch {
-    char name[10];
+    char name[11];
     enum call_verb verb;
     uint8_t directory, path, second_directory, second_path, flags;
 } watches[] = {
@@ -44,6 +44,14 @@ static const struct watch {
     {"bind", .verb = CALL_BIND},
     {"socket", CALL_SOCKET, .flags = 1},
     {"listen", .verb = CALL_LISTEN},
+    {"newfstatat", CALL_LOOK, 1, 2, 0, 0, 0},
+    {"statx", CALL_LOOK, 1, 2, 0, 0, 0},
+    {"faccessat", CALL_LOOK, 1, 2, 0, 0, 0},
+    {"faccessat2", CALL_LOOK, 1, 2, 0, 0, 0},
+    {"stat", CALL_LOOK, 0, 1, 0, 0, 0},
+    {"lstat", CALL_LOOK, 0, 1, 0, 0, 0},
+    {"access", CALL_LOOK, 0, 1, 0, 0, 0},
+    {"chdir", CALL_LOOK, 0, 1, 0, 0, 0},
 };
 
 static bool is_refused_by_filter(const struct watch *watch)
@@ -62,8 +70,13 @@ bool watched_install_filter(struct arena *arena, const struct blob *blob)
     struct blob_record policy = blob_filter(blob, abi ? abi : ABI_TRUNCATE);
     LIST_PUSH(arena, &code,
               (struct bpf_instruction){BPF_LOAD | BPF_FROM_CALL, 0, 0, BPF_NUMBER * 4});
-    for (size_t i = 0; i < COUNT_OF(watches); i++) {
-        uint8_t left = (uint8_t)(COUNT_OF(watches) - i);
+    /* The calls that only look come last, and are many, so they are watched only where they matter.
+     */
+    size_t count = COUNT_OF(watches);
+    while (!blob->counts[BLOB_PRIVATE] && watches[count - 1].verb == CALL_LOOK)
+        count--;
+    for (size_t i = 0; i < count; i++) {
+        uint8_t left = (uint8_t)(count - i);
         LIST_PUSH(arena, &code,
                   (struct bpf_instruction){
                       BPF_JUMP | BPF_JEQ, (uint8_t)(left + is_refused_by_filter(&watches[i])), 0,

@@ -1,0 +1,145 @@
+/* PRIV: the private view. Where it is only preferred, a machine may run the blob without it, so
+ * whatever the view takes away is not counted as taken. */
+#include "compiler/model/sections.h"
+
+static const char *level_name(const struct item *first)
+{
+    return first->record.kind == BLOB_PRIVATE_REQUIRED ? "required" : "preferred";
+}
+
+static const char *describe(struct arena *arena, const struct item *item)
+{
+    static const char *const verbs[] = {[BLOB_PRIVATE_LINK] = "keep the symlink",
+                                        [BLOB_PRIVATE_SHARES_MOUNT] =
+                                            "one mount for the workspace and",
+                                        [BLOB_PRIVATE_STAYS_FRESH] = "fresh even if granted:",
+                                        [BLOB_PRIVATE_PROTECT] = "protect"};
+    if (item->record.kind > BLOB_PRIVATE_PREFERRED)
+        return text_format(arena, "%s %s", verbs[item->record.kind], describe_place(arena, item));
+    return text_format(
+        arena, "%s, with the kept home of \"%s\"%s", level_name(item), item->record.data,
+        item->record.flags & BLOB_PRIVATE_NAMES_THREADS ? ", and /proc writable to name threads"
+                                                        : "");
+}
+
+static void add_headline(struct buffer *text, const struct decoded *decoded)
+{
+    const struct item *first = decoded_first(decoded, BLOB_PRIVATE);
+    if (!first)
+        return;
+    buffer_add_line(text,
+                    "private view: %s; only what is granted exists, with its own /tmp, /run, "
+                    "terminals and kept home",
+                    level_name(first));
+    if (first->record.kind == BLOB_PRIVATE_PREFERRED &&
+        !(decoded->blob.needs & BLOB_NEEDS_USER_NAMESPACE))
+        buffer_add_line(text, "without user namespaces: Landlock alone, on the host's files%s",
+                        first->record.flags & BLOB_PRIVATE_MOVES_CACHE
+                            ? ", with XDG_CACHE_HOME=$TMP/cache"
+                            : "");
+}
+
+static json_t *paths_of_kind(struct arena *arena, const struct decoded *decoded,
+                             enum blob_private kind)
+{
+    text_list paths = {0};
+    LIST_EACH (item, &decoded->sections[BLOB_PRIVATE])
+        if (item->record.kind == kind)
+            LIST_PUSH(arena, &paths, describe_place(arena, item));
+    return json_texts(arena, &paths);
+}
+
+static void add_json(struct arena *arena, const struct decoded *decoded, json_t *json)
+{
+    const struct item *first = decoded_first(decoded, BLOB_PRIVATE);
+    json_object_set_new(
+        json, "private",
+        !first ? json_null()
+               : json_pack("{s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o}", "level", level_name(first),
+                           "agent", json_text(arena, first->record.data), "names_threads",
+                           (first->record.flags & BLOB_PRIVATE_NAMES_THREADS) != 0, "moves_cache",
+                           (first->record.flags & BLOB_PRIVATE_MOVES_CACHE) != 0, "links",
+                           paths_of_kind(arena, decoded, BLOB_PRIVATE_LINK), "shares_mount",
+                           paths_of_kind(arena, decoded, BLOB_PRIVATE_SHARES_MOUNT), "stays_fresh",
+                           paths_of_kind(arena, decoded, BLOB_PRIVATE_STAYS_FRESH), "protected",
+                           paths_of_kind(arena, decoded, BLOB_PRIVATE_PROTECT)));
+}
+
+/* Such a policy can keep files and run them already, which is all that a view's own directories
+ * add. */
+static bool can_write_and_run(const struct decoded *decoded)
+{
+    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
+        if ((rule->record.flags & BLOB_RIGHTS) == BLOB_RIGHTS &&
+            !(rule->record.flags & BLOB_SKIP_MISSING))
+            return true;
+    return false;
+}
+
+static void compare_paths(struct comparison *comparison)
+{
+    LIST_EACH (item, &comparison->candidate->sections[BLOB_PRIVATE])
+        if (item->record.kind == BLOB_PRIVATE_SHARES_MOUNT &&
+            !decoded_has(comparison->base, item, 0))
+            comparison_gain_item(comparison, "private", item, 0, "");
+    LIST_EACH (item, &comparison->base->sections[BLOB_PRIVATE])
+        if ((item->record.kind == BLOB_PRIVATE_STAYS_FRESH ||
+             item->record.kind == BLOB_PRIVATE_PROTECT) &&
+            !decoded_has(comparison->candidate, item, 0))
+            comparison_gain_lifted(comparison, "private", describe(comparison->arena, item));
+}
+
+static void compare(struct comparison *comparison)
+{
+    const struct item *base = decoded_first(comparison->base, BLOB_PRIVATE),
+                      *own = decoded_first(comparison->candidate, BLOB_PRIVATE);
+    if (base && !own)
+        comparison_gain_lifted(comparison, "private", "a private view");
+    if (!own)
+        return;
+    if (own->record.flags & ~(base ? base->record.flags : 0) & BLOB_PRIVATE_NAMES_THREADS)
+        comparison_gain(comparison, "private", "writing in /proc, to name threads",
+                        item_origin(own, 0));
+    if (base ? !text_equal(base->record.data, own->record.data)
+             : !can_write_and_run(comparison->base))
+        comparison_gain(comparison, "private",
+                        text_format(comparison->arena,
+                                    "writing and running files in the kept home of \"%s\"",
+                                    own->record.data),
+                        item_origin(own, 0));
+    if (!base)
+        return;
+    /* With holes or a private network, a preferred view has no way to fall back either. */
+    if (comparison->base->blob.needs & BLOB_NEEDS_USER_NAMESPACE &&
+        !(comparison->candidate->blob.needs & BLOB_NEEDS_USER_NAMESPACE))
+        comparison_gain(comparison, "private",
+                        "running without the view, where there are no user namespaces",
+                        item_origin(own, 0));
+    /* Linking decides which grants share a mount, and only for a preferred view. */
+    if (!decoded_is_linked(comparison->candidate) && base->record.kind == BLOB_PRIVATE_REQUIRED &&
+        own->record.kind == BLOB_PRIVATE_PREFERRED)
+        comparison_gain(comparison, "private", "sharing a mount with the workspace, once linked",
+                        item_origin(own, 0));
+    compare_paths(comparison);
+}
+
+static void add_needs(struct arena *arena, const struct decoded *decoded, text_list *needs)
+{
+    section_add_namespace_need(arena, &decoded->sections[BLOB_PRIVATE], needs);
+    if (decoded->blob.needs & BLOB_WANTS_PRIVATE_VIEW &&
+        !(decoded->blob.needs & BLOB_NEEDS_USER_NAMESPACE))
+        LIST_PUSH(arena, needs,
+                  "for the private view: bulle-supervisor and user namespaces; without those "
+                  "namespaces it runs, and says so");
+}
+
+const struct section_type section_private = {
+    .section = BLOB_PRIVATE,
+    .describe = describe,
+    .heading = "in the private view",
+    .short_heading = "private view",
+    .add_headline = add_headline,
+    .add_json = add_json,
+    .compare = compare,
+    .add_needs = add_needs,
+};

@@ -1,0 +1,26 @@
+/* The home that a private view shows: a directory under $STATE, which outlasts the run. All that is
+ * in it was written by earlier commands, so no link in it is ever followed. */
+#pragma once
+
+#include "stub/exec/launch.h"
+#include "stub/supervisor/path_list.h"
+#include "stub/system/private_places.h"
+
+struct kept_home {
+    char name[KEPT_HOME_NAME_SIZE];
+    const char *path; /* of the home on the host, for messages */
+    int directory;    /* the one that holds it, locked until exec; -1 if it is not kept */
+    int home;
+    const char *earlier; /* the last launch's list of what it made, with a NUL after each path */
+    size_t earlier_size;
+    struct path_list *made; /* relative to the home */
+};
+
+/* Before any hole is cut, since one could cover it. Dies if it is damaged or its disk is full. */
+void kept_home_open(struct launch *launch, struct kept_home *kept);
+/* Whether the last launch made this path. */
+bool kept_home_made_earlier(const struct kept_home *kept, const char *path);
+/* Removes what only earlier launches needed, and records what this one made. */
+void kept_home_finish(struct kept_home *kept, bool can_see_other_runs);
+/* With errno set. */
+_Noreturn void kept_home_fail(const struct kept_home *kept, const char *path);

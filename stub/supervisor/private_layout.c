@@ -1,0 +1,241 @@
+#include "stub/supervisor/private_layout.h"
+
+#include "stub/blob/places.h"
+#include "stub/system/beneath.h"
+#include "stub/system/kernel.h"
+#include "stub/system/private_places.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Room for the parts that no record stands for, and for the links on the way to each root. */
+enum { MOST_FIXED_PARTS = 32 + BLOB_ROOT_COUNT * (PLACES_MOST_LINKS + 1) };
+
+struct finder {
+    struct launch *launch;
+    struct private_layout layout;
+    const char *roots[BLOB_ROOT_COUNT]; /* real paths, once asked for */
+};
+
+static struct view_part *add(struct finder *finder, enum part_kind kind, const char *path)
+{
+    struct view_part *part = &finder->layout.parts[finder->layout.count++];
+    *part = (struct view_part){kind, .path = path};
+    return part;
+}
+
+/* NULL if it is no link. */
+static const char *read_link(const char *path)
+{
+    char target[BLOB_PATH_SIZE];
+    ssize_t size = readlink(path, target, sizeof target - 1);
+    if (size <= 0)
+        return NULL;
+    target[size] = '\0';
+    return make_path("%s", target);
+}
+
+static void add_link(struct finder *finder, const char *path)
+{
+    const char *target = read_link(path);
+    if (target)
+        add(finder, PART_LINK, path)->text = target;
+}
+
+static const char *path_of_descriptor(int descriptor)
+{
+    const char *path = read_link(make_path("/proc/self/fd/%u", (unsigned)descriptor));
+    must(path ? 0 : -1, "make a private view without /proc");
+    return path;
+}
+
+/* A root is shown where it really is, with the links that the environment's name for it passes. */
+static const char *find_real_path(struct finder *finder, const struct root *root)
+{
+    if (root->descriptor < 0)
+        return root->path;
+    const char *real = path_of_descriptor(root->descriptor);
+    struct route_stop *stop = NULL;
+    if (strcmp(real, root->path) != 0)
+        route_add(&stop, root->path, 0);
+    for (; stop; stop = stop->next) {
+        if (!stop->target)
+            continue;
+        char *above = make_path("%s", stop->path), *name = strrchr(above, '/');
+        *name++ = '\0';
+        int directory =
+            (int)must(open(*above ? above : "/", O_ROOT), "examine a symlink's directory");
+        const char *holder = path_of_descriptor(directory);
+        close(directory);
+        add(finder, PART_LINK, make_path("%s/%s", holder[1] ? holder : "", name))->text =
+            stop->target;
+    }
+    return real;
+}
+
+/* NULL if the root is not set. */
+static const char *real_root(struct finder *finder, enum blob_root which)
+{
+    const struct root *root = launch_root(finder->launch, which, false);
+    if (which == BLOB_ROOT_SYSTEM || which == BLOB_ROOT_WORKSPACE)
+        return root->path;
+    if (!finder->roots[which] && root->path)
+        finder->roots[which] = find_real_path(finder, root);
+    return finder->roots[which];
+}
+
+static const char *real_path(struct finder *finder, const struct blob_record *record)
+{
+    const char *root = record->root == BLOB_ROOT_PROCESS ? NULL : real_root(finder, record->root);
+    return root && record->size ? make_path("%s/%s", root[1] ? root : "", record->data) : root;
+}
+
+static bool stays_fresh(const struct blob *blob, const char *path)
+{
+    BLOB_EACH (record, blob, BLOB_PRIVATE)
+        if (record.kind == BLOB_PRIVATE_STAYS_FRESH && !record.root &&
+            !strcmp(record.data, path + 1))
+            return true;
+    return false;
+}
+
+static void add_grant(struct finder *finder, const struct blob_record *record)
+{
+    const char *path = real_path(finder, record);
+    /* The view has its own terminals, and all of /proc. */
+    if (path && !places_below("/dev/pts", path) && strcmp(path, "/dev/ptmx") != 0 &&
+        !places_below("/proc", path) &&
+        !(record->flags & BLOB_WRITE && stays_fresh(&finder->launch->blob, path)))
+        add(finder, PART_GRANT, path)->record = *record;
+}
+
+static void add_devices(struct finder *finder)
+{
+    static const char links[][2][16] = {{"/dev/fd", "/proc/self/fd"},
+                                        {"/dev/stdin", "/proc/self/fd/0"},
+                                        {"/dev/stdout", "/proc/self/fd/1"},
+                                        {"/dev/stderr", "/proc/self/fd/2"},
+                                        {"/dev/ptmx", "pts/ptmx"}};
+    add(finder, PART_DEVICES, "/dev");
+    add(finder, PART_TERMINALS, "/dev/pts");
+    for (size_t i = 0; i < sizeof links / sizeof *links; i++)
+        add(finder, PART_LINK, links[i][0])->text = links[i][1];
+    /* The caller's terminal is not among the view's own, and ttyname finds it under this name. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (isatty(stream)) {
+            add(finder, PART_CONSOLE, "/dev/console")->text = path_of_descriptor(stream);
+            break;
+        }
+    }
+}
+
+static void add_private_directories(struct finder *finder)
+{
+    const char *home = real_root(finder, BLOB_ROOT_HOME),
+               *runtime = real_root(finder, BLOB_ROOT_RUNTIME);
+    for (const char *const *path = private_fresh_directories; *path; path++) {
+        struct view_part *part = add(finder, PART_FRESH, *path);
+        part->mode = strcmp(*path, "/run") == 0 ? 0755 : 01777;
+        part->replaces_grant = stays_fresh(&finder->launch->blob, *path);
+    }
+    if (runtime)
+        add(finder, PART_FRESH, runtime)->mode = 0700;
+    if (!home || !home[1])
+        return;
+    add(finder, PART_HOME, home)->mode = 0700;
+    const char *cache = real_root(finder, BLOB_ROOT_CACHE);
+    if (cache)
+        add(finder, PART_CACHE, cache);
+}
+
+/* Programs and #! lines name these, whichever spelling was granted. */
+static void add_system_links(struct finder *finder)
+{
+    static const char usual[][9] = {"/bin", "/sbin", "/lib", "/lib64", "/var/run"};
+    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++)
+        add_link(finder, usual[i]);
+}
+
+static uint64_t mount_of(const char *path)
+{
+    struct kernel_statx status = {0};
+    return syscall(SYS_statx, AT_FDCWD, path, 0, KERNEL_STATX_MOUNT_ID, &status) == 0
+               ? status.mount_id
+               : 0;
+}
+
+/* The innermost fresh directory that holds a path, or NULL. */
+static const char *fresh_directory_of(const struct private_layout *layout, const char *path)
+{
+    const char *found = NULL;
+    for (const struct view_part *part = layout->parts; part < layout->parts + layout->count; part++)
+        if (part->kind == PART_FRESH && places_below(part->path, path) &&
+            (!found || places_below(found, part->path)))
+            found = part->path;
+    return found;
+}
+
+static const char *common_directory(const char *one, const char *other)
+{
+    char *common = make_path("%s", one);
+    while (!places_below(common, other)) {
+        char *slash = strrchr(common, '/');
+        slash[slash == common] = '\0';
+    }
+    return common;
+}
+
+/* Files cannot be renamed between mounts. A fresh directory is never given up for that. */
+static void widen_shared_directory(struct finder *finder, const char *granted)
+{
+    struct private_layout *layout = &finder->layout;
+    const char *workspace = real_root(finder, BLOB_ROOT_WORKSPACE);
+    const char *common = common_directory(layout->shared ? layout->shared : workspace, granted),
+               *fresh = fresh_directory_of(layout, workspace);
+    if (!places_below(workspace, granted) && fresh == fresh_directory_of(layout, granted) &&
+        !(fresh && !strcmp(fresh, common)) && mount_of(granted) == mount_of(workspace) &&
+        mount_of(common) == mount_of(workspace))
+        layout->shared = common;
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+    const struct view_part *one = left, *other = right;
+    const unsigned char *a = (const unsigned char *)one->path,
+                        *b = (const unsigned char *)other->path;
+    while (*a && *a == *b)
+        a++, b++;
+    /* A slash sorts first, so that a directory is followed at once by all that is in it. */
+    int order = (*a == '/' ? 1 : 2 * *a) - (*b == '/' ? 1 : 2 * *b);
+    return order ? order : (int)one->kind - (int)other->kind;
+}
+
+struct private_layout private_layout_find(struct launch *launch)
+{
+    const struct blob *blob = &launch->blob;
+    struct finder finder = {.launch = launch};
+    finder.layout.parts = reserve((blob->counts[BLOB_RULES] + blob->counts[BLOB_SOCKETS] +
+                                   blob->counts[BLOB_PRIVATE] + MOST_FIXED_PARTS) *
+                                  sizeof(struct view_part));
+    add(&finder, PART_PROCESSES, "/proc");
+    add(&finder, PART_DIRECTORY, real_root(&finder, BLOB_ROOT_WORKSPACE));
+    add_private_directories(&finder);
+    add_devices(&finder);
+    add_system_links(&finder);
+    BLOB_EACH (record, blob, BLOB_PRIVATE) {
+        bool is_path = record.kind == BLOB_PRIVATE_LINK || record.kind == BLOB_PRIVATE_SHARES_MOUNT;
+        const char *path = is_path ? real_path(&finder, &record) : NULL;
+        if (path && record.kind == BLOB_PRIVATE_LINK)
+            add_link(&finder, path);
+        else if (path)
+            widen_shared_directory(&finder, path);
+    }
+    if (finder.layout.shared)
+        add(&finder, PART_SHARED, finder.layout.shared);
+    BLOB_EACH (rule, blob, BLOB_RULES)
+        add_grant(&finder, &rule);
+    BLOB_EACH (socket, blob, BLOB_SOCKETS)
+        add_grant(&finder, &socket);
+    qsort(finder.layout.parts, finder.layout.count, sizeof(struct view_part), compare_parts);
+    return finder.layout;
+}

@@ -1,0 +1,37 @@
+/* What a private view holds, worked out from the blob and this machine: a list of real paths, each
+ * after the directory that contains it. Nothing here changes a mount. */
+#pragma once
+
+#include "stub/exec/launch.h"
+
+/* At one path, the earlier kind comes first. */
+enum part_kind {
+    PART_SHARED, /* a directory of the host's that holds the workspace and other write grants */
+    PART_GRANT,
+    PART_PROCESSES,
+    PART_DEVICES, /* /dev itself */
+    PART_FRESH,
+    PART_HOME,
+    PART_CACHE,
+    PART_TERMINALS,
+    PART_CONSOLE,
+    PART_DIRECTORY,
+    PART_LINK,
+};
+
+struct view_part {
+    enum part_kind kind;
+    const char *path;
+    const char *text;          /* of a link; for the console, the host's terminal */
+    struct blob_record record; /* of a grant */
+    mode_t mode;               /* of a fresh directory */
+    bool replaces_grant;       /* a fresh directory that is made even where a grant covers it */
+};
+
+struct private_layout {
+    struct view_part *parts;
+    size_t count;
+    const char *shared; /* the path of PART_SHARED, or NULL */
+};
+
+struct private_layout private_layout_find(struct launch *launch);
