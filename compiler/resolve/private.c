@@ -25,9 +25,14 @@ static bool is_built_in(const struct resolved_path *resolved)
     return !resolved->origin || resolved->origin->layer->kind == LAYER_BUILT_IN;
 }
 
+static bool is_in_force(const struct resolved_path *resolved)
+{
+    return resolved_path_is_stored(resolved) || resolved->outcome == OUTCOME_COVERED;
+}
+
 static bool is_at(const struct resolved_path *resolved, struct place place)
 {
-    return resolved->place.path && resolved->place.root == place.root &&
+    return is_in_force(resolved) && resolved->place.root == place.root &&
            text_equal(resolved->place.path, place.path);
 }
 
@@ -72,7 +77,7 @@ static bool wants_own_shared_memory(const struct resolver *resolver, bool *is_gr
 {
     *is_granted = false;
     LIST_EACH (resolved, &resolver->result->paths) {
-        if (!(resolved->flags & BLOB_WRITE) || resolved->place.root || !resolved->place.path ||
+        if (!is_in_force(resolved) || !(resolved->flags & BLOB_WRITE) || resolved->place.root ||
             !path_within(resolved->place.path, shared_memory.path))
             continue;
         if (!is_built_in(resolved) || !is_at(resolved, shared_memory))
@@ -105,7 +110,7 @@ void private_find_paths(struct resolver *resolver)
     if (wants_own)
         add(resolver, BLOB_PRIVATE_STAYS_FRESH, shared_memory, NULL);
     LIST_EACH (resolved, &result->paths) {
-        if (!resolved_path_is_stored(resolved) && resolved->outcome != OUTCOME_COVERED)
+        if (!is_in_force(resolved))
             continue;
         add_links(resolver, resolved);
         if (policy->private_view.level == PRIVATE_PREFERRED && is_added_directory(resolved))

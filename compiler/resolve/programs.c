@@ -219,6 +219,10 @@ static bool refuse_missing(struct resolver *resolver, const char *name)
     }
     report_failure(resolver->report, STATUS_NOT_FOUND, NOWHERE,
                    "command not found before sandbox setup: \"%s\"", name);
+    if (*name == '-')
+        return report_hint(
+            resolver->report,
+            "words that start with - are added to default_app, and this policy has none");
     return strchr(name, '/')
                ? report_hint(resolver->report, "a relative path starts at the workspace")
                : report_hint(resolver->report, "it is not on PATH or in a --rox directory; install "

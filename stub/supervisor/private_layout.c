@@ -49,12 +49,25 @@ static const char *path_of_descriptor(int descriptor)
     return path;
 }
 
+/* For one that does not exist yet: where it would be made. */
+static const char *real_path_of_missing(const char *path)
+{
+    char *above = make_path("%s", path);
+    int directory = -1;
+    while (directory < 0 && *above) {
+        *strrchr(above, '/') = '\0';
+        directory = open(*above ? above : "/", O_ROOT);
+    }
+    const char *holder = path_of_descriptor(directory);
+    close(directory);
+    return make_path("%s%s", holder[1] ? holder : "", path + strlen(above));
+}
+
 /* A root is shown where it really is, with the links that the environment's name for it passes. */
 static const char *find_real_path(struct finder *finder, const struct root *root)
 {
-    if (root->descriptor < 0)
-        return root->path;
-    const char *real = path_of_descriptor(root->descriptor);
+    const char *real = root->descriptor < 0 ? real_path_of_missing(root->path)
+                                            : path_of_descriptor(root->descriptor);
     struct route_stop *stop = NULL;
     if (strcmp(real, root->path) != 0)
         route_add(&stop, root->path, 0);

@@ -72,6 +72,28 @@ denied() {
     return 1
 }
 
+# The command started, and did not find its file, as in a private view that leaves it out.
+missing() {
+    run --separate-stderr "$@"
+    ((status != 0)) && ! launch_failed && [[ $(command_stderr) == *"No such file"* ]] && return
+    printf 'not missing: exit %s\nstdout: %s\nstderr: %s\n' "$status" "$output" "$stderr"
+    return 1
+}
+
+# Whichever a preferred view gives on this machine.
+out_of_reach() {
+    denied "$@" >/dev/null || missing "$@"
+}
+
+# in_background COMMAND...: it is ended with the test. It must print a line once it is ready.
+in_background() {
+    mkfifo "$TOP/ready"
+    "$@" >"$TOP/ready" 3>&- &
+    echo $! >>"$TOP/started"
+    read -r _ <"$TOP/ready"
+    rm "$TOP/ready"
+}
+
 contains() {
     [[ $1 == *"$2"* ]] && return
     printf 'no "%s" in:\n%s\n' "$2" "$1"

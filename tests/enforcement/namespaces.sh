@@ -1,13 +1,7 @@
 #!/bin/sh
-# Holes, modes and private views, on each kernel.
+# Holes, modes and bubbles, on each kernel.
 # shellcheck source=tests/enforcement/harness
 . "${0%/*}/harness"
-
-needs_namespaces() {
-    ! on_macos || return 0
-    bulle doctor --json | tr -d ' \n' | grep -q '"user_namespaces":{"available":true' ||
-        skip "needs user namespaces"
-}
 
 make_tree() {
     needs_namespaces

@@ -15,6 +15,7 @@ def random_options(world):
                                      ["-s", "workspace-write"]])
     options += rng.choice([[]] * 4 + [["~/"], [f"{base}/work"], [f"{base}/other"], ["~/a"]])
     options += rng.choice([[], ["--strict"]])
+    options += rng.choice([[], [], ["--private"], ["--private=preferred"]])
     options += rng.choice([[]] * 6 + [["--rw", f"{base}/out"], ["--rw", "+$CONFIG/bulle/"],
                                       ["--rw", "$WORKSPACE"]])
     for _ in range(rng.choice([0, 0, 1, 2])):

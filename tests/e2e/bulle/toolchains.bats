@@ -163,7 +163,7 @@ print(os.read(master, 7).decode())'
     PATH=$HOME/.profile-link/bin:$PATH
     works bulle pi,offline -- pi "$TOP/store/1-pi/data"
     prints_exactly data
-    denied bulle pi,offline -- pi "$TOP/store/2-other/data"
+    out_of_reach bulle pi,offline -- pi "$TOP/store/2-other/data"
 }
 
 @test "network: a resolv.conf or a CA bundle that is a link grants its target, and no more" {
@@ -239,9 +239,11 @@ print(os.read(master, 7).decode())'
         .rustup/toolchains/x .local/lib/x .local/share/claude/versions/x .cache/go-build/x)
     plant "${files[@]}"
     for name in $(built_ins); do
-        opens '>>' "$name" -- "${files[@]}"
+        opens '>>' "$name" --private=false -- "${files[@]}"
         prints_exactly ""
+        works bulle "$name" -- /bin/sh -c 'for path; do echo more >>"$0/$path"; done; true' "$HOME" "${files[@]}"
     done
+    [[ $(cd "$HOME" && cat "${files[@]}" | sort -u) == planted ]]
     opens '>>' tool --rw "$HOME" -- "${files[@]}"
     ((${#lines[@]} == ${#files[@]}))
 }
@@ -270,7 +272,7 @@ print(os.read(master, 7).decode())'
 @test "an agent installed in ~/.cargo/bin does not bring the registry's token" {
     script "$HOME/.cargo/bin/codex" '#!/bin/sh' 'read -r token <"$HOME/.cargo/credentials.toml"'
     echo token >"$HOME/.cargo/credentials.toml"
-    PATH=$HOME/.cargo/bin:$PATH denied bulle codex,offline
+    PATH=$HOME/.cargo/bin:$PATH out_of_reach bulle codex,offline
     PATH=$HOME/.cargo/bin:$PATH works bulle codex,offline --ro "$HOME/.cargo"
 }
 
@@ -278,16 +280,18 @@ print(os.read(master, 7).decode())'
     works bulle claude,offline -- sh -c 'cd "$CLAUDE_CONFIG_DIR" && echo {} >new && mv new .claude.json'
     says_nothing
     [[ -f $HOME/.claude/.claude.json ]]
-    denied bulle claude,offline -- touch "$HOME/.claude.json"
+    bulle claude,offline -- touch "$HOME/.claude.json" || true
+    [[ ! -e $HOME/.claude.json ]]
 }
 
 @test "claude: the note about ~/.claude.json gives a command that ends the note" {
     plant .claude.json
-    works bulle show claude -- true
+    works bullec claude,offline -o "$BLOB" -- sh -c 'cat "$CLAUDE_CONFIG_DIR/.claude.json"'
     says "cp ~/.claude.json"
-    bash -c "${stderr##*over: }"
-    works bulle claude,offline -- sh -c 'cat "$CLAUDE_CONFIG_DIR/.claude.json"'
+    bash -c "${stderr##*or: }"
+    works bulle-exec "$BLOB"
     prints_exactly planted
+    works bullec claude,offline -o "$BLOB" -- true
     says_nothing
 }
 
@@ -297,7 +301,7 @@ print(os.read(master, 7).decode())'
     works bulle claude,offline -- sh -c 'touch "$CLAUDE_CONFIG_DIR/made"'
     says_nothing
     [[ -f $HOME/second/made ]]
-    denied bulle claude,offline -- cat "$HOME/.claude/.credentials.json"
+    out_of_reach bulle claude,offline -- cat "$HOME/.claude/.credentials.json"
 }
 
 @test "the manual has an entry for every built-in" {

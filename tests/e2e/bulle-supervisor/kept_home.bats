@@ -1,0 +1,132 @@
+#!/usr/bin/env bats
+# The home of a private view: it lasts, and nothing that a command leaves there steers a later run.
+# shellcheck disable=SC2016 # the sandboxed shell expands these
+
+load ../helpers
+
+# Sets $KEPT, having made it.
+keep_a_home() {
+    needs_namespaces
+    works bulle tool --private -- true
+    works bulle show --json tool --private -- true
+    KEPT=$(jq -r .kept_home <<<"$output")
+    [[ -d $KEPT ]]
+}
+
+@test "it lasts, for one agent in one workspace, where show says" {
+    keep_a_home
+    works bulle tool --private -- sh -c 'echo text >~/notes'
+    [[ $(<"$KEPT/notes") == text && ! -e $HOME/notes ]]
+    works bulle tool --private -- cat "$HOME/notes"
+    missing bulle claude -- cat "$HOME/notes"
+    works bulle show tool --private -- true
+    prints "kept home: $KEPT"
+    mkdir ../other && cd ../other
+    missing bulle tool --private -- cat "$HOME/notes"
+}
+
+@test "a link left where a grant belongs, or above it, leads nowhere" {
+    keep_a_home
+    local name
+    mkdir -p "$HOME/a/b" && echo real >"$HOME/a/b/file"
+    for name in a a/b a/b/file; do
+        works bulle tool --private -- sh -c 'rm -rf ~/a; mkdir -p "$(dirname ~/$0)"; ln -s "$1" ~/$0' "$name" "$OUTSIDE"
+        works bulle tool --private --rw "$HOME/a/b/file" -- sh -c 'cat ~/a/b/file; test ! -e "$0/file"' "$OUTSIDE"
+        prints_exactly real
+        says "was in the way"
+        [[ $(ls "$OUTSIDE") == file && $(<"$OUTSIDE/file") == secret ]]
+    done
+}
+
+@test "a link left in place of a granted link is not followed" {
+    keep_a_home
+    echo real >"$HOME/target" && ln -s target "$HOME/link"
+    works bulle tool --private -- sh -c 'echo planted >~/other; ln -s other ~/link'
+    works bulle tool --private --ro "$HOME/link" -- cat "$HOME/link"
+    prints_exactly real
+}
+
+@test "a file that is in the way of a grant is moved aside, not lost" {
+    keep_a_home
+    mkdir "$HOME/data"
+    works bulle tool --private -- sh -c 'echo work >~/data'
+    works bulle tool --private --ro "$HOME/data" -- sh -c 'test -d ~/data && cat ~/data.moved-1'
+    prints_exactly work
+}
+
+@test "a grant that is dropped leaves no empty file in its place" {
+    keep_a_home
+    mkdir "$HOME/.config" && echo text >"$HOME/.config/file"
+    works bulle tool --private --ro "$HOME/.config/file" -- cat "$HOME/.config/file"
+    missing bulle tool --private -- ls "$HOME/.config"
+}
+
+@test "a launch with fewer grants takes nothing from a run that is going on" {
+    keep_a_home
+    echo text >"$HOME/file" && mkfifo go
+    in_background bulle tool --private --ro "$HOME/file" -- sh -c 'echo ready; read -r _ <go; cat ~/file >seen; echo >go'
+    works bulle tool --private -- true
+    echo >go && read -r _ <go
+    [[ $(<seen) == text ]]
+}
+
+@test "a command that closes its home to itself does not stop the next" {
+    keep_a_home
+    mkdir -p "$HOME/a/b" && echo text >"$HOME/a/b/file"
+    works bulle tool --private -- sh -c 'mkdir -p ~/a/b && chmod 0 ~/a/b ~/a ~'
+    works bulle tool --private --ro "$HOME/a/b/file" -- cat "$HOME/a/b/file"
+}
+
+@test "launches at the same moment all start" {
+    keep_a_home
+    rm -r "${KEPT%/home}"
+    echo text >"$HOME/file"
+    works sh -c 'seq 20 | xargs -P 10 -I {} bulle tool --private --ro ~/file -- cat ~/file | uniq -c'
+    prints "20 text"
+    says_nothing
+}
+
+@test "a damaged one is refused with the cause and the way out" {
+    keep_a_home
+    local name=${KEPT%/home}
+    name=${name##*/}
+    rm -r "$KEPT" && ln -s "$OUTSIDE" "$KEPT"
+    exits 5 bulle tool --private -- touch ran
+    says "a symlink stands where a directory belongs"
+    says "bulle clean $name"
+    rm "$KEPT" && touch "$KEPT"
+    exits 5 bulle tool --private -- touch ran
+    says "Not a directory"
+    [[ ! -e ran && $(ls "$OUTSIDE") == file ]]
+    works bulle clean "$name"
+    works bulle tool --private -- touch ran
+}
+
+@test "a list of mount points that is rubbish removes nothing" {
+    keep_a_home
+    echo work >"$KEPT/notes" && touch "$OUTSIDE/empty" && ln -s "$OUTSIDE" "$KEPT/way"
+    printf 'notes\0../../../../../../../outside/empty\0way/empty\0%s\0\377' "$OUTSIDE/empty" >"$KEPT/../mount-points"
+    works bulle tool --private -- cat "$HOME/notes"
+    [[ -f $OUTSIDE/empty ]]
+}
+
+@test "one on a full disk is refused with the cause" {
+    needs_namespaces
+    needs unshare
+    export XDG_STATE_HOME=$TOP/state
+    mkdir "$XDG_STATE_HOME"
+    exits 5 unshare -Ucm --keep-caps sh -c 'mount -t tmpfs -o size=64k none "$XDG_STATE_HOME" &&
+        bulle claude -- touch fits; cat /dev/zero >"$XDG_STATE_HOME/filler"; exec bulle claude -- touch ran'
+    says "cannot use the kept home"
+    says "No space left on device; make room"
+    [[ -e fits && ! -e ran ]]
+}
+
+@test "with nowhere to keep one, a preferred view warns and a required one is refused" {
+    needs_namespaces
+    export XDG_STATE_HOME=/usr
+    works bulle claude -- sh -c 'touch ~/made'
+    says "is lost when it ends"
+    exits 5 bulle claude --private -- true
+    says "cannot keep a home in $XDG_STATE_HOME: Permission denied"
+}
