@@ -13,7 +13,7 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_GATE] = {"bulle", "gate", "POLICY [--check] -- COMMAND... | POLICY --serve | POLICY --hook claude-code",
         "decide whether an action needs approval, ask, and run it", ""},
     [COMMAND_BUBBLE] = {"bulle", "bubble", "[PATH...] [-c CONF] [-b PROGRAM] [-S] [-D] [-- ARGS...]",
-        "run in a private view, from a bubble-agent configuration", ""},
+        "run in a bubble, from a bubble-agent configuration", ""},
     [COMMAND_DOCTOR] = {"bulle", "doctor", "[--json]", "say what this machine can enforce", ""},
     [COMMAND_CLEAN] = {"bulle", "clean", "[--json] | NAME... | --all",
         "list or remove kept homes and temporary directories", ""},

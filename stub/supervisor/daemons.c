@@ -72,9 +72,10 @@ void daemons_refuse_if_reachable(const struct path_list *sockets)
         }
         getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
         die(STATUS_NO_BACK_END,
-            "refusing to start: the agent's daemon%s is within reach at %s, and would run commands "
-            "outside the sandbox; stop it, or use the private view with no grant of that directory "
-            "(see \"bulle doctor\"), or put deny = [\"unix-sockets\"] in a profile",
-            peer.pid > 0 ? make_path(" (process %u)", (unsigned)peer.pid) : "", sockets->path);
+            "refusing to start: an agent's daemon is within reach at %s, and would run commands "
+            "outside the sandbox; %s, or use the private view with no grant of that directory (see "
+            "\"bulle doctor\"), or put deny = [\"unix-sockets\"] in a profile",
+            sockets->path,
+            peer.pid > 0 ? make_path("end it with \"kill %u\"", (unsigned)peer.pid) : "stop it");
     }
 }

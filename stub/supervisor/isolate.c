@@ -62,8 +62,8 @@ static void enter_if_possible(struct supervisor *supervisor)
     launch->drops_all_capabilities = supervisor->mount_namespace = supervisor->private_view =
         !problem;
     if (problem)
-        say("note: no private view, so /tmp cannot be written, and %sSystem V IPC and the modes of "
-            "your files are within reach: %s",
+        say("note: no private view, so /tmp and new terminals are denied, and %sSystem V IPC and "
+            "the modes of your files are within reach: %s",
             launch->abi < ABI_UNIX &&
                     blob_first(&launch->blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS
                 ? "other programs' sockets, "

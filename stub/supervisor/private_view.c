@@ -11,6 +11,8 @@
 #include "stub/supervisor/private_layout.h"
 #include "stub/system/beneath.h"
 
+#include <errno.h>
+
 /* A directory that holds the parts to come. */
 struct level {
     const char *extent;
@@ -115,11 +117,17 @@ static unsigned attributes_for(const struct level *level, const char *path,
     return attributes | (rights & BLOB_EXECUTE || is_library(path, status) ? 0 : MOUNT_NO_EXEC);
 }
 
-/* The rules were made before the holes were cut, and a grant may have been hidden since. */
+/* The rules were made before the holes were cut, and a grant may have been hidden since. Were any
+ * other skipped, what the command wrote there would not reach the host. */
 static int open_grant(struct launch *launch, struct blob_record record)
 {
+    const struct root *root = launch_root(launch, record.root, false);
+    int source = root->descriptor < 0 ? -1 : beneath_open(root->descriptor, record.data, 0);
+    if (source >= 0 || (root->descriptor >= 0 && errno == ENOENT &&
+                        (record.flags & BLOB_SKIP_MISSING || launch->blob.counts[BLOB_HOLES])))
+        return source;
     record.flags &= ~(unsigned)BLOB_CREATE;
-    record.flags |= BLOB_SKIP_MISSING | (record.flags & BLOB_SKIP_LINK ? BLOB_SKIP_QUIETLY : 0);
+    record.flags |= record.flags & BLOB_SKIP_LINK ? BLOB_SKIP_QUIETLY : 0;
     return launch_open(launch, &record);
 }
 

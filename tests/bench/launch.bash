@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # The cost of one launch, against a bare exec, against what no launcher can avoid, and against other
-# sandboxes.
+# sandboxes. The private view has a race of its own.
 
 # enter_blob NAME PROFILES: the stub with that blob, and only the kernel calls that it needs.
 enter_blob() {
     local blob=$TOP/$1.blob paths
-    "$BUILD/bullec" "$2" -o "$blob" -- /usr/bin/true
+    "$BUILD/bullec" "$2" --private=false -o "$blob" -- /usr/bin/true
     cp "$blob" "$TOP/copy.blob"
     mapfile -t paths < <(python3 "$SOURCE/tests/tools/edit_blob.py" "$TOP/copy.blob" "
 open('$blob.filter', 'wb').write(sections['SCMP'][-1].data)
@@ -18,8 +18,8 @@ for rule in sections['PATH']: print(roots[rule.root] + '/' + rule.data.decode())
 # enter_compiled PROFILES: bulle, and an empty program in its place that starts the stub on a blob.
 enter_compiled() {
     local blob=$TOP/compiled-$1.blob
-    "$BUILD/bullec" "$1" -o "$blob" -- /usr/bin/true
-    enter "bulle $1" bulle "$1" -- /usr/bin/true
+    "$BUILD/bullec" "$1" --private=false -o "$blob" -- /usr/bin/true
+    enter "bulle $1" bulle "$1" --private=false -- /usr/bin/true
     enter '  if compiling were free' "$BUILD/bench/relay" "$BUILD/bulle-exec" "$blob"
 }
 

@@ -45,6 +45,8 @@ LAUNCHES = {
     "mode": (["-s", "workspace-write"], DIRECT | GIT, FAILURES),
     "view": (["--bubble", "../bubble.conf", ".", *CUT[:4]], READ | VIEW | HOLES,
              ["ENOMEM", "EACCES"]),
+    "private": (["--private", *PLAIN, *CUT], READ | DIRECT | HOLES | {"host": VIEW["host"]},
+                ["ENOMEM", "EACCES"]),
     "proxy": ([*OPEN, "--allow-host", "127.0.0.1:1"], READ | DIRECT | PROXIED, FAILURES + ANSWERS),
 }
 counts = Counter()

@@ -37,6 +37,6 @@ load projects
     works bulle codex,offline -- sh -c 'npm install --offline --silent ./greet && npm test --silent && cargo test'
     prints "from node"
     prints "1 passed"
-    denied bulle codex,offline -- touch "$HOME/.cargo/registry/src/new"
+    out_of_reach bulle codex,offline -- touch "$HOME/.cargo/registry/src/new"
     works bulle codex,rust,offline -- sh -c 'cargo check && touch "$HOME/.cargo/registry/src/new"'
 }

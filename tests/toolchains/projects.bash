@@ -49,3 +49,15 @@ plant() {
         echo planted >"$HOME/$path"
     done
 }
+
+# same_as_outside POLICY... -- COMMAND...: it succeeds, and says the same with the sandbox as without.
+# shellcheck disable=SC2154 # bats sets output and stderr
+same_as_outside() {
+    local policy=() control_output control_stderr
+    while [[ $1 != -- ]]; do policy+=("$1") && shift; done
+    works "${@:2}"
+    control_output=$output control_stderr=$stderr
+    works bulle "${policy[@]}" "$@"
+    prints_exactly "$control_output"
+    diff <(echo "$control_stderr") <(echo "$stderr")
+}

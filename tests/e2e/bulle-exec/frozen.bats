@@ -80,6 +80,20 @@ needs_their_machine() {
     prints_exactly "greeting value /first []"
 }
 
+@test "a private view, and a /dev/shm of its own" {
+    needs_their_machine
+    needs_namespaces
+    echo greeting >"$HOME/readable"
+    touch "$HOME/other"
+    works bulle-exec "$FROZEN/format-1-private.blob" -- sh -c 'touch /tmp/made ~/made; cat ~/readable; ls ~'
+    prints_exactly $'greeting\nmade\nreadable'
+    [[ $(echo "$HOME"/.local/state/bulle/homes/default-*/home/made) != *\** ]]
+    works bullec dump --json "$FROZEN/format-1-private.blob"
+    json '.private.level == "required" and .daemon_sockets[0].path == "/tmp/frozen-$UID"'
+    works bulle-exec "$FROZEN/format-1-shared-memory.blob" -- touch "/dev/shm/made-by-$$"
+    [[ ! -e /dev/shm/made-by-$$ ]]
+}
+
 @test "an outer sandbox's blob, and a Mac's" {
     works bullec why "$FROZEN/format-1-macos.blob" read "$HOME/readable"
     exits 1 bullec why "$FROZEN/format-1-macos.blob" write "$HOME/readable"
