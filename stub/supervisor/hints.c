@@ -144,6 +144,7 @@ void hints_print(int log, unsigned process)
             any = true;
         }
     }
-    if (!any)
+    /* This is only a guess, and a program that reads the command's errors would act on it. */
+    if (!any && isatty(STDERR_FILENO))
         say("if the sandbox is the cause, \"bulle trace\" shows what it refused");
 }

@@ -21,5 +21,5 @@ void hints_read_record(struct hints *hints, const char *record, unsigned process
 
 /* Returns the log, positioned at its end, or -1. */
 int hints_open_log(unsigned abi);
-/* Prints our denials, or else one line that points to bulle trace. */
+/* Prints our denials, or else, on a terminal, one line that points to bulle trace. */
 void hints_print(int log, unsigned process);

@@ -311,8 +311,8 @@ job() {
 
 @test "supervised runs" {
     needs_supervisor
-    exits 1 bulle trace tool,offline --timeout 1m -- cat "$OUTSIDE/file"
-    says "denied: read $OUTSIDE/file (cat)"
+    exits 1 on_terminal -- bulle trace tool,offline --timeout 1m -- cat "$OUTSIDE/file"
+    prints "denied: read $OUTSIDE/file (cat)"
     never_mentions "$POINTER"
     never_mentions bulle-supervisor
     exits 124 bulle trace tool --timeout 100ms -- sleep 60
@@ -355,15 +355,23 @@ job() {
     prints_exactly "$untraced"
 }
 
-@test "a supervised run that fails points to bulle trace, once" {
+@test "a supervised run that fails on a terminal points to bulle trace, once" {
+    needs_supervisor
+    exits 1 on_terminal -- bulle --timeout 1m -- /bin/false
+    prints "$POINTER"
+    ((${#lines[@]} == 1))
+    works on_terminal -- bulle --timeout 1m -- /bin/true
+    prints_exactly ""
+    exits 124 on_terminal -- bulle --timeout 100ms -- /bin/sleep 60
+    never_mentions "$POINTER"
+}
+
+@test "a supervised run that fails adds nothing when standard error is not a terminal" {
     needs_supervisor
     exits 1 bulle --timeout 1m -- /bin/false
-    says "$POINTER"
-    [[ $stderr != *$'\n'* ]]
-    works bulle --timeout 1m -- /bin/true
     says_nothing
-    exits 124 bulle --timeout 100ms -- /bin/sleep 60
-    never_mentions "$POINTER"
+    exits 1 on_terminal -- sh -c 'bulle --timeout 1m -- /bin/false 2>errors'
+    [[ -f errors && ! -s errors ]]
 }
 
 @test "an unsupervised run that fails adds nothing" {
