@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NUMBER_OFFSET = 0, ARCHITECTURE_OFFSET = 4, NOT_PERMITTED = 1, NOT_IMPLEMENTED = 38 };
+enum { NUMBER_OFFSET = 0, ARCHITECTURE_OFFSET = 4, FAMILY_OFFSET = 16, PROTOCOL_OFFSET = 32 };
+enum { NOT_PERMITTED = 1, NOT_IMPLEMENTED = 38 };
 enum { MOST_FILTERS = FILTER_TARGET_COUNT * FILTER_TRAIT_SETS * FILTER_RANGE_COUNT };
 
 struct program {
@@ -26,6 +27,19 @@ static void add(struct program *program, unsigned code, uint32_t operand, size_t
         (struct sock_filter){(uint16_t)code, (uint8_t)if_true, (uint8_t)if_false, operand};
 }
 
+/* libseccomp cannot make an exception to a refusal, and takes far more instructions to refuse all
+ * that lies around one. The distances count from the end of this test. */
+static void add_route_socket_test(struct program *program, enum blob_target target,
+                                  size_t to_allowed, size_t to_rest)
+{
+    int socket_call = seccomp_syscall_resolve_name_arch(filter_architecture(target), "socket");
+    add(program, BPF_JMP | BPF_JEQ, (uint32_t)socket_call, 0, 4);
+    add(program, BPF_LD | BPF_W | BPF_ABS, FAMILY_OFFSET, 0, 0);
+    add(program, BPF_JMP | BPF_JEQ, FILTER_NETLINK_FAMILY, 0, to_rest + 2);
+    add(program, BPF_LD | BPF_W | BPF_ABS, PROTOCOL_OFFSET, 0, 0);
+    add(program, BPF_JMP | BPF_JEQ, FILTER_ROUTE_PROTOCOL, to_allowed, to_rest);
+}
+
 /* Decides the recent and the unknown calls, x32's among them, and leaves the rest to what follows.
  */
 static void add_preamble(struct program *program, const struct filter_draft *draft,
@@ -35,6 +49,8 @@ static void add_preamble(struct program *program, const struct filter_draft *dra
     for (unsigned number = FILTER_FIRST_RECENT_CALL; number <= FILTER_LAST_CALL; number++)
         left += draft->refuses_recent[number];
     add(program, BPF_LD | BPF_W | BPF_ABS, NUMBER_OFFSET, 0, 0);
+    if (draft->excepts_route_sockets)
+        add_route_socket_test(program, target, left + 2, left + 8);
     add(program, BPF_JMP | BPF_JGE, FILTER_FIRST_RECENT_CALL, 0, left + 7);
     add(program, BPF_JMP | BPF_JGT, FILTER_LAST_CALL, left + 5, 0);
     for (unsigned number = FILTER_FIRST_RECENT_CALL; number <= FILTER_LAST_CALL; number++)

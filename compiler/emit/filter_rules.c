@@ -167,6 +167,8 @@ void filter_rules_add(struct filter_draft *draft, unsigned traits, unsigned abi)
         limit_families(draft, true);
     if (network >= FILTER_TCP_ONLY)
         limit_to_tcp(draft, network == FILTER_TCP_ONLY);
+    /* getifaddrs needs one. The command has no capability to change anything through it. */
+    draft->excepts_route_sockets = network == FILTER_NO_INTERNET || network >= FILTER_TCP_ONLY;
     limit_sockets(draft, network != FILTER_NO_INTERNET,
                   !(traits & FILTER_NO_UNIX) || abi >= ABI_UNIX);
 }

@@ -13,6 +13,7 @@ enum { FILTER_FIRST_RECENT_CALL = 451 };
 struct filter_draft {
     scmp_filter_ctx context;
     bool refuses_recent[FILTER_LAST_CALL + 1];
+    bool excepts_route_sockets; /* from the rules that refuse sockets */
     bool failed;
 };
 

@@ -11,7 +11,7 @@ enum filter_trait {
     FILTER_STAYS_IN_CGROUP = 1 << 1,
     FILTER_NO_METADATA = 1 << 2, /* no chmod, chown, times or attributes, which Landlock ignores */
 
-    /* At most one of these. */
+    /* At most one of these. Each leaves the netlink socket that lists addresses and routes. */
     FILTER_NO_INTERNET = 1 << 3, /* no socket but Unix ones */
     FILTER_IP_ONLY = 2 << 3,     /* none that a network namespace does not hold in */
     FILTER_TCP_ONLY = 3 << 3,    /* none that Landlock's port rules do not see */
@@ -28,6 +28,9 @@ enum {
     FILTER_LAST_CALL = 471,
     FILTER_NAME_SIZE = 24,
 };
+
+/* AF_NETLINK and NETLINK_ROUTE. */
+enum { FILTER_NETLINK_FAMILY = 16, FILTER_ROUTE_PROTOCOL = 0 };
 
 /* Each range of Landlock ABIs leaves seccomp less to cover. */
 static inline unsigned filter_first_abi(size_t range)

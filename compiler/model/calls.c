@@ -222,21 +222,40 @@ text_list calls_gained(struct arena *arena, enum blob_target target,
     return gained;
 }
 
+static void rule_out(struct bpf_facts *facts, unsigned word, uint32_t value)
+{
+    facts->list[facts->count++] = (struct bpf_fact){word, UINT32_MAX, value, BPF_EQUAL, false};
+}
+
 bool calls_allow_internet(const struct blob *blob)
 {
-    enum { UNIX_FAMILY = 1 };
-    struct bpf_facts making =
+    enum { UNIX_FAMILY = 1, FAMILY = BPF_FIRST_ARGUMENT, PROTOCOL = BPF_FIRST_ARGUMENT + 4 };
+    struct bpf_facts other_family =
         facts_of_case(blob->target, (uint32_t)calls_number(blob->target, "socket"));
-    making.list[making.count++] =
-        (struct bpf_fact){BPF_FIRST_ARGUMENT, UINT32_MAX, UNIX_FAMILY, BPF_EQUAL, false};
+    struct bpf_facts other_netlink = other_family;
+    rule_out(&other_family, FAMILY, UNIX_FAMILY);
+    rule_out(&other_family, FAMILY, FILTER_NETLINK_FAMILY);
+    bpf_know(&other_netlink, FAMILY, FILTER_NETLINK_FAMILY);
+    rule_out(&other_netlink, PROTOCOL, FILTER_ROUTE_PROTOCOL);
     /* io_uring and another architecture's calls make sockets too. */
     const struct bpf_facts ways[] = {
-        making, facts_of_case(blob->target, (uint32_t)calls_number(blob->target, "io_uring_setup")),
+        other_family, other_netlink,
+        facts_of_case(blob->target, (uint32_t)calls_number(blob->target, "io_uring_setup")),
         facts_of_case(blob->target, UNKNOWN_CALLS), facts_of_case(blob->target, FOREIGN_CALLS)};
     BLOB_EACH (filter, blob, BLOB_FILTERS)
         for (size_t i = 0; i < COUNT_OF(ways); i++)
             if (!bpf_explore(&filter, &ways[i], is_refused, NULL))
                 return true;
+    return false;
+}
+
+bool calls_allow_route_sockets(const struct blob *blob)
+{
+    enum { RAW = 3 };
+    static const uint32_t route[3] = {FILTER_NETLINK_FAMILY, RAW, FILTER_ROUTE_PROTOCOL};
+    BLOB_EACH (filter, blob, BLOB_FILTERS)
+        if (bpf_may_allow(calls_try(blob, (unsigned)filter.value, "socket", route)))
+            return true;
     return false;
 }
 

@@ -35,8 +35,10 @@ refusal_list calls_refusals(struct arena *arena, enum blob_target target,
 /* The calls that `wider` may let through in some case where `other` does not. */
 text_list calls_gained(struct arena *arena, enum blob_target target,
                        const struct blob_record *other, const struct blob_record *wider);
-/* Whether, on any kernel, a socket other than a Unix one can be made. */
+/* Whether, on any kernel, a socket can be made that is neither a Unix one nor a route socket. */
 bool calls_allow_internet(const struct blob *blob);
+/* Whether, on any kernel, the netlink socket that lists addresses and routes can be made. */
+bool calls_allow_route_sockets(const struct blob *blob);
 /* Whether, on every kernel, sockets are held to what bullec allows with these filter traits. */
 bool calls_limit_sockets(const struct blob *blob, unsigned traits);
 /* Whether, on every kernel, a call is refused whatever its arguments. */

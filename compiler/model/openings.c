@@ -5,6 +5,14 @@
 
 static const char without_view[] = " (only without the private view)";
 
+/* With the full network this goes without saying, and a private one shows only itself. */
+static bool lists_addresses(const struct blob *blob)
+{
+    unsigned network = blob_first(blob, BLOB_NETWORK).kind;
+    return (network == BLOB_NETWORK_NONE || network == BLOB_NETWORK_PORTS) &&
+           calls_allow_route_sockets(blob);
+}
+
 text_list openings_always(struct arena *arena, const struct blob *blob)
 {
     text_list openings = {0};
@@ -20,6 +28,8 @@ text_list openings_always(struct arena *arena, const struct blob *blob)
         if (!calls_always_refuse(blob, "listen"))
             LIST_PUSH(arena, &openings, "listening on a port that the kernel picks");
     }
+    if (!blob || lists_addresses(blob))
+        LIST_PUSH(arena, &openings, "listing the machine's network addresses and routes");
     if (blob && blob->counts[BLOB_HOLES])
         LIST_PUSH(
             arena, &openings,

@@ -27,6 +27,15 @@ test_only_a_listed_port_can_be_connected_to() {
     denied sends stream stream 0 offline --connect-port PORT
 }
 
+test_port_rules_leave_only_the_netlink_socket_for_routes() {
+    only_from_abi 4
+    allowed bulle network -- "$PROBE" netlink 15
+    for flag in --connect-port --bind-port; do
+        allowed bulle network $flag 1 -- "$PROBE" netlink 0
+        denied bulle network $flag 1 -- "$PROBE" netlink 15
+    done
+}
+
 test_port_rules_close_udp() {
     only_from_abi 4
     allowed sends datagram datagram 0 network

@@ -18,6 +18,14 @@ test_offline_stops_mptcp() {
     denied sends mptcp stream 0 offline
 }
 
+# Protocol 0 lists addresses and routes, and 15 hears of the machine's devices.
+test_offline_leaves_only_the_netlink_socket_for_routes() {
+    needs_linux "netlink"
+    allowed bulle offline -- "$PROBE" netlink 0
+    allowed bulle network -- "$PROBE" netlink 15
+    denied bulle offline -- "$PROBE" netlink 15
+}
+
 test_offline_stops_a_32_bit_call() {
     needs_linux "32-bit calls"
     "$PROBE" 32-bit-socket || skip "this kernel has no 32-bit entry point"

@@ -131,8 +131,18 @@ static long try_listen(char **none)
     return server < 0 ? -1 : listen(server, 1);
 }
 
+static long try_netlink(char **protocol)
+{
+    enum { NETLINK_FAMILY = 16 };
+    return socket(NETLINK_FAMILY, SOCK_RAW, (int)strtol(*protocol, NULL, 10));
+}
+
 const struct action socket_actions[] = {
-    {"send", 2, try_send},     {"bind", 2, try_bind},
-    {"serve", 3, serve},       {"stream-pair", 0, try_stream_pair},
-    {"listen", 0, try_listen}, {0},
+    {"send", 2, try_send},
+    {"bind", 2, try_bind},
+    {"serve", 3, serve},
+    {"stream-pair", 0, try_stream_pair},
+    {"listen", 0, try_listen},
+    {"netlink", 1, try_netlink},
+    {0},
 };

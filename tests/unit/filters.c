@@ -7,7 +7,7 @@
 
 enum { UNIX = 1, IPV4 = 2, IPV6 = 10, NETLINK = 16 };
 enum { STREAM = 1, DATAGRAM = 2, RAW = 3, TYPE_MASK = 0xF, TYPE_FLAGS = 02004000 };
-enum { TCP = 6, FAST_OPEN = 0x20000000, REFUSED = BPF_ERRNO | 1 };
+enum { ROUTE = 0, TCP = 6, FAST_OPEN = 0x20000000, REFUSED = BPF_ERRNO | 1 };
 
 struct subject {
     enum blob_target target;
@@ -56,6 +56,8 @@ static bool may_make_socket(const struct subject *subject, uint32_t family, uint
                             uint32_t protocol)
 {
     bool is_ip = family == IPV4 || family == IPV6;
+    if (family == NETLINK && protocol == ROUTE)
+        return true;
     if (subject->network >= FILTER_TCP_ONLY && protocol > TCP)
         return false;
     if (family == UNIX)
@@ -80,7 +82,7 @@ static bool may_make_pair(const struct subject *subject, uint32_t family, uint32
 
 static void check_sockets(const struct subject *subject)
 {
-    static const uint32_t protocols[] = {0, TCP, 7, 17, 132, 256, 262, UINT32_MAX};
+    static const uint32_t protocols[] = {0, 2, 4, TCP, 7, 17, 132, 256, 262, UINT32_MAX};
     long single = calls_number(subject->target, "socket"),
          pair = calls_number(subject->target, "socketpair");
     for (uint32_t family = 0; family < 48; family++) {

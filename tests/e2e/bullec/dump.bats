@@ -67,6 +67,39 @@ each_command() {
     never_mentions EPERM
 }
 
+# allow_sockets_of FAMILY PROTOCOL: puts that exception before each filter of $BLOB.
+allow_sockets_of() {
+    edit_blob "$BLOB" "
+steps = [(0x20, 0, 0, 0), (0x15, 0, 7, 41), (0x20, 0, 0, 4), (0x15, 0, 5, 0xC000003E), (0x20, 0, 0, 16),
+         (0x15, 0, 3, $1), (0x20, 0, 0, 32), (0x15, 0, 1, $2), (6, 0, 0, 0x7fff0000)]
+code = b''
+for step in steps: code += struct.pack('<HBBI', *step)
+for r in sections['SCMP']: r.data = code + r.data"
+}
+
+@test "a blob is offline with the netlink socket for routes, and with no other" {
+    local socket
+    for socket in '16 0 none' '16 15 full' '2 0 full'; do
+        bullec --target linux-x86_64 offline -o "$BLOB"
+        allow_sockets_of "${socket%% *}" "$(cut -d ' ' -f 2 <<<"$socket")"
+        works bullec dump "$BLOB"
+        prints "network: ${socket##* }"
+    done
+}
+
+@test "listing addresses is named as open where the network is otherwise narrowed" {
+    local listing="listing the machine's network addresses" policy
+    for policy in offline 'network --bind-port 8080'; do
+        # shellcheck disable=SC2086 # several words
+        bullec $policy -o "$BLOB"
+        works bullec dump "$BLOB"
+        prints "$listing"
+    done
+    bullec loopback -o "$BLOB"
+    works bullec dump "$BLOB"
+    never_mentions "$listing"
+}
+
 refused_with_offset() {
     exits 4 "$@"
     says "at offset "
