@@ -11,7 +11,7 @@ test: test-programs darwin-compiler units sanitized-units
 	@tests/run
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/testing/bulle-exec-darwin
-test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/toml-decode
+test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/toml-decode $(BUILD)/gitconfig-list
 
 test-compat: all $(BUILD)/probe $(BUILD)/testing/bulle-exec-darwin
 	@tests/compat/run
@@ -62,6 +62,9 @@ fuzz: $(GENERATED_SOURCES) $(GRAMMARS)
 	@tests/fuzz/run $(BUILD)/fuzz/fuzzer $(ONLY)
 
 $(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/compiler.a
+	$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/gitconfig-list: $(BUILD)/objects/tests/tools/gitconfig_list.o $(BUILD)/compiler.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/probe: $(patsubst %.c,$(BUILD)/runtime/%.o,$(wildcard tests/tools/probe*.c))

@@ -6,6 +6,7 @@
 #include "grammar/bubble/bubble.h"
 #include "grammar/dotenv/dotenv.h"
 #include "grammar/entry/entry.h"
+#include "grammar/gitconfig/gitconfig.h"
 #include "grammar/rules/rules.h"
 #include "grammar/sbpl/sbpl.h"
 #include "grammar/shell/shell.h"
@@ -63,6 +64,15 @@ static bool dotenv(struct report *report, const struct source *source)
     return explained(report, dotenv_parse(report, &secret, &(dotenv_list){0}));
 }
 
+static bool gitconfig(struct report *report, const struct source *source)
+{
+    struct gitconfig config = gitconfig_parse(report->arena, source);
+    LIST_EACH (setting, &config.entries)
+        require(setting->section && setting->key && setting->line &&
+                (!config.bad_line || setting->line <= config.bad_line));
+    return !config.bad_line;
+}
+
 static bool bubble(struct report *report, const struct source *source)
 {
     return explained(report, bubble_parse(report, source, &(bubble_lines){0}));
@@ -104,17 +114,12 @@ static bool request(struct report *report, const struct source *source)
 }
 
 const struct fuzz_target fuzz_targets[] = {
-    {"blob", blob},
-    {"toml", toml},
-    {"entry", entry},
-    {"dotenv", dotenv},
-    {"bubble", bubble},
-    {"rules", rules},
-    {"shell", shell},
-    {"sbpl", sbpl},
-    {"loader_cache", loader_cache},
-    {"request", request},
-    {0},
+    {"blob", blob},           {"toml", toml},
+    {"entry", entry},         {"dotenv", dotenv},
+    {"gitconfig", gitconfig}, {"bubble", bubble},
+    {"rules", rules},         {"shell", shell},
+    {"sbpl", sbpl},           {"loader_cache", loader_cache},
+    {"request", request},     {0},
 };
 
 bool fuzz_run(const struct fuzz_target *target, const void *bytes, size_t size)

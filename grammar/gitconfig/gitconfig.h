@@ -1,0 +1,22 @@
+/* Git's configuration files. Git decides what is valid here, so the text need not be UTF-8. The
+ * files may hold tokens, so a mistake is given as a line's number alone. */
+#pragma once
+
+#include "grammar/base/report.h"
+
+/* `[http "https://a.test"] sslCAInfo = x` has the section "http" and the key "sslcainfo". */
+struct gitconfig_entry {
+    const char *section;    /* in lower case; "" before the first heading */
+    const char *subsection; /* or NULL */
+    const char *key;        /* in lower case */
+    const char *value;      /* NULL for a key with no "=", which means true */
+    uint32_t line;
+};
+
+struct gitconfig {
+    LIST(struct gitconfig_entry) entries; /* in the file's order, as far as it is valid */
+    uint32_t bad_line;                    /* where git would stop, or 0 */
+};
+
+/* Includes are entries like any other, and are not followed. */
+struct gitconfig gitconfig_parse(struct arena *arena, const struct source *source);
