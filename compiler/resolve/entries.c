@@ -135,16 +135,62 @@ static bool find_program(struct resolver *resolver, struct resolved_path wanted,
     return true;
 }
 
+/* What a scratch's run writes in the clone reaches the origin by a pull. */
+static const char *witness_in_workspace(const struct resolver *resolver, const char *witness)
+{
+    const char *origin = resolver->policy->origin;
+    return origin && path_within(origin, witness) ? resolver->result->workspace : witness;
+}
+
+static bool find_git_files(struct resolver *resolver, struct resolved_path wanted, bool that_run)
+{
+    if (!resolver->git_files) {
+        git_file_list *files = ARENA_NEW(resolver->arena, git_file_list);
+        *files = git_settings_files(resolver->host, resolver->roots);
+        resolver->git_files = files;
+    }
+    LIST_EACH (file, resolver->git_files) {
+        if (file->is_run != that_run)
+            continue;
+        wanted.place = roots_place(resolver->roots, file->path, BLOB_ROOT_HOME);
+        wanted.witnesses = (text_list){0};
+        LIST_EACH (witness, &file->witnesses)
+            trust_add_witness(resolver, &wanted, witness_in_workspace(resolver, *witness));
+        if (!find_path(resolver, wanted))
+            return false;
+    }
+    return true;
+}
+
+static bool find_by_git(struct resolver *resolver, struct resolved_path wanted,
+                        const struct tool_query *query, const char *text)
+{
+    size_t before = resolver->result->paths.count;
+    wanted.is_from_git = true;
+    if (resolver->policy->portable)
+        return defer(resolver, wanted, text);
+    if (query->method == BY_GIT_WORKTREE)
+        git_worktree_request(resolver, wanted);
+    else if (!find_git_files(resolver, wanted, query->method == BY_GIT_HOOKS))
+        return false;
+    return resolver->result->paths.count > before ||
+           skip(resolver, wanted, query->name, "git's settings name none");
+}
+
 static bool find_by_tool(struct resolver *resolver, struct resolved_path wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
     const char *name = text + strspn(text, "?+");
     const struct tool_query *query = tools_find(resolver->report, name, wanted.origin->where);
+    if (query && tools_belongs_to_git(query))
+        return find_by_git(resolver, wanted, query, text);
     if (!query || resolver->policy->portable)
         return query && defer(resolver, wanted, text);
     struct tool_answer answer = tools_ask(resolver->host, resolver->roots, query);
     size_t before = resolver->result->paths.count;
     wanted.flags |= syntax->create ? BLOB_CREATE_DIRECTORY : 0;
+    LIST_EACH (file, &answer.withheld)
+        LIST_PUSH(resolver->arena, &resolver->withheld, *file);
     if (answer.witness)
         trust_add_witness(resolver, &wanted, answer.witness);
     for (size_t i = 0; i < answer.count; i++) {

@@ -65,7 +65,7 @@ static bool is_missing(struct resolver *resolver, const struct hole *hole)
     return resolver->roots->real[hole->place.root] && !resolver->policy->portable &&
            !(hole->flags & BLOB_HOLE_GLOB) &&
            !host_exists(roots_walk(resolver->host, resolver->roots, hole->place).kind) &&
-           !is_created(resolver, hole->place);
+           !is_created(resolver, hole->place) && !git_worktree_has_counterpart(resolver, hole);
 }
 
 static bool refuse_missing(struct resolver *resolver, const struct hole *hole, const char *text)
@@ -166,6 +166,7 @@ bool holes_find(struct resolver *resolver)
         LIST_EACH (socket, &policy->stored->sockets)
             valid &= find_stored(resolver, socket, true);
     }
+    git_worktree_copy_holes(resolver);
     hide_origin(resolver);
     return valid;
 }

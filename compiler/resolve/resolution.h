@@ -43,6 +43,9 @@ struct resolved_path {
     enum cause cause;
     enum outcome outcome;
     bool is_program; /* `which:` found it */
+    /* One of git's resolvers asked for it. Git fails without it where it exists, but it seldom
+     * does, so it is no reason for a blob to need linking. */
+    bool is_from_git;
 };
 
 /* An assignment's value, with root marks for the blob and without them for this machine. */

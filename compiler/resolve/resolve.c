@@ -151,10 +151,14 @@ static void settle_unlinked(struct resolver *resolver)
     struct resolution *result = resolver->result;
     result->needs_link = policy->request->portable;
     LIST_EACH (resolved, &result->paths)
-        result->needs_link |= resolved->outcome == OUTCOME_DEFERRED;
+        result->needs_link |= resolved->outcome == OUTCOME_DEFERRED && !resolved->is_from_git;
     if (result->needs_link)
         return;
     LIST_EACH (resolved, &result->paths) {
+        if (resolved->outcome == OUTCOME_DEFERRED) {
+            resolved->outcome = OUTCOME_SKIPPED;
+            resolved->remark = "it is looked up only in a blob that is linked";
+        }
         resolved->flags |= resolved->flags & (BLOB_WRITE | BLOB_CREATE) ? 0 : BLOB_SKIP_MISSING;
         resolved->flags |=
             resolved->flags & BLOB_SKIP_LINK && !resolved->place.root ? BLOB_SKIP_QUIETLY : 0;
@@ -213,6 +217,8 @@ bool resolve(struct host *host, const struct policy *policy, struct resolution *
         private_find_paths(&resolver);
         return true;
     }
+    trust_note_write_grants(&resolver);
+    git_worktree_grant(&resolver);
     trust_decide_all(&resolver);
     grant_program_needs(&resolver);
     /* In a view the command is whatever is found there, and brings no grants of its own. */

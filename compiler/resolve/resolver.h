@@ -1,7 +1,9 @@
 /* The parts of resolve, and the state that they share. */
 #pragma once
 
+#include "compiler/resolve/git_settings.h"
 #include "compiler/resolve/resolution.h"
+#include "compiler/resolve/tools.h"
 #include "grammar/entry/entry.h"
 
 struct resolver {
@@ -18,6 +20,13 @@ struct resolver {
     struct table programs;    /* real paths whose needs have been granted */
     struct source loader_cache;
     trusted_link_list links; /* beside the policy's */
+    LIST(struct tool_withheld) withheld;
+    const git_file_list *git_files; /* once they are asked for */
+    struct {
+        LIST(size_t) requests;       /* among the resolved paths */
+        const char *common, *record; /* COMMON and COMMON/worktrees/NAME, if that is granted */
+        const char *doubt;           /* why the .git file is not believed, if it is not */
+    } worktree;
     /* flags.c: a path with this many names that a command could have made counts as missing. */
     size_t planted_name_limit;
 };
@@ -65,6 +74,16 @@ struct plain_entry {
 bool entries_expand_plain(struct resolver *resolver, const struct setting *setting,
                           const char *text, struct plain_entry *entry);
 
+/* git_worktree.c */
+
+/* Keeps a place among the resolved paths, since the answer depends on all the write grants. */
+void git_worktree_request(struct resolver *resolver, struct resolved_path wanted);
+void git_worktree_grant(struct resolver *resolver);
+/* Whether a hole below the workspace's .git names something in the shared directory. */
+bool git_worktree_has_counterpart(struct resolver *resolver, const struct hole *hole);
+/* Gives the shared directory each hole that the workspace's .git has. */
+void git_worktree_copy_holes(struct resolver *resolver);
+
 /* holes.c */
 bool holes_find(struct resolver *resolver);
 /* private.c: the grant that every private view needs, with the entries; and the rest, last. */
@@ -85,7 +104,9 @@ bool trust_link_may_be_planted(const struct resolver *resolver, const char *link
 /* Follows the links in `wanted.place`, and fills in what is there. */
 struct resolved_path resolver_look_up(struct resolver *resolver, struct resolved_path wanted);
 void resolver_add(struct resolver *resolver, struct resolved_path resolved);
-/* Decides on all the paths so far. From then on the writable set is known. */
+/* Takes the writable set from the paths so far. */
+void trust_note_write_grants(struct resolver *resolver);
+/* Decides on all the paths so far. The writable set must be complete. */
 void trust_decide_all(struct resolver *resolver);
 /* Looks a file up, decides whether to trust it, and adds it. */
 struct resolved_path resolver_grant_file(struct resolver *resolver, struct resolved_path wanted);
@@ -120,3 +141,5 @@ bool tampering_check(struct resolver *resolver);
 void advice_give(struct resolver *resolver);
 /* advice_agents.c: those about the agents' settings. */
 void advice_on_agents(struct resolver *resolver);
+/* advice_project.c: those about a project that reaches above the workspace. */
+void advice_on_project(struct resolver *resolver);

@@ -4,6 +4,7 @@
 #include "compiler/resolve/tools.h"
 
 #include "compiler/host/run.h"
+#include "compiler/resolve/git_settings.h"
 
 #include <errno.h>
 
@@ -16,10 +17,15 @@ enum { TIME_LIMIT_MS = 10000, LARGEST_SETTINGS = 1 << 20 };
 
 /* clang-format off */
 const struct tool_query tool_queries[] = {
+    {"git:hooks", "the hooks that git's settings name", .method = BY_GIT_HOOKS},
+    {"git:settings", "git's settings, and the files that they name", .method = BY_GIT_SETTINGS},
+    {"git:worktree", "the git directory that a linked worktree shares", .method = BY_GIT_WORKTREE},
     {"go:modcache", "Go's module cache", BY_GO_SETTINGS, {"GOMODCACHE"}, {BLOB_ROOT_CONFIG, "go/env"}, .key = "GOMODCACHE"},
     {"go:path", "Go's workspaces", BY_SETTINGS, {"GOPATH"}, {BLOB_ROOT_CONFIG, "go/env"}, "GOPATH", .usual = {BLOB_ROOT_HOME, "go"}},
     {"go:root", "Go's installation", BY_GO_SETTINGS, {"GOROOT"}, {BLOB_ROOT_CONFIG, "go/env"}, .key = "GOROOT"},
+    {"mise:settings", "the settings that mise's shims read", .method = BY_MISE_SETTINGS},
     {"npm:cache", "npm's cache", BY_SETTINGS, {"npm_config_cache", "NPM_CONFIG_CACHE"}, {BLOB_ROOT_HOME, ".npmrc"}, "cache", .usual = {BLOB_ROOT_HOME, ".npm"}},
+    {"npm:global", "what npm installed in its prefix", BY_NPM_PREFIX, {"npm_config_prefix", "NPM_CONFIG_PREFIX"}, {BLOB_ROOT_HOME, ".npmrc"}, .key = "prefix"},
     {"quarto:paths", "Quarto's programs and resources", BY_ASKING, .command = {"quarto", "--paths"}},
     {"r:home", "R's installation", BY_ASKING, .command = {"R", "RHOME"}},
     {"r:libs", "R's package libraries", BY_ASKING, .command = R_PRINTS(".libPaths()")},
@@ -63,7 +69,11 @@ static void add_paths(struct host *host, const char *text, char separator,
 {
     text_list paths = text_split(host->arena, text, separator);
     LIST_EACH (item, &paths) {
-        const char *path = host_expand_home(host, text_trim(host->arena, *item));
+        const char *path = text_trim(host->arena, *item);
+        /* As npm's own manual writes it. */
+        if (path_within("${HOME}", path))
+            path = text_concat(host->arena, "~", path + strlen("${HOME}"));
+        path = host_expand_home(host, path);
         if (*path == '/' && answer->count < TOOL_MOST_PLACES)
             answer->places[answer->count++] = (struct place){BLOB_ROOT_SYSTEM, path};
     }
@@ -133,6 +143,38 @@ static void derive_for_go(struct host *host, const struct roots *roots,
         answer->places[answer->count++] = (struct place){BLOB_ROOT_SYSTEM, root};
 }
 
+/* Not the whole prefix, which may be ~/.local, and whose etc/npmrc may hold a token. */
+static void narrow_npm_prefix(struct arena *arena, struct tool_answer *answer)
+{
+    if (!answer->count)
+        return;
+    const char *prefix = answer->places[0].path;
+    answer->places[0].path = path_join(arena, prefix, "bin");
+    answer->places[1] = (struct place){.path = path_join(arena, prefix, "lib/node_modules")};
+    answer->count = 2;
+}
+
+bool tools_belongs_to_git(const struct tool_query *query)
+{
+    return query->method >= BY_GIT_SETTINGS;
+}
+
+static struct tool_answer ask_git(struct host *host, const struct roots *roots,
+                                  const struct tool_query *query)
+{
+    struct tool_answer answer = {0};
+    if (query->method == BY_GIT_WORKTREE)
+        return (struct tool_answer){.problem = "it depends on the workspace and the policy"};
+    /* The warnings are for a policy that uses these files. */
+    struct report silent = report_start(host->arena, "");
+    struct host quiet = host_start(&silent, host->environment);
+    git_file_list files = git_settings_files(&quiet, roots);
+    LIST_EACH (file, &files)
+        if (file->is_run == (query->method == BY_GIT_HOOKS) && answer.count < TOOL_MOST_PLACES)
+            answer.places[answer.count++] = roots_place(roots, file->path, BLOB_ROOT_HOME);
+    return answer;
+}
+
 static text_list scrubbed_environment(struct host *host, const char *program)
 {
     static const char *const kept[] = {"HOME",      "R_LIBS",   "R_LIBS_USER", "R_LIBS_SITE",
@@ -181,12 +223,18 @@ struct tool_answer tools_ask(struct host *host, const struct roots *roots,
                              const struct tool_query *query)
 {
     struct tool_answer answer = {0};
+    if (tools_belongs_to_git(query))
+        return ask_git(host, roots, query);
+    if (query->method == BY_MISE_SETTINGS)
+        return mise_settings(host, roots);
     if (query->method == BY_ASKING)
         ask_program(host, query, &answer);
     else
         ask_settings(host, roots, query, &answer);
     if (query->method == BY_GO_SETTINGS && !answer.count && !answer.problem)
         derive_for_go(host, roots, query, &answer);
+    if (query->method == BY_NPM_PREFIX)
+        narrow_npm_prefix(host->arena, &answer);
     if (text_equal(query->name, "xcode:app") && answer.count) {
         const char *path = answer.places[0].path, *bundle = strstr(path, ".app/");
         answer.count = bundle != NULL;

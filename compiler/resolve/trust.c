@@ -147,7 +147,7 @@ bool trust_link_may_be_planted(const struct resolver *resolver, const char *link
     return false;
 }
 
-void trust_decide_all(struct resolver *resolver)
+void trust_note_write_grants(struct resolver *resolver)
 {
     /* Every policy for this workspace shares the temporary directory, whatever this one says. */
     if (resolver->roots->real[BLOB_ROOT_TEMP])
@@ -155,6 +155,10 @@ void trust_decide_all(struct resolver *resolver)
     LIST_EACH (resolved, &resolver->result->paths)
         if (resolved->real && resolved->flags & BLOB_WRITE)
             trust_note_writable(resolver, resolved->real);
+}
+
+void trust_decide_all(struct resolver *resolver)
+{
     for (int has_writable_witness = 0; has_writable_witness <= 1; has_writable_witness++)
         LIST_EACH (resolved, &resolver->result->paths)
             if (has_writable_witness == (trust_writable_witness(resolver, resolved) != NULL))

@@ -8,6 +8,9 @@ from world import BUILD, World, main
 
 counts = Counter()
 
+WORKSPACE_GRANTS = [[], ["-s", "workspace-write"], ["--no-workspace"],
+                    ["--no-workspace", "--rw", "$WORKSPACE"]]
+
 
 def random_options(world):
     rng, base = world.rng, world.base
@@ -24,6 +27,24 @@ def random_options(world):
     options += rng.choice([[]] * 5 + [["--unix", f"{base}/socket-link"], ["--timeout", "5s"],
                                       ["--allow-host", "example.com"]])
     return options
+
+
+def add_git(world):
+    """Makes the workspace a linked worktree, with settings that name random paths. Returns the
+    settings that ask for them, with holes to carry over."""
+    rng, base = world.rng, world.base
+    common = base / rng.choice(["main/.git", "home/main/.git", "other/bare"])
+    record = common / "worktrees/work"
+    for directory in record, common / "objects", common / "refs", common / "hooks":
+        directory.mkdir(parents=True)
+    (common / "HEAD").touch()
+    (record / "gitdir").write_text(f"{base}/{rng.choice(['work'] * 5 + ['other'])}/.git\n")
+    (base / "work/.git").write_text(f"gitdir: {record}\n")
+    (base / "home/.gitconfig").write_text(
+        f"[include] path = {world.path()}\n[core] hooksPath = {world.path()}\n")
+    holes = [".git/hooks", "?.git/config", ".git", "?.g*/HEAD", "?.git/worktrees/*/commondir"]
+    return [("ro", "?git:settings"), ("rox", "?git:hooks"), ("rwx", "?git:worktree"),
+            *((rng.choice(["protect", "hide"]), hole) for hole in rng.sample(holes, 2))]
 
 
 def compile_with(world, policy, options, command, blob):
@@ -44,6 +65,9 @@ def play(rng, directory):
     (directory / "socket-link").symlink_to("socket")
     direct, portable, linked = (directory / "out" / name for name in ("d", "p", "l"))
     policy, options = world.policy(), random_options(world)
+    if rng.random() < 0.3:
+        policy += add_git(world)
+        options = rng.choice([options, [f"{directory}/work", *rng.choice(WORKSPACE_GRANTS)]])
     command = rng.choice([[], ["--", "sh"], ["--", BUILD / "prober"], ["--", "not-installed"]])
     compiled = compile_with(world, policy, options, command, direct)
     result = compile_with(world, policy, [*options, "--portable"], command, portable)
@@ -61,11 +85,12 @@ def play(rng, directory):
     assert direct.read_bytes() == linked.read_bytes(), (
         *context, world.run("bullec", "diff", direct, linked).stdout)
     counts["home" if "~/" in options else "same"] += 1
+    counts["worktree"] += b"/worktrees/work/" in direct.read_bytes()
 
 
 def conclude():
     print(f"# {dict(counts)}")
-    assert min(counts[key] for key in ("same", "refused", "strict", "home")) >= 5
+    assert min(counts[key] for key in ("same", "refused", "strict", "home", "worktree")) >= 5
 
 
 main("linking a portable blob agrees with compiling", 600, play, conclude)

@@ -215,8 +215,10 @@ compile() {
     local place advice
     repository
     mkdir below
+    # The repository does not know a worktree that was moved, so it is not granted unasked.
     git worktree add -q "$TOP/linked"
-    for place in "$WORK/below" "$TOP/linked"; do
+    mv "$TOP/linked" "$TOP/moved"
+    for place in "$WORK/below" "$TOP/moved"; do
         cd "$place"
         works bulle git,guard -- true
         eval "advice=(${stderr##* add })"

@@ -53,15 +53,6 @@ opens() {
     says_nothing
 }
 
-@test "git: in a linked worktree, the note names the flag that makes it work" {
-    repository "$TOP/main"
-    git -C "$TOP/main" worktree add -q "$WORK"
-    exits 128 bulle git,offline -- git status
-    says "add --rw $TOP/main/.git"
-    works bulle git,offline --rw "$TOP/main/.git" -- git commit -q --allow-empty -m second
-    says_nothing
-}
-
 @test "c: make builds a program that then runs, which tool alone does not allow" {
     needs cc make
     c_project
