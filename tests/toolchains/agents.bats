@@ -33,6 +33,9 @@ load projects
 @test "an agent's profile tests Node and Rust projects, leaving your crates alone" {
     node_project
     rust_project
+    # Standing in for rustup's directory, which is where the agents' profiles look for a toolchain.
+    RUSTUP_HOME=$(dirname "$(dirname "$(command -v cargo)")")
+    export RUSTUP_HOME
     plant .cargo/registry/src/crate
     works bulle codex,offline -- sh -c 'npm install --offline --silent ./greet && npm test --silent && cargo test'
     prints "from node"

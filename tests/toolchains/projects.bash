@@ -19,9 +19,6 @@ rust_project() {
     echo 'fn main() { println!("cargo:rustc-env=SUM=4"); }' >build.rs
     printf '%s\n' '/// ```' '/// assert_eq!(sum::sum(), "4");' '/// ```' \
         'pub fn sum() -> String { env!("SUM").into() }' >src/lib.rs
-    # Standing in for rustup's directory, which is where the profiles look for a toolchain.
-    RUSTUP_HOME=$(dirname "$(dirname "$(command -v cargo)")")
-    export RUSTUP_HOME
 }
 
 # wheel DIRECTORY: makes greet 1.0 there, a module with a command.
