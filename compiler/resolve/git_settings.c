@@ -7,8 +7,9 @@
 
 #include <errno.h>
 
-/* The first is git's own. The second bounds files that include each other many times over. */
-enum { DEEPEST_INCLUDE = 10, MOST_MENTIONS = 1000, LARGEST_SETTINGS = 1 << 20 };
+enum { DEEPEST_INCLUDE = 10 }; /* as in git */
+/* For the whole search, since a run may have written one of the files. */
+enum { MOST_MENTIONS = 1000, MOST_BYTES_READ = 64 << 20, MOST_BYTES_PARSED = 2 << 20 };
 
 enum role {
     ROLE_SETTINGS,
@@ -74,6 +75,8 @@ struct search {
     text_list secrets;     /* real paths */
     struct table contents; /* by real path */
     struct table warned;
+    size_t bytes_read, bytes_parsed;
+    bool is_incomplete; /* some settings were not read, so `secrets` may lack one */
 };
 
 struct content {
@@ -94,8 +97,11 @@ static bool leave_out(struct search *search, const struct mention *mention, cons
 static const struct content *content_of(struct search *search, const char *real)
 {
     struct content *content = table_value(search->arena, &search->contents, real, sizeof *content);
-    if (!content->source.name)
-        content->error = host_read(search->host, real, HOST_LARGEST_TEXT, &content->source);
+    if (content->source.name)
+        return content;
+    content->error =
+        host_read(search->host, real, MOST_BYTES_READ - search->bytes_read, &content->source);
+    search->bytes_read += content->source.size;
     return content;
 }
 
@@ -168,12 +174,21 @@ static void add_credential_store(struct search *search, const char *command)
     add_secret(search, expand(search, path));
 }
 
+static void cut_short(struct search *search)
+{
+    search->is_incomplete = true;
+    if (table_add(search->arena, &search->warned, ""))
+        report_warning(search->host->report, NOWHERE,
+                       "git's settings are too long or name too many paths, so some of what they "
+                       "name is not granted");
+}
+
 static void add_mention(struct search *search, struct mention mention)
 {
     if (search->mentions.count < MOST_MENTIONS)
         LIST_PUSH(search->arena, &search->mentions, mention);
-    else if (table_add(search->arena, &search->warned, ""))
-        leave_out(search, &mention, "its settings name too many paths, and the rest are ignored");
+    else
+        cut_short(search);
 }
 
 /* Git signs with the agent's copy of a private key, and for that reads only the public half. */
@@ -242,26 +257,38 @@ static void add_witnesses(struct arena *arena, text_list *witnesses, const struc
     LIST_PUSH(arena, witnesses, walk->real);
 }
 
+static void parse_settings(struct search *search, const struct mention *file,
+                           const struct source *source)
+{
+    search->bytes_parsed += source->size;
+    if (search->bytes_parsed > MOST_BYTES_PARSED) {
+        cut_short(search);
+        return;
+    }
+    struct gitconfig config = gitconfig_parse(search->arena, source);
+    search->is_incomplete |= config.bad_line != 0;
+    if (config.bad_line &&
+        table_add(search->arena, &search->warned, text_concat(search->arena, ":", source->name)))
+        report_warning(search->host->report, NOWHERE,
+                       "%s:%u: this is not valid in git's settings, so nothing that is named from "
+                       "here on is granted",
+                       file->path, config.bad_line);
+    LIST_EACH (entry, &config.entries)
+        follow_entry(search, file, entry);
+}
+
 /* Whatever keeps a file from being read is reported later, with those of the other roles. */
 static void read_settings(struct search *search, struct mention file)
 {
     struct host_walk walk = host_walk(search->host, "/", file.path);
+    search->is_incomplete |= walk.kind == HOST_HIDDEN;
     if (walk.kind != HOST_FILE || file.depth > DEEPEST_INCLUDE ||
         text_list_has(&file.witnesses, walk.real))
         return;
-    const struct source *source = &content_of(search, walk.real)->source;
-    if (source->size > LARGEST_SETTINGS || holds_private_key(source))
-        return;
-    struct gitconfig config = gitconfig_parse(search->arena, source);
-    if (config.bad_line &&
-        table_add(search->arena, &search->warned, text_concat(search->arena, ":", walk.real)))
-        report_warning(search->host->report, NOWHERE,
-                       "%s:%u: this is not valid in git's settings, so nothing that is named from "
-                       "here on is granted",
-                       file.path, config.bad_line);
+    const struct content *content = content_of(search, walk.real);
+    search->is_incomplete |= content->error != 0;
     add_witnesses(search->arena, &file.witnesses, &walk);
-    LIST_EACH (entry, &config.entries)
-        follow_entry(search, &file, entry);
+    parse_settings(search, &file, &content->source);
 }
 
 /* The hooks themselves are often links into a directory of dotfiles. */
@@ -299,19 +326,19 @@ static bool may_grant_directory(struct search *search, const struct mention *men
         return leave_out(search, mention, "it is not a directory");
     if (roots_is_too_wide(search->roots, walk->real))
         return leave_out(search, mention, "it is your home directory, or above it");
+    /* Any command can shut a file, and must not get the credentials that it names by that. */
+    if (search->is_incomplete)
+        return leave_out(search, mention,
+                         "settings that were not read may keep a credential there");
     return !holds_credentials(search, walk->real) ||
            leave_out(search, mention, "credentials are kept there");
 }
 
-static bool is_among_credentials(struct search *search, const struct mention *mention,
-                                 const char *real)
+static bool is_among_credentials(struct search *search, enum role role, const char *path)
 {
-    const char *named = path_tidy(search->arena, mention->path);
-    if (mention->role == ROLE_PUBLIC &&
-        text_equal(path_name(path_parent(search->arena, named)), ".ssh"))
-        named = real = "";
-    return credentials_include(search->arena, search->roots, named) ||
-           credentials_include(search->arena, search->roots, real);
+    bool is_beside_keys = text_equal(path_name(path_parent(search->arena, path)), ".ssh");
+    return !(role == ROLE_PUBLIC && is_beside_keys) &&
+           credentials_include(search->arena, search->roots, path);
 }
 
 static bool may_grant_file(struct search *search, const struct mention *mention,
@@ -319,8 +346,10 @@ static bool may_grant_file(struct search *search, const struct mention *mention,
 {
     if (walk->kind != HOST_FILE)
         return leave_out(search, mention, "it is not a regular file");
-    if (is_among_credentials(search, mention, walk->real))
+    if (is_among_credentials(search, mention->role, walk->real) ||
+        is_among_credentials(search, mention->role, path_tidy(search->arena, mention->path)))
         return leave_out(search, mention, "credentials are kept there");
+    /* A program may be large, and is no key. */
     if (mention->role == ROLE_PROGRAM && walk->executable)
         return true;
     const struct content *content = content_of(search, walk->real);
@@ -330,8 +359,6 @@ static bool may_grant_file(struct search *search, const struct mention *mention,
             text_concat(search->arena, "it cannot be read: ", strerror(content->error)));
     if (holds_private_key(&content->source))
         return leave_out(search, mention, "it holds a private key");
-    if (mention->role == ROLE_SETTINGS && content->source.size > LARGEST_SETTINGS)
-        return leave_out(search, mention, "it is larger than 1 MiB");
     return mention->role != ROLE_SETTINGS || mention->depth <= DEEPEST_INCLUDE ||
            leave_out(search, mention, "it is included more deeply than git allows");
 }

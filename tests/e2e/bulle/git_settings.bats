@@ -140,6 +140,18 @@ is_not_granted() {
     says_nothing
 }
 
+@test "shutting the file that names a credential store does not grant the store" {
+    plant store/tokens
+    settings .gitconfig '[core] hooksPath = ~/store' '[include] path = helper'
+    settings helper '[credential "https://a.test"] helper = store --file=$HOME/store/tokens'
+    is_not_granted "$HOME/store/tokens"
+    chmod 0 "$HOME/helper"
+    is_not_granted "$HOME/store/tokens"
+    says "settings that were not read"
+    rm -f "$HOME/helper"
+    is_granted "$HOME/store/tokens"
+}
+
 @test "settings that a run can write grant nothing to the next" {
     plant notes
     settings .gitconfig "[include] path = $WORK/shared"
