@@ -1,5 +1,6 @@
 #include "compiler/audit/check.h"
 
+#include "compiler/model/evaluator_reveals.h"
 #include "compiler/model/link.h"
 #include "stub/system/status.h"
 
@@ -25,6 +26,9 @@ const char *checker_locate(const struct checker *checker, struct place place)
 
 bool checker_is_closed(const struct checker *checker, const char *real, unsigned right)
 {
+    LIST_EACH (item, &checker->evaluator.decoded->sections[BLOB_REVEALS])
+        if (right != BLOB_WRITE && evaluator_could_reveal(&checker->evaluator, item, real))
+            return false;
     const struct bound_hole *hole = evaluator_hole_at(&checker->evaluator, real, right);
     return hole &&
            (hole->exists || right != BLOB_WRITE || !(hole->item->record.flags & BLOB_SKIP_MISSING));

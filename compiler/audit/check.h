@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/model/evaluator.h"
+#include "compiler/resolve/ssh_files.h"
 
 struct checker;
 
@@ -34,6 +35,7 @@ struct checker {
     LIST(struct assertion) assertions;
     LIST(struct audit_finding) findings;
     struct table said;
+    ssh_file_list *ssh_files; /* once asked for */
 };
 
 /* Prints the findings. Returns STATUS_FINDING if one is an error, or else 0, as it does after
@@ -53,6 +55,10 @@ const char *checker_locate(const struct checker *checker, struct place place);
 /* Whether a hole is sure to take `right` away at a real path. A missing path has nothing to read,
  * but it can be created. */
 bool checker_is_closed(const struct checker *checker, const char *real, unsigned right);
+
+/* ssh_files.c: whether all that a grant gives at or below a real path is what the ssh resolvers
+ * find on this machine. */
+bool checker_exposes_only_ssh_files(struct checker *checker, const char *granted, const char *real);
 
 /* assertions.c */
 bool assertions_read(struct checker *checker, const char *path);

@@ -51,7 +51,9 @@ static bool report_exposed(struct checker *checker, const struct place *places, 
         text_list names = {0};
         for (size_t i = 0; i < count && item->record.flags & right; i++)
             if ((path_overlap(granted, named.items[i]) || path_overlap(granted, real.items[i])) &&
-                !checker_is_closed(checker, real.items[i], right))
+                !checker_is_closed(checker, real.items[i], right) &&
+                !(places == credential_places &&
+                  checker_exposes_only_ssh_files(checker, granted, real.items[i])))
                 LIST_PUSH(checker->arena, &names, place_name(checker->arena, places[i]));
         any |= names.count > 0;
         if (names.count && what)

@@ -110,6 +110,8 @@ bool emit_copies_section(enum blob_target target, enum blob_section section)
     case BLOB_WORKSPACE:
     case BLOB_RULES:
     case BLOB_SOCKETS:
+    case BLOB_REVEALS:
+    case BLOB_OWNED_COPIES:
     case BLOB_DEFERRED:
     case BLOB_SEATBELT:
     case BLOB_PROVENANCE:

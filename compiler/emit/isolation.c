@@ -68,6 +68,8 @@ void emit_holes_and_sockets(struct emitter *emitter)
 {
     emit_holes(emitter, BLOB_SOCKETS, emitter->resolution->sockets);
     emit_holes(emitter, BLOB_HOLES, emitter->resolution->holes);
+    emit_holes(emitter, BLOB_REVEALS, emitter->resolution->reveals);
+    emit_holes(emitter, BLOB_OWNED_COPIES, emitter->resolution->owned_copies);
 }
 
 void emit_view(struct emitter *emitter)

@@ -81,6 +81,8 @@ static void apply_layer(struct report *report, const struct layer *layer, struct
             LIST_PUSH(arena, &policy->holes, setting);
         else if (setting_rights(setting->key))
             LIST_PUSH(arena, &policy->entries, setting);
+        else if (setting->key == SETTING_REVEAL)
+            LIST_PUSH(arena, &policy->reveals, setting);
         else if (setting->key == SETTING_VAR)
             LIST_PUSH(arena, &policy->path_variables, setting);
         else if (setting->key == SETTING_MACH_LOOKUP)

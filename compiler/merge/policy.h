@@ -72,7 +72,8 @@ typedef LIST(struct stored_path) stored_path_list;
  */
 struct stored_paths {
     struct place workspace; /* no path if there is none */
-    stored_path_list grants, holes, sockets;
+    stored_path_list grants, holes, sockets, reveals;
+    unsigned needs; /* of the portable blob */
 };
 
 /* What is asked of the private view. */
@@ -100,6 +101,7 @@ struct policy {
     enum sandbox_mode mode;
     setting_list entries, path_variables;
     setting_list holes; /* protect, hide and unix */
+    setting_list reveals;
     LIST(struct view_step) view;
     struct private_choice private_view;
     setting_list daemons;

@@ -35,6 +35,7 @@ struct evaluator {
     bool by_name_only; /* the blob is for a Mac and this is not one, so no file here is looked at */
     LIST(struct bound_rule) rules;
     LIST(struct bound_hole) holes;
+    text_list revealed;                    /* real paths */
     LIST(const struct item *) unmet_holes; /* required, and missing: they stop the launch */
     struct table by_path, by_file;
 };

@@ -1,5 +1,6 @@
 #include "compiler/model/evaluator_mounts.h"
 
+#include "compiler/model/evaluator_reveals.h"
 #include "stub/blob/places.h"
 #include "stub/system/hole_walk.h"
 
@@ -57,6 +58,7 @@ void evaluator_bind_holes(struct evaluator *evaluator)
         if (!(item->record.flags & BLOB_SKIP_MISSING) && !any_exists(evaluator, before))
             LIST_PUSH(evaluator->host->arena, &evaluator->unmet_holes, item);
     }
+    evaluator_bind_reveals(evaluator);
 }
 
 const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, const char *real,
@@ -70,13 +72,21 @@ const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, co
     return found;
 }
 
+static const struct bound_hole *hole_in_force(const struct evaluator *evaluator, const char *real,
+                                              unsigned right)
+{
+    return right != BLOB_WRITE && evaluator_reveals(evaluator, real)
+               ? NULL
+               : evaluator_hole_at(evaluator, real, right);
+}
+
 /* No path leads through a hidden directory, even to somewhere outside it. */
 static const struct bound_hole *hidden_among(const struct evaluator *evaluator,
                                              const text_list *passed,
                                              const struct bound_hole *otherwise)
 {
     LIST_EACH (path, passed) {
-        const struct bound_hole *around = evaluator_hole_at(evaluator, *path, BLOB_READ);
+        const struct bound_hole *around = hole_in_force(evaluator, *path, BLOB_READ);
         if (around && around->exists)
             return around;
     }
@@ -86,7 +96,7 @@ static const struct bound_hole *hidden_among(const struct evaluator *evaluator,
 void evaluator_apply_holes(const struct evaluator *evaluator, const struct host_walk *walk,
                            unsigned right, struct access *access)
 {
-    const struct bound_hole *hole = evaluator_hole_at(evaluator, walk->real, right);
+    const struct bound_hole *hole = hole_in_force(evaluator, walk->real, right);
     hole = hidden_among(evaluator, &walk->links, hole);
     hole = hidden_among(evaluator, &walk->left, hole);
     if (hole && hole->exists) {

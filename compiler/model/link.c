@@ -91,6 +91,12 @@ static const struct stored_paths *recover_paths(struct arena *arena, const struc
         add_hole(arena, target, item, &stored->holes);
     LIST_EACH (item, &portable->sections[BLOB_SOCKETS])
         add_hole(arena, target, item, &stored->sockets);
+    LIST_EACH (item, &portable->sections[BLOB_REVEALS])
+        LIST_PUSH(arena, &stored->reveals,
+                  (struct stored_path){
+                      item_place(item), item->record.kind, item->record.flags,
+                      make_setting(arena, SETTING_REVEAL, "reveal", "", item_origin(item, 0))});
+    stored->needs = portable->blob.needs;
     return stored;
 }
 

@@ -186,6 +186,8 @@ static bool find_by_tool(struct resolver *resolver, struct resolved_path wanted,
         return find_by_git(resolver, wanted, query, text);
     if (!query || resolver->policy->portable)
         return query && defer(resolver, wanted, text);
+    if (query->method == BY_SSH_SETTINGS)
+        return ssh_grant(resolver, wanted, name) || skip(resolver, wanted, name, "none is here");
     struct tool_answer answer = tools_ask(resolver->host, resolver->roots, query);
     size_t before = resolver->result->paths.count;
     wanted.flags |= syntax->create ? BLOB_CREATE_DIRECTORY : 0;

@@ -168,7 +168,7 @@ bool holes_find(struct resolver *resolver)
     }
     git_worktree_copy_holes(resolver);
     hide_origin(resolver);
-    return valid;
+    return valid && reveals_find(resolver);
 }
 
 bool resolution_protects(struct host *host, const struct resolution *resolution, const char *real)

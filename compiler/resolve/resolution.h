@@ -54,7 +54,7 @@ struct value {
     bool rooted;
 };
 
-/* A protected or hidden path, or a Unix socket. */
+/* A protected, hidden, revealed or copied path, or a Unix socket. */
 struct hole {
     struct place place;
     unsigned kind, flags;
@@ -81,7 +81,7 @@ struct resolution {
     struct value *values; /* one for each of the policy's variable rules */
     struct place program; /* where a bare command name was found; no path if it was not */
     place_list leading_directories, search_directories; /* for the front and the end of PATH */
-    hole_list holes, sockets;
+    hole_list holes, sockets, reveals, owned_copies;
     LIST(struct mount) mounts;
     hole_list private_paths; /* each of a kind of enum blob_private */
     bool has_own_shared_memory;

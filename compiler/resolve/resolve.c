@@ -226,6 +226,8 @@ bool resolve(struct host *host, const struct policy *policy, struct resolution *
         !holes_find(&resolver) || !tampering_check(&resolver) || !check_stored_workspace(&resolver))
         return false;
     private_find_paths(&resolver);
+    ssh_advise(&resolver);
+    owned_copies_find(&resolver);
     advice_give(&resolver);
     return true;
 }

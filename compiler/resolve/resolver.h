@@ -3,6 +3,7 @@
 
 #include "compiler/resolve/git_settings.h"
 #include "compiler/resolve/resolution.h"
+#include "compiler/resolve/ssh_files.h"
 #include "compiler/resolve/tools.h"
 #include "grammar/entry/entry.h"
 
@@ -27,6 +28,7 @@ struct resolver {
         const char *common, *record; /* COMMON and COMMON/worktrees/NAME, if that is granted */
         const char *doubt;           /* why the .git file is not believed, if it is not */
     } worktree;
+    ssh_file_list *ssh_files; /* once asked for */
     /* flags.c: a path with this many names that a command could have made counts as missing. */
     size_t planted_name_limit;
 };
@@ -89,6 +91,9 @@ bool holes_find(struct resolver *resolver);
 /* private.c: the grant that every private view needs, with the entries; and the rest, last. */
 void private_find_grants(struct resolver *resolver);
 void private_find_paths(struct resolver *resolver);
+/* reveals.c and owned_copies.c: after the holes. */
+bool reveals_find(struct resolver *resolver);
+void owned_copies_find(struct resolver *resolver);
 /* layout.c */
 bool layout_view(struct resolver *resolver);
 
@@ -130,12 +135,22 @@ bool programs_grant_command(struct resolver *resolver);
 struct resolved_path programs_need(struct resolver *resolver, const struct resolved_path *parent,
                                    const char *path, enum cause cause, unsigned rights);
 
+/* ssh.c: `name` is a resolver's. */
+const ssh_file_list *ssh_all_files(struct resolver *resolver);
+ssh_file_list ssh_files_of(struct resolver *resolver, const char *name);
+/* Returns whether it found anything. */
+bool ssh_grant(struct resolver *resolver, struct resolved_path wanted, const char *name);
+/* Says nothing unless a resolver has asked for the files. */
+void ssh_advise(struct resolver *resolver);
+
 /* libraries.c */
 void libraries_grant(struct resolver *resolver, const struct resolved_path *program);
 
 /* tampering.c: refuses inputs that decide what is granted, if an earlier run could have set them.
  */
 bool tampering_check(struct resolver *resolver);
+/* No link on the way to a hole can be changed. */
+bool tampering_link_is_pinned(struct resolver *resolver, const char *link);
 
 /* advice.c: warnings about a policy that is valid and probably not what was meant. */
 void advice_give(struct resolver *resolver);

@@ -3,8 +3,7 @@
 #include "compiler/resolve/resolver.h"
 #include "stub/system/status.h"
 
-/* No link on the way to a hole can be changed. */
-static bool is_pinned(struct resolver *resolver, const char *link)
+bool tampering_link_is_pinned(struct resolver *resolver, const char *link)
 {
     LIST_EACH (hole, &resolver->result->holes) {
         text_list links = resolver->roots->real[hole->place.root]
@@ -19,7 +18,8 @@ static bool is_pinned(struct resolver *resolver, const char *link)
 static bool check_links(struct resolver *resolver, const trusted_link_list *links)
 {
     LIST_EACH (link, links)
-        if (trust_link_may_be_planted(resolver, link->path) && !is_pinned(resolver, link->path))
+        if (trust_link_may_be_planted(resolver, link->path) &&
+            !tampering_link_is_pinned(resolver, link->path))
             return report_failure(resolver->report, STATUS_POLICY, NOWHERE,
                                   "%s is reached through %s, a symlink that the command can "
                                   "change; name its real path",

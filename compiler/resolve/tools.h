@@ -11,7 +11,8 @@ enum tool_method {
     BY_ASKING,
     BY_GIT_SETTINGS,
     BY_GIT_HOOKS,
-    BY_GIT_WORKTREE
+    BY_GIT_WORKTREE,
+    BY_SSH_SETTINGS
 };
 
 struct tool_query {

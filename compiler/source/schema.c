@@ -33,6 +33,7 @@ static const struct key {
     {"env", MANY, GRANTS | DEFAULTS, .key = SETTING_ENV},
     {"protect", MANY, GRANTS | DEFAULTS, .key = SETTING_PROTECT},
     {"hide", MANY, GRANTS | DEFAULTS, .key = SETTING_HIDE},
+    {"reveal", MANY, GRANTS | DEFAULTS, .key = SETTING_REVEAL},
     {"unix", MANY, GRANTS | DEFAULTS, .key = SETTING_UNIX},
     {"allow_host", MANY, GRANTS | DEFAULTS, .key = SETTING_ALLOW_HOST},
     {"connect_port", NUMBERS, GRANTS | DEFAULTS, .key = SETTING_CONNECT_PORT},

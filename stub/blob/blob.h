@@ -32,6 +32,8 @@ enum blob_section {
     BLOB_WORKSPACE,
     BLOB_RULES,
     BLOB_HOLES,
+    BLOB_REVEALS,
+    BLOB_OWNED_COPIES,
     BLOB_VIEW,
     BLOB_PRIVATE,
     BLOB_SHARED_MEMORY,
@@ -85,6 +87,10 @@ enum {
  */
 enum blob_hole { BLOB_PROTECT, BLOB_HIDE };
 enum { BLOB_HOLE_GLOB = 1 << 7, BLOB_HOLE_GIT = 1 << 8 };
+
+/* A file that stays visible inside a hidden directory. A PATH takes HOLE_GLOB. A RESOLVER is the
+ * name of one, which linking turns into paths. */
+enum blob_reveal { BLOB_REVEAL_PATH, BLOB_REVEAL_RESOLVER };
 
 /* The steps that build a private view, in order. A BIND's value is the number of the rule that it
  * shows, and its flags the rights that it keeps. A LINK points to the TEXT or TARGET before it. */

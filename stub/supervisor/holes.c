@@ -97,6 +97,7 @@ void holes_plan(struct mount_plan *plan, struct launch *launch, bool may_be_miss
     /* Hiding comes last, since the way to one hole may lead through another. */
     for (const struct path_list *next = planner.to_hide; next; next = next->next)
         add(&planner, STEP_HIDE, next->path);
+    reveals_plan(plan, launch, planner.to_hide);
 }
 
 void holes_plan_for_private_view(struct mount_plan *plan, struct launch *launch)

@@ -86,6 +86,7 @@ int main(int count, char **arguments, char **environment)
         plan_tree(&supervisor);
     supervisor.pid_namespace |= (launch->blob.needs & BLOB_NEEDS_PID_NAMESPACE) != 0;
     supervisor.holes = appeared_begin(launch);
+    supervisor.files_to_copy = owned_copies_choose(launch);
     isolate_enter(&supervisor);
     if (supervisor.proxy.process)
         proxy_listen(&supervisor.proxy);
@@ -99,6 +100,7 @@ void supervisor_become_command(struct supervisor *supervisor)
 {
     must(sigaction(SIGCHLD, &supervisor->on_child, NULL), "restore the signals");
     must(sigprocmask(SIG_SETMASK, &supervisor->mask, NULL), "restore the signals");
+    owned_copies_cover(supervisor);
     isolate_prepare(supervisor);
     launch_confine(&supervisor->launch);
     daemons_refuse_if_reachable(supervisor->daemon_sockets);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "stub/supervisor/mount_points.h"
+#include "stub/supervisor/path_list.h"
 
 enum mount_action {
     /* On what is there already. */
@@ -45,5 +46,7 @@ void holes_plan_for_private_view(struct mount_plan *plan, struct launch *launch)
 void private_view_enter(struct mount_plan *plan, struct launch *launch, struct kept_home *kept);
 /* shared_memory.c: after landlock_build. */
 void shared_memory_replace(struct mount_plan *plan, struct launch *launch);
+/* reveals.c: after the steps that hide these real paths. */
+void reveals_plan(struct mount_plan *plan, struct launch *launch, const struct path_list *hidden);
 /* view.c: returns the directory that the command starts in. */
 const char *view_plan(struct mount_plan *plan, struct launch *launch);

@@ -61,6 +61,13 @@ void mounts_attach(int mount, const char *path, unsigned flags)
     close(mount);
 }
 
+void mounts_make_read_only(int mount, const char *name)
+{
+    struct kernel_mount_attributes change = {.set = MOUNT_READ_ONLY};
+    check(syscall(KERNEL_MOUNT_SETATTR, mount, "", AT_EMPTY_PATH, &change, sizeof change),
+          "restrict", name);
+}
+
 int mounts_create_terminals(void)
 {
     return mounts_create("devpts", (const char *const[]){"ptmxmode", "0666", "mode", "0620", NULL},

@@ -13,5 +13,7 @@ int mounts_clone_named(int source, const char *name, unsigned attributes);
 int mounts_create(const char *type, const char *const *options, unsigned attributes);
 /* Closes `mount`. */
 void mounts_attach(int mount, const char *path, unsigned flags);
+/* For a detached mount, which an error calls `name`. */
+void mounts_make_read_only(int mount, const char *name);
 /* A devpts that holds none of the user's other terminals. */
 int mounts_create_terminals(void);

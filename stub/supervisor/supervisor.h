@@ -33,6 +33,7 @@ struct supervisor {
     struct path_list *daemon_sockets;
     struct proxy proxy;
     struct existing_holes holes;
+    struct path_list *files_to_copy;
     bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
     /* As we were started, for the command to have back. */
     sigset_t mask;
@@ -81,6 +82,11 @@ void isolate_prepare(struct supervisor *supervisor);
 /* daemons.c: the first before any namespace is entered, and the second once we are confined. */
 struct path_list *daemons_find_sockets(const struct launch *launch);
 void daemons_refuse_if_reachable(const struct path_list *sockets);
+
+/* owned_copies.c: the first while root's files can still be told from other users', and the second
+ * in the command's process, before any other mount. */
+struct path_list *owned_copies_choose(struct launch *launch);
+void owned_copies_cover(struct supervisor *supervisor);
 
 /* appeared.c */
 struct existing_holes appeared_begin(struct launch *launch);

@@ -10,6 +10,7 @@
 #include "grammar/rules/rules.h"
 #include "grammar/sbpl/sbpl.h"
 #include "grammar/shell/shell.h"
+#include "grammar/ssh/ssh.h"
 #include "grammar/toml/toml.h"
 #include "stub/blob/sha256.h"
 #include "stub/proxy/request.h"
@@ -95,6 +96,11 @@ static bool sbpl(struct report *report, const struct source *source)
     return explained(report, sbpl_parse(report, source));
 }
 
+static bool ssh(struct report *report, const struct source *source)
+{
+    return ssh_parse(report->arena, source->text, &(ssh_argument_list){0});
+}
+
 static bool loader_cache(struct report *report, const struct source *source)
 {
     return loader_cache_find(report->arena, source->text, source->size, "libx.so").count;
@@ -114,12 +120,19 @@ static bool request(struct report *report, const struct source *source)
 }
 
 const struct fuzz_target fuzz_targets[] = {
-    {"blob", blob},           {"toml", toml},
-    {"entry", entry},         {"dotenv", dotenv},
-    {"gitconfig", gitconfig}, {"bubble", bubble},
-    {"rules", rules},         {"shell", shell},
-    {"sbpl", sbpl},           {"loader_cache", loader_cache},
-    {"request", request},     {0},
+    {"blob", blob},
+    {"toml", toml},
+    {"entry", entry},
+    {"dotenv", dotenv},
+    {"gitconfig", gitconfig},
+    {"bubble", bubble},
+    {"rules", rules},
+    {"shell", shell},
+    {"sbpl", sbpl},
+    {"loader_cache", loader_cache},
+    {"ssh", ssh},
+    {"request", request},
+    {0},
 };
 
 bool fuzz_run(const struct fuzz_target *target, const void *bytes, size_t size)

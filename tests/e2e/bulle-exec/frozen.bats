@@ -50,6 +50,19 @@ needs_their_machine() {
     prints "timeout 1m"
 }
 
+@test "revealed files and copies" {
+    local file=$FROZEN/format-1-ssh.blob
+    works bullec dump "$file"
+    prints "copy /etc/ssh/ssh_config.d/site.conf"
+    needs_their_machine
+    needs_namespaces
+    mkdir vault
+    echo public >vault/key.pub
+    echo private >vault/key
+    works bulle-exec "$file" -- sh -c 'cat vault/*'
+    prints_exactly public
+}
+
 @test "ports and sockets" {
     local file=$FROZEN/format-1-ports.blob
     works bullec why "$file" connect 127.0.0.1:1

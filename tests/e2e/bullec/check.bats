@@ -66,9 +66,9 @@ asserted() {
 
 @test "every grant that exposes credentials is named" {
     mkdir "$HOME/.ssh"
-    touch "$HOME"/.ssh/{config,id_ed25519}
-    finds warning credentials-readable --ro '~/.ssh/config' --ro '~/.ssh/id_ed25519'
-    prints .ssh/config
+    touch "$HOME"/.ssh/{id_rsa,id_ed25519}
+    finds warning credentials-readable --ro '~/.ssh/id_rsa' --ro '~/.ssh/id_ed25519'
+    prints .ssh/id_rsa
     prints .ssh/id_ed25519
 }
 
