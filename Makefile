@@ -155,7 +155,6 @@ COMPLETIONS = bash:bash-completion/completions/bulle bash:bash-completion/comple
 program_path = $(DESTDIR)$(PREFIX)/bin/$(notdir $1)
 manual_path = $(SHARE)/man/man$(subst .,,$(suffix $1))/$(notdir $1)
 completion_path = $(SHARE)/$(word 2,$(subst :, ,$1))
-APPARMOR = $(SHARE)/doc/bulle/bulle.apparmor
 
 define install_file
 	umask 022 && mkdir -p "$$(dirname "$3")" && install -m $1 $2 "$3"
@@ -172,7 +171,6 @@ install: install-runtime install-compiler
 install-runtime: all
 	$(foreach program,$(RUNTIME_PROGRAMS),$(call install_file,755,$(program),$(call program_path,$(program))))
 	$(call install_file,644,$(RUNTIME_MANUAL),$(call manual_path,$(RUNTIME_MANUAL)))
-	$(call install_file,644,man/bulle.apparmor,$(APPARMOR))
 
 install-compiler: all
 	$(foreach program,$(COMPILER_PROGRAMS),$(call install_file,755,$(program),$(call program_path,$(program))))
@@ -181,7 +179,7 @@ install-compiler: all
 
 uninstall:
 	rm -f $(foreach program,$(PROGRAMS),"$(call program_path,$(program))")
-	rm -f $(foreach page,$(MANUAL),"$(call manual_path,$(page))") "$(APPARMOR)"
+	rm -f $(foreach page,$(MANUAL),"$(call manual_path,$(page))")
 	rm -f $(foreach script,$(COMPLETIONS),"$(call completion_path,$(script))")
 
 dist: $(GRAMMARS)

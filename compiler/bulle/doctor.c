@@ -1,20 +1,20 @@
 /* bulle doctor: what this machine can enforce, what stays open, and how to mend each. */
 #include "compiler/bulle/commands.h"
 #include "compiler/host/json.h"
+#include "compiler/host/namespaces.h"
 #include "compiler/host/write.h"
 #include "compiler/model/openings.h"
 #include "stub/system/abi.h"
+#include "stub/system/apparmor.h"
 #include "stub/system/kernel.h"
-#include "stub/system/machine.h"
 #include "stub/system/status.h"
 
 #include <errno.h>
-#include <signal.h>
-
 struct diagnosis {
     const char *key, *title;
     const char *detail;  /* when it is there */
     const char *problem; /* with the remedy, when it is not */
+    const char *command; /* that mends it, or NULL */
 };
 
 enum { LANDLOCK, SECCOMP, STUB, SUPERVISOR, PROXY, NAMESPACES, CGROUP, TIMEOUT, DIAGNOSIS_COUNT };
@@ -32,9 +32,32 @@ static const char *seccomp_problem(void)
 static struct diagnosis diagnose_program(struct host *host, const char *key, const char *name)
 {
     const char *path = host_sibling(host, name);
-    return (struct diagnosis){
-        key, name, path,
-        path && host_walk(host, "/", path).executable ? NULL : "missing; install it beside bulle"};
+    return (struct diagnosis){key, name, path,
+                              .problem = path && host_walk(host, "/", path).executable
+                                             ? NULL
+                                             : "missing; install it beside bulle"};
+}
+
+static struct diagnosis diagnose_namespaces(struct host *host)
+{
+    struct diagnosis found = {"user_namespaces", "user namespaces", "with mounts",
+                              .problem = namespaces_problem(host)};
+    if (!found.problem || !strstr(found.problem, APPARMOR_RESTRICTION))
+        return found;
+    const char *program = host_sibling(host, "bulle-supervisor");
+    char name[BLOB_PATH_SIZE];
+    apparmor_profile_name(program, name);
+    found.problem = text_concat(
+        host->arena,
+        "AppArmor restricts them (" APPARMOR_RESTRICTION "); this command installs bulle's profile",
+        host_user_can_replace(host, program)
+            ? ", which any program of yours could then use by replacing bulle-supervisor"
+            : "");
+    found.command = text_format(host->arena,
+                                "%s --apparmor-profile | sudo tee /etc/apparmor.d/%s >/dev/null && "
+                                "sudo apparmor_parser --replace /etc/apparmor.d/%s",
+                                text_shell_quote(host->arena, program), name, name);
+    return found;
 }
 
 static struct diagnosis diagnose_cgroup(struct arena *arena, const struct delegation *delegation)
@@ -45,10 +68,11 @@ static struct diagnosis diagnose_cgroup(struct arena *arena, const struct delega
             LIST_PUSH(arena, &lacking, text_concat(arena, "--", blob_limit_name(limit)));
     return (struct diagnosis){"cgroup", "cgroup delegation",
                               text_concat(arena, "memory, cpu and pids, in ", delegation->parent),
-                              lacking.count ? text_format(arena, "%s would not be enforced: %s",
-                                                          text_join(arena, &lacking, ", "),
-                                                          delegation->problem)
-                                            : NULL};
+                              .problem = lacking.count
+                                             ? text_format(arena, "%s would not be enforced: %s",
+                                                           text_join(arena, &lacking, ", "),
+                                                           delegation->problem)
+                                             : NULL};
 }
 
 static unsigned diagnose(struct host *host, struct diagnosis *all)
@@ -56,21 +80,20 @@ static unsigned diagnose(struct host *host, struct diagnosis *all)
     const char *problem;
     struct delegation delegation;
     unsigned abi = abi_query(&problem);
-    /* Namespaces are tried in a child, whose status is lost if our caller ignored this. */
-    signal(SIGCHLD, SIG_DFL);
     machine_find_delegation(MACHINE_CONTROLLERS, &delegation);
-    struct tree_plan plan = machine_plan_tree(abi, *delegation.parent);
-    all[LANDLOCK] = (struct diagnosis){
-        "landlock", "Landlock", text_format(host->arena, "ABI %u", abi), abi ? NULL : problem};
-    all[SECCOMP] = (struct diagnosis){"seccomp", "seccomp", "filters", seccomp_problem()};
+    struct tree_plan plan = namespaces_plan_tree(host, abi, *delegation.parent);
+    all[LANDLOCK] =
+        (struct diagnosis){"landlock", "Landlock", text_format(host->arena, "ABI %u", abi),
+                           .problem = abi ? NULL : problem};
+    all[SECCOMP] =
+        (struct diagnosis){"seccomp", "seccomp", "filters", .problem = seccomp_problem()};
     all[STUB] = diagnose_program(host, "stub", "bulle-exec");
     all[SUPERVISOR] = diagnose_program(host, "supervisor", "bulle-supervisor");
     all[PROXY] = diagnose_program(host, "proxy", "bulle-proxy");
-    all[NAMESPACES] = (struct diagnosis){"user_namespaces", "user namespaces", "with mounts",
-                                         machine_try_namespaces(false)};
+    all[NAMESPACES] = diagnose_namespaces(host);
     all[CGROUP] = diagnose_cgroup(host->arena, &delegation);
-    all[TIMEOUT] =
-        (struct diagnosis){"timeout", "timeouts", machine_holder_name(plan.holder), plan.problem};
+    all[TIMEOUT] = (struct diagnosis){"timeout", "timeouts", machine_holder_name(plan.holder),
+                                      .problem = plan.problem};
     for (struct diagnosis *one = all + CGROUP; all[SUPERVISOR].problem && one <= all + TIMEOUT;
          one++)
         one->problem = "needs bulle-supervisor; install it beside bulle";
@@ -84,9 +107,10 @@ static void print_json(struct host *host, const struct diagnosis *all, unsigned 
     json_t *json = json_pack("{s:b, s:i}", "usable", usable, "landlock_abi", (int)abi);
     for (const struct diagnosis *one = all; one < all + DIAGNOSIS_COUNT; one++)
         json_object_set_new(json, one->key,
-                            json_pack("{s:b, s:o, s:o}", "available", !one->problem, "detail",
+                            json_pack("{s:b, s:o, s:o, s:o}", "available", !one->problem, "detail",
                                       json_text(host->arena, one->problem ? NULL : one->detail),
-                                      "problem", json_text(host->arena, one->problem)));
+                                      "problem", json_text(host->arena, one->problem), "command",
+                                      json_text(host->arena, one->command)));
     json_object_set_new(json, "open_on_this_kernel", json_texts(host->arena, &here));
     json_object_set_new(json, "open_on_every_kernel", json_texts(host->arena, &always));
     json_print(host, json);
@@ -103,9 +127,12 @@ static void add_openings(struct buffer *text, const char *heading, text_list ope
 static void print_text(struct host *host, const struct diagnosis *all, unsigned abi)
 {
     struct buffer text = {.arena = host->arena};
-    for (const struct diagnosis *one = all; one < all + DIAGNOSIS_COUNT; one++)
+    for (const struct diagnosis *one = all; one < all + DIAGNOSIS_COUNT; one++) {
         buffer_add_line(&text, "%-18s %-4s %s", one->title, one->problem ? "no" : "yes",
                         one->problem ? one->problem : one->detail);
+        if (one->command)
+            buffer_add_line(&text, "  %s", one->command);
+    }
     if (abi) {
         add_openings(&text, "open on this kernel", openings_at(host->arena, NULL, abi));
         add_openings(&text, "open on every kernel", openings_always(host->arena, NULL));

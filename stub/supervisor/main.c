@@ -45,13 +45,20 @@ static void block_signals(struct supervisor *supervisor)
          "watch for children");
 }
 
+static const char *try_namespaces(bool mount_proc, void *context)
+{
+    (void)context;
+    return machine_try_namespaces(mount_proc);
+}
+
 static void plan_tree(struct supervisor *supervisor)
 {
     bool has_cgroup = supervisor->cgroup.directory >= 0;
     /* Where nothing else will do, entering the namespace is the test of it. */
-    struct tree_plan plan = !has_cgroup && supervisor->launch.abi < ABI_SCOPES
-                                ? (struct tree_plan){TREE_IN_PID_NAMESPACE, true, NULL}
-                                : machine_plan_tree(supervisor->launch.abi, has_cgroup);
+    struct tree_plan plan =
+        !has_cgroup && supervisor->launch.abi < ABI_SCOPES
+            ? (struct tree_plan){TREE_IN_PID_NAMESPACE, true, NULL}
+            : machine_plan_tree(supervisor->launch.abi, has_cgroup, try_namespaces, NULL);
     if (has_cgroup && supervisor->launch.abi < ABI_SCOPES && !plan.pid_namespace)
         say("warning: without Linux 6.12 or user namespaces, the command can stop its supervisor "
             "and outlast --timeout");
@@ -68,6 +75,8 @@ int main(int count, char **arguments, char **environment)
     static struct supervisor supervisor;
     struct launch *launch = &supervisor.launch;
     launch->parent_environment = environment;
+    if (count == 2)
+        questions_answer(arguments[1]);
     launch_parse_arguments(launch, arguments + (count > 0));
     launch_load(launch);
     close_inherited(launch);

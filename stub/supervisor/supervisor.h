@@ -56,6 +56,9 @@ struct command_event {
 /* main.c */
 _Noreturn void supervisor_become_command(struct supervisor *supervisor);
 
+/* questions.c: returns only if the argument is no question. */
+void questions_answer(const char *argument);
+
 /* front.c */
 _Noreturn void front_run(struct supervisor *supervisor);
 

@@ -19,12 +19,14 @@ static bool can_list_processes(void)
     return ours;
 }
 
-struct tree_plan machine_plan_tree(unsigned abi, bool has_cgroup)
+struct tree_plan machine_plan_tree(unsigned abi, bool has_cgroup,
+                                   const char *(*try_namespaces)(bool mount_proc, void *context),
+                                   void *context)
 {
     /* Without Landlock's signal scope, only a pid namespace keeps the supervisor out of reach. */
     if (abi >= ABI_SCOPES && (has_cgroup || can_list_processes()))
         return (struct tree_plan){.holder = has_cgroup ? TREE_IN_CGROUP : TREE_BY_SUBREAPER};
-    const char *problem = machine_try_namespaces(true);
+    const char *problem = try_namespaces(true, context);
     if (has_cgroup)
         return (struct tree_plan){.holder = TREE_IN_CGROUP, .pid_namespace = !problem};
     return (struct tree_plan){problem ? TREE_UNHELD : TREE_IN_PID_NAMESPACE, !problem, problem};

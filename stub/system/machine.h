@@ -48,6 +48,9 @@ struct tree_plan {
     const char *problem;
 };
 
-/* How a process tree can be ended whole. */
-struct tree_plan machine_plan_tree(unsigned abi, bool has_cgroup);
+/* How a process tree can be ended whole. `try_namespaces` answers as machine_try_namespaces does in
+ * the supervisor. */
+struct tree_plan machine_plan_tree(unsigned abi, bool has_cgroup,
+                                   const char *(*try_namespaces)(bool mount_proc, void *context),
+                                   void *context);
 const char *machine_holder_name(enum tree_holder holder);

@@ -14,15 +14,11 @@ const char *machine_cgroup_exposure(bool (*can_write)(const char *point, void *c
     return NULL;
 }
 
-const char *machine_try_namespaces(bool mount_proc)
+struct tree_plan machine_plan_tree(unsigned abi, bool has_cgroup,
+                                   const char *(*try_namespaces)(bool mount_proc, void *context),
+                                   void *context)
 {
-    (void)mount_proc;
-    return "macOS has no namespaces";
-}
-
-struct tree_plan machine_plan_tree(unsigned abi, bool has_cgroup)
-{
-    (void)abi, (void)has_cgroup;
+    (void)abi, (void)has_cgroup, (void)try_namespaces, (void)context;
     return (struct tree_plan){.problem = "macOS has no way to end a whole process tree"};
 }
 

@@ -1,5 +1,6 @@
 /* Enters a user namespace, and explains why that is refused where it is. */
 #include "stub/blob/format.h"
+#include "stub/system/apparmor.h"
 #include "stub/system/machine.h"
 
 #include <errno.h>
@@ -26,8 +27,8 @@ static const char *explain(void)
         return "user namespaces are switched off; set the sysctl kernel.unprivileged_userns_clone "
                "to 1";
     if (setting_is("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1"))
-        return "AppArmor restricts user namespaces (kernel.apparmor_restrict_unprivileged_userns); "
-               "install the profile in bulle-security(7)";
+        return "AppArmor restricts user namespaces (" APPARMOR_RESTRICTION "); "
+               "\"bulle doctor\" prints the command that lets bulle use them";
     if (files_read(AT_FDCWD, "/proc/sys/kernel/osrelease", text, sizeof text) &&
         strstr(text, "Microsoft"))
         return "WSL1 has no user namespaces; use WSL2";

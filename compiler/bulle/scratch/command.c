@@ -5,11 +5,10 @@
 #include "compiler/bulle/spawn/spawn.h"
 #include "compiler/cli/policy_request.h"
 #include "compiler/emit/compile.h"
+#include "compiler/host/namespaces.h"
 #include "compiler/host/terminal.h"
 #include "compiler/host/write.h"
 #include "stub/system/abi.h"
-
-#include "stub/system/machine.h"
 #include "stub/system/status.h"
 
 #include <unistd.h>
@@ -20,7 +19,8 @@ static bool can_end_every_process(struct host *host)
     const char *problem;
     struct delegation delegation;
     machine_find_delegation(0, &delegation);
-    return machine_plan_tree(abi_query(&problem), *delegation.parent).holder != TREE_UNHELD ||
+    return namespaces_plan_tree(host, abi_query(&problem), *delegation.parent).holder !=
+               TREE_UNHELD ||
            report_failure(host->report, STATUS_NO_BACK_END, NOWHERE,
                           "a scratch needs to end every process of its run, which this machine "
                           "cannot; see \"bulle doctor\"");

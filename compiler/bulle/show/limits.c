@@ -2,9 +2,7 @@
 #include "compiler/merge/limits.h"
 
 #include "compiler/bulle/show/summary.h"
-#include "stub/system/machine.h"
-
-#include <signal.h>
+#include "compiler/host/namespaces.h"
 
 static bool policy_can_write(const char *mount, void *context)
 {
@@ -38,9 +36,8 @@ static struct limit_summary describe(const struct summary *summary,
         limit.mechanism = "none";
         limit.problem = lacks[kind];
     } else if (kind == BLOB_TIMEOUT) {
-        /* Namespaces are tried in a child, whose status is lost if our caller ignored this. */
-        signal(SIGCHLD, SIG_DFL);
-        struct tree_plan plan = machine_plan_tree(summary->abi, *delegation->parent);
+        struct tree_plan plan =
+            namespaces_plan_tree(summary->host, summary->abi, *delegation->parent);
         limit.mechanism = machine_holder_name(plan.holder);
         limit.problem =
             plan.problem ? text_concat(summary->arena, "the run is refused: ", plan.problem) : NULL;

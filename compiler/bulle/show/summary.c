@@ -1,13 +1,11 @@
 #include "compiler/bulle/show/summary.h"
 
+#include "compiler/host/namespaces.h"
 #include "compiler/model/openings.h"
 #include "compiler/model/sections.h"
 #include "stub/blob/names.h"
 #include "stub/system/abi.h"
-#include "stub/system/machine.h"
 #include "stub/system/private_places.h"
-
-#include <signal.h>
 
 static bool is_in_force(const struct resolved_path *resolved)
 {
@@ -79,9 +77,7 @@ static void gather_private_view(struct summary *summary)
     kept_home_name(summary->policy->private_view.agent, resolution->workspace, name);
     summary->kept_home =
         state ? text_format(summary->arena, "%s/" KEPT_HOMES "/%s/home", state, name) : NULL;
-    /* Namespaces are tried in a child, whose status is lost if our caller ignored this. */
-    signal(SIGCHLD, SIG_DFL);
-    summary->view_problem = machine_try_namespaces(false);
+    summary->view_problem = namespaces_problem(summary->host);
 }
 
 struct summary summary_start(struct host *host, const struct compilation *compilation)

@@ -20,7 +20,6 @@ make_here() {
     for page in "$SOURCE"/man/*.[157]; do
         cmp "$page" "$root/opt/bulle/share/man/man${page##*.}/${page##*/}"
     done
-    cmp "$SOURCE/man/bulle.apparmor" "$root/opt/bulle/share/doc/bulle/bulle.apparmor"
     cmp <(bulle completion bash) "$root/opt/bulle/share/bash-completion/completions/bullec"
     cmp <(bulle completion zsh) "$root/opt/bulle/share/zsh/site-functions/_bulle"
     cmp <(bulle completion fish) "$root/opt/bulle/share/fish/vendor_completions.d/bulle.fish"

@@ -63,6 +63,8 @@ does_the_main_job() {
 @test "the runtime package launches blobs by itself, supervised ones too" {
     needs_namespaces
     [[ -z $(dpkg-deb -f "$DIST"/bulle-runtime_*.deb Depends) ]]
+    dpkg-deb -e "$DIST"/bulle-runtime_*.deb "$TOP/control"
+    [[ -x $TOP/control/postinst && -x $TOP/control/postrm ]]
     dpkg-deb -x "$DIST"/bulle-runtime_*.deb "$TOP/root"
     works ls "$TOP/root/usr/bin"
     prints_exactly $'bulle-exec\nbulle-proxy\nbulle-supervisor'

@@ -1,0 +1,37 @@
+#include "compiler/host/namespaces.h"
+
+#include "compiler/host/run.h"
+#include "stub/system/status.h"
+
+#include <signal.h>
+
+static const char *ask_supervisor(bool mount_proc, void *context)
+{
+    struct host *host = context;
+    struct buffer answer = {.arena = host->arena};
+    struct run run = {.output = &answer};
+    const char *program = host_sibling(host, "bulle-supervisor");
+    if (BLOB_NATIVE_TARGET == BLOB_MACOS)
+        return "macOS has no namespaces";
+    if (!program || !host_walk(host, "/", program).executable)
+        return "needs bulle-supervisor; install it beside bulle";
+    LIST_PUSH(host->arena, &run.arguments, program);
+    LIST_PUSH(host->arena, &run.arguments,
+              mount_proc ? "--try-namespaces=proc" : "--try-namespaces");
+    /* Its status is lost if our caller ignored this. */
+    signal(SIGCHLD, SIG_DFL);
+    int status = run_program(host, &run);
+    if (status == STATUS_NO_BACK_END && answer.size)
+        return buffer_text(&answer);
+    return status ? "bulle-supervisor cannot be run, or is of another version" : NULL;
+}
+
+const char *namespaces_problem(struct host *host)
+{
+    return ask_supervisor(false, host);
+}
+
+struct tree_plan namespaces_plan_tree(struct host *host, unsigned abi, bool has_cgroup)
+{
+    return machine_plan_tree(abi, has_cgroup, ask_supervisor, host);
+}
