@@ -89,9 +89,22 @@ static bool holds_a_root(const struct roots *roots, const char *path)
     return false;
 }
 
+/* NODE_MODULES/NAME or NODE_MODULES/@SCOPE/NAME, if that is above the directory. */
+static const char *widen_to_node_package(struct arena *arena, const char *directory)
+{
+    for (const char *at = directory; at[1]; at = path_parent(arena, at)) {
+        const char *above = path_parent(arena, at);
+        above = *path_name(above) == '@' ? path_parent(arena, above) : above;
+        if (text_equal(path_name(above), "node_modules"))
+            return *path_name(at) == '@' ? directory : at;
+    }
+    return directory;
+}
+
 static void find_package(struct resolver *resolver, struct resolved_path program)
 {
-    const char *package = path_parent(resolver->arena, path_parent(resolver->arena, program.real));
+    const char *package = widen_to_node_package(
+        resolver->arena, path_parent(resolver->arena, path_parent(resolver->arena, program.real)));
     if (holds_a_root(resolver->roots, package))
         return;
     /* A program in ~/.cargo/bin would bring the registry's token with it. */

@@ -9,10 +9,10 @@ enum tool_method {
     BY_NPM_PREFIX,
     BY_MISE_SETTINGS,
     BY_ASKING,
+    BY_SSH_SETTINGS,
     BY_GIT_SETTINGS,
     BY_GIT_HOOKS,
-    BY_GIT_WORKTREE,
-    BY_SSH_SETTINGS
+    BY_GIT_WORKTREE
 };
 
 struct tool_query {

@@ -144,6 +144,18 @@ print(os.read(master, 7).decode())'
     denied bulle git,offline -- cat "$HOME/dotfiles/other"
 }
 
+@test "a program deep in an npm package gets that package, and no other" {
+    local modules=$TOP/prefix/lib/node_modules
+    script "$modules/@maker/pi/dist/bundle/cli" '#!/bin/sh' 'cat "$1"'
+    script "$modules/@maker/other/package.json" other
+    echo own >"$modules/@maker/pi/package.json"
+    mkdir "$TOP/prefix/bin" && ln -s "$modules/@maker/pi/dist/bundle/cli" "$TOP/prefix/bin/pi"
+    PATH=$TOP/prefix/bin:$PATH
+    works bulle pi,offline -- pi "$modules/@maker/pi/package.json"
+    prints_exactly own
+    out_of_reach bulle pi,offline -- pi "$modules/@maker/other/package.json"
+}
+
 @test "a program linked into a store gets its own package, and no other" {
     script "$TOP/store/1-pi/bin/pi" '#!/bin/sh' 'cat "$1"'
     echo data >"$TOP/store/1-pi/data"
@@ -243,7 +255,8 @@ print(os.read(master, 7).decode())'
     local name
     export {ANTHROPIC_API_KEY,OPENAI_API_KEY,AWS_SECRET_ACCESS_KEY,GITHUB_TOKEN,GIT_ASKPASS}=planted
     export {CARGO_REGISTRY_TOKEN,NPM_TOKEN,UV_PUBLISH_TOKEN,PIP_INDEX_URL,SSH_AUTH_SOCK}=planted
-    for name in $(built_ins); do
+    # The agent's socket is what ssh is for.
+    for name in $(built_ins | grep -vx ssh); do
         works bulle "$name" -- /usr/bin/env
         never_mentions planted
     done
