@@ -125,3 +125,18 @@ monorepo() {
     [[ $stderr != *$'\n'* ]]
     same_as_outside node,git,offline --rwx "$WORK" -- sh -c 'npm run --silent test && git commit -qm next --allow-empty'
 }
+
+@test "in a private view, npm's prefix, a monorepo and the network's interfaces work too" {
+    needs node npm
+    needs_namespaces
+    monorepo
+    export NPM_CONFIG_PREFIX=$HOME/global PATH=$HOME/global/bin:$PATH
+    npm install --global --offline --silent --install-links ../greet
+    works bulle claude,offline -- sh -c greet
+    prints_exactly "from node"
+    says "add --rox $WORK"
+    rm -r "$HOME/global"
+    works bulle claude,offline -- sh -c '! npm run --silent test'
+    same_as_outside claude,offline --rox "$WORK" -- npm run --silent test
+    same_as_outside claude,offline --rox "$WORK" -- node -p 'Object.keys(os.networkInterfaces()).join()'
+}
