@@ -99,11 +99,13 @@ $(GENERATED)/filters.c: $(GENERATOR_SOURCES) compiler/emit/filter_rules.h compil
 	$(BUILD_CC) $(COMMON) $(WARNINGS) $(STRICT) -o $(BUILD)/filter-generator $(GENERATOR_SOURCES) -lseccomp
 	$(BUILD)/filter-generator >$@
 
-$(BUILD)/objects/%.o: %.c
+# In a source archive both of these rules match. Apple's make 3.81 takes the first that does, where
+# later versions take the most specific, so this one must come first.
+$(BUILD)/objects/generated/%.o: $(GENERATED)/%.c | $(PARSERS)
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) -fPIE $(CFLAGS) -c -o $@ $<
 
-$(BUILD)/objects/generated/%.o: $(GENERATED)/%.c | $(PARSERS)
+$(BUILD)/objects/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE) -fPIE $(CFLAGS) -c -o $@ $<
 
