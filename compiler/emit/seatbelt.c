@@ -10,11 +10,19 @@ const char *const seatbelt_fixed[SEATBELT_FIXED_COUNT] = {
     [SEATBELT_DESCRIPTORS] = "(allow file-read* file-write-data (subpath \"/dev/fd\"))",
     [SEATBELT_TERMINAL] =
         "(allow file-read* file-write* file-ioctl (literal (param \"TERMINAL\")))",
+    /* ttyname(3) finds a terminal's name by listing the directory. */
+    [SEATBELT_DEVICE_NAMES] = "(allow file-read* (literal \"/dev\"))",
     /* The extension is only on terminals that were made inside the sandbox. */
     [SEATBELT_NEW_TERMINALS] = ("(allow file-read* file-write* file-ioctl (require-all (regex "
                                 "#\"^/dev/ttys[0-9]+$\") (extension \"com.apple.sandbox.pty\")))"),
     [SEATBELT_OUTBOUND] = "(allow network-outbound (remote ip \"*:*\"))",
     [SEATBELT_INBOUND] = "(allow network-bind network-inbound (local ip \"*:*\"))",
+    /* TIOCSTI would type into the user's shell. It is given by number, since a profile that names
+     * it does not compile on macOS 14.2. */
+    [SEATBELT_NO_TERMINAL_INJECTION] = "(deny file-ioctl (ioctl-command 2147578994))",
+    /* F_MAKECOMPRESSED and F_TRANSFEREXTENTS change a file through a read-only descriptor, and
+     * denying by default does not cover them. */
+    [SEATBELT_NO_WRITING_FCNTLS] = "(deny system-fcntl (fcntl-command 80 110))",
 };
 
 /* Denying by default does not cover process-info* or nvram*. Another process's environment can be
@@ -134,19 +142,36 @@ static void add_filter(struct part *part, const char *filter, struct place place
     }
 }
 
+static void add_fixed(struct part *part, enum seatbelt_fixed which)
+{
+    buffer_format(&part->text, "%s\n", seatbelt_fixed[which]);
+}
+
+static bool grants_device(const struct emitter *emitter, const char *device)
+{
+    LIST_EACH (resolved, &emitter->resolution->paths)
+        if (resolved_path_is_stored(resolved) && resolved->flags & BLOB_WRITE &&
+            !resolved->place.root && path_within(resolved->place.path, device))
+            return true;
+    return false;
+}
+
 static bool emit_base(struct emitter *emitter)
 {
     const struct policy *policy = emitter->policy;
     struct part part = start_part(emitter);
-    bool terminals = false;
-    LIST_EACH (resolved, &emitter->resolution->paths)
-        terminals |= resolved_path_is_stored(resolved) && resolved->flags & BLOB_WRITE &&
-                     !resolved->place.root && path_within(resolved->place.path, "dev/ptmx");
+    bool terminals = grants_device(emitter, "dev/ptmx");
     buffer_add_text(&part.text, opening);
-    for (enum seatbelt_fixed which = 0; which < SEATBELT_FIXED_COUNT; which++)
-        if (which < SEATBELT_NEW_TERMINALS ||
-            (which == SEATBELT_NEW_TERMINALS ? terminals : policy->network.allowed))
-            buffer_format(&part.text, "%s\n", seatbelt_fixed[which]);
+    for (enum seatbelt_fixed which = SEATBELT_METADATA; which <= SEATBELT_TERMINAL; which++)
+        add_fixed(&part, which);
+    if (terminals || grants_device(emitter, "dev/tty"))
+        add_fixed(&part, SEATBELT_DEVICE_NAMES);
+    if (terminals)
+        add_fixed(&part, SEATBELT_NEW_TERMINALS);
+    if (policy->network.allowed) {
+        add_fixed(&part, SEATBELT_OUTBOUND);
+        add_fixed(&part, SEATBELT_INBOUND);
+    }
     buffer_add_text(&part.text, terminals ? "(allow pseudo-tty)\n" : "");
     buffer_add_text(&part.text, policy->network.allowed || policy->unix_sockets.allowed
                                     ? "(allow system-socket)\n"
@@ -219,6 +244,8 @@ static bool emit_denials(struct emitter *emitter)
             return false;
         add_pin(&closure, hole->place);
     }
+    add_fixed(&closure, SEATBELT_NO_TERMINAL_INJECTION);
+    add_fixed(&closure, SEATBELT_NO_WRITING_FCNTLS);
     buffer_add_text(&closure.text, closing);
     return finish_part(&closure);
 }

@@ -14,15 +14,19 @@ enum { SEATBELT_LARGEST = 64000 };
 #define SEATBELT_HIDE "file-read* file-write* file-map-executable process-exec* network-outbound"
 #define SEATBELT_PIN "file-write-unlink"
 
-/* The statements on files and the network that are not grants of paths. */
+/* The statements on files and the network that are not grants of paths. Stored blobs hold these
+ * texts, so the audit must go on knowing each, and must not require any. */
 enum seatbelt_fixed {
     SEATBELT_METADATA,
     SEATBELT_ROOT,
     SEATBELT_DESCRIPTORS,
     SEATBELT_TERMINAL,
+    SEATBELT_DEVICE_NAMES,
     SEATBELT_NEW_TERMINALS,
     SEATBELT_OUTBOUND,
     SEATBELT_INBOUND,
+    SEATBELT_NO_TERMINAL_INJECTION,
+    SEATBELT_NO_WRITING_FCNTLS,
     SEATBELT_FIXED_COUNT
 };
 

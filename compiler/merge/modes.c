@@ -42,11 +42,11 @@ static bool choose_mode(struct report *report, struct policy *policy, struct set
 static void set(struct arena *arena, struct layer *layer, const struct setting *origin,
                 enum setting_key key, const char *value)
 {
-    LIST_PUSH(
-        arena, &layer->settings,
-        (struct setting){key, PLATFORM_ANY,
-                         key == SETTING_ENV ? "env" : setting_rights_name(setting_rights(key)),
-                         value, origin->where, layer});
+    const char *name = key == SETTING_ENV           ? "env"
+                       : key == SETTING_MACH_LOOKUP ? "mach_lookup"
+                                                    : setting_rights_name(setting_rights(key));
+    LIST_PUSH(arena, &layer->settings,
+              (struct setting){key, PLATFORM_ANY, name, value, origin->where, layer});
 }
 
 /* A profile that passes the variable on grants the real cache. */
@@ -57,6 +57,16 @@ static bool passes_cache(const struct policy *policy)
             if (setting->key == SETTING_ENV && text_equal(setting->value, "XDG_CACHE_HOME"))
                 return true;
     return false;
+}
+
+/* A Mac looks up users, and its temporary directory, through services instead of files. */
+static void set_for_macos(struct arena *arena, struct layer *layer, const struct setting *origin,
+                          enum sandbox_mode mode)
+{
+    set(arena, layer, origin, SETTING_MACH_LOOKUP, "com.apple.bsd.dirhelper");
+    set(arena, layer, origin, SETTING_MACH_LOOKUP, "com.apple.system.opendirectoryd.libinfo");
+    if (mode == MODE_WORKSPACE_WRITE)
+        set(arena, layer, origin, SETTING_ENV, "xcrun_db=$TMP/xcrun_db");
 }
 
 static const struct layer *make_layer(struct arena *arena, const struct policy *policy,
@@ -75,7 +85,16 @@ static const struct layer *make_layer(struct arena *arena, const struct policy *
         if (!passes_cache(policy))
             set(arena, layer, origin, SETTING_ENV, "XDG_CACHE_HOME=$TMP/cache");
     }
+    if (policy->target == BLOB_MACOS)
+        set_for_macos(arena, layer, origin, mode);
     return layer;
+}
+
+static bool add_profile(struct host *host, const struct policy *policy, const char *name,
+                        layer_list *layers)
+{
+    return policy_uses_profile(policy, name) ||
+           catalog_load(host, &policy->request->config, name, layers);
 }
 
 bool merge_mode(struct host *host, struct policy *policy)
@@ -87,12 +106,6 @@ bool merge_mode(struct host *host, struct policy *policy)
     if (!origin.layer)
         return true;
     LIST_PUSH(host->arena, &layers, make_layer(host->arena, policy, &origin));
-    if (!policy_uses_profile(policy, "terminal") &&
-        !catalog_load(host, &policy->request->config, "terminal", &layers))
-        return false;
-    LIST_EACH (layer, &policy->layers)
-        LIST_PUSH(host->arena, &layers, *layer);
-    policy->layers = layers;
 
     /* The default profile's network is only what a run gets for want of a choice. */
     const struct setting *said = policy->network.origin;
@@ -101,5 +114,16 @@ bool merge_mode(struct host *host, struct policy *policy)
     if (unsaid)
         policy->network =
             (struct capability){policy->mode >= MODE_FULL_ACCESS, layers.items[0]->settings.items};
+
+    if (!add_profile(host, policy, "terminal", &layers))
+        return false;
+    /* On Linux, reading every file is enough to look up names and check certificates. */
+    if (policy->target == BLOB_MACOS && policy->network.allowed &&
+        !(add_profile(host, policy, "macos-dns", &layers) &&
+          add_profile(host, policy, "macos-certs", &layers)))
+        return false;
+    LIST_EACH (layer, &policy->layers)
+        LIST_PUSH(host->arena, &layers, *layer);
+    policy->layers = layers;
     return true;
 }

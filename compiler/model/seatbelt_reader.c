@@ -168,7 +168,8 @@ static bool read_statement(struct reader *reader, const struct sbpl_node *statem
     reader->denying |= !allows && !opens;
     for (enum seatbelt_fixed which = 0; which < SEATBELT_FIXED_COUNT; which++) {
         if (text_equal(text, seatbelt_fixed[which])) {
-            reader->network.kind |= which >= SEATBELT_OUTBOUND ? BLOB_NETWORK_FULL : 0;
+            if (which == SEATBELT_OUTBOUND || which == SEATBELT_INBOUND)
+                reader->network.kind = BLOB_NETWORK_FULL;
             return add_other(reader, text);
         }
     }

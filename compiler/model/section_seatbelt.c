@@ -1,5 +1,6 @@
 /* SBPL: what is left of a macOS profile once its grants, holes and network have been read back
  * into the other sections. */
+#include "compiler/emit/seatbelt.h"
 #include "compiler/model/sections.h"
 
 static const char *describe(struct arena *arena, const struct item *item)
@@ -36,7 +37,8 @@ static void compare_statements(struct comparison *comparison)
     LIST_EACH (item, &base->sections[BLOB_SEATBELT])
         if (text_starts_with(item->record.data, "(deny") &&
             !has_statement(own, item->record.data) &&
-            (own->sections[BLOB_HOLES].count || !text_starts_with(item->record.data, "(deny file")))
+            (own->sections[BLOB_HOLES].count ||
+             !text_starts_with(item->record.data, "(deny " SEATBELT_PIN " ")))
             comparison_gain_lifted(comparison, "seatbelt", item->record.data);
 }
 

@@ -163,6 +163,20 @@ static void grant_shebang(struct resolver *resolver, const struct resolved_path 
         grant_through_env(resolver, script, line + strlen(path), libraries);
 }
 
+/* For one processor, or for several. */
+static bool is_mach_o(const char *start)
+{
+    return text_starts_with(start, "\xCF\xFA\xED\xFE") ||
+           text_starts_with(start, "\xCA\xFE\xBA\xBE");
+}
+
+/* A Mac's /bin/sh only starts /bin/bash. */
+static void grant_mach_o_needs(struct resolver *resolver, const struct resolved_path *program)
+{
+    if (text_equal(path_name(program->real), "sh"))
+        grant_shebang(resolver, program, "/bin/bash", false);
+}
+
 void programs_grant_needs(struct resolver *resolver, const struct resolved_path *program,
                           bool libraries)
 {
@@ -172,6 +186,8 @@ void programs_grant_needs(struct resolver *resolver, const struct resolved_path 
     const char *start = host_read_start(resolver->host, program->real, SHEBANG_SIZE);
     if (text_starts_with(start, "#!"))
         grant_shebang(resolver, program, start + 2, libraries);
+    else if (resolver->policy->target == BLOB_MACOS && is_mach_o(start))
+        grant_mach_o_needs(resolver, program);
     else if (!text_starts_with(start, "\177ELF"))
         grant_shebang(resolver, program, "/bin/sh", libraries);
     else if (libraries)

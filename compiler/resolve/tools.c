@@ -5,6 +5,7 @@
 
 #include "compiler/host/run.h"
 #include "compiler/resolve/git_settings.h"
+#include "compiler/resolve/macos_places.h"
 
 #include <errno.h>
 
@@ -109,6 +110,12 @@ static const char *read_setting(struct host *host, const char *path, const char 
     return found;
 }
 
+static struct place on_this_system(struct host *host, const struct roots *roots,
+                                   const struct tool_query *query, struct place place)
+{
+    return text_starts_with(query->name, "uv:") ? macos_uv_place(host, roots, place) : place;
+}
+
 static void ask_settings(struct host *host, const struct roots *roots,
                          const struct tool_query *query, struct tool_answer *answer)
 {
@@ -116,13 +123,14 @@ static void ask_settings(struct host *host, const struct roots *roots,
         if (host_variable(host, query->variables[i]))
             add_paths(host, host_variable(host, query->variables[i]), ':', answer);
     if (!answer->count && query->key && roots->real[query->file.root]) {
-        const char *file = roots_walk(host, roots, query->file).real,
+        const char *file = roots_walk(host, roots, on_this_system(host, roots, query, query->file))
+                               .real,
                    *value = read_setting(host, file, query->key, answer);
         add_paths(host, value ? value : "", ':', answer);
         answer->witness = answer->count ? file : NULL;
     }
     if (!answer->count && !answer->problem && query->usual.path)
-        answer->places[answer->count++] = query->usual;
+        answer->places[answer->count++] = on_this_system(host, roots, query, query->usual);
 }
 
 /* Go's defaults follow from its other settings, and from where its program is. */

@@ -37,6 +37,25 @@ needs_mac_bullec() {
     [[ -x $MAC_BULLEC ]] || skip "needs make darwin-compiler"
 }
 
+# can VERB PATH..., cannot VERB PATH...: what the audit says of $BLOB.
+can() {
+    for path in "${@:2}"; do works bullec why "$BLOB" "$1" "$path"; done
+}
+
+cannot() {
+    for path in "${@:2}"; do exits 1 bullec why "$BLOB" "$1" "$path"; done
+}
+
+has_statement() {
+    bullec dump --sbpl "$BLOB" | grep -qF -- "$1"
+}
+
+has_service() {
+    has_statement "(allow mach-lookup (global-name \"com.apple.$1\"))"
+}
+
+NO_INJECTION='(deny file-ioctl (ioctl-command 2147578994))'
+NO_FCNTLS='(deny system-fcntl (fcntl-command 80 110))'
 LAST='(deny sysctl-read (sysctl-name-prefix "kern.procargs"))'
 
 @test "every built-in gives its golden profile" {
@@ -87,6 +106,156 @@ LAST='(deny sysctl-read (sysctl-name-prefix "kern.procargs"))'
     works bullec dump --sbpl "$BLOB"
     prints '(deny process-info*)'
     prints "$LAST"
+}
+
+@test "terminal injection and the fcntls that write are denied, after all that is allowed" {
+    for policy in offline pty,guard '-s danger-full-access'; do
+        # shellcheck disable=SC2086 # several words
+        for_macos $policy
+        diff <(printf '%s\n' "$NO_INJECTION" "$NO_FCNTLS" "$LAST") <(bullec dump --sbpl "$BLOB" | tail -3)
+    done
+}
+
+@test "dropping either of those denials is wider, with holes or without" {
+    for policy in offline offline,guard; do
+        for_macos $policy
+        for text in "$NO_INJECTION" "$NO_FCNTLS"; do
+            rewrite "$text" ''
+            exits 1 bullec diff "$BLOB" "$TOP/edited"
+            prints "$text"
+            works bullec diff "$TOP/edited" "$BLOB"
+        done
+    done
+    rewrite '80 110' 80
+    exits 4 bullec diff "$BLOB" "$TOP/edited"
+}
+
+@test "a released blob, which lacks those denials, is audited and is the wider one" {
+    local released=$TESTDATA/frozen/format-1-macos.blob
+    works bullec diff "$released" "$released"
+    cp "$released" "$BLOB"
+    rewrite "$LAST" "$NO_INJECTION $NO_FCNTLS $LAST"
+    works bullec diff "$released" "$TOP/edited"
+    for_macos offline
+    for today in "$TOP/edited" "$BLOB"; do
+        exits 1 bullec diff "$today" "$released"
+        prints "$NO_INJECTION"
+        prints "$NO_FCNTLS"
+    done
+}
+
+@test "with the terminal, /dev can be listed but its devices stay closed" {
+    for_macos terminal,offline
+    has_statement '(allow file-read* (literal "/dev"))'
+    cannot read /dev/disk0 /dev/ttys001
+    exits 1 bullec why "$BLOB" connect example.com:443
+    for_macos offline
+    run -1 has_statement '(literal "/dev")'
+}
+
+@test "guard hides credentials where a Mac's tools keep them" {
+    for_macos guard --ro '~'
+    cannot read ~/.config/{gcloud/credentials.db,gh/hosts.yml,git/credentials} ~/Library/Keychains/login.keychain-db
+    can read ~/.config/git/config
+}
+
+@test "tools get their settings in ~/.config and its like, and not their neighbours'" {
+    for_macos opencode,uv,pandoc
+    can read ~/.config/{git/config,uv/uv.toml} ~/.local/share/{pandoc,uv/tools}/x
+    can write ~/{.cache,.config,.local/share,.local/state}/opencode/x
+    cannot read ~/.config/{git/credentials,gh/hosts.yml} ~/.local/share/uv/credentials
+}
+
+@test "Homebrew's tools get their settings and headers, and not its servers' secrets" {
+    for_macos git,c,node
+    can read /opt/homebrew/{etc/gitconfig,etc/openssl@3/openssl.cnf,etc/ca-certificates/cert.pem,include/x.h,share/git-core}
+    cannot read /opt/homebrew/{etc/redis.conf,etc/openssl@3/private/key,var/postgresql}
+}
+
+@test "Apple's shims get the developer tools, and an xcrun cache that is not the user's" {
+    for policy in tool python macos-devtools; do
+        for_macos $policy
+        can exec /Library/Developer/CommandLineTools/usr/bin/python3
+        can read /Library/Preferences/com.apple.dt.Xcode.plist
+        cannot write "$TMPDIR/xcrun_db"
+        has_service bsd.dirhelper
+        works bullec dump "$BLOB"
+        prints 'xcrun_db=$TMP/xcrun_db'
+    done
+}
+
+@test "the keychain is reached only by naming it" {
+    for_macos keychain
+    has_service secd
+    can read /private/var/db/mds/messages
+    for policy in claude '-s danger-full-access'; do
+        # shellcheck disable=SC2086 # several words
+        for_macos $policy
+        run -1 has_service secd
+        run -1 has_service SecurityServer
+    done
+}
+
+@test "the modes look up users, and with the network also names and certificates" {
+    profile online 'allow = ["network"]'
+    for policy in '-s read-only' '-s workspace-write' 'offline -s danger-full-access'; do
+        # shellcheck disable=SC2086 # several words
+        for_macos $policy
+        has_service system.opendirectoryd.libinfo
+        run -1 has_service trustd.agent
+        run -1 has_statement mDNSResponder
+    done
+    for policy in 'online -s workspace-write' '-s danger-full-access'; do
+        # shellcheck disable=SC2086 # several words
+        for_macos $policy
+        has_service trustd.agent
+        has_service SystemConfiguration.DNSConfiguration
+        works bullec why "$BLOB" connect /private/var/run/mDNSResponder
+    done
+}
+
+@test "claude is sent to the keychain item that it uses outside" {
+    needs_mac_bullec
+    "$MAC_BULLEC" -o "$BLOB" claude
+    works launch "$BLOB" -- /bin/true
+    json '.environment | index("CLAUDE_SECURESTORAGE_CONFIG_DIR=")'
+    CLAUDE_CONFIG_DIR=$HOME/second "$MAC_BULLEC" -o "$BLOB" claude
+    works launch "$BLOB" -- /bin/true
+    json --arg it "CLAUDE_SECURESTORAGE_CONFIG_DIR=$HOME/second" '.environment | index($it)'
+}
+
+@test "uv gets the directories that it uses, and none is made in ~/Library" {
+    needs_mac_bullec
+    "$MAC_BULLEC" -o "$BLOB" uv-install
+    works launch "$BLOB" -- /bin/true
+    [[ -d ~/.cache/uv && -d ~/.local/share/uv/python && ! -e ~/Library ]]
+    XDG_CACHE_HOME=$HOME/moved "$MAC_BULLEC" -o "$BLOB" uv
+    XDG_CACHE_HOME=$HOME/moved can write ~/moved/uv/x
+    mkdir -p ~/Library/Caches/uv
+    "$MAC_BULLEC" -o "$BLOB" uv
+    can write ~/Library/Caches/uv/x
+    cannot write ~/.cache/uv/x
+    mkdir -p ~/.config/uv
+    echo "cache-dir = \"$HOME/chosen\"" >~/.config/uv/uv.toml
+    "$MAC_BULLEC" -o "$BLOB" uv
+    can write ~/chosen/x
+}
+
+@test "a Mac's sh brings bash, and its other programs bring no shell" {
+    needs_mac_bullec
+    for magic in '\xcf\xfa\xed\xfe' '\xca\xfe\xba\xbe'; do
+        printf %b "$magic" | tee "$OUTSIDE/sh" >"$OUTSIDE/other"
+        chmod +x "$OUTSIDE"/{sh,other}
+        "$MAC_BULLEC" -o "$BLOB" offline -- "$OUTSIDE/sh"
+        can exec "$(realpath /bin/bash)"
+        "$MAC_BULLEC" -o "$BLOB" offline -- "$OUTSIDE/other"
+        cannot exec "$(realpath /bin/bash)" "$(realpath /bin/sh)"
+    done
+}
+
+@test "the rule for generated sources comes first, since Apple's make takes the first that matches" {
+    works grep -m1 '^$(BUILD)/objects/.*%\.o:' "$SOURCE/Makefile"
+    prints objects/generated/
 }
 
 @test "a hole is credited to its line, and siblings pin their ancestors once" {
