@@ -3,6 +3,7 @@
 #include "compiler/resolve/git_settings.h"
 
 #include "compiler/resolve/credentials.h"
+#include "compiler/resolve/macos_places.h"
 #include "grammar/gitconfig/gitconfig.h"
 
 #include <errno.h>
@@ -399,7 +400,9 @@ static void start(struct search *search)
         start_at(search, BLOB_ROOT_SYSTEM, global);
         return;
     }
-    start_at(search, BLOB_ROOT_CONFIG, "git/config");
+    struct place config = macos_xdg_place(search->arena, search->roots,
+                                          (struct place){BLOB_ROOT_CONFIG, "git/config"});
+    start_at(search, config.root, config.path);
     start_at(search, BLOB_ROOT_HOME, ".gitconfig");
 }
 

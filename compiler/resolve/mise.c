@@ -1,5 +1,6 @@
 /* A mise shim reads the user's settings to choose a version. People also keep tokens there, as
  * variables to set. So a file is granted only if the shims are in use and it sets nothing else. */
+#include "compiler/resolve/macos_places.h"
 #include "compiler/resolve/tools.h"
 #include "grammar/toml/toml.h"
 
@@ -10,7 +11,9 @@ static bool shims_are_on_path(struct host *host, const struct roots *roots)
     const char *data = host_variable(host, "MISE_DATA_DIR"), *path = host_variable(host, "PATH");
     if (!path || (!data && !roots->named[BLOB_ROOT_DATA]))
         return false;
-    data = data ? data : path_join(host->arena, roots->named[BLOB_ROOT_DATA], "mise");
+    struct place usual =
+        macos_xdg_place(host->arena, roots, (struct place){BLOB_ROOT_DATA, "mise"});
+    data = data ? data : path_join(host->arena, roots->named[usual.root], usual.path);
     const char *shims = path_tidy(host->arena, path_join(host->arena, data, "shims"));
     text_list directories = text_split(host->arena, path, ':');
     LIST_EACH (directory, &directories)
@@ -60,6 +63,6 @@ struct tool_answer mise_settings(struct host *host, const struct roots *roots)
     if (!shims_are_on_path(host, roots))
         return (struct tool_answer){.problem = "mise's shims are not on PATH"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        consider(host, roots, files[i], &answer);
+        consider(host, roots, macos_xdg_place(host->arena, roots, files[i]), &answer);
     return answer;
 }

@@ -241,6 +241,17 @@ LAST='(deny sysctl-read (sysctl-name-prefix "kern.procargs"))'
     can write ~/chosen/x
 }
 
+@test "git's and mise's settings are followed from ~/.config" {
+    needs_mac_bullec
+    mkdir -p ~/.config/{git,mise} ~/.local/share/mise/shims
+    printf '[include]\npath = ~/work.inc\n' >~/.config/git/config
+    touch ~/work.inc
+    echo '[tools]' >~/.config/mise/config.toml
+    PATH=$HOME/.local/share/mise/shims:$PATH "$MAC_BULLEC" -o "$BLOB" git,node
+    can read ~/work.inc ~/.config/mise/config.toml
+    can exec ~/.local/share/mise/shims/node
+}
+
 @test "a Mac's sh brings bash, and its other programs bring no shell" {
     needs_mac_bullec
     for magic in '\xcf\xfa\xed\xfe' '\xca\xfe\xba\xbe'; do
