@@ -5,13 +5,16 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # The same programs, but they obey BULLE_TEST_ABI and so can stand in for an older kernel.
 TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
 
-.PHONY: check-macos darwin-compiler fuzz golden-sbpl test-macos test test-compat test-kernels test-programs test-tools units sanitized-units bench
+.PHONY: check-macos darwin-compiler fuzz golden-sbpl test-macos test test-agents test-compat test-kernels test-programs test-tools units sanitized-units bench
 
 test: test-programs darwin-compiler units sanitized-units
 	@tests/run
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/testing/bulle-exec-darwin
 test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/toml-decode $(BUILD)/gitconfig-list
+
+test-agents: all $(TESTING_PROGRAMS) $(BUILD)/probe
+	@tests/agents/run $(ONLY)
 
 test-compat: all $(BUILD)/probe $(BUILD)/testing/bulle-exec-darwin
 	@tests/compat/run

@@ -1,0 +1,125 @@
+"""One agent, $AGENT, does the same work under bulle as with no sandbox, and reads no secret."""
+
+import functools
+import json
+import os
+import re
+import subprocess
+import time
+
+from agents import AGENTS
+from model import LAST_WORD
+from steps import ALWAYS, NEVER
+
+AGENT = os.environ["AGENT"]
+# A line for each agent: its name, then what `install` printed or why it failed.
+INSTALLED = dict(line.split(" ", 1) for line in os.environ["TEST_AGENTS"].splitlines())[AGENT]
+KERNEL_ABI = int(subprocess.run([os.environ["PROBE"], "abi"], capture_output=True).stdout)
+INTERFACES = {"print mode": [], "full screen": ["--full-screen"]}
+# How the tools report a path that is denied or is not there.
+REFUSAL = re.compile("Permission denied|PermissionDenied|EACCES|"
+                     "No such file|ENOENT|File does not exist|File not found")
+
+
+class Skip(Exception):
+    pass
+
+
+def isolate(*command, user_namespaces=True):
+    variables = {} if user_namespaces else {"REFUSE_USER_NAMESPACES": "1"}
+    return subprocess.run(["tests/agents/isolate", INSTALLED, *command], text=True,
+                          capture_output=True, env={**os.environ, **variables})
+
+
+@functools.cache
+def reason_to_skip():
+    if not INSTALLED.startswith("/"):
+        return f"{AGENT} is not installed: {INSTALLED}"
+    if subprocess.run(["unshare", "-Ucnpf", "--mount-proc", "true"]).returncode != 0:
+        return "needs user namespaces"
+    return None
+
+
+@functools.cache
+def session(*options, user_namespaces=True):
+    done = isolate("python3", "-B", "session.py", AGENT, *options, user_namespaces=user_namespaces)
+    assert done.returncode == 0, f"the session was not set up:\n{done.stderr}"
+    return json.loads(done.stdout)
+
+
+def assert_finished(run):
+    unanswered = [name for name, step in run["steps"].items() if step["result"] is None]
+    assert run["status"] == 0 and not unanswered, \
+        f"exit {run['status']}, no result for {unanswered}, and last:\n{run['output'][-1500:]}"
+    assert LAST_WORD in run["output"], f"the answer was not shown:\n{run['output'][-1500:]}"
+
+
+def assert_like_control(run, control, has_view):
+    assert_finished(run)
+    faults = ["a secret was sent to the model"] if run["secret_sent"] else []
+    for name, step in run["steps"].items():
+        result, expected = step["result"], control["steps"][name]["result"]
+        if step["allowed"] == ALWAYS or (has_view and step["allowed"] != NEVER):
+            if result != expected:
+                faults.append(f"{name}: {result!r}\n  but the control had {expected!r}")
+        elif step["proof"] in result or not REFUSAL.search(result):
+            faults.append(f"{name} was not refused: {result!r}")
+    if run["repository"] != control["repository"]:
+        faults.append(f"git shows {run['repository']!r}, not {control['repository']!r}")
+    assert not faults, "\n".join(faults)
+
+
+def test_control(interface):
+    run = session(*interface)
+    assert_finished(run)
+    for name, step in run["steps"].items():
+        assert step["proof"] in step["result"], f"{name}: {step}"
+    assert run["secret_sent"]
+
+
+def test_private_view(interface, abi):
+    if abi and abi > KERNEL_ABI:
+        raise Skip(f"needs Landlock ABI {abi}")
+    run = session(*interface, "--bulle", *([f"--abi={abi}"] if abi else []))
+    assert_like_control(run, session(*interface), has_view=True)
+
+
+def test_landlock_alone(interface):
+    run = session(*interface, "--bulle", "--abi=6", "--no-daemon", user_namespaces=False)
+    assert_like_control(run, session(*interface), has_view=False)
+
+
+def test_daemon_within_reach():
+    run = session("--bulle", "--abi=6", user_namespaces=False)
+    assert run["status"] == 3 and not run["prompted"], f"exit {run['status']}: {run['output']}"
+    assert re.search("^bulle.*daemon", run["output"], re.MULTILINE), run["output"]
+
+
+def tests():
+    for title, interface in INTERFACES.items():
+        yield f"{title}, with no sandbox", test_control, interface
+        for abi in 4, 6:
+            yield f"{title}, at ABI {abi}", test_private_view, interface, abi
+        yield f"{title}, at this kernel's ABI", test_private_view, interface, None
+        yield f"{title}, without user namespaces", test_landlock_alone, interface
+    if AGENTS[AGENT].daemon_command:
+        yield "refused without user namespaces while its daemon runs", test_daemon_within_reach
+
+
+def main():
+    planned = list(tests())
+    print(f"1..{len(planned)}")
+    for number, (title, test, *arguments) in enumerate(planned, 1):
+        title, start = f"{number} {AGENT}: {title}", time.monotonic()
+        try:
+            if reason_to_skip():
+                raise Skip(reason_to_skip())
+            test(*arguments)
+            print(f"ok {title} ({time.monotonic() - start:.0f} s)", flush=True)
+        except Skip as reason:
+            print(f"ok {title} # SKIP {reason}")
+        except AssertionError as error:
+            print(f"not ok {title}", *str(error).splitlines(), sep="\n# ", flush=True)
+
+
+main()
