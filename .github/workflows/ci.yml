@@ -12,7 +12,7 @@ jobs:
         uses: actions/checkout@v4
         with:
           fetch-depth: 0
-      - name: Install micromamba, through which check-macos gets zig
+      - name: Install micromamba, through which check-macos gets zig and test-agents gets Node
         uses: mamba-org/setup-micromamba@v2
       - name: Allow user namespaces, which holes and views need
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
