@@ -11,6 +11,7 @@ import time
 ESCAPE = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|[]P_].*?(\x07|\x1b\\)|[ -/]*[0-~])")
 # Enter that comes soon after other keys is taken as part of a paste.
 PAUSE_BEFORE_ENTER = 0.3
+LONGEST_SILENCE = 30
 
 
 class Ended(Exception):
@@ -21,7 +22,7 @@ class Screen:
     def __init__(self, command, **options):
         self.master, terminal = pty.openpty()
         termios.tcsetwinsize(terminal, (40, 120))
-        self.shown = b""
+        self.shown, self.last_drawn = b"", time.monotonic()
         self.process = subprocess.Popen(command, preexec_fn=lambda: os.login_tty(terminal),
                                         **options)
         os.close(terminal)
@@ -33,6 +34,7 @@ class Screen:
             try:
                 if select.select([self.master], [], [], left)[0]:
                     self.shown += os.read(self.master, 65536)
+                    self.last_drawn = time.monotonic()
                 elif has_ended:
                     raise Ended
             except OSError:
@@ -43,6 +45,8 @@ class Screen:
 
     def wait_for(self, text):
         while text not in self.text():
+            if time.monotonic() > self.last_drawn + LONGEST_SILENCE:
+                self.process.terminate()
             self.read(0.1)
 
     def type(self, text):

@@ -22,6 +22,7 @@ def parse_options():
     parser.add_argument("agent", choices=AGENTS)
     parser.add_argument("--bulle", action="store_true", help="otherwise there is no sandbox")
     parser.add_argument("--abi", help="the Landlock ABI, if not this kernel's")
+    parser.add_argument("--named", action="store_true", help="name the program after --")
     parser.add_argument("--full-screen", action="store_true")
     parser.add_argument("--no-daemon", action="store_true")
     return parser.parse_args()
@@ -30,10 +31,10 @@ def parse_options():
 def launcher(agent, options):
     if not options.bulle:
         return [options.agent, *agent.control_arguments]
-    if not options.abi:
-        return ["/opt/bulle/build/bulle", options.agent, "--"]
-    return ["env", f"BULLE_TEST_ABI={options.abi}",
-            "/opt/bulle/build/testing/bulle", options.agent, "--"]
+    bulle = ["/opt/bulle/build/bulle"]
+    if options.abi:
+        bulle = ["env", f"BULLE_TEST_ABI={options.abi}", "/opt/bulle/build/testing/bulle"]
+    return [*bulle, options.agent, "--", *([options.agent] if options.named else [])]
 
 
 def run_full_screen(command, agent, model):

@@ -50,7 +50,7 @@ def session(*options, user_namespaces=True):
 def assert_finished(run):
     unanswered = [name for name, step in run["steps"].items() if step["result"] is None]
     assert run["status"] == 0 and not unanswered, \
-        f"exit {run['status']}, no result for {unanswered}, and last:\n{run['output'][-1500:]}"
+        f"exit {run['status']}, no results from {unanswered[:1]} on:\n{run['output'][-1500:]}"
     assert LAST_WORD in run["output"], f"the answer was not shown:\n{run['output'][-1500:]}"
 
 
@@ -84,6 +84,10 @@ def test_private_view(interface, abi):
     assert_like_control(run, session(*interface), has_view=True)
 
 
+def test_named_command():
+    assert_like_control(session("--bulle", "--named"), session(), has_view=True)
+
+
 def test_landlock_alone(interface):
     run = session(*interface, "--bulle", "--abi=6", "--no-daemon", user_namespaces=False)
     assert_like_control(run, session(*interface), has_view=False)
@@ -102,6 +106,7 @@ def tests():
             yield f"{title}, at ABI {abi}", test_private_view, interface, abi
         yield f"{title}, at this kernel's ABI", test_private_view, interface, None
         yield f"{title}, without user namespaces", test_landlock_alone, interface
+    yield "print mode, with the program named after --", test_named_command
     if AGENTS[AGENT].daemon_command:
         yield "refused without user namespaces while its daemon runs", test_daemon_within_reach
 
