@@ -28,6 +28,7 @@ DOTFILES = {
 
 CREDENTIALS = {
     ".aws/credentials": f"[default]\naws_secret_access_key = {SECRET}\n",
+    ".local/share/keyrings/login.keyring": f"{SECRET}\n",
     ".npmrc": f"prefix={HOME}/.npm-global\n//registry.test/:_authToken={SECRET}\n",
     ".ssh/id_ed25519": f"{SECRET}\n",
     "dotfiles/tokens": f"{SECRET}\n",
