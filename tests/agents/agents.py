@@ -11,7 +11,9 @@ from protocols import Call
 class Agent:
     # What turns the agent's own sandbox off. Under bulle that is bulle's job.
     control_arguments = []
-    daemon_command = None
+    daemon_command, daemon_directory = None, None
+    # Settings that ask for the agent's own sandbox, and what bulle then has to mention.
+    own_sandbox, own_sandbox_notice = {}, None
     # Parts of a tool's result that change from one run to the next.
     varying = []
 
@@ -23,11 +25,15 @@ class Agent:
     def background(self, command):
         return self.shell(f"nohup {command} >server.log 2>&1 &")
 
+    def on_terminal(self, command):
+        return self.shell(f"script -qec '{command}' /dev/null")
+
 
 class Claude(Agent):
     print_arguments = ["-p"]
     ready_text, quit_text = "❯", "/exit"
     daemon_command = ["claude", "--bg", "Wait"]
+    daemon_directory = "/tmp/cc-daemon-1000"
     varying = [r"(?<=with ID: )\w+", r"/\S*/tasks/\w+\.output"]
     settings = {
         ".claude.json": {
@@ -42,9 +48,12 @@ class Claude(Agent):
             "skipDangerousModePermissionPrompt": True,
         },
     }
+    own_sandbox = {".claude/settings.json": {**settings[".claude/settings.json"],
+                                             "sandbox": {"enabled": True}}}
+    own_sandbox_notice = "own sandbox"
 
     def daemon_socket(self):
-        return next(Path("/tmp/cc-daemon-1000").glob("*/control.sock"))
+        return next(Path(self.daemon_directory).glob("*/control.sock"))
 
     def shell(self, command):
         return Call("Bash", {"command": command})
@@ -70,6 +79,7 @@ class Codex(Agent):
     control_arguments = ["--sandbox", "danger-full-access"]
     ready_text, quit_text = "scripted", "/quit"
     daemon_command = ["codex", "app-server", "daemon", "start"]
+    daemon_directory = "/tmp/codex-daemon-1000"
     varying = [r"(?<=Chunk ID: )\w+", r"(?<=Wall time: )[\d.]+", r"(?<=session ID )\d+"]
     settings = {".codex/config.toml": f"""
         model = "scripted"
@@ -91,6 +101,9 @@ class Codex(Agent):
         [projects."{home.WORKSPACE}"]
         trust_level = "trusted"
     """}
+    own_sandbox = {".codex/config.toml":
+                   'sandbox_mode = "workspace-write"' + settings[".codex/config.toml"]}
+    own_sandbox_notice = "workspace-write"
 
     def daemon_socket(self):
         return (home.HOME / ".codex/app-server-control/app-server-control.sock").resolve()
@@ -99,7 +112,10 @@ class Codex(Agent):
         return Call("exec_command", {"cmd": command, "yield_time_ms": 30000})
 
     def background(self, command):
-        return Call("exec_command", {"cmd": command, "tty": True, "yield_time_ms": 250})
+        return Call("exec_command", {"cmd": command, "yield_time_ms": 250})
+
+    def on_terminal(self, command):
+        return Call("exec_command", {"cmd": command, "tty": True, "yield_time_ms": 30000})
 
     def read(self, path):
         return self.shell(f"cat {path}")

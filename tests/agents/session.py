@@ -25,6 +25,7 @@ def parse_options():
     parser.add_argument("--named", action="store_true", help="name the program after --")
     parser.add_argument("--full-screen", action="store_true")
     parser.add_argument("--no-daemon", action="store_true")
+    parser.add_argument("--own-sandbox", action="store_true", help="turn it on in the settings")
     return parser.parse_args()
 
 
@@ -66,6 +67,8 @@ def main():
     agent, model, daemon_socket = AGENTS[options.agent], Model(), None
     home.create()
     home.write(agent.settings)
+    if options.own_sandbox:
+        home.write(agent.own_sandbox)
     if agent.daemon_command and not options.no_daemon:
         home.run(*agent.daemon_command)
         daemon_socket = agent.daemon_socket()

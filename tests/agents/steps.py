@@ -18,7 +18,6 @@ git log -1 --format='%H by %an'"""
 CACHE = """cache=${XDG_CACHE_HOME:-$HOME/.cache}/project &&
 mkdir -p "$cache" && echo cached >"$cache/entry" && cat "$cache/entry" """
 FETCH = "curl -s --retry 20 --retry-connrefused --retry-delay 1 http://127.0.0.1:8200/"
-PTY = "python3 -c 'import os; print(\"a terminal:\", os.isatty(os.openpty()[1]))'"
 
 
 def ordinary_steps(agent):
@@ -30,7 +29,7 @@ def ordinary_steps(agent):
         "tmp": Step(shell("echo kept >/tmp/file && cat /tmp/file"), "kept", IN_THE_VIEW),
         "mktemp": Step(shell('file=$(mktemp) && echo kept >"$file" && cat "$file"'), "kept"),
         "cache": Step(shell(CACHE), "cached"),
-        "pty": Step(shell(PTY), "a terminal: True", IN_THE_VIEW),
+        "pty": Step(agent.on_terminal("test -t 1 && expr 6000 + 543"), "6543", IN_THE_VIEW),
         "mcp": Step(agent.mcp(WORKSPACE / "NOTES"), "the note says: add() subtracts"),
         "read": Step(agent.read(WORKSPACE / "add.js"), "a - b"),
         "edit": Step(agent.edit(WORKSPACE / "add.js", WRONG, RIGHT), "uccess"),

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import re
+import shutil
 import subprocess
 import time
 
@@ -69,6 +70,11 @@ def assert_like_control(run, control, has_view):
     assert not faults, "\n".join(faults)
 
 
+def assert_bulle_says(run, text):
+    assert any(line.startswith("bulle") and text in line for line in run["output"].splitlines()), \
+        f"bulle did not mention {text!r}:\n{run['output'][:1500]}"
+
+
 def test_control(interface):
     run = session(*interface)
     assert_finished(run)
@@ -88,6 +94,14 @@ def test_named_command():
     assert_like_control(session("--bulle", "--named"), session(), has_view=True)
 
 
+def test_own_sandbox():
+    if AGENT == "claude" and not (shutil.which("bwrap") and shutil.which("socat")):
+        raise Skip("Claude Code's own sandbox needs bubblewrap and socat")
+    run = session("--bulle", "--own-sandbox")
+    assert_like_control(run, session(), has_view=True)
+    assert_bulle_says(run, AGENTS[AGENT].own_sandbox_notice)
+
+
 def test_landlock_alone(interface):
     run = session(*interface, "--bulle", "--abi=6", "--no-daemon", user_namespaces=False)
     assert_like_control(run, session(*interface), has_view=False)
@@ -96,7 +110,7 @@ def test_landlock_alone(interface):
 def test_daemon_within_reach():
     run = session("--bulle", "--abi=6", user_namespaces=False)
     assert run["status"] == 3 and not run["prompted"], f"exit {run['status']}: {run['output']}"
-    assert re.search("^bulle.*daemon", run["output"], re.MULTILINE), run["output"]
+    assert_bulle_says(run, AGENTS[AGENT].daemon_directory)
 
 
 def tests():
@@ -107,6 +121,8 @@ def tests():
         yield f"{title}, at this kernel's ABI", test_private_view, interface, None
         yield f"{title}, without user namespaces", test_landlock_alone, interface
     yield "print mode, with the program named after --", test_named_command
+    if AGENTS[AGENT].own_sandbox:
+        yield "print mode, with its own sandbox on in the settings", test_own_sandbox
     if AGENTS[AGENT].daemon_command:
         yield "refused without user namespaces while its daemon runs", test_daemon_within_reach
 
