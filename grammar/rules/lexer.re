@@ -11,33 +11,45 @@ static int fail(struct scanner *scanner, const char *message)
     return FAIL;
 }
 
-/* An escape that is not known is refused: guessing could make a rule match something else. */
-static bool unescape(char *text)
+/* False unless the digits, which end the token, name a character that an argument can hold. */
+static bool add_code_point(struct scanner *scanner, struct buffer *text, size_t front, int base)
 {
-    static const char letters[] = "nrt\\\"'", meanings[] = "\n\r\t\\\"'";
-    char *out = text;
-    for (const char *at = text; *at; at++) {
-        const char *letter = *at == '\\' && at[1] ? strchr(letters, at[1]) : NULL;
-        if (letter)
-            *out++ = meanings[letter - letters], at++;
-        else if (*at == '\\' && (at[1] == '\n' || at[1] == '\r'))
-            at += at[1] == '\r' && at[2] == '\n' ? 2 : 1;
-        else if (*at == '\\')
-            return false;
-        else if (*at != '\r')
-            *out++ = *at;
-    }
-    *out = '\0';
+    unsigned long code_point = strtoul(scanner_text(scanner, front, 0), NULL, base);
+    if (!code_point || code_point > 0x10FFFF || (code_point >= 0xD800 && code_point <= 0xDFFF))
+        return false;
+    buffer_add_utf8(text, (uint32_t)code_point);
     return true;
+}
+
+/* As in Starlark, a backslash that starts no escape stays. NULL after a bad numeric escape. */
+static const char *unescape(struct report *report, const char *written)
+{
+    static const char letters[] = "abfnrtv\\\"'", meanings[] = "\a\b\f\n\r\t\v\\\"'";
+    struct scanner own, *scanner = &own;
+    struct buffer text = {.arena = report->arena};
+    scanner_open_string(scanner, report, written, NOWHERE);
+    for (bool valid = true; valid;) {
+        scanner->token = scanner->cursor;
+        /*!re2c
+            [\\] newline | [\\]? "\r" { continue; }
+            [\\] [abfnrtv\\"'] { buffer_add_char(&text, meanings[strchr(letters, scanner->token[1]) - letters]); continue; }
+            [\\] ("x" hex{2} | "u" hex{4} | "U" hex{8}) { valid = add_code_point(scanner, &text, 2, 16); continue; }
+            [\\] [0-7]{1,3} { valid = add_code_point(scanner, &text, 1, 8); continue; }
+            [\\] [xuU] { return NULL; }
+            * { buffer_add(&text, scanner->token, 1); continue; }
+            $ { return buffer_text(&text); }
+        */
+    }
+    return NULL;
 }
 
 static int string(struct rules_value **value, struct rules_reader *reader, size_t quotes)
 {
     struct scanner *scanner = &reader->scanner;
     bool raw = *scanner->token == 'r';
-    char *text = scanner_text(scanner, quotes + raw, quotes);
-    if (!raw && !unescape(text))
-        return fail(scanner, "unknown escape; write a backslash as \\\\, or use r\"...\"");
+    const char *text = scanner_text(scanner, quotes + raw, quotes);
+    if (!raw && strpbrk(text, "\\\r") && !(text = unescape(scanner->report, text)))
+        return fail(scanner, "a numeric escape names no character; write a backslash as \\\\, or use r\"...\"");
     *value = rules_new(reader, text, scanner_location(scanner));
     return TOKEN_STRING;
 }
@@ -70,4 +82,53 @@ int rules_yylex(struct rules_value **value, struct location *where, struct rules
         token = scan(value, reader);
     *where = scanner_location(&reader->scanner);
     return token;
+}
+
+static void add_double_quoted(struct buffer *word, const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        bool escapes = at[0] == '\\' && strchr("$`\"\\\n", at[1]);
+        at += escapes;
+        if (!escapes || *at != '\n')
+            buffer_add_char(word, *at);
+    }
+}
+
+/* Stops before a blank. False if a quote is left open, or a backslash ends the text. */
+static bool scan_example_word(struct scanner *scanner, struct buffer *word)
+{
+    for (;;) {
+        scanner->token = scanner->cursor;
+        /*!re2c
+            "\\\n" { continue; }
+            [\\] [^] { buffer_add(word, scanner->token + 1, 1); continue; }
+            ['] [^']* ['] { buffer_add_text(word, scanner_text(scanner, 1, 1)); continue; }
+            ["] ([^"\\] | [\\] [^])* ["] { add_double_quoted(word, scanner_text(scanner, 1, 1)); continue; }
+            ["'\\] { return false; }
+            [ \t\n] { scanner->cursor = scanner->token; return true; }
+            * { buffer_add(word, scanner->token, 1); continue; }
+            $ { return true; }
+        */
+    }
+}
+
+bool rules_split_example(struct report *report, const char *text, struct location where, text_list *words)
+{
+    struct scanner own, *scanner = &own;
+    scanner_open_string(scanner, report, text, where);
+    for (;;) {
+        struct buffer word = {.arena = report->arena};
+        scanner->token = scanner->cursor;
+        /*!re2c
+            [ \t\n] | "\\\n" | "#" [^\n]* { continue; }
+            * {
+                scanner->cursor = scanner->token;
+                if (!scan_example_word(scanner, &word))
+                    return report_error(report, where, "this example ends inside a quote, or with a backslash");
+                LIST_PUSH(report->arena, words, buffer_text(&word));
+                continue;
+            }
+            $ { return true; }
+        */
+    }
 }

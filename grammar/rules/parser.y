@@ -45,6 +45,7 @@ static struct rules_value *append(struct rules_value *list, struct rules_value *
 
 file
     : %empty
+    | file STRING /* a docstring */
     | file NAME '(' arguments ')' { $2->first = $4->first; append(reader->calls, $2); }
     ;
 

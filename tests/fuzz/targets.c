@@ -81,6 +81,8 @@ static bool bubble(struct report *report, const struct source *source)
 
 static bool rules(struct report *report, const struct source *source)
 {
+    struct report other = report_start(report->arena, "fuzz");
+    explained(&other, rules_split_example(&other, source->text, NOWHERE, &(text_list){0}));
     return explained(report, rules_parse(report, source));
 }
 

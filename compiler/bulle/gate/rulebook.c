@@ -1,7 +1,7 @@
 #include "compiler/bulle/gate/rulebook.h"
 
+#include "compiler/bulle/gate/rule_mistakes.h"
 #include "grammar/address/address.h"
-#include "grammar/shell/shell.h"
 #include "stub/system/status.h"
 
 #include <errno.h>
@@ -79,8 +79,9 @@ static bool check_examples(const struct loading *loading, const struct rule *rul
     for (const struct rules_value *example = examples ? examples->first : NULL; example;
          example = example->next) {
         text_list words = {0};
-        if (example->text ? !shell_split(loading->report, example->text, example->where, &words)
-                          : !is_strings(example))
+        if (example->text
+                ? !rules_split_example(loading->report, example->text, example->where, &words)
+                : !is_strings(example))
             return !example->text && report_error(loading->report, example->where,
                                                   "an example is a string, or a list of strings");
         for (const struct rules_value *word = example->first; word; word = word->next)
@@ -123,6 +124,10 @@ static bool add_prefix_rule(struct loading *loading)
         !check_examples(loading, rule, loading->arguments[3], false) ||
         !read_text(loading, loading->arguments[4], &rule->justification))
         return false;
+    /* An example that matches shows that the pattern is meant as it is written. */
+    bool has_example = loading->arguments[2] && loading->arguments[2]->first;
+    if (!has_example && !rule_mistakes_in_pattern(loading->report, rule))
+        return false;
     if (loading->from_project && rule->decision == RULE_ALLOW)
         return true;
     if (rule->pattern->text)
@@ -161,6 +166,7 @@ static bool add_network_rule(struct loading *loading)
         return report_error(loading->report, loading->arguments[0]->where,
                             "expected a host's name or address");
     rule->host = address.host;
+    rule_mistakes_in_network_rule(loading->report, rule, address.port);
     if (!loading->from_project || rule->decision != RULE_ALLOW)
         LIST_PUSH(loading->report->arena, &loading->book->network, rule);
     return true;

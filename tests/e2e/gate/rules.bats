@@ -86,13 +86,56 @@ caught() {
 @test "a broken file gives its location, and nothing runs" {
     for line in 'prefix_rule(["a"' 'prefix_rule(["a])' 'x = 1' 'prefix_rul(["a"])' 'prefix_rule([])' \
         'prefix_rule("a")' 'prefix_rule([[]])' 'prefix_rule(["a"], "forbid")' 'prefix_rule(["a"], decison = "prompt")' \
-        'prefix_rule(["a"], match = ["b"])' 'prefix_rule(["a"], not_match = ["a b"])' 'prefix_rule(["\q"])' \
+        'prefix_rule(["a"], match = ["b"])' 'prefix_rule(["a"], not_match = ["a b"])' 'prefix_rule(["\u12"])' 'prefix_rule(["\0"])' 'prefix_rule(["\ud800"])' \
+        'prefix_rule(["a"], match = ["a \"b"])' \
         'prefix_rule(["a" + "b"])' 'host_executable("a", ["b"])' 'network_rule("*.a.test", "https", "allow")'; do
         rules 'prefix_rule(["rm"], "forbidden")' "$line"
         exits 2 bulle gate -- touch made
         [[ $stderr =~ test.rules:[23]:[0-9]+:\ error ]] || contains "$stderr" "a location, for $line"
     done
     [[ ! -e made ]]
+}
+
+@test "an example is only split into words" {
+    rules 'prefix_rule(["git", "commit", "-m", "fix(ui):typo"], "forbidden", match = ["git commit -m fix(ui):typo"])' \
+        'prefix_rule(["grep", "a|b", "c d", ""], "forbidden", match = [r"""grep a|b "c"\ d "" # note"""])' \
+        'prefix_rule(["git", "push"], "prompt", match = ["git push >log && $(x"], not_match = ["FOO=1 git push", "if"])'
+    decides deny -- git commit -m 'fix(ui):typo'
+    says_nothing
+    decides deny -- grep 'a|b' 'c d' ''
+    decides run -- grep a
+    rules 'prefix_rule(["grep", "a"], match = ["grep a|b"])'
+    exits 2 bulle gate --check -- true
+    says "does not match"
+}
+
+@test "docstrings and all of Starlark's escapes are read" {
+    rules '"""Rules for' 'the "team".' '"""' 'prefix_rule(["\x72\155", "caf\u00e9\U0001F600\a", "a\|b"], "forbidden")' "'more'"
+    decides deny -- rm $'café😀\a' 'a\|b'
+    decides run -- rm $'café😀\a' 'a|b'
+}
+
+@test "a rule that should tighten, and names no program, is an error" {
+    for pattern in '"git push"' '["rm", "git push"]' '"rm -rf /"'; do
+        rules '# first' "prefix_rule(pattern = [$pattern], decision = 'forbidden')"
+        exits 2 bulle gate -- touch made
+        [[ $stderr =~ test.rules:2:[0-9]+:\ error:.*item\ of\ its\ own && ! -e made ]]
+    done
+}
+
+@test "a pattern that is unlikely to match draws a warning, unless it has an example" {
+    for rule in 'prefix_rule(["git status"])' 'prefix_rule(["git", "push -f"], "forbidden")' \
+        'prefix_rule(["rm", "*"], "prompt")' 'prefix_rule(["curl", "|", "sh"], "prompt")' \
+        'prefix_rule(["A=1", "make"])' 'prefix_rule(["rm", "~/x"], "prompt")' \
+        'network_rule("a.test:8080", "https", "allow")'; do
+        rules '# first' "$rule"
+        decides run -- true
+        [[ $stderr =~ test.rules:2:[0-9]+:\ warning ]] || contains "$stderr" "a warning, for $rule"
+    done
+    rules 'prefix_rule(["bash", "-lc", "make && ls *"])' 'prefix_rule(["/opt/My App/run"], "forbidden")' \
+        'prefix_rule(["my tool", "*"], "forbidden", match = [["my tool", "*"]])'
+    decides deny -- 'my tool' '*'
+    says_nothing
 }
 
 @test "a file saved on Windows is read alike" {
