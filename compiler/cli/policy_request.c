@@ -17,7 +17,9 @@ const struct layer *command_line_layer(struct arena *arena, const struct command
 static const struct toml_node *parse_line(struct report *report, const char *text)
 {
     struct source *source = ARENA_NEW(report->arena, struct source);
-    *source = (struct source){"-c", text, strlen(text), false};
+    /* An error must not show a variable's value. */
+    bool is_secret = strstr(text_until(report->arena, text, "="), "env") != NULL;
+    *source = (struct source){"-c", text, strlen(text), is_secret};
     return toml_parse(report, source);
 }
 
@@ -26,7 +28,9 @@ static bool read_assignment(struct report *report, const char *assignment, struc
     struct report silent = report_start(report->arena, "");
     const char *value = strchr(assignment, '=');
     if (!value || strchr(assignment, '\n'))
-        return report_error(report, NOWHERE, "-c \"%s\": expected KEY=VALUE", assignment);
+        return report_error(report, NOWHERE, "-c \"%s\": expected KEY=VALUE%s",
+                            text_until(report->arena, assignment, "="),
+                            value ? " on one line" : "");
     /* A value that is not TOML is a string whose quotes the shell took. */
     const struct toml_node *top = parse_line(&silent, assignment);
     top =

@@ -93,6 +93,24 @@ static bool can_read_again(const struct server *server, struct host *host)
     return true;
 }
 
+/* A reply may be logged or shown to the model. So an assignment is given by its name alone if the
+ * name is secret-shaped, or if its value came from --env-file. */
+static void hide_values(struct arena *arena, gain_list *gains, const struct generation *generation)
+{
+    static const char assignment[] = "set ";
+    struct table from_files = {0};
+    LIST_EACH (rule, &generation->gate.compilation.policy.environment)
+        if (rule->tier == TIER_FILE)
+            table_add(arena, &from_files, rule->name);
+    LIST_EACH (gain, gains) {
+        if (!text_equal(gain->topic, "environment") || !text_starts_with(gain->text, assignment))
+            continue;
+        const char *name = text_until(arena, gain->text + strlen(assignment), "=");
+        if (policy_is_secret_name(name) || table_find(&from_files, name, strlen(name)))
+            gain->text = text_format(arena, "%s%s (value not shown)", assignment, name);
+    }
+}
+
 static json_t *propose(struct server *server, struct host *host, const text_list *words,
                        bool always_ask)
 {
@@ -109,6 +127,8 @@ static json_t *propose(struct server *server, struct host *host, const text_list
     struct buffer text = {.arena = host->arena};
     struct difference difference =
         diff_blobs(host->arena, &server->current->gate.decoded, &proposed->gate.decoded);
+    hide_values(host->arena, &difference.gained, proposed);
+    hide_values(host->arena, &difference.lost, server->current);
     diff_text(&text, &difference);
     json_int_t number =
         always_ask || difference.gained.count ? server_hold(server, host, NULL) : -1;

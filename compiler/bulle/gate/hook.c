@@ -171,6 +171,19 @@ static bool answer(struct hook *hook, const struct action *action)
     return json_print(hook->host, json_pack("{s:o}", "hookSpecificOutput", output));
 }
 
+/* The hook's own options are written into each command, which the model sees. */
+static bool refuse_secret_values(struct host *host, const struct layer *layer)
+{
+    LIST_EACH (setting, &layer->settings)
+        if (setting->key == SETTING_ENV && strchr(setting->value, '=') &&
+            policy_is_secret_name(setting->value))
+            return report_error(
+                host->report, NOWHERE,
+                "a secret's value would be written into each command; pass its name alone: %s",
+                text_until(host->arena, setting->value, "="));
+    return true;
+}
+
 /* The project's directory is preferred to the current one, which the agent may have moved. */
 static bool open_gate(struct hook *hook)
 {
@@ -180,13 +193,11 @@ static bool open_gate(struct hook *hook)
         return report_error(host->report, NOWHERE, "cannot enter %s",
                             project ? project : hook->directory);
     host->directory = NULL;
-    LIST_EACH (flag, &hook->command_line->flags)
-        if (flag->option->key == SETTING_ENV && strchr(flag->value, '=') &&
-            policy_is_secret_name(text_until(host->arena, flag->value, "=")))
-            return report_error(
-                host->report, NOWHERE,
-                "a secret's value would be written into each command; pass its name alone");
-    return gate_open(host, hook->command_line, true, &hook->gate);
+    if (!gate_open(host, hook->command_line, true, &hook->gate))
+        return false;
+    const struct policy_request *request = hook->gate.compilation.policy.request;
+    return refuse_secret_values(host, request->flags) &&
+           refuse_secret_values(host, request->overrides);
 }
 
 static bool handle(struct hook *hook, const json_t *event)

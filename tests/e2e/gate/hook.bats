@@ -136,3 +136,15 @@ rewrite() {
     rules 'prefix_rule('
     exits 2 bulle gate --hook claude-code <input
 }
+
+@test "no option puts a secret's value into a command or a message" {
+    for option in --env=API_TOKEN=hunter2 '-c env=["API_TOKEN=hunter2"]' '-c env=API_TOKEN=hunter2' \
+        '-c linux.env=["API_TOKEN=hunter2"]' '-c env=["API_TOKEN=hunter2"] --env API_TOKEN=other'; do
+        read -ra words <<<"$option"
+        exits 2 bulle gate --hook claude-code tool "${words[@]}" < <(event Bash '{"command": "ls"}')
+        never_mentions hunter2
+    done
+    rewrite 'printenv API_TOKEN MODE' tool -c 'env=["API_TOKEN", "MODE=fast"]'
+    API_TOKEN=hunter2 works bash -c "$REWRITTEN"
+    prints_exactly $'hunter2\nfast'
+}

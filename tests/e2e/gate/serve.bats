@@ -162,6 +162,21 @@ answers() {
     execute "cat $OUTSIDE/file" '.exit_code == 1'
 }
 
+@test "/reload names a changed variable, and shows no value from a file or of a secret" {
+    echo PLAIN=hunter1 >"$TOP/values"
+    config '[defaults]' 'env = ["API_TOKEN=hunter2", "MODE=slow"]'
+    start tool --env-file "$TOP/values"
+    execute 'printenv PLAIN' '.stdout == "hunter1\n"'
+    echo PLAIN=hunter3 >"$TOP/values"
+    config '[defaults]' 'env = ["API_TOKEN=hunter4", "MODE=fast"]'
+    control /reload '.diff | contains("set PLAIN") and contains("set API_TOKEN") and contains("MODE=fast")'
+    never_mentions hunter
+    control '/approve 1 p' '.policy | contains("PLAIN")'
+    never_mentions hunter
+    control '/approve 1' '.action == "run"'
+    execute 'printenv PLAIN API_TOKEN' '.stdout == "hunter3\nhunter4\n"'
+}
+
 @test "/reload does not lose rules that came from a pipe" {
     start tool --rules <(echo 'prefix_rule(["touch"], "forbidden")')
     control /reload '.error | contains("not a regular file")'
