@@ -31,8 +31,64 @@ static const char *without_carriage_returns(char *text)
     return text;
 }
 
-static int scan_value(const char **value, struct scanner *scanner)
+/* What a shell would do with an unquoted or double-quoted value, where we take it as text. */
+static const char *shell_meaning(struct report *report, const char *written)
 {
+    struct scanner own, *scanner = &own;
+    bool is_quoted = *written == '"';
+    scanner_open_string(scanner, report, written, NOWHERE);
+    if (text_starts_with(written, "~/") || text_equal(written, "~"))
+        return "\"~\" is not expanded";
+    if (!is_quoted && text_ends_with(written, " \\"))
+        return "a backslash does not continue the line";
+    if (*written == '`')
+        return "backquotes are part of the value";
+    for (;;) {
+        /*!re2c
+            "$" [{(A-Z_] { return "\"$\" is not expanded"; }
+            * { continue; }
+            $ { return NULL; }
+        */
+    }
+}
+
+static bool holds_assignment(struct report *report, const char *written)
+{
+    struct scanner own, *scanner = &own;
+    scanner_open_string(scanner, report, written, NOWHERE);
+    for (;;) {
+        /*!re2c
+            blank identifier "=" { return true; }
+            * { continue; }
+            $ { return false; }
+        */
+    }
+}
+
+/* Takes the token as a value, and tells of one that its author is likely to read otherwise. After
+ * "export" the line is plainly a shell's, so a second assignment is not left to a warning. */
+static int checked_value(struct dotenv_reader *reader)
+{
+    struct scanner *scanner = &reader->scanner;
+    const char *written = scanner_text(scanner, 0, 0), *meaning = shell_meaning(scanner->report, written);
+    bool has_second = *written != '"' && holds_assignment(scanner->report, written);
+    if (has_second && reader->is_export) {
+        report_error(scanner->report, scanner_location(scanner), "a line can export only one variable");
+        report_hint(scanner->report, "give each a line of its own, or quote the value");
+        return FAIL;
+    }
+    if (has_second)
+        meaning = "what looks like a second assignment is part of the value";
+    if (meaning) {
+        report_warning(scanner->report, scanner_location(scanner), "%s", meaning);
+        report_hint(scanner->report, "if the value is meant as written, put it in single quotes");
+    }
+    return TOKEN_VALUE;
+}
+
+static int scan_value(const char **value, struct dotenv_reader *reader)
+{
+    struct scanner *scanner = &reader->scanner;
     const uint8_t *start = scanner->cursor;
     while (*scanner->cursor == ' ' || *scanner->cursor == '\t')
         scanner->cursor++;
@@ -48,7 +104,7 @@ static int scan_value(const char **value, struct scanner *scanner)
     }
     /*!re2c
         inside = [^ \t\r\n];
-        ["] ([^"\\] | [\\] [^])* ["] { *value = unescape(scanner_text(scanner, 1, 1)); return TOKEN_VALUE; }
+        ["] ([^"\\] | [\\] [^])* ["] { *value = unescape(scanner_text(scanner, 1, 1)); return checked_value(reader); }
         ['] [^']* ['] { *value = without_carriage_returns(scanner_text(scanner, 1, 1)); return TOKEN_VALUE; }
         ["'] {
             report_error(scanner->report, scanner_location(scanner), "the quote is not closed");
@@ -56,7 +112,7 @@ static int scan_value(const char **value, struct scanner *scanner)
         }
         (inside \ ["']) inside* (blank+ (inside \ [#]) inside*)* {
             *value = scanner_text(scanner, 0, 0);
-            return TOKEN_VALUE;
+            return checked_value(reader);
         }
         * { scanner->cursor = scanner->token; return TOKEN_VALUE; }
         $ { return TOKEN_VALUE; }
@@ -68,14 +124,14 @@ int dotenv_yylex(const char **value, struct dotenv_reader *reader)
     struct scanner *scanner = &reader->scanner;
     if (reader->wants_value) {
         reader->wants_value = false;
-        return scan_value(value, scanner);
+        return scan_value(value, reader);
     }
     for (;;) {
         scanner->token = scanner->cursor;
         /*!re2c
             blank+ | "#" [^\r\n]* { continue; }
-            newline { return TOKEN_NEWLINE; }
-            "export" blank+ / [A-Za-z_] { return TOKEN_EXPORT; }
+            newline { reader->is_export = false; return TOKEN_NEWLINE; }
+            "export" blank+ / [A-Za-z_] { reader->is_export = true; return TOKEN_EXPORT; }
             [A-Za-z_] [A-Za-z0-9_.-]* { *value = scanner_text(scanner, 0, 0); return TOKEN_NAME; }
             "=" { reader->wants_value = true; return '='; }
             * { scanner_unexpected(scanner, "NAME=VALUE"); return FAIL; }

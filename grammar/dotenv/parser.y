@@ -12,6 +12,7 @@
 struct dotenv_reader {
     struct scanner scanner;
     bool wants_value;
+    bool is_export; /* this line began with "export" */
     dotenv_list *entries;
 };
 }

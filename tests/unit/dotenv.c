@@ -36,8 +36,13 @@ static void values(void **state)
 
 static void a_mistake_names_its_line_and_hides_it(void **state)
 {
-    static const char *const cases[] = {"hunter2", "=hunter2", "B=\"hunter2", "B='x' hunter2",
-                                        "B hunter2"};
+    static const char *const cases[] = {"hunter2",
+                                        "=hunter2",
+                                        "B=\"hunter2",
+                                        "B='x' hunter2",
+                                        "B hunter2",
+                                        "export B=1 C=hunter2",
+                                        "export B=1; export C=hunter2"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct report report = report_start(unit_arena(state), "test");
         assert_null(parse(&report, text_concat(report.arena, "A=1\n", cases[i])));
@@ -46,4 +51,22 @@ static void a_mistake_names_its_line_and_hides_it(void **state)
     }
 }
 
-UNIT_MAIN(UNIT(values), UNIT(a_mistake_names_its_line_and_hides_it))
+static void what_a_shell_reads_otherwise_draws_a_warning(void **state)
+{
+    static const char *const cases[] = {"1 C=hunter2", "$HOME/hunter2", "${C}hunter2", "$(hunter2)",
+                                        "~/hunter2",   "`hunter2`",     "hunter2 \\"};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct report report = report_start(unit_arena(state), "test"), quoted = report;
+        const char *expected = text_format(report.arena, "A[1]B[%s]", cases[i]);
+        assert_string_equal(parse(&report, text_concat(report.arena, "export A=1\nB=", cases[i])),
+                            expected);
+        assert_non_null(strstr(buffer_text(&report.text), "values:2:3: warning"));
+        assert_null(strstr(buffer_text(&report.text), "hunter2"));
+        assert_string_equal(
+            parse(&quoted, text_format(report.arena, "A=1\nexport B='%s'", cases[i])), expected);
+        assert_string_equal(buffer_text(&quoted.text), "");
+    }
+}
+
+UNIT_MAIN(UNIT(values), UNIT(a_mistake_names_its_line_and_hides_it),
+          UNIT(what_a_shell_reads_otherwise_draws_a_warning))
