@@ -1,5 +1,6 @@
 /* The libraries that ld.so will load for a program, found the way that it finds them: breadth
- * first, and for each name in RPATH, LD_LIBRARY_PATH, RUNPATH, the cache, then the usual places. */
+ * first, and for each name in RPATH, LD_LIBRARY_PATH, RUNPATH, the cache, then the usual places.
+ * musl's loader has an order of its own, and a list of directories in place of the cache. */
 #include "compiler/resolve/loader_cache.h"
 #include "compiler/resolve/object.h"
 #include "compiler/resolve/resolver.h"
@@ -12,7 +13,7 @@
 #define MACHINE "aarch64"
 #endif
 
-enum { MOST_OBJECTS = 4096 };
+enum { MOST_OBJECTS = 4096, LARGEST_MUSL_LIST = 16 * 1024 };
 
 struct loaded {
     struct resolved_path file;
@@ -26,6 +27,8 @@ struct closure {
     LIST(const struct loaded *) queue;
     struct table names;
     const char *interpreter_directory;
+    const char *musl_directories;   /* NULL for any other loader */
+    struct resolved_path musl_list; /* the file that they came from, which is its own witness */
 };
 
 static bool is_new(struct closure *closure, const char *name)
@@ -74,19 +77,20 @@ static bool needs_no_look(const struct closure *closure, const char *real, bool 
            coverage_at(granted, closure->interpreter_directory);
 }
 
-/* A library that only the system chose is trusted wherever it lies, as the cache's own are. */
+/* A library that only the system chose, through its cache or its list, is trusted wherever it
+ * lies. `system_witnesses` then replace those of the file that needs it, and are otherwise NULL. */
 static bool try_file(struct closure *closure, const struct loaded *needer, const char *path,
-                     bool by_system)
+                     const text_list *system_witnesses)
 {
     struct resolver *resolver = closure->resolver;
     struct resolved_path wanted =
         programs_need(resolver, &needer->file, path, CAUSE_LIBRARY, BLOB_READ);
-    if (by_system)
-        wanted.witnesses = (text_list){0};
+    if (system_witnesses)
+        wanted.witnesses = *system_witnesses;
     struct resolved_path seen = resolver_look_up(resolver, wanted);
     if (seen.kind != HOST_FILE)
         return false;
-    if (needs_no_look(closure, seen.real, by_system))
+    if (needs_no_look(closure, seen.real, system_witnesses != NULL))
         return true;
     struct loaded *library = ARENA_NEW(resolver->arena, struct loaded);
     if (!object_read(resolver->host, seen.real, &library->object) ||
@@ -114,7 +118,7 @@ static bool try_directory(struct closure *closure, const struct loaded *needer,
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         found |= try_file(closure, needer,
-                          path_join(arena, path_join(arena, directory, levels[i]), name), false);
+                          path_join(arena, path_join(arena, directory, levels[i]), name), NULL);
     return found;
 }
 
@@ -142,15 +146,70 @@ static bool try_cache(struct closure *closure, const struct loaded *needer, cons
                                         resolver->loader_cache.size, name);
     bool found = false;
     LIST_EACH (path, &paths)
-        found |= try_file(closure, needer, *path, true);
+        found |= try_file(closure, needer, *path, &(text_list){0});
     return found;
+}
+
+/* The loader PREFIX/lib/ld-musl-ARCH.so.1 reads PREFIX/etc/ld-musl-ARCH.path. Returns the list
+ * that it will get, with colons or line ends between the directories. */
+static const char *grant_musl_list(struct closure *closure, const struct loaded *program)
+{
+    struct resolver *resolver = closure->resolver;
+    struct arena *arena = resolver->arena;
+    const char *loader = program->object.interpreter;
+    const char *prefix = *loader == '/' ? path_parent(arena, path_parent(arena, loader)) : "/";
+    const char *name = text_format(arena, "etc/%s.path", text_until(arena, path_name(loader), "."));
+    struct resolved_path wanted =
+        programs_need(resolver, &program->file, path_join(arena, prefix, name), CAUSE_LIBRARY,
+                      BLOB_READ | BLOB_SKIP_MISSING);
+    if (text_equal(prefix, "/"))
+        wanted.witnesses = (text_list){0};
+    struct resolved_path file = resolver_grant_file(resolver, wanted);
+    if (file.kind != HOST_FILE)
+        return "/lib:/usr/local/lib:/usr/lib";
+    if (file.outcome == OUTCOME_UNTRUSTED)
+        return "";
+    closure->musl_list = file;
+    trust_add_witness(resolver, &closure->musl_list, file.real);
+    return host_read_start(resolver->host, file.real, LARGEST_MUSL_LIST);
+}
+
+static bool try_musl_directories(struct closure *closure, const struct loaded *needer,
+                                 const char *name)
+{
+    struct arena *arena = closure->resolver->arena;
+    for (const char *at = closure->musl_directories; *(at += strspn(at, ":\n"));
+         at += strcspn(at, ":\n"))
+        if (try_file(closure, needer, path_join(arena, text_until(arena, at, ":\n"), name),
+                     &closure->musl_list.witnesses))
+            return true;
+    return false;
+}
+
+static bool find_musl_library(struct closure *closure, const struct loaded *needer,
+                              const char *name)
+{
+    struct resolver *resolver = closure->resolver;
+    /* The loader is all of these itself. */
+    if (text_is_among(
+            text_until(resolver->arena, name, "."),
+            TEXTS("libc", "libdl", "libm", "libpthread", "librt", "libutil", "libxnet")) ||
+        try_list(closure, needer, needer, programs_variable(resolver, "LD_LIBRARY_PATH"), name))
+        return true;
+    for (const struct loaded *holder = needer; holder; holder = holder->loader)
+        if (try_list(closure, needer, holder,
+                     holder->object.runpath ? holder->object.runpath : holder->object.rpath, name))
+            return true;
+    return try_musl_directories(closure, needer, name);
 }
 
 static bool find_library(struct closure *closure, const struct loaded *needer, const char *name)
 {
     const struct loaded *program = closure->queue.items[0];
     if (strchr(name, '/'))
-        return try_file(closure, needer, expand_tokens(closure, needer, name), false);
+        return try_file(closure, needer, expand_tokens(closure, needer, name), NULL);
+    if (closure->musl_directories)
+        return find_musl_library(closure, needer, name);
     for (const struct loaded *holder = needer->object.runpath ? NULL : needer; holder;
          holder = holder->loader)
         if (!holder->object.runpath &&
@@ -178,6 +237,8 @@ void libraries_grant(struct resolver *resolver, const struct resolved_path *file
         return;
     struct closure closure = {resolver, .interpreter_directory =
                                             path_parent(resolver->arena, interpreter.real)};
+    if (text_starts_with(path_name(program->object.interpreter), "ld-musl-"))
+        closure.musl_directories = grant_musl_list(&closure, program);
     is_new(&closure, path_name(program->object.interpreter));
     LIST_PUSH(resolver->arena, &closure.queue, program);
     for (size_t i = 0; i < closure.queue.count; i++)
