@@ -12,6 +12,29 @@ static void add_input(struct host *host, launch_input_list *list, const char *wh
     LIST_PUSH(host->arena, list, input);
 }
 
+static void add_if_link(struct host *host, launch_input_list *list, const char *path)
+{
+    if (host_examine(host, path)->kind == HOST_LINK)
+        add_input(host, list, "the configuration", path);
+}
+
+/* Any part of it may be a link out of the directory. A profile that this run does not use counts
+ * too, since the next may. */
+static void add_configuration(struct host *host, launch_input_list *list, const char *directory)
+{
+    add_input(host, list, "the configuration", directory);
+    if (host_follow(host, directory).kind != HOST_DIRECTORY)
+        return;
+    directory = host_absolute(host, directory);
+    add_if_link(host, list, path_join(host->arena, directory, "config.toml"));
+    const char *profiles = path_join(host->arena, directory, "profiles");
+    text_list names = host_list(host, profiles);
+    add_if_link(host, list, profiles);
+    LIST_EACH (name, &names)
+        if (text_ends_with(*name, ".toml"))
+            add_if_link(host, list, path_join(host->arena, profiles, *name));
+}
+
 launch_input_list self_rewrite_inputs(struct host *host, const struct roots *roots,
                                       const struct config *config, const char *blob)
 {
@@ -25,13 +48,9 @@ launch_input_list self_rewrite_inputs(struct host *host, const struct roots *roo
     if (blob && !text_equal(blob, "-"))
         add_input(host, &list, "the blob", blob);
     if (directory)
-        add_input(host, &list, "the configuration", directory);
-    const char *file =
-        directory ? host_absolute(host, path_join(host->arena, directory, "config.toml")) : NULL;
-    if (file && host_examine(host, file)->kind == HOST_LINK)
-        add_input(host, &list, "the configuration", file);
+        add_configuration(host, &list, directory);
     if (usual && directory && !text_equal(usual, directory))
-        add_input(host, &list, "the configuration", usual);
+        add_configuration(host, &list, usual);
     for (size_t i = 0; beside && i < COUNT_OF(programs); i++) {
         const char *path = path_join(host->arena, beside, programs[i]);
         LIST_PUSH(host->arena, &list, (struct launch_input){"bulle itself", path, path, {0}});

@@ -2,6 +2,7 @@
  * or this program. bulle makes the same check while it compiles, so its blobs skip this one. */
 #include "stub/blob/places.h"
 #include "stub/exec/launch.h"
+#include "stub/system/files.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -12,6 +13,30 @@
 
 enum { THE_BLOB = 1, THE_CONFIGURATION = 2, THIS_PROGRAM = 4 };
 
+struct profiles {
+    struct launch *launch;
+    const char *directory;
+};
+
+static void note_profile(const char *name, void *context)
+{
+    const struct profiles *profiles = context;
+    const char *suffix = strrchr(name, '.');
+    if (suffix && strcmp(suffix, ".toml") == 0)
+        route_add(&profiles->launch->inputs, make_path("%s/%s", profiles->directory, name),
+                  THE_CONFIGURATION);
+}
+
+/* Any one of them may be a link that leads elsewhere. Listing them would slow every launch, so that
+ * is left to --strict. */
+static void note_profiles(struct launch *launch, const char *directory)
+{
+    route_add(&launch->inputs, directory, THE_CONFIGURATION);
+    if (launch->strict &&
+        !files_list(directory, note_profile, &(struct profiles){launch, directory}))
+        is_there(-1, directory);
+}
+
 void launch_note_inputs(struct launch *launch)
 {
     char configuration[BLOB_PATH_SIZE];
@@ -21,8 +46,7 @@ void launch_note_inputs(struct launch *launch)
         route_add(&launch->inputs, launch->file, THE_BLOB);
     if (places_locate(launch->parent_environment, launch->blob.target, BLOB_ROOT_CONFIG,
                       configuration)) {
-        route_add(&launch->inputs, make_path("%s/bulle/profiles", configuration),
-                  THE_CONFIGURATION);
+        note_profiles(launch, make_path("%s/bulle/profiles", configuration));
         route_add(&launch->inputs, make_path("%s/bulle/config.toml", configuration),
                   THE_CONFIGURATION);
     }

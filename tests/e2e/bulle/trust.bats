@@ -229,3 +229,28 @@ load libraries
     works bulle-exec "$BLOB"
     says "rewrite the configuration"
 }
+
+@test "a link from profiles into the workspace is found, even if this run uses no profile" {
+    works bullec "$WORK" -o "$BLOB" -- true
+    for part in profiles profiles/other.toml; do
+        for target in "$OUTSIDE" "$WORK"; do
+            rm -rf "$CONFIG"
+            mkdir -p "$(dirname "$CONFIG/$part")" "$target/profiles"
+            touch "$target/profiles/other.toml"
+            ln -s "$target/$part" "$CONFIG/$part"
+            if [[ $target == "$OUTSIDE" ]]; then
+                works bulle --strict -- true
+                works bulle-exec --strict "$BLOB"
+                works bullec check "$BLOB"
+                continue
+            fi
+            exits 4 bulle --strict -- true
+            says "rewrite the configuration ($CONFIG/$part)"
+            works bulle -- true
+            says "warning: the command can write $WORK"
+            exits 1 bullec check "$BLOB"
+            prints "rewrite the configuration, $CONFIG/$part"
+            exits 4 bulle-exec --strict "$BLOB"
+        done
+    done
+}
