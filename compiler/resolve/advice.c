@@ -16,11 +16,22 @@ static void advise_untrusted(struct resolver *resolver, const struct resolved_pa
                 text_shell_quote(resolver->arena, resolved->real));
 }
 
+/* Every policy grants these devices, so the user did nothing to make one writable. */
+static bool is_automatic_device(const struct resolver *resolver, const struct resolved_path *named)
+{
+    if (named->kind != HOST_SPECIAL)
+        return false;
+    LIST_EACH (resolved, &resolver->result->paths)
+        if (resolved->cause == CAUSE_DEVICE && text_equal(resolved->real, named->real))
+            return true;
+    return false;
+}
+
 static void advise_on_flag(struct resolver *resolver, const struct resolved_path *resolved)
 {
     const struct setting *flag = resolved->origin;
     const char *home = resolver->roots->real[BLOB_ROOT_HOME];
-    if (flag->key == SETTING_RO &&
+    if (flag->key == SETTING_RO && !is_automatic_device(resolver, resolved) &&
         coverage_at(&resolver->result->granted, resolved->real) & BLOB_WRITE &&
         !resolution_protects(resolver->host, resolver->result, resolved->real))
         report_warning(

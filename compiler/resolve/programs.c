@@ -239,6 +239,8 @@ static bool refuse_missing(struct resolver *resolver, const char *name)
         return report_hint(
             resolver->report,
             "words that start with - are added to default_app, and this policy has none");
+    if (*name == '/')
+        return false;
     return strchr(name, '/')
                ? report_hint(resolver->report, "a relative path starts at the workspace")
                : report_hint(resolver->report, "it is not on PATH or in a --rox directory; install "

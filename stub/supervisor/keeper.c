@@ -117,6 +117,22 @@ static void start(struct keeper *keeper)
     launch_release_descriptors(&supervisor->launch);
 }
 
+/* As --timeout takes it, such as 1m30s. */
+static const char *duration_text(uint64_t milliseconds)
+{
+    static const struct {
+        unsigned milliseconds;
+        char suffix[3];
+    } units[] = {{3600 * 1000, "h"}, {60 * 1000, "m"}, {1000, "s"}, {1, "ms"}};
+    const char *text = "";
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++) {
+        unsigned count = (unsigned)(milliseconds / units[i].milliseconds);
+        text = count ? make_path("%s%u%s", text, count, units[i].suffix) : text;
+        milliseconds %= units[i].milliseconds;
+    }
+    return text;
+}
+
 void keeper_run(struct supervisor *supervisor)
 {
     struct keeper keeper = {.supervisor = supervisor};
@@ -141,7 +157,8 @@ void keeper_run(struct supervisor *supervisor)
     if (out_of_memory)
         say("the command was killed for going over its --memory limit");
     if (!in_time)
-        say("timed out: the command was ended by --timeout");
+        say("timed out after %s: the command was ended by --timeout",
+            duration_text(supervisor->timeout));
     if (in_time && !out_of_memory && !keeper.abandoned && WIFEXITED(keeper.status) &&
         WEXITSTATUS(keeper.status) && WEXITSTATUS(keeper.status) != STATUS_SETUP)
         hints_print(log, command);

@@ -48,3 +48,23 @@ load ../helpers
     exits 4 bulle-exec $'/missing\e[2J'
     never_mentions $'\e'
 }
+
+@test "an automatic device draws no warning, and a user's own write grant does" {
+    works bulle --ro /dev/null --ro /dev/zero -- true
+    says_nothing
+    works bulle --ro "$OUTSIDE/file" --rw "$OUTSIDE" -- true
+    says "stays writable"
+}
+
+@test "a timeout's message gives the duration" {
+    exits 124 bulle --timeout 1.05s -- sleep 60
+    says "timed out after 1s50ms"
+}
+
+@test "only a relative command draws the hint about relative paths" {
+    exits 127 bulle -- /absent/program
+    says /absent/program
+    never_mentions relative
+    exits 127 bulle -- absent/program
+    says "a relative path starts at the workspace"
+}
