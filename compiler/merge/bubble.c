@@ -8,6 +8,8 @@
 #include "stub/blob/places.h"
 #include "stub/system/status.h"
 
+#define VAR_TMP "/var/tmp"
+
 void bubble_set(struct bubble *bubble, enum setting_key key, const char *value,
                 struct location where)
 {
@@ -32,6 +34,18 @@ void bubble_bind(struct bubble *bubble, enum setting_key key, const char *source
     bubble_set(bubble, key, source, where);
 }
 
+void bubble_make_way_for_link(struct bubble *bubble, const char *path)
+{
+    struct policy *policy = bubble->policy;
+    size_t kept = 0;
+    if (!path_within(path, VAR_TMP))
+        return;
+    LIST_EACH (step, &policy->view)
+        if (step->kind != BLOB_VIEW_MEMORY || !text_equal(step->path, VAR_TMP))
+            policy->view.items[kept++] = *step;
+    policy->view.count = kept;
+}
+
 static void add_link(struct bubble *bubble, enum blob_view kind, const char *target,
                      const char *path)
 {
@@ -43,7 +57,7 @@ static void add_system(struct bubble *bubble)
 {
     static const char *const binds[] = {"/usr",   "/etc",    "/lib", "/lib32",
                                         "/lib64", "/libx32", "/sys"};
-    static const char *const memory[] = {"/tmp", "/run", "~", "?$XDG_RUNTIME_DIR"};
+    static const char *const memory[] = {"/tmp", VAR_TMP, "/run", "~", "?$XDG_RUNTIME_DIR"};
     for (size_t i = 0; i < COUNT_OF(binds); i++)
         if (host_exists(host_examine(bubble->host, binds[i])->kind))
             bubble_bind(bubble, SETTING_ROX, text_concat(bubble->arena, "?", binds[i]), binds[i],
@@ -76,7 +90,7 @@ static bool gather_folders(struct bubble *bubble, const text_list *paths, folder
             LIST_PUSH(host->arena, folders, (struct folder){walk.real, NULL, walk.links});
             continue;
         }
-        if (!folders_read(host, *path, folders))
+        if (!folders_read(host, *path, bubble->strict, folders))
             return false;
         /* The file chooses the next run's folders, so this run must not edit it. */
         bubble_set(

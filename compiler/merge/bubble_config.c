@@ -98,6 +98,7 @@ static bool add_symlink(struct bubble *bubble, const struct line *line)
     bool rooted = text_starts_with(line->source.entry, "${");
     if (!has_destination(bubble, line))
         return false;
+    bubble_make_way_for_link(bubble, path_tidy(bubble->arena, line->destination.plain));
     bubble_step(bubble, rooted ? BLOB_VIEW_TARGET : BLOB_VIEW_TEXT,
                 rooted ? line->source.entry : line->source.plain, line->syntax->where);
     bubble_step(bubble, BLOB_VIEW_LINK, line->destination.entry, line->syntax->where);
@@ -134,6 +135,13 @@ static bool add_variable(struct bubble *bubble, const struct line *line)
 
 static bool add_search_directory(struct bubble *bubble, const struct line *line)
 {
+    const char *rest = line->destination.plain;
+    if (*rest && !text_equal(rest, line->source.plain) &&
+        !skip(bubble, line,
+              text_format(bubble->arena,
+                          "%s takes one directory, so \"%s\" needs a line of its own",
+                          line->type->name, rest)))
+        return false;
     bubble_set(bubble, line->type->key, as_path(bubble, line->source), line->syntax->where);
     return true;
 }
@@ -179,10 +187,7 @@ static bool add_line(struct bubble *bubble, const struct bubble_line *syntax)
     if (!*line.source.plain)
         return report_error(bubble->host->report, syntax->where, "nothing follows \"%s:\"",
                             syntax->type);
-    const char *last = syntax->has_destination ? line.destination.plain : line.source.plain;
-    if (line.type->add != add_variable && (strstr(last, " #") || strstr(last, "\t#")))
-        report_warning(bubble->host->report, syntax->where,
-                       "\"#\" is part of this path; only a whole line can be a comment");
+    bubble_warn_of_mistakes(bubble, syntax, line.type->add == add_variable);
     return line.type->add(bubble, &line);
 }
 

@@ -11,4 +11,5 @@ struct folder {
 
 typedef LIST(struct folder) folder_list;
 
-bool folders_read(struct host *host, const char *path, folder_list *folders);
+/* A folder that is gone is skipped with a warning, or refused if `strict`. */
+bool folders_read(struct host *host, const char *path, bool strict, folder_list *folders);

@@ -3,6 +3,7 @@
  * and from there no symlink can lead a mount back out. */
 #include "stub/blob/places.h"
 #include "stub/exec/landlock.h"
+#include "stub/supervisor/login_variables.h"
 #include "stub/supervisor/mount_plan.h"
 #include "stub/supervisor/mounts.h"
 
@@ -111,18 +112,29 @@ static void plan_step(struct view *view, const struct blob_record *record, const
     }
 }
 
+/* A caller with no runtime directory gets a fresh one in the usual place. */
+static const char *locate_step(struct launch *launch, const struct blob_record *record)
+{
+    const char *path = record->kind == BLOB_VIEW_TEXT ? record->data : launch_path(launch, record);
+    if (path || record->kind != BLOB_VIEW_MEMORY || record->root != BLOB_ROOT_RUNTIME ||
+        record->size)
+        return path;
+    path = make_path("/run/user/%u", getuid());
+    return login_variables_supply(launch, "XDG_RUNTIME_DIR", path) ? path : NULL;
+}
+
 const char *view_plan(struct mount_plan *plan, struct launch *launch)
 {
     struct view view = {launch, plan, index_rules(&launch->blob), NULL};
     const char *start = launch->roots[BLOB_ROOT_WORKSPACE].path;
+    login_variables_supply_user(launch);
     int root = create_memory(&view, "0755", BLOB_READ);
     mount_plan_add(plan, (struct mount_step){STEP_ATTACH, "/",
                                              .mount = (int)must(fcntl(root, F_DUPFD_CLOEXEC, 0),
                                                                 "enter the new root")});
     mount_plan_add(plan, (struct mount_step){STEP_ENTER_ROOT, .mount = root});
     BLOB_EACH (record, &launch->blob, BLOB_VIEW) {
-        const char *path =
-            record.kind == BLOB_VIEW_TEXT ? record.data : launch_path(launch, &record);
+        const char *path = locate_step(launch, &record);
         if (record.kind == BLOB_VIEW_TEXT || record.kind == BLOB_VIEW_TARGET)
             view.link_target = path;
         else if (!path && !(record.flags & BLOB_SKIP_MISSING))

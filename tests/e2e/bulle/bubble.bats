@@ -97,6 +97,45 @@ inside() {
     says "only a whole line can be a comment"
 }
 
+@test "what a shell or Docker would read otherwise draws a warning" {
+    for line in 'path-prepend:/a:/b' 'path-append:/a:/b' "bind:$OUTSIDE:/a:ro" 'env:A:"b"' 'env:A:b # note' \
+        'env:A:${B:-c}' 'env:A:$(id)' 'env:PATH:/bin:~/bin' 'bind-try:/tmp/*:/a' 'bind-try:~root/a:/a' "bind-try:'/a b':/a"; do
+        conf '# first' "$line"
+        works bullec --bubble "$HOME/$CONF" -o "$BLOB"
+        says "bubble-agent.conf:2:1: warning"
+    done
+    conf 'path-prepend:/a:/b'
+    exits 4 inside true --strict
+    says '"/b" needs a line of its own'
+    conf 'path-prepend:/a:/a' 'path-append:/b:' 'env:A:#fff "b" * ${HOME}' "ro-bind:$OUTSIDE:/a:b"
+    works inside true --strict
+    says_nothing
+}
+
+@test "/var/tmp is fresh, unless a line puts something else there" {
+    conf
+    works inside 'ls -A /var/tmp; echo new >/var/tmp/f; cat /var/tmp/f'
+    prints_exactly new
+    works inside 'test ! -e /var/tmp/f'
+    conf "ro-bind:$OUTSIDE:/var/tmp"
+    works inside 'cat /var/tmp/file'
+    conf 'symlink:/tmp:/var/tmp'
+    works inside 'touch /tmp/f; test -e /var/tmp/f'
+}
+
+@test "the user's name and a runtime directory are there, even if the caller has neither" {
+    local survey='echo "$USER $LOGNAME $SHELL $XDG_RUNTIME_DIR"; touch "$XDG_RUNTIME_DIR/f"; stat -c %a "$XDG_RUNTIME_DIR"'
+    conf
+    USER=compiler works bullec --bubble "$HOME/$CONF" -o "$BLOB"
+    works env -u USER -u LOGNAME -u SHELL -u XDG_RUNTIME_DIR bulle-exec "$BLOB" -- sh -c "$survey"
+    prints_exactly "$(id -un) $(id -un) /bin/sh /run/user/$UID"$'\n700'
+    USER=ann works inside 'echo "$LOGNAME"'
+    prints_exactly ann
+    USER=ann LOGNAME=bob SHELL=/bin/zsh XDG_RUNTIME_DIR=$OUTSIDE works inside "$survey"
+    prints_exactly "ann bob /bin/zsh $OUTSIDE"$'\n700'
+    [[ ! -e $OUTSIDE/f ]]
+}
+
 @test "a bad line gives its file and line" {
     for line in 'robind:/usr:/x' 'bind' 'bind:/usr' 'bind:/usr:relative' 'bind::/x' 'env:A' ':a:b' 'bind:/usr:/'; do
         conf '# first' "$line"
@@ -136,6 +175,29 @@ inside() {
     [[ -e a/new && -e b/new ]]
     works inside 'pwd; ls' -S p.code-workspace
     prints_exactly "$WORK"$'\na\nb'
+}
+
+@test "a folder may have any name, and no link is made inside another folder" {
+    needs_namespaces
+    mkdir -p apps/web apps/api lib/api docs
+    echo '{"folders": [{"path": "apps/web", "name": "apps/web"}, {"path": "apps/api"}, {"path": "lib/api"},
+        {"path": "docs", "name": "api/docs"}, {"path": "lib", "name": "../up"}]}' >p.code-workspace
+    works inside 'find . -type l -printf "%P %l\n" | LC_ALL=C sort; touch apps/web/new' p.code-workspace
+    prints_exactly "$(printf "%s $WORK/%s\n" api apps/api apps/web apps/web lib lib lib_api lib/api work_docs docs)"
+    [[ -e apps/web/new && -z $(ls -A apps/api) ]]
+}
+
+@test "a folder that is gone is skipped, and never replaced by the current directory" {
+    needs_namespaces
+    mkdir a
+    echo '{"folders": [{"path": "gone"}, {"uri": "vscode-remote://x/y"}, {"path": "a"}]}' >p.code-workspace
+    works inside ls p.code-workspace
+    prints_exactly a
+    says "p.code-workspace: the folder $WORK/gone does not exist; skipped"
+    exits 4 inside true p.code-workspace --strict
+    rmdir a
+    exits 4 inside true p.code-workspace
+    says "no folder that exists"
 }
 
 @test "a run cannot choose the next one's folders" {
@@ -178,7 +240,7 @@ inside() {
     for path in /usr /etc /lib /lib32 /lib64 /libx32 /sys; do system+=(--ro-bind-try "$path" "$path"); done
     path=$(realpath /etc/resolv.conf)
     works bwrap --unshare-pid "${system[@]}" --symlink usr/bin /bin --symlink usr/sbin /sbin --dev /dev \
-        --proc /proc --tmpfs /tmp --tmpfs /run --tmpfs ~ --ro-bind-try "$path" "$path" --bind ~/data ~/data \
+        --proc /proc --tmpfs /tmp --tmpfs /var/tmp --tmpfs /run --dir "/run/user/$UID" --tmpfs ~ --ro-bind-try "$path" "$path" --bind ~/data ~/data \
         --ro-bind ~/data/locked ~/data/locked --ro-bind "$OUTSIDE/file" /opt/file \
         --symlink /opt/file /link --bind "$WORK" "$WORK" sh -c "$survey"
     prints "$HOME/data is writable"
