@@ -1,17 +1,67 @@
 /* Lays out a private view: each step gets its path, and each bind the grant that it shows. */
 #include "compiler/resolve/resolver.h"
 
-static const struct resolved_path *grant_of(const struct resolver *resolver,
-                                            const struct setting *setting)
+/* While the view is laid out its mounts are a linked list, so that one can go in anywhere. */
+struct node {
+    struct mount mount;
+    struct node *next;
+    /* Orders the mounts that cover one path: the number of the step that this one is or follows,
+     * and then, for a grant that is shown in place, the length of its path. */
+    size_t step, depth;
+};
+
+struct layout {
+    struct resolver *resolver;
+    struct node head, *tail;
+    struct node *last_memory, *last_cover; /* the second is that or a later bind */
+    struct table binds;                    /* a real path, to the last node that binds there */
+    struct table grants;                   /* a setting's address, to the grant that it made */
+    bool *is_placed;                       /* for each resolved path */
+};
+
+static void index_grants(struct layout *layout)
 {
-    LIST_EACH (resolved, &resolver->result->paths)
-        if (resolved->origin == setting && resolved_path_is_stored(resolved))
-            return resolved;
-    return NULL;
+    struct resolver *resolver = layout->resolver;
+    LIST_EACH (resolved, &resolver->result->paths) {
+        void **slot = table_enter(resolver->arena, &layout->grants, (const char *)&resolved->origin,
+                                  sizeof(void *));
+        if (!*slot && resolved_path_is_stored(resolved))
+            *slot = resolved;
+    }
 }
 
-static bool add_step(struct resolver *resolver, const struct view_step *step)
+static const struct resolved_path *grant_of(const struct layout *layout,
+                                            const struct setting *setting)
 {
+    return table_find(&layout->grants, (const char *)&setting, sizeof(void *));
+}
+
+/* `is_step` is false for a grant that is shown in place. */
+static struct node *insert_after(struct layout *layout, struct node *before, struct mount mount,
+                                 bool is_step)
+{
+    struct resolver *resolver = layout->resolver;
+    struct node *node = ARENA_NEW(resolver->arena, struct node);
+    const char *root =
+        mount.kind == BLOB_VIEW_BIND ? resolver->roots->real[mount.place.root] : NULL;
+    const char *path = root ? path_join(resolver->arena, root, mount.place.path) : NULL;
+    *node = (struct node){mount, before->next, before->step + is_step,
+                          path && !is_step ? strlen(path) : 0};
+    before->next = node;
+    if (path)
+        *table_enter(resolver->arena, &layout->binds, path, strlen(path)) = node;
+    if (mount.kind == BLOB_VIEW_MEMORY)
+        layout->last_memory = node;
+    if (mount.kind == BLOB_VIEW_MEMORY || (path && (is_step || before == layout->last_cover)))
+        layout->last_cover = node;
+    if (mount.source)
+        layout->is_placed[mount.source - resolver->result->paths.items] = true;
+    return node;
+}
+
+static bool add_step(struct layout *layout, const struct view_step *step)
+{
+    struct resolver *resolver = layout->resolver;
     const struct setting origin = {
         .name = "destination", .where = step->where, .layer = step->layer};
     struct plain_entry entry = {{BLOB_ROOT_SYSTEM, step->path}, false, false};
@@ -20,42 +70,33 @@ static bool add_step(struct resolver *resolver, const struct view_step *step)
         return false;
     struct mount mount = {step->kind, entry.place, entry.optional ? BLOB_SKIP_MISSING : 0, NULL};
     if (step->kind == BLOB_VIEW_BIND &&
-        !(mount.source = grant_of(resolver, &step->layer->settings.items[step->setting])))
+        !(mount.source = grant_of(layout, &step->layer->settings.items[step->setting])))
         return true;
     if (!entry.place.path ||
         (step->kind != BLOB_VIEW_START && !entry.place.root && !*entry.place.path))
         return report_error(resolver->report, step->where, "\"%s\" cannot be a place in the view",
                             step->path);
-    LIST_PUSH(resolver->arena, &resolver->result->mounts, mount);
+    layout->tail = insert_after(layout, layout->tail, mount, true);
     return true;
 }
 
-static bool is_placed(const struct resolver *resolver, const struct resolved_path *resolved)
+/* Steps through the lengths of "/", "/a" and "/a/b" for the path "/a/b", from 0 and back to 0. */
+static size_t next_ancestor(const char *path, size_t size)
 {
-    LIST_EACH (mount, &resolver->result->mounts)
-        if (mount->source == resolved)
-            return true;
-    return false;
+    return !size ? 1 : path[size] ? size + 1 + strcspn(path + size + 1, "/") : 0;
 }
 
 /* It goes after whatever would cover it, and before the rest, which may be cut into it. */
-static void show_in_place(struct resolver *resolver, const struct resolved_path *resolved)
+static void show_in_place(struct layout *layout, const struct resolved_path *resolved)
 {
-    struct resolution *result = resolver->result;
-    size_t at = 0;
-    for (size_t i = 0; i < result->mounts.count; i++) {
-        const struct mount *mount = &result->mounts.items[i];
-        const char *root = resolver->roots->real[mount->place.root];
-        bool covers =
-            mount->kind == BLOB_VIEW_BIND && root &&
-            (!resolved->real ||
-             path_within(path_join(resolver->arena, root, mount->place.path), resolved->real));
-        at = covers || mount->kind == BLOB_VIEW_MEMORY ? i + 1 : at;
+    struct node *last = resolved->real ? layout->last_memory : layout->last_cover;
+    for (size_t size = 0; resolved->real && (size = next_ancestor(resolved->real, size));) {
+        struct node *cover = table_find(&layout->binds, resolved->real, size);
+        if (cover &&
+            (cover->step != last->step ? cover->step > last->step : cover->depth > last->depth))
+            last = cover;
     }
-    LIST_PUSH(resolver->arena, &result->mounts, (struct mount){0});
-    memmove(result->mounts.items + at + 1, result->mounts.items + at,
-            (result->mounts.count - at - 1) * sizeof(struct mount));
-    result->mounts.items[at] = (struct mount){BLOB_VIEW_BIND, resolved->place, 0, resolved};
+    insert_after(layout, last, (struct mount){BLOB_VIEW_BIND, resolved->place, 0, resolved}, false);
 }
 
 static const char *location_of(const struct resolver *resolver, const struct mount *mount)
@@ -65,24 +106,36 @@ static const char *location_of(const struct resolver *resolver, const struct mou
                : NULL;
 }
 
-static void warn_if_covered(const struct resolver *resolver, const struct mount *mount)
+/* `writable` maps a path to the last mount that binds something writable there. */
+static void warn_if_covered(const struct resolver *resolver, const struct table *writable,
+                            const struct mount *mount)
 {
-    const struct resolution *result = resolver->result;
     const char *path = location_of(resolver, mount);
     if (!path || mount->source->flags & BLOB_WRITE || !mount->source->origin ||
         !mount->source->origin->where.source)
         return;
-    for (const struct mount *later = mount + 1; later < result->mounts.items + result->mounts.count;
-         later++) {
-        const char *cover = location_of(resolver, later);
-        if (cover && later->source->flags & BLOB_WRITE && path_within(cover, path)) {
+    for (size_t size = 0; (size = next_ancestor(path, size));) {
+        const struct mount *cover = table_find(writable, path, size);
+        if (cover && cover > mount) {
             report_warning(resolver->report, mount->source->origin->where,
                            "%s stays writable, because %s is bound over it; put this line later, "
                            "or use --protect",
-                           path, cover);
+                           path, location_of(resolver, cover));
             return;
         }
     }
+}
+
+static void warn_of_covered_binds(const struct resolver *resolver)
+{
+    struct table writable = {0};
+    LIST_EACH (mount, &resolver->result->mounts) {
+        const char *path = location_of(resolver, mount);
+        if (path && mount->source->flags & BLOB_WRITE)
+            *table_enter(resolver->arena, &writable, path, strlen(path)) = mount;
+    }
+    LIST_EACH (mount, &resolver->result->mounts)
+        warn_if_covered(resolver, &writable, mount);
 }
 
 static bool add_search_directories(struct resolver *resolver, const struct layer *layer)
@@ -104,17 +157,23 @@ static bool add_search_directories(struct resolver *resolver, const struct layer
 bool layout_view(struct resolver *resolver)
 {
     const struct policy *policy = resolver->policy;
+    struct resolution *result = resolver->result;
+    struct layout layout = {
+        resolver, .is_placed = arena_allocate(resolver->arena, result->paths.count, sizeof(bool))};
+    layout.tail = layout.last_memory = layout.last_cover = &layout.head;
+    index_grants(&layout);
     LIST_EACH (step, &policy->view)
-        if (!add_step(resolver, step))
+        if (!add_step(&layout, step))
             return false;
     /* The workspace, and any grant from a flag, appear where they are on the host. */
     LIST_EACH (resolved, &resolver->result->paths)
         if (resolved_path_is_stored(resolved) && resolved->cause != CAUSE_DEVICE &&
-            !is_placed(resolver, resolved) &&
+            !layout.is_placed[resolved - result->paths.items] &&
             !(resolved->origin && resolved->origin->layer->kind == LAYER_BUILT_IN) &&
             (resolved->cause != CAUSE_WORKSPACE || !resolved->origin))
-            show_in_place(resolver, resolved);
-    LIST_EACH (mount, &resolver->result->mounts)
-        warn_if_covered(resolver, mount);
+            show_in_place(&layout, resolved);
+    for (const struct node *node = layout.head.next; node; node = node->next)
+        LIST_PUSH(resolver->arena, &result->mounts, node->mount);
+    warn_of_covered_binds(resolver);
     return add_search_directories(resolver, policy->view.items->layer);
 }

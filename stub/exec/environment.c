@@ -1,5 +1,6 @@
 /* Builds the command's environment: nothing, plus what the blob names. */
 #include "stub/blob/names.h"
+#include "stub/blob/names_index.h"
 #include "stub/blob/places.h"
 #include "stub/exec/launch.h"
 
@@ -77,19 +78,23 @@ static void compose_search_path(struct launch *launch)
     list[strlen(list) - 1] = '\0';
 }
 
-static void pass_variables(struct launch *launch)
+/* Returns where the next variable goes. */
+static char **pass_variables(struct launch *launch, const struct names_index *index)
 {
     char withheld[1024];
     size_t size = 0;
     char **next = launch->environment;
     for (char **variable = launch->parent_environment; *variable; variable++) {
-        struct blob_record decider;
-        if (names_decide(&launch->blob, *variable, &decider) < 0 || !strchr(*variable, '='))
+        const struct names_entry *decider = names_index_decide(index, *variable);
+        if (!decider || !strchr(*variable, '='))
             continue;
-        if (decider.kind == BLOB_ENV_PASS)
+        if (decider->kind == BLOB_ENV_PASS) {
             *next++ = *variable;
+            struct names_entry *named = names_index_slot(index, *variable);
+            named->is_given = named->text != NULL;
+        }
         size_t length = (size_t)(strchr(*variable, '=') - *variable);
-        if (decider.flags & BLOB_ENV_SECRET && size + length + 2 <= sizeof withheld) {
+        if (decider->flags & BLOB_ENV_SECRET && size + length + 2 <= sizeof withheld) {
             withheld[size++] = ' ';
             memcpy(withheld + size, *variable, length);
             withheld[size += length] = '\0';
@@ -97,6 +102,20 @@ static void pass_variables(struct launch *launch)
     }
     if (size)
         say("note: withheld secret-shaped variables:%s (pass one with --env NAME)", withheld);
+    return next;
+}
+
+/* An assignment yields to a variable that was passed, and to an earlier assignment. */
+static void assign_variables(struct launch *launch, const struct names_index *index, char **next)
+{
+    BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT) {
+        struct names_entry *named =
+            record.kind == BLOB_ENV_SET ? names_index_slot(index, record.data) : NULL;
+        if (named && !named->is_given && (*next = assignment(launch, &record))) {
+            named->is_given = true;
+            next++;
+        }
+    }
 }
 
 void launch_set_variable(struct launch *launch, char *assignment)
@@ -111,12 +130,8 @@ void launch_build_environment(struct launch *launch)
     for (char **variable = launch->parent_environment; *variable; variable++)
         count++;
     launch->environment = reserve(count * sizeof(char *));
-    pass_variables(launch);
-    BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT) {
-        char **slot =
-            record.kind == BLOB_ENV_SET ? find_slot(launch->environment, record.data) : NULL;
-        if (slot && !*slot)
-            *slot = assignment(launch, &record);
-    }
+    struct names_index index =
+        names_index_build(&launch->blob, reserve(names_index_size(&launch->blob)));
+    assign_variables(launch, &index, pass_variables(launch, &index));
     compose_search_path(launch);
 }

@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 static void raise_loopback(void)
@@ -118,8 +119,13 @@ static void enter_view(struct mount_plan *plan, struct launch *launch)
     /* The holes' roots are bound while the host's paths can still be reached. */
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES)
         launch_root(launch, hole.root, false);
+    /* The plan holds a descriptor for each bind, which can be more than the soft limit allows. */
+    struct rlimit files;
+    must(getrlimit(RLIMIT_NOFILE, &files), "read a resource limit");
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     const char *start = view_plan(plan, launch);
     mount_plan_carry_out(plan);
+    must(setrlimit(RLIMIT_NOFILE, &files), "restore a resource limit");
     holes_plan(plan, launch, true);
     mount_plan_carry_out(plan);
     enter(start);

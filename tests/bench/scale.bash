@@ -8,3 +8,16 @@ for count in 1000 10000 100000; do
     enter "$count grants" bullec "p$count" --config config -o -
 done
 race $((ROUNDS / 300 + 5))
+
+# How a whole launch grows with the number of variables, and with a bubble's binds.
+cd work || return
+for count in 10000 40000; do
+    seq -f 'V%.0f=x' "$count" >"../values$count"
+    enter "$count variables" bulle --env-file "../values$count" -- true
+done
+race $((ROUNDS / 300 + 5))
+for count in 2000 8000; do
+    seq "$count" | sed "s|.*|ro-bind:${PWD%/work}/files/&:/files/&|" >"../binds$count"
+    enter "$count binds" bulle bubble -c "../binds$count" -b true
+done
+race $((ROUNDS / 300 + 5))

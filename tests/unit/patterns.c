@@ -2,6 +2,7 @@
 #include "compiler/model/patterns.h"
 
 #include "stub/blob/names.h"
+#include "stub/blob/names_index.h"
 #include "tests/property/random.h"
 #include "tests/unit/unit.h"
 
@@ -104,4 +105,23 @@ static void no_passed_name_is_overlooked(void **state)
     assert_true(within > 1000 && excluded > 1000);
 }
 
-UNIT_MAIN(UNIT(pairs_of_globs_agree_with_brute_force), UNIT(no_passed_name_is_overlooked))
+static void the_index_decides_as_the_records_do(void **state)
+{
+    struct arena *arena = unit_arena(state);
+    spell_all();
+    for (int round = 0; round < 2000; round++) {
+        struct decoded decoded;
+        struct blob_record decider;
+        some_environment(arena, &decoded);
+        struct names_index index = names_index_build(
+            &decoded.blob, arena_allocate(arena, names_index_size(&decoded.blob), 1));
+        for (size_t i = 0; i < SHORT_NAMES; i++) {
+            const struct names_entry *entry = names_index_decide(&index, names[i]);
+            assert_int_equal(entry ? (long)entry->position : -1,
+                             names_decide(&decoded.blob, names[i], &decider));
+        }
+    }
+}
+
+UNIT_MAIN(UNIT(the_index_decides_as_the_records_do), UNIT(pairs_of_globs_agree_with_brute_force),
+          UNIT(no_passed_name_is_overlooked))

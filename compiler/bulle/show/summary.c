@@ -3,7 +3,7 @@
 #include "compiler/host/namespaces.h"
 #include "compiler/model/openings.h"
 #include "compiler/model/sections.h"
-#include "stub/blob/names.h"
+#include "stub/blob/names_index.h"
 #include "stub/system/abi.h"
 #include "stub/system/private_places.h"
 
@@ -57,10 +57,13 @@ static void add_variable(struct summary *summary, const char *assignment)
 static void gather_variables(struct summary *summary)
 {
     const struct blob *blob = &summary->compilation->blob;
-    struct blob_record decider;
-    for (char *const *variable = summary->host->environment; *variable; variable++)
-        if (names_decide(blob, *variable, &decider) >= 0 && decider.kind == BLOB_ENV_PASS)
+    struct names_index index =
+        names_index_build(blob, arena_allocate(summary->arena, names_index_size(blob), 1));
+    for (char *const *variable = summary->host->environment; *variable; variable++) {
+        const struct names_entry *decider = names_index_decide(&index, *variable);
+        if (decider && decider->kind == BLOB_ENV_PASS)
             add_variable(summary, *variable);
+    }
     BLOB_EACH (record, blob, BLOB_ENVIRONMENT)
         if (record.kind == BLOB_ENV_SET || record.kind == BLOB_ENV_SEARCH)
             add_variable(summary, record.kind == BLOB_ENV_SET ? record.data : "PATH");

@@ -110,3 +110,24 @@ capped() {
     ((status == 2 || status == 4))
     says 500000
 }
+
+@test "40,000 variables arrive, whether they are set or passed by name" {
+    seq -f 'V%.0f=x' 40000 >"$TOP/values"
+    works capped bulle --env-file "$TOP/values" --env V7=flag -- env
+    [[ $(grep -c '^V.*=x$' <<<"$output") == 39999 && $(grep '^V7=' <<<"$output") == V7=flag ]]
+    profile many "env = [$(seq -f '"V%.0f",' 2 40000)]"
+    mapfile -t values <"$TOP/values"
+    works capped env "${values[@]}" bulle many -- env
+    diff <(tail -n +2 "$TOP/values") <(grep '^V' <<<"$output")
+}
+
+@test "8,000 binds are made, under a soft limit of 1,024 open files that the command keeps" {
+    needs_namespaces
+    (($(ulimit -Hn) > 8100)) || skip "needs a descriptor for each bind"
+    mkdir "$TOP/many"
+    seq -f "$TOP/many/%.0f" 8001 | xargs touch
+    seq 8000 | sed "s|.*|ro-bind:$TOP/many/&:/many/&|" >"$TOP/conf"
+    ulimit -Sn 1024
+    works capped bulle bubble -c "$TOP/conf" -b sh -- -c 'cat /many/*; ls /many | wc -l; ulimit -Sn'
+    prints_exactly $'8000\n1024'
+}
