@@ -196,10 +196,12 @@ static bool find_musl_library(struct closure *closure, const struct loaded *need
             TEXTS("libc", "libdl", "libm", "libpthread", "librt", "libutil", "libxnet")) ||
         try_list(closure, needer, needer, programs_variable(resolver, "LD_LIBRARY_PATH"), name))
         return true;
-    for (const struct loaded *holder = needer; holder; holder = holder->loader)
+    const struct loaded *holder = needer;
+    do {
         if (try_list(closure, needer, holder,
                      holder->object.runpath ? holder->object.runpath : holder->object.rpath, name))
             return true;
+    } while ((holder = holder->loader));
     return try_musl_directories(closure, needer, name);
 }
 
