@@ -8,6 +8,8 @@
 #include "stub/blob/places.h"
 #include "stub/system/status.h"
 
+#include <fnmatch.h>
+
 #define VAR_TMP "/var/tmp"
 
 void bubble_set(struct bubble *bubble, enum setting_key key, const char *value,
@@ -86,7 +88,7 @@ static bool gather_folders(struct bubble *bubble, const text_list *paths, folder
     struct host *host = bubble->host;
     LIST_EACH (path, paths) {
         struct host_walk walk = host_follow(host, *path);
-        if (walk.kind == HOST_DIRECTORY || !text_ends_with(*path, ".code-workspace")) {
+        if (walk.kind == HOST_DIRECTORY || fnmatch("*.code-workspace", *path, FNM_CASEFOLD) != 0) {
             LIST_PUSH(host->arena, folders, (struct folder){walk.real, NULL, walk.links});
             continue;
         }

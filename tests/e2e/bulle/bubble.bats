@@ -175,6 +175,9 @@ inside() {
     [[ -e a/new && -e b/new ]]
     works inside 'pwd; ls' -S p.code-workspace
     prints_exactly "$WORK"$'\na\nb'
+    mv p.code-workspace P.CODE-WORKSPACE
+    works inside ls P.CODE-WORKSPACE
+    prints_exactly $'a\nsecond'
 }
 
 @test "a folder may have any name, and no link is made inside another folder" {
