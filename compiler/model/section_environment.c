@@ -51,25 +51,36 @@ static json_t *convert_variable(struct arena *arena, const struct item *item)
                      record->root || record->flags & BLOB_ENV_ROOTED);
 }
 
-static bool base_sets(const struct comparison *comparison, const struct item *item)
+/* By name. Only the first assignment to a name is ever used. */
+static struct table index_assignments(struct arena *arena, const struct decoded *decoded)
 {
-    /* Only the first assignment to a name is ever used. */
-    LIST_EACH (other, &comparison->base->sections[BLOB_ENVIRONMENT])
-        if (other->record.kind == BLOB_ENV_SET &&
-            names_equal(other->record.data, item->record.data))
-            return text_equal(other->record.data, item->record.data) &&
-                   other->record.flags == item->record.flags;
-    return false;
+    struct table assignments = {0};
+    LIST_EACH (item, &decoded->sections[BLOB_ENVIRONMENT]) {
+        if (item->record.kind != BLOB_ENV_SET)
+            continue;
+        void **first =
+            table_enter(arena, &assignments, item->record.data, strcspn(item->record.data, "="));
+        *first = *first ? *first : (void *)&item->record;
+    }
+    return assignments;
 }
 
-static bool variable_is_within(const struct comparison *comparison, const struct item *item)
+static bool has_assignment(const struct table *assignments, const struct blob_record *wanted)
+{
+    const struct blob_record *found =
+        table_find(assignments, wanted->data, strcspn(wanted->data, "="));
+    return found && text_equal(found->data, wanted->data) && found->flags == wanted->flags;
+}
+
+static bool variable_is_within(const struct comparison *comparison, const struct table *base_sets,
+                               const struct item *item)
 {
     switch (item->record.kind) {
     case BLOB_ENV_PASS:
         return patterns_also_passed(comparison->arena, comparison->candidate, item,
                                     comparison->base);
     case BLOB_ENV_SET:
-        return base_sets(comparison, item) ||
+        return has_assignment(base_sets, &item->record) ||
                network_needs_variable(comparison->arena, &comparison->candidate->blob,
                                       item->record.data);
     case BLOB_ENV_SEARCH:
@@ -84,18 +95,21 @@ static bool variable_is_within(const struct comparison *comparison, const struct
 static const char *example_passed(const struct comparison *comparison, const struct item *item)
 {
     struct blob_record decider;
+    if (item->record.kind != BLOB_ENV_PASS || !names_is_glob(item->record.data))
+        return "";
     LIST_EACH (other, &comparison->base->sections[BLOB_ENVIRONMENT])
-        if (other->record.kind == BLOB_ENV_WITHHOLD && item->record.kind == BLOB_ENV_PASS &&
+        if (other->record.kind == BLOB_ENV_WITHHOLD &&
             names_decide(&comparison->candidate->blob, other->record.data, &decider) >= 0 &&
-            decider.data == item->record.data && names_is_glob(item->record.data))
+            decider.data == item->record.data)
             return text_format(comparison->arena, " (such as %s)", other->record.data);
     return "";
 }
 
 static void compare_environment(struct comparison *comparison)
 {
+    struct table base_sets = index_assignments(comparison->arena, comparison->base);
     LIST_EACH (item, &comparison->candidate->sections[BLOB_ENVIRONMENT])
-        if (!variable_is_within(comparison, item))
+        if (!variable_is_within(comparison, &base_sets, item))
             comparison_gain_item(comparison, "environment", item, 0,
                                  example_passed(comparison, item));
 }
