@@ -8,6 +8,7 @@
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/self_rewrite.h"
 #include "stub/blob/names.h"
+#include "stub/blob/places.h"
 
 #define IN_HOME(path)                                                                              \
     {                                                                                              \
@@ -52,6 +53,7 @@ static bool report_exposed(struct checker *checker, const struct place *places, 
         for (size_t i = 0; i < count && item->record.flags & right; i++)
             if ((path_overlap(granted, named.items[i]) || path_overlap(granted, real.items[i])) &&
                 !checker_is_closed(checker, real.items[i], right) &&
+                !(blob_rule_spares_terminals(&item->record) && place_holds_terminals(places[i])) &&
                 !(places == credential_places &&
                   checker_exposes_only_ssh_files(checker, granted, real.items[i])))
                 LIST_PUSH(checker->arena, &names, place_name(checker->arena, places[i]));

@@ -87,8 +87,12 @@ void emit_rules(struct emitter *emitter)
             end++;
         struct place place = stored.items[first]->place;
         unsigned flags = joined_flags(stored.items + first, end - first);
-        unsigned covered =
-            coverage_at(&kept[place.root], place.path) | coverage_at(&kept[BLOB_ROOT_SYSTEM], "");
+        unsigned everywhere = coverage_at(&kept[BLOB_ROOT_SYSTEM], ""),
+                 covered = coverage_at(&kept[place.root], place.path) | everywhere;
+        covered = place_holds_terminals(place) && emitter->policy->target != BLOB_MACOS &&
+                          !(everywhere & BLOB_WRITE) && everywhere
+                      ? 0
+                      : covered;
         /* The workspace's rule stays, because it is what makes the stub refuse home as one. */
         bool is_workspace = place.root == BLOB_ROOT_WORKSPACE && !*place.path;
         /* Until a blob is linked, a covered path may be a link that leads elsewhere. A view shows

@@ -109,3 +109,9 @@ const char *place_name(struct arena *arena, struct place place)
 {
     return path_join(arena, place.root ? blob_root_name(place.root) : "/", place.path);
 }
+
+bool place_holds_terminals(struct place place)
+{
+    const char *name = place.root ? NULL : places_below("dev", place.path);
+    return name && (!*name || places_is_terminal(name));
+}

@@ -41,3 +41,5 @@ const char *roots_locate(struct arena *arena, const struct roots *roots, struct 
 struct host_walk roots_walk(struct host *host, const struct roots *roots, struct place place);
 /* As a profile would write it: "$HOME/.gitconfig". */
 const char *place_name(struct arena *arena, struct place place);
+/* Whether it is /dev, or a terminal there, which reading everywhere leaves out. */
+bool place_holds_terminals(struct place place);

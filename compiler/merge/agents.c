@@ -214,8 +214,21 @@ static void prepare_claude(struct host *host, struct policy *policy)
                    file);
 }
 
+/* It makes its worktrees in .claude, which cannot be left open: its settings are there too. */
+static void advise_on_claude_worktree(struct host *host, const struct policy *policy)
+{
+    if (policy_uses_profile(policy, "guard") &&
+        option_values(host->arena, &policy->command, "-w", "--worktree").count &&
+        host_exists(host_walk(host, "/", workspace_file(host, policy, ".claude")).kind))
+        report_note(host->report,
+                    "guard protects .claude, where Claude Code would put its worktree; run \"git "
+                    "worktree add ../NAME\" outside the sandbox, and start bulle there");
+}
+
 bool merge_agent_command(struct host *host, struct policy *policy)
 {
+    if (policy_runs_agent(policy, "claude"))
+        advise_on_claude_worktree(host, policy);
 
     if (policy_runs_agent(policy, "claude"))
         prepare_claude(host, policy);

@@ -4,6 +4,7 @@
 
 #include "compiler/emit/seatbelt.h"
 #include "compiler/model/evaluator_mounts.h"
+#include "stub/blob/places.h"
 #include "stub/system/abi.h"
 #include "stub/system/kernel.h"
 #include "stub/system/planted.h"
@@ -149,15 +150,19 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
     return true;
 }
 
-static void consider(struct access *access, const struct bound_rule *rule, const char *at,
-                     unsigned right)
+static void consider(const struct evaluator *evaluator, struct access *access,
+                     const struct bound_rule *rule, const char *at, unsigned right)
 {
     /* A rule on a file gives nothing below it, and one on a missing path does not let it be made.
      */
     bool applies =
         (rule->kind == HOST_DIRECTORY || rule->state == RULE_ABSENT || at == access->real) &&
         !(rule->state == RULE_ABSENT && right == BLOB_WRITE);
-    if (access->allowed || !applies || rule->state == RULE_STALE)
+    bool is_spared = evaluator->decoded->blob.target != BLOB_MACOS &&
+                     blob_rule_spares_terminals(&rule->item->record) &&
+                     !text_equal(access->real, "/dev") && !text_equal(access->real, "/dev/pts") &&
+                     place_holds_terminals((struct place){BLOB_ROOT_SYSTEM, access->real + 1});
+    if (access->allowed || !applies || is_spared || rule->state == RULE_STALE)
         return;
     access->allowed = rule->item->record.flags & right;
     if (access->allowed || !access->decider)
@@ -170,14 +175,14 @@ static void climb(const struct evaluator *evaluator, struct access *access, unsi
          at = path_parent(evaluator->host->arena, at)) {
         const struct bound_rule *rule = table_find(&evaluator->by_path, at, strlen(at));
         for (; rule; rule = rule->same_path)
-            consider(access, rule, at, right);
+            consider(evaluator, access, rule, at, right);
         const struct host_file *file = host_examine(evaluator->host, at);
         rule = host_exists(file->kind)
                    ? table_find(&evaluator->by_file, (const char *)file->identity,
                                 sizeof file->identity)
                    : NULL;
         for (; rule; rule = rule->same_file)
-            consider(access, rule, at, right);
+            consider(evaluator, access, rule, at, right);
         if (text_equal(at, "/"))
             return;
     }

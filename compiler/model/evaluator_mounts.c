@@ -2,7 +2,7 @@
 
 #include "compiler/model/evaluator_reveals.h"
 #include "stub/blob/places.h"
-#include "stub/system/hole_walk.h"
+#include "stub/holes/hole_walk.h"
 
 struct hole_binding {
     struct evaluator *evaluator;
@@ -29,7 +29,8 @@ static void bind_stop(const struct hole_stop *stop, void *context)
                  false);
 }
 
-static void bind_hole(struct evaluator *evaluator, const struct item *item, const char *root)
+static void bind_hole(struct evaluator *evaluator, struct hole_search *search,
+                      const struct item *item, const char *root)
 {
     struct hole_binding binding = {evaluator, item};
     const char *path = path_join(evaluator->host->arena, root, item->record.data);
@@ -37,7 +38,8 @@ static void bind_hole(struct evaluator *evaluator, const struct item *item, cons
     if (evaluator->by_name_only || path_within("/proc/self", path))
         add_hole(&binding, evaluator_name(evaluator, path), true);
     else
-        hole_walk(&(struct hole_visitor){bind_stop, .context = &binding}, &item->record, root);
+        hole_walk(&(struct hole_visitor){bind_stop, &binding, .search = search}, &item->record,
+                  root);
 }
 
 static bool any_exists(const struct evaluator *evaluator, size_t from)
@@ -49,12 +51,15 @@ static bool any_exists(const struct evaluator *evaluator, size_t from)
 
 void evaluator_bind_holes(struct evaluator *evaluator)
 {
+    struct hole_search search = hole_search_start(evaluator->host->arena, &evaluator->decoded->blob,
+                                                  evaluator->roots.named[BLOB_ROOT_HOME],
+                                                  evaluator->roots.named[BLOB_ROOT_CONFIG]);
     LIST_EACH (item, &evaluator->decoded->sections[BLOB_HOLES]) {
         const char *root = evaluator->roots.real[item->record.root];
         size_t before = evaluator->holes.count;
         if (!root)
             continue;
-        bind_hole(evaluator, item, root);
+        bind_hole(evaluator, &search, item, root);
         if (!(item->record.flags & BLOB_SKIP_MISSING) && !any_exists(evaluator, before))
             LIST_PUSH(evaluator->host->arena, &evaluator->unmet_holes, item);
     }

@@ -31,9 +31,9 @@ text_list openings_always(struct arena *arena, const struct blob *blob)
     if (!blob || lists_addresses(blob))
         LIST_PUSH(arena, &openings, "listing the machine's network addresses and routes");
     if (blob && blob->counts[BLOB_HOLES])
-        LIST_PUSH(
-            arena, &openings,
-            "reaching a protected or hidden file by a hard link or a mount made before the run");
+        LIST_PUSH(arena, &openings,
+                  "reaching a protected or hidden file by a hard link or a mount made before the "
+                  "run, or in the moment after it is replaced from outside");
     bool has_view = blob && blob->counts[BLOB_PRIVATE], shares_mount = false;
     /* A blob that cannot run without user namespaces always gets its view. */
     bool is_certain = has_view && blob->needs & BLOB_NEEDS_USER_NAMESPACE;
@@ -43,7 +43,15 @@ text_list openings_always(struct arena *arena, const struct blob *blob)
     const char *unless_hidden = has_view && !shares_mount ? without_view : "";
     bool can_change_modes =
         !blob || !calls_always_refuse(blob, "fchmodat") || !calls_always_refuse(blob, "utimensat");
-    if (can_change_modes && (!is_certain || shares_mount))
+    bool has_mounts = blob && blob->needs & (BLOB_NEEDS_MOUNT_NAMESPACE | BLOB_NEEDS_PID_NAMESPACE);
+    if (can_change_modes && has_mounts && !has_view && !blob->counts[BLOB_VIEW])
+        LIST_PUSH(arena, &openings,
+                  text_format(arena,
+                              "changing the mode, times and attributes of the directories above a "
+                              "write grant, and of what is in one of those beyond its first %d "
+                              "entries or is no plain file or directory",
+                              BLOB_MOST_COVERED_ENTRIES));
+    else if (can_change_modes && (shares_mount || !(is_certain || has_mounts)))
         LIST_PUSH(
             arena, &openings,
             text_concat(arena,
@@ -58,7 +66,9 @@ text_list openings_always(struct arena *arena, const struct blob *blob)
     LIST_PUSH(arena, &openings, "running a readable program through the dynamic loader");
     if (!has_view) {
         LIST_PUSH(arena, &openings,
-                  "System V IPC with your other processes, and changing their priority");
+                  has_mounts
+                      ? "changing the priority of your other processes"
+                      : "System V IPC with your other processes, and changing their priority");
         return openings;
     }
     if (!is_certain)

@@ -1,5 +1,6 @@
 /* HOLE: the paths inside the grants that are protected or hidden. */
 #include "compiler/model/sections.h"
+#include "stub/blob/places.h"
 
 static const char *kind_name(const struct item *item)
 {
@@ -9,6 +10,11 @@ static const char *kind_name(const struct item *item)
 static const char *describe(struct arena *arena, const struct item *item)
 {
     bool optional = item->record.flags & BLOB_SKIP_MISSING;
+    if (item->record.flags & BLOB_HOLE_REPOSITORY)
+        return text_format(arena,
+                           "protect what git reads as settings or runs, for each %s (what is "
+                           "missing can still be created)",
+                           describe_place(arena, item));
     return text_format(arena, "%s %s%s%s%s", kind_name(item), optional ? "?" : "",
                        describe_place(arena, item),
                        item->record.flags & BLOB_HOLE_GIT ? ", and what it points to" : "",
@@ -18,10 +24,11 @@ static const char *describe(struct arena *arena, const struct item *item)
 json_t *hole_json(struct arena *arena, const char *kind, const struct item *item)
 {
     unsigned flags = item->record.flags;
-    return json_pack("{s:s, s:o, s:b, s:b, s:b}", "kind", kind, "path",
+    return json_pack("{s:s, s:o, s:b, s:b, s:b, s:b}", "kind", kind, "path",
                      json_text(arena, describe_place(arena, item)), "optional",
                      (flags & BLOB_SKIP_MISSING) != 0, "glob", (flags & BLOB_HOLE_GLOB) != 0,
-                     "follows_git_pointer", (flags & BLOB_HOLE_GIT) != 0);
+                     "follows_git_pointer", (flags & BLOB_HOLE_GIT) != 0, "follows_git_settings",
+                     (flags & BLOB_HOLE_REPOSITORY) != 0);
 }
 
 static json_t *convert(struct arena *arena, const struct item *item)
@@ -74,7 +81,8 @@ static void compare_holes(struct comparison *comparison)
     const struct decoded *own = comparison->candidate;
     if (decoded_always_has_mounts(comparison->base) && !decoded_always_has_mounts(own))
         LIST_EACH (rule, &own->sections[BLOB_RULES])
-            if (!rule->record.root && path_within("dev/pts", rule->record.data))
+            if (!rule->record.root && path_overlap("dev/pts", rule->record.data) &&
+                !blob_rule_spares_terminals(&rule->record))
                 comparison_gain_item(comparison, "path", rule, BLOB_RIGHTS, " (the host's own)");
 }
 

@@ -1,6 +1,7 @@
 /* PATH: the grants, each of which becomes a Landlock rule. */
 #include "compiler/model/sections.h"
 #include "compiler/resolve/coverage.h"
+#include "stub/blob/places.h"
 
 static const char *describe_rule(struct arena *arena, const struct item *item)
 {
@@ -34,7 +35,7 @@ static json_t *convert_rule(struct arena *arena, const struct item *item)
 enum { SURE_SHIFT = 8 };
 
 struct reach {
-    struct coverage roots[BLOB_ROOT_COUNT];
+    struct coverage roots[BLOB_ROOT_COUNT], terminals;
     struct table exact[BLOB_ROOT_COUNT]; /* a path's flags */
 };
 
@@ -47,6 +48,10 @@ static void survey(struct arena *arena, const struct decoded *decoded, struct re
         unsigned rights = rule->flags & BLOB_RIGHTS;
         coverage_add(arena, &reach->roots[rule->root], rule->data,
                      rights | (sure ? rights << SURE_SHIFT : 0));
+        if (!rule->root &&
+            (decoded->blob.target == BLOB_MACOS || !blob_rule_spares_terminals(rule)))
+            coverage_add(arena, &reach->terminals, rule->data,
+                         rights | (sure ? rights << SURE_SHIFT : 0));
         unsigned *flags = table_value(arena, &reach->exact[rule->root], rule->data, sizeof *flags);
         *flags |= rule->flags;
     }
@@ -54,6 +59,9 @@ static void survey(struct arena *arena, const struct decoded *decoded, struct re
 
 static unsigned reach_at(const struct reach *reach, const struct blob_record *rule)
 {
+    /* A grant of / with no writing leaves the terminals out, so only another rule can hold them. */
+    if (place_holds_terminals((struct place){rule->root, rule->data}))
+        return coverage_at(&reach->terminals, rule->data);
     return coverage_at(&reach->roots[rule->root], rule->data) |
            coverage_at(&reach->roots[BLOB_ROOT_SYSTEM],
                        rule->root == BLOB_ROOT_PROCESS ? "proc" : "");

@@ -27,8 +27,12 @@ static const char *outside_repository(struct resolver *resolver)
     return NULL;
 }
 
-static bool guards_repository(const struct resolver *resolver)
+/* Holes that follow git's settings find a repository wherever it is, and need no advice. */
+static bool guards_repository_by_name(const struct resolver *resolver)
 {
+    LIST_EACH (hole, &resolver->result->holes)
+        if (hole->flags & BLOB_HOLE_REPOSITORY)
+            return false;
     LIST_EACH (hole, &resolver->result->holes)
         if (hole->place.root == BLOB_ROOT_WORKSPACE && path_within(".git", hole->place.path))
             return true;
@@ -90,7 +94,7 @@ static bool advise_on_repository(struct resolver *resolver, const char *node_top
 {
     struct arena *arena = resolver->arena;
     bool uses_git = policy_uses_profile(resolver->policy, "git"),
-         guards = guards_repository(resolver);
+         guards = guards_repository_by_name(resolver);
     const char *repository =
         (uses_git || guards) && !resolver->worktree.common ? outside_repository(resolver) : NULL;
     if (!repository)

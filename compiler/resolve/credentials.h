@@ -9,4 +9,6 @@ extern const size_t credential_place_count;
 /* The first of them that exists at or below a real directory, or NULL. */
 const char *credentials_below(struct host *host, const struct roots *roots, const char *directory);
 /* Whether a real path is one of them, or inside one. */
-bool credentials_include(struct arena *arena, const struct roots *roots, const char *path);
+bool credentials_include(struct host *host, const struct roots *roots, const char *path);
+/* `credential_place_count` is this for the machine that we run on. */
+size_t credential_place_count_for(enum blob_target target);

@@ -348,11 +348,13 @@ bool entries_expand_plain(struct resolver *resolver, const struct setting *setti
 {
     struct entry_syntax syntax;
     struct expansion expansion;
-    if (!entry_parse(resolver->report, text, setting->where, &syntax) ||
+    bool is_hole = setting->key == SETTING_PROTECT || setting->key == SETTING_HIDE;
+    if (!(is_hole ? entry_parse_hole : entry_parse)(resolver->report, text, setting->where,
+                                                    &syntax) ||
         !variables_expand(resolver, syntax.parts, setting->where, &expansion) ||
         !has_clear_start(resolver, setting, &expansion))
         return false;
-    *entry = (struct plain_entry){.optional = syntax.optional};
+    *entry = (struct plain_entry){.optional = syntax.optional, .is_deep = syntax.is_deep};
     if (syntax.create || syntax.resolver || (resolver->policy->portable && expansion.from_host))
         return report_error(resolver->report, setting->where,
                             "%s \"%s\": this takes a path, with no + or resolver, and if portable "

@@ -339,7 +339,7 @@ static bool is_among_credentials(struct search *search, enum role role, const ch
 {
     bool is_beside_keys = text_equal(path_name(path_parent(search->arena, path)), ".ssh");
     return !(role == ROLE_PUBLIC && is_beside_keys) &&
-           credentials_include(search->arena, search->roots, path);
+           credentials_include(search->host, search->roots, path);
 }
 
 static bool may_grant_file(struct search *search, const struct mention *mention,

@@ -125,7 +125,9 @@ static const char *below_git(const struct resolver *resolver, const struct hole 
     const char *path = resolver->worktree.common
                            ? roots_locate(resolver->arena, resolver->roots, hole->place)
                            : NULL;
-    const char *rest = path ? places_below(resolver->result->workspace, path) : NULL;
+    const char *rest = path && !(hole->flags & (BLOB_HOLE_DEEP | BLOB_HOLE_REPOSITORY))
+                           ? places_below(resolver->result->workspace, path)
+                           : NULL;
     if (!rest)
         return NULL;
     const char *end = rest + strcspn(rest, "/");

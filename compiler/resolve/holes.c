@@ -1,5 +1,6 @@
 /* Protected and hidden paths, and single Unix sockets. A hole is stored as it is written, links,
  * wildcards and all, and is looked up at launch: so a blob from CI protects any checkout. */
+#include "compiler/resolve/credentials.h"
 #include "compiler/resolve/resolver.h"
 #include "stub/system/status.h"
 
@@ -10,7 +11,8 @@ static void add_hole(struct resolver *resolver, struct hole hole)
     const char *directory = path_parent(resolver->arena, hole.place.path);
     if (hole.kind == BLOB_PROTECT && text_equal(path_name(directory), ".git")) {
         hole.place.path = path_join(resolver->arena, directory, "commondir");
-        hole.flags = BLOB_SKIP_MISSING | (strchr(directory, '*') ? hole.flags & BLOB_HOLE_GLOB : 0);
+        hole.flags = BLOB_SKIP_MISSING |
+                     (strchr(directory, '*') ? hole.flags & (BLOB_HOLE_GLOB | BLOB_HOLE_DEEP) : 0);
         LIST_PUSH(resolver->arena, &resolver->result->holes, hole);
     }
 }
@@ -90,9 +92,43 @@ static bool find_stored(struct resolver *resolver, const struct stored_path *sto
     return true;
 }
 
+/* Without the search, it finds those that the workspace's own repository knows of. */
+static void add_repositories(struct resolver *resolver, const struct setting *setting,
+                             bool searches)
+{
+    add_hole(resolver, (struct hole){{BLOB_ROOT_WORKSPACE, searches ? "**/.git" : ".git"},
+                                     BLOB_PROTECT,
+                                     BLOB_SKIP_MISSING | BLOB_HOLE_GLOB | BLOB_HOLE_REPOSITORY |
+                                         (searches ? BLOB_HOLE_DEEP : 0),
+                                     setting});
+}
+
+static void add_credentials(struct resolver *resolver, const struct setting *setting)
+{
+    for (size_t i = 0; i < credential_place_count_for(resolver->policy->target); i++)
+        add_hole(resolver, (struct hole){credential_places[i], setting->key == SETTING_HIDE,
+                                         BLOB_SKIP_MISSING, setting});
+}
+
+/* The entries that stand for many paths. Returns whether it is one. */
+static bool add_named_set(struct resolver *resolver, const struct setting *setting,
+                          const char *text)
+{
+    text += *text == '?';
+    if (setting->key == SETTING_PROTECT && text_equal(text, "git:repositories"))
+        add_repositories(resolver, setting, true);
+    else if (setting->key != SETTING_UNIX && text_equal(text, "credentials:known"))
+        add_credentials(resolver, setting);
+    else
+        return false;
+    return true;
+}
+
 static bool find_hole(struct resolver *resolver, const struct setting *setting, const char *text)
 {
     struct plain_entry entry;
+    if (add_named_set(resolver, setting, text))
+        return true;
     if (!entries_expand_plain(resolver, setting, text, &entry))
         return false;
     if (!entry.place.path)
@@ -101,9 +137,11 @@ static bool find_hole(struct resolver *resolver, const struct setting *setting, 
         entry.place = entries_redirect(resolver, setting, entry.place);
         entry.optional |= resolver->policy->holes_may_be_missing;
     }
-    struct hole hole = {
-        entry.place, setting->key == SETTING_HIDE,
-        (entry.optional ? BLOB_SKIP_MISSING : 0) | (entry.is_glob ? BLOB_HOLE_GLOB : 0), setting};
+    struct hole hole = {entry.place, setting->key == SETTING_HIDE,
+                        (entry.optional ? BLOB_SKIP_MISSING : 0) |
+                            (entry.is_glob ? BLOB_HOLE_GLOB : 0) |
+                            (entry.is_deep ? BLOB_HOLE_DEEP : 0),
+                        setting};
     bool missing = is_missing(resolver, &hole);
     if (missing && !entry.optional)
         return refuse_missing(resolver, &hole, text);
@@ -138,8 +176,10 @@ static bool protect_repositories(struct resolver *resolver)
                  ? !*resolved->place.path || path_within(".git", resolved->place.path)
                  : resolved->real && path_within(resolved->real, resolver->result->workspace));
     }
-    if (writes_workspace)
+    if (writes_workspace) {
         protect_repository(resolver, (struct place){BLOB_ROOT_WORKSPACE, ""});
+        add_repositories(resolver, resolver->policy->layers.items[0]->settings.items, false);
+    }
     return true;
 }
 

@@ -64,7 +64,7 @@ static bool add_step(struct layout *layout, const struct view_step *step)
     struct resolver *resolver = layout->resolver;
     const struct setting origin = {
         .name = "destination", .where = step->where, .layer = step->layer};
-    struct plain_entry entry = {{BLOB_ROOT_SYSTEM, step->path}, false, false};
+    struct plain_entry entry = {.place = {BLOB_ROOT_SYSTEM, step->path}};
     if (step->kind != BLOB_VIEW_TEXT &&
         !entries_expand_plain(resolver, &origin, step->path, &entry))
         return false;

@@ -70,7 +70,7 @@ text_list entries_texts(struct resolver *resolver, const struct setting *setting
 /* An entry that is only text: its variables are filled in, and its links and wildcards are left. */
 struct plain_entry {
     struct place place; /* no path if a variable is not set */
-    bool optional, is_glob;
+    bool optional, is_glob, is_deep;
 };
 
 bool entries_expand_plain(struct resolver *resolver, const struct setting *setting,

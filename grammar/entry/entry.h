@@ -15,6 +15,7 @@ struct entry_part {
 
 struct entry_syntax {
     bool optional, create;
+    bool is_deep;         /* it has a part that is **, which is given as two stars */
     const char *resolver; /* the word before the colon, or NULL; the parts follow the colon */
     struct entry_part *parts;
 };
@@ -22,6 +23,9 @@ struct entry_syntax {
 /* Errors point at `where`, the place that the text came from. */
 bool entry_parse(struct report *report, const char *text, struct location where,
                  struct entry_syntax *syntax);
+/* The same, but ** may stand between slashes. */
+bool entry_parse_hole(struct report *report, const char *text, struct location where,
+                      struct entry_syntax *syntax);
 /* Spells literal text so that it parses back to itself. */
 const char *entry_escape(struct arena *arena, const char *text);
 /* A value has variables, but no markers, resolver or globs. */

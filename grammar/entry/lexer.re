@@ -43,6 +43,23 @@ static int scan_tilde(ENTRY_YYSTYPE *value, struct entry_reader *reader)
     return reader->is_value ? NOT_HERE : fail(reader, "\"~\" must be followed by \"/\"");
 }
 
+/* Takes the first, and leaves the second for the next token. */
+static int scan_stars(struct entry_reader *reader)
+{
+    struct scanner *scanner = &reader->scanner;
+    const char *stars = (const char *)scanner->token;
+    bool starts_part = stars[-(stars > reader->text)] == '/' ||
+                       stars == reader->text + strspn(reader->text, "?+");
+    if (!reader->is_hole)
+        return fail(reader, "\"**\" is not supported; a granted directory includes all below it");
+    if (!starts_part || !text_starts_with(stars, "**/") || !stars[3] || stars[3] == '/' ||
+        reader->syntax->is_deep)
+        return fail(reader, "\"**\" must be a whole part, once, with a name after it, as in **/.env");
+    reader->syntax->is_deep = true;
+    scanner->cursor = scanner->token + 1;
+    return '*';
+}
+
 static int scan_part(ENTRY_YYSTYPE *value, struct entry_reader *reader)
 {
     struct scanner *scanner = &reader->scanner;
@@ -66,9 +83,7 @@ static int scan_part(ENTRY_YYSTYPE *value, struct entry_reader *reader)
         "*"+ {
             if (reader->is_value)
                 return text(value, TOKEN_TEXT, scanner_text(scanner, 0, 0));
-            if (scanner_size(scanner) > 1)
-                return fail(reader, "\"**\" is not supported; a granted directory includes all below it");
-            return '*';
+            return scanner_size(scanner) > 1 ? scan_stars(reader) : '*';
         }
         [^$*}]+ | "$" { return text(value, TOKEN_TEXT, scanner_text(scanner, 0, 0)); }
         $ { return TOKEN_YYEOF; }

@@ -15,7 +15,7 @@ enum entry_position { ENTRY_AT_MARKERS, ENTRY_AT_START, ENTRY_INSIDE };
 struct entry_reader {
     struct scanner scanner;
     const char *text;
-    bool is_value;
+    bool is_value, is_hole;
     enum entry_position position;
     size_t depth;
     struct entry_syntax *syntax;
@@ -91,12 +91,24 @@ static bool parse(struct report *report, struct location where, struct entry_rea
     return entry_yyparse(&reader) == 0;
 }
 
+static bool parse_path(struct report *report, struct location where, struct entry_reader reader)
+{
+    if (!parse(report, where, reader))
+        return false;
+    return reader.syntax->parts || report_error(report, where, "\"%s\" names no path", reader.text);
+}
+
 bool entry_parse(struct report *report, const char *text, struct location where,
                  struct entry_syntax *syntax)
 {
-    if (!parse(report, where, (struct entry_reader){.text = text, .syntax = syntax}))
-        return false;
-    return syntax->parts || report_error(report, where, "\"%s\" names no path", text);
+    return parse_path(report, where, (struct entry_reader){.text = text, .syntax = syntax});
+}
+
+bool entry_parse_hole(struct report *report, const char *text, struct location where,
+                      struct entry_syntax *syntax)
+{
+    return parse_path(report, where,
+                      (struct entry_reader){.text = text, .is_hole = true, .syntax = syntax});
 }
 
 bool entry_parse_value(struct report *report, const char *text, struct location where,

@@ -86,7 +86,16 @@ enum {
 /* A hole takes SKIP_MISSING too. GIT: if it is a pointer file, what it names is protected as well.
  */
 enum blob_hole { BLOB_PROTECT, BLOB_HIDE };
-enum { BLOB_HOLE_GLOB = 1 << 7, BLOB_HOLE_GIT = 1 << 8 };
+enum {
+    BLOB_HOLE_GLOB = 1 << 7,
+    BLOB_HOLE_GIT = 1 << 8,
+    BLOB_HOLE_DEEP = 1 << 10,       /* a part that is ** stands for any number of directories */
+    BLOB_HOLE_REPOSITORY = 1 << 11, /* for each .git that it matches: what git reads or runs */
+};
+
+/* Where holes give a run a mount namespace, what lies beside the way to a write grant is mounted
+ * read-only: this many entries of each directory on the way. */
+enum { BLOB_MOST_COVERED_ENTRIES = 512 };
 
 /* A file that stays visible inside a hidden directory. A PATH takes HOLE_GLOB. A RESOLVER is the
  * name of one, which linking turns into paths. */

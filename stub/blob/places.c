@@ -122,3 +122,14 @@ bool places_match(const char *pattern, const char *name)
 {
     return places_match_span('*', pattern, pattern + strlen(pattern), name);
 }
+
+bool blob_rule_spares_terminals(const struct blob_record *rule)
+{
+    return rule->root == BLOB_ROOT_SYSTEM && !*rule->data && !(rule->flags & BLOB_WRITE);
+}
+
+bool places_is_terminal(const char *name)
+{
+    return places_below("pts", name) || !strcmp(name, "console") || !strncmp(name, "vcs", 3) ||
+           (!strncmp(name, "tty", 3) && name[3]);
+}

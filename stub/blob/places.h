@@ -35,3 +35,8 @@ const char *places_below(const char *directory, const char *path);
 bool places_match(const char *pattern, const char *name);
 /* The same, with another byte as the wildcard. */
 bool places_match_span(char star, const char *pattern, const char *end, const char *name);
+
+/* A grant of / without writing is "read anywhere", which does not mean what is typed elsewhere. */
+bool blob_rule_spares_terminals(const struct blob_record *rule);
+/* For a name in /dev. "tty" is not one, since it is the command's own. */
+bool places_is_terminal(const char *name);

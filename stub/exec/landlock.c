@@ -1,9 +1,13 @@
 #include "stub/exec/landlock.h"
 
+#include "stub/blob/places.h"
 #include "stub/system/beneath.h"
+#include "stub/system/files.h"
 #include "stub/system/kernel.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 /* Making device nodes is handled and never granted. */
@@ -60,8 +64,39 @@ static void note_writable(struct launch *launch, int file)
 {
     struct stat status;
     must(fstat(file, &status), "examine a write grant");
-    if (S_ISDIR(status.st_mode))
+    if (!S_ISCHR(status.st_mode))
         launch->writable.files[launch->writable.count++] = identity_of(&status);
+}
+
+struct entry_rules {
+    const struct launch *launch;
+    uint64_t access;
+    int directory;
+    bool is_top;
+};
+
+static void add_entries(struct entry_rules rules, const char *path);
+
+static void add_entry(const char *name, unsigned type, void *context)
+{
+    struct entry_rules rules = *(const struct entry_rules *)context;
+    if (rules.is_top && !strcmp(name, "dev")) {
+        rules.is_top = false;
+        add_entries(rules, "/dev");
+    } else if (type != DT_LNK && (rules.is_top || !places_is_terminal(name))) {
+        /* One that is out of reach or takes no rule stays closed. */
+        int file = openat(rules.directory, name, O_NAME_ONLY | O_NOFOLLOW);
+        add_any(rules.launch, file, rules.access & (type == DT_CHR ? ON_FILES : ~0ULL));
+        close(file);
+    }
+}
+
+/* Landlock has no exceptions, so all but the terminals is a rule for each of the other entries. */
+static void add_entries(struct entry_rules rules, const char *path)
+{
+    rules.directory = open(path, O_ROOT);
+    files_list_types(path, NULL, add_entry, &rules);
+    close(rules.directory);
 }
 
 static void add_path(struct launch *launch, const struct blob_record *rule, uint64_t access)
@@ -69,6 +104,10 @@ static void add_path(struct launch *launch, const struct blob_record *rule, uint
     int file = launch_open(launch, rule);
     if (file < 0)
         return;
+    if (blob_rule_spares_terminals(rule) && rule->flags & BLOB_READ) {
+        add_entries((struct entry_rules){launch, access, .is_top = true}, "/");
+        access = FS_READ_DIR;
+    }
     if (add_any(launch, file, access) < 0)
         must(-1, make_path("grant %s", launch_path(launch, rule)));
     if (rule->flags & BLOB_WRITE && launch->writable.files)
@@ -128,7 +167,8 @@ void landlock_build(struct launch *launch)
 {
     landlock_start(launch);
     if (launch->blob.counts[BLOB_HOLES] || launch->blob.counts[BLOB_PRIVATE])
-        launch->writable.files = reserve(launch->blob.counts[BLOB_RULES] * sizeof(struct identity));
+        launch->writable = (struct identities){
+            reserve(launch->blob.counts[BLOB_RULES] * sizeof(struct identity)), 0};
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
         add_path(launch, &rule, access_for(launch, rule.flags));
     BLOB_EACH (socket, &launch->blob, BLOB_SOCKETS)

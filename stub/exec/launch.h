@@ -27,7 +27,7 @@ struct launch {
     struct blob blob;
     unsigned abi; /* 0 only under an outer sandbox */
     int ruleset;
-    struct identities writable; /* the directories that it lets be written, if the blob has holes */
+    struct identities writable; /* what it lets be written, devices apart, if the blob has holes */
     bool drops_all_capabilities, logs_denials;
     struct root roots[BLOB_ROOT_COUNT];
     const char *program; /* where the compiler found the stored command, or NULL */

@@ -23,7 +23,7 @@ static void search_entry(const char *name, void *context)
     const struct search *search = context;
     struct stat status;
     const char *path = make_path("%s/%s", search->directory, name);
-    if (!strcmp(name, ".") || !strcmp(name, "..") || !is_there(lstat(path, &status), path))
+    if (!is_there(lstat(path, &status), path))
         return;
     if (S_ISSOCK(status.st_mode))
         path_list_add(search->found, path);

@@ -1,20 +1,20 @@
 /* Plans the holes in the grants, which Landlock cannot cut: a read-only or an empty mount goes over
  * each. What leads to a hole must stay put too, or the command could move it aside and make a new
  * file in its place. */
+#include "stub/supervisor/hole_record.h"
 #include "stub/supervisor/mount_plan.h"
 #include "stub/supervisor/path_list.h"
-#include "stub/system/hole_walk.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
-enum { REMEMBERED_PINS = 32 };
-
 struct hole_planner {
     struct mount_plan *plan;
     enum blob_hole kind; /* of the hole in hand */
-    struct identities pinned;
+    const struct identities *write_grants;
+    struct arena arena;
+    struct table pinned, protected, hidden; /* by path */
     struct path_list *to_hide;
 };
 
@@ -23,13 +23,22 @@ static void add(const struct hole_planner *planner, enum mount_action action, co
     mount_plan_add(planner->plan, (struct mount_step){action, .path = make_path("%s", path)});
 }
 
-static void pin_once(struct hole_planner *planner, const struct hole_stop *stop)
+static bool is_new(struct hole_planner *planner, struct table *seen, const char *path)
 {
-    if (identities_include(&planner->pinned, stop->identity))
-        return;
-    if (planner->pinned.count < REMEMBERED_PINS)
-        planner->pinned.files[planner->pinned.count++] = stop->identity;
-    add(planner, STEP_PIN, stop->path);
+    return !table_find(seen, path, strlen(path)) &&
+           table_add(&planner->arena, seen, text_duplicate(&planner->arena, path));
+}
+
+static void protect(struct hole_planner *planner, const char *path)
+{
+    if (is_new(planner, &planner->protected, path))
+        add(planner, STEP_PROTECT, path);
+}
+
+bool holes_covers(const struct hole_stop *stop, const struct identities *write_grants)
+{
+    return !stop->only_if_writable || stop->in_write_grant ||
+           identities_include(write_grants, stop->identity);
 }
 
 /* Whether a directory that we cannot look into will be closed to the command too. Landlock does not
@@ -50,23 +59,23 @@ static void plan_stop(const struct hole_stop *stop, void *context)
     struct hole_planner *planner = context;
     switch (stop->event) {
     case HOLE_PASSES_DIRECTORY:
-        if (stop->in_write_grant)
-            pin_once(planner, stop);
+        if (stop->in_write_grant && is_new(planner, &planner->pinned, stop->path))
+            add(planner, STEP_PIN, stop->path);
         break;
     case HOLE_PASSES_LINK:
         if (stop->in_write_grant)
-            add(planner, STEP_PROTECT, stop->path);
+            protect(planner, stop->path);
         break;
     case HOLE_BLOCKED_BY_FILE:
-        add(planner, STEP_PROTECT, stop->path);
+        protect(planner, stop->path);
         break;
     case HOLE_FOUND:
         if (strcmp(stop->path, "/") == 0)
             die(STATUS_POLICY, "a protected or hidden path leads to /");
-        if (planner->kind == BLOB_HIDE)
+        if (planner->kind == BLOB_HIDE && is_new(planner, &planner->hidden, stop->path))
             path_list_add(&planner->to_hide, make_path("%s", stop->path));
-        else
-            add(planner, STEP_PROTECT, stop->path);
+        else if (planner->kind == BLOB_PROTECT && holes_covers(stop, planner->write_grants))
+            protect(planner, stop->path);
         break;
     case HOLE_MISSING:
         break;
@@ -75,16 +84,19 @@ static void plan_stop(const struct hole_stop *stop, void *context)
             die(STATUS_SETUP, "cannot look for a protected or hidden path in %s; chmod u+rx it",
                 stop->path);
         break;
+    case HOLE_BAD_SETTINGS:
+        die(STATUS_POLICY, "cannot tell what git would run, so it cannot be protected: %s: %s",
+            text_escape(&planner->arena, stop->path), stop->rest);
     case HOLE_FAILED:
         die(STATUS_SETUP, "cannot examine %s: %s", stop->path, strerror(errno));
     }
 }
 
-void holes_plan(struct mount_plan *plan, struct launch *launch, bool may_be_missing)
+void holes_plan(struct mount_plan *plan, struct launch *launch, struct hole_search *search,
+                bool may_be_missing)
 {
-    struct identity pins[REMEMBERED_PINS];
-    struct hole_planner planner = {plan, .pinned = {pins, 0}};
-    const struct hole_visitor visitor = {plan_stop, &planner, launch->writable};
+    struct hole_planner planner = {plan, .write_grants = &launch->writable};
+    const struct hole_visitor visitor = {plan_stop, &planner, launch->writable, search};
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES) {
         const char *root = launch_root(launch, hole.root, false)->path;
         planner.kind = hole.kind;
@@ -102,9 +114,8 @@ void holes_plan(struct mount_plan *plan, struct launch *launch, bool may_be_miss
 
 void holes_plan_for_private_view(struct mount_plan *plan, struct launch *launch)
 {
-    struct identity pins[REMEMBERED_PINS];
-    struct hole_planner planner = {plan, BLOB_PROTECT, .pinned = {pins, 0}};
-    const struct hole_visitor visitor = {plan_stop, &planner, launch->writable};
+    struct hole_planner planner = {plan, BLOB_PROTECT, .write_grants = &launch->writable};
+    const struct hole_visitor visitor = {plan_stop, &planner, launch->writable, NULL};
     BLOB_EACH (hole, &launch->blob, BLOB_PRIVATE) {
         const char *root =
             hole.kind == BLOB_PRIVATE_PROTECT ? launch_root(launch, hole.root, false)->path : NULL;

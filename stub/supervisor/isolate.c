@@ -1,4 +1,5 @@
 /* The namespaces that a blob needs, and the order in which the command's process sets them up. */
+#include "stub/blob/places.h"
 #include "stub/exec/landlock.h"
 #include "stub/supervisor/mount_plan.h"
 #include "stub/supervisor/mounts.h"
@@ -40,14 +41,14 @@ static const char *feature_name(const struct blob *blob)
     return "with no delegated cgroup and before Linux 6.12, --timeout";
 }
 
-enum { PRIVATE_VIEW_NAMESPACES = CLONE_NEWNS | CLONE_NEWIPC };
+enum { MOUNT_AND_IPC_NAMESPACES = CLONE_NEWNS | CLONE_NEWIPC };
 
 /* For a view that is only preferred, in a run that needs no namespace otherwise. */
 static void enter_if_possible(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
     /* In a user namespace root would lose its powers over other users' files. */
-    if (geteuid() == 0 && unshare(PRIVATE_VIEW_NAMESPACES) == 0 &&
+    if (geteuid() == 0 && unshare(MOUNT_AND_IPC_NAMESPACES) == 0 &&
         machine_make_mounts_private() == 0) {
         supervisor->mount_namespace = supervisor->private_view = true;
         return;
@@ -55,7 +56,7 @@ static void enter_if_possible(struct supervisor *supervisor)
     const char *problem = machine_unshare_may_fail_halfway() ? machine_try_namespaces(false) : NULL;
     if (!problem) {
         uid_t user = geteuid();
-        problem = machine_unshare(PRIVATE_VIEW_NAMESPACES);
+        problem = machine_unshare(MOUNT_AND_IPC_NAMESPACES);
         if (problem && geteuid() != user)
             die(STATUS_NO_BACK_END, "the private view cannot be made: %s; or add --private=false",
                 problem);
@@ -84,7 +85,7 @@ void isolate_enter(struct supervisor *supervisor)
         return;
     }
     supervisor->private_view = needs & BLOB_WANTS_PRIVATE_VIEW;
-    flags |= supervisor->private_view ? PRIVATE_VIEW_NAMESPACES : 0;
+    flags |= supervisor->private_view || flags & CLONE_NEWNS ? MOUNT_AND_IPC_NAMESPACES : 0;
     const char *problem = flags ? machine_unshare(flags) : NULL;
     if (problem) {
         cgroup_remove(&supervisor->cgroup);
@@ -100,7 +101,8 @@ void isolate_enter(struct supervisor *supervisor)
 static bool grants_terminals(const struct blob *blob)
 {
     BLOB_EACH (rule, blob, BLOB_RULES)
-        if (rule.root == BLOB_ROOT_SYSTEM && !strcmp(rule.data, "dev/pts"))
+        if (rule.root == BLOB_ROOT_SYSTEM && places_below(rule.data, "dev/pts") &&
+            !blob_rule_spares_terminals(&rule))
             return true;
     return false;
 }
@@ -112,7 +114,7 @@ static void enter(const char *directory)
 
 /* A view's sources are taken with their holes in them, so a bind under another name is no way round
  * one. The holes are then cut again, for what only the view has, such as its own /proc. */
-static void enter_view(struct mount_plan *plan, struct launch *launch)
+static void enter_view(struct mount_plan *plan, struct launch *launch, struct hole_search *search)
 {
     if (launch->blob.counts[BLOB_HOLES])
         launch_rebind_roots(launch);
@@ -126,7 +128,7 @@ static void enter_view(struct mount_plan *plan, struct launch *launch)
     const char *start = view_plan(plan, launch);
     mount_plan_carry_out(plan);
     must(setrlimit(RLIMIT_NOFILE, &files), "restore a resource limit");
-    holes_plan(plan, launch, true);
+    holes_plan(plan, launch, search, true);
     mount_plan_carry_out(plan);
     enter(start);
 }
@@ -143,8 +145,8 @@ static void enter_private_view(struct supervisor *supervisor, struct mount_plan 
     enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
 }
 
-/* The order is terminals, Landlock's rules, holes, the view. The rules come after the mounts that
- * they must see, and before those that would hide their paths. */
+/* The order is terminals, Landlock's rules, what is outside the write grants, holes, the view. The
+ * rules come after the mounts that they must see, and before those that would hide their paths. */
 static void make_mounts(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
@@ -163,14 +165,16 @@ static void make_mounts(struct supervisor *supervisor)
         kept_home_open(launch, &kept);
         holes_plan_for_private_view(&plan, launch);
     }
+    if (!has_view && !supervisor->private_view && launch->blob.counts[BLOB_HOLES])
+        outside_grants_plan(&plan, launch, &supervisor->holes.arena);
     if (launch->blob.counts[BLOB_SHARED_MEMORY])
         shared_memory_replace(&plan, launch);
-    holes_plan(&plan, launch, false);
+    holes_plan(&plan, launch, &supervisor->holes.search, false);
     mount_plan_carry_out(&plan);
     /* The old working directory would still lead under the new mounts. */
     enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
     if (has_view)
-        enter_view(&plan, launch);
+        enter_view(&plan, launch, &supervisor->holes.search);
     else if (supervisor->private_view)
         enter_private_view(supervisor, &plan, &kept);
 }

@@ -1,10 +1,13 @@
-/* The command's parent. It sleeps until a child changes, the front speaks or dies, or time is up.
+/* The command's parent. It sleeps until a child changes, the front speaks or dies, a hole is
+ * replaced, or time is up.
  */
 #include "stub/supervisor/supervisor.h"
 
 #include "stub/supervisor/hints.h"
+#include "stub/supervisor/hole_watch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -21,6 +24,8 @@ struct keeper {
     int status, children;
     unsigned serial;       /* of the latest event */
     bool alone, abandoned; /* no child is left; the front is gone */
+    int setting_up; /* a pipe that closes when the command has made its mounts, and then -1 */
+    struct hole_watch holes;
 };
 
 static uint64_t now(void)
@@ -78,23 +83,38 @@ static void pass_signal(struct keeper *keeper)
         killpg(keeper->command, relay.signal);
 }
 
+static void check_holes(struct keeper *keeper, bool has_news)
+{
+    if (has_news && keeper->setting_up >= 0) {
+        close(keeper->setting_up);
+        keeper->setting_up = -1;
+    } else if (keeper->setting_up < 0 && (has_news || keeper->holes.must_poll)) {
+        hole_watch_check(&keeper->holes);
+    }
+}
+
 /* Returns false if the deadline came first. */
 static bool watch(struct keeper *keeper, uint64_t deadline, bool whole_tree)
 {
-    while (!keeper->abandoned && (whole_tree ? !keeper->alone : keeper->command != 0)) {
-        struct pollfd events[] = {{keeper->children, POLLIN, 0},
-                                  {keeper->supervisor->link, POLLIN, 0}};
-        uint64_t time = now();
+    while (!keeper->abandoned && !keeper->holes.lost &&
+           (whole_tree ? !keeper->alone : keeper->command != 0)) {
+        struct pollfd events[] = {
+            {keeper->children, POLLIN, 0},
+            {keeper->supervisor->link, POLLIN, 0},
+            {keeper->setting_up >= 0 ? keeper->setting_up : keeper->holes.events, POLLIN, 0}};
+        uint64_t time = now(),
+                 longest = keeper->holes.must_poll ? HOLE_POLL_MILLISECONDS : LONGEST_SLEEP;
         if (time >= deadline)
             return false;
-        if (poll(events, 2,
-                 deadline - time < LONGEST_SLEEP ? (int)(deadline - time) : LONGEST_SLEEP) < 0 &&
+        if (poll(events, COUNT_OF(events),
+                 (int)(deadline - time < longest ? deadline - time : longest)) < 0 &&
             errno != EINTR)
             must(-1, "watch the command");
         if (events[0].revents)
             reap(keeper);
         if (events[1].revents)
             pass_signal(keeper);
+        check_holes(keeper, events[2].revents);
     }
     return true;
 }
@@ -110,9 +130,16 @@ static void start(struct keeper *keeper)
     must(prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "adopt orphans");
     if (supervisor->pid_namespace)
         must(machine_mount_proc("/proc"), "mount /proc");
+    int ends[2] = {-1, -1};
+    hole_watch_start(&keeper->holes);
+    if (supervisor->holes.cuts.count)
+        must(pipe2(ends, O_CLOEXEC), "watch the holes");
+    keeper->setting_up = ends[0];
     keeper->command = (pid_t)must(cgroup_fork(&supervisor->cgroup), "start the command");
     if (keeper->command == 0)
         supervisor_become_command(supervisor);
+    if (ends[1] >= 0)
+        close(ends[1]);
     must(setsid(), "leave the terminal's session");
     launch_release_descriptors(&supervisor->launch);
 }
@@ -135,7 +162,8 @@ static const char *duration_text(uint64_t milliseconds)
 
 void keeper_run(struct supervisor *supervisor)
 {
-    struct keeper keeper = {.supervisor = supervisor};
+    struct keeper keeper = {supervisor, .holes = {&supervisor->launch, &supervisor->holes,
+                                                  .has_private_view = supervisor->private_view}};
     int log = hints_open_log(supervisor->launch.abi);
     supervisor->launch.logs_denials = log >= 0;
     start(&keeper);
@@ -147,13 +175,18 @@ void keeper_run(struct supervisor *supervisor)
         watch(&keeper, now() + GRACE_MILLISECONDS, true);
     }
     /* A parent that is only there to report, or for the proxy, leaves the command's daemons be. */
-    bool holds_tree = supervisor->timeout || supervisor->cgroup.directory >= 0 || keeper.abandoned;
+    bool holds_tree = supervisor->timeout || supervisor->cgroup.directory >= 0 ||
+                      keeper.abandoned || keeper.holes.lost;
     if (!keeper.alone && (holds_tree || supervisor->pid_namespace))
         tree_kill(&supervisor->cgroup);
     bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
     /* Only now, since a full pipe on standard error could block us. */
-    appeared_report(&supervisor->launch, supervisor->holes);
+    if (supervisor->launch.blob.counts[BLOB_HOLES]) {
+        appeared_report(&supervisor->launch, &supervisor->holes);
+        hole_watch_report(&keeper.holes);
+    }
+    keeper.status = keeper.holes.lost ? STATUS_SETUP << 8 : keeper.status;
     if (out_of_memory)
         say("the command was killed for going over its --memory limit");
     if (!in_time)

@@ -94,13 +94,14 @@ int main(int count, char **arguments, char **environment)
     if (supervisor.timeout)
         plan_tree(&supervisor);
     supervisor.pid_namespace |= (launch->blob.needs & BLOB_NEEDS_PID_NAMESPACE) != 0;
-    supervisor.holes = appeared_begin(launch);
+
     supervisor.files_to_copy = owned_copies_choose(launch);
     isolate_enter(&supervisor);
+    appeared_begin(launch, &supervisor.holes);
     if (supervisor.proxy.process)
         proxy_listen(&supervisor.proxy);
     if (supervisor.timeout || supervisor.cgroup.directory >= 0 || supervisor.pid_namespace ||
-        supervisor.proxy.process || supervisor.holes.can_grow)
+        supervisor.proxy.process || launch->blob.counts[BLOB_HOLES])
         front_run(&supervisor);
     supervisor_become_command(&supervisor);
 }

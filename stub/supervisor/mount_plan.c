@@ -26,20 +26,16 @@ static void pin_directory(const char *path)
     mounts_attach(cover, "/dev", 0);
 }
 
-/* A device on a nodev mount cannot be opened, and git does not list one as a new file. */
 static void hide(const char *path)
 {
     struct stat status;
-    unsigned attributes = MOUNT_READ_ONLY | MOUNT_NO_DEVICES | MOUNT_NO_EXEC;
+
     if (lstat(path, &status) < 0) {
         /* It was found a moment ago, so it is inside a directory that has been hidden since. */
         must(errno == ENOENT ? 0 : -1, make_path("hide %s", path));
         return;
     }
-    mounts_attach(S_ISDIR(status.st_mode)
-                      ? mounts_create("tmpfs", (const char *const[]){"mode", "0", NULL}, attributes)
-                      : mounts_clone(AT_FDCWD, "/dev/null", attributes),
-                  path, 0);
+    mounts_attach(mounts_create_blank(S_ISDIR(status.st_mode)), path, 0);
 }
 
 /* The new root has been attached on top of the old, as switch_root's is, so ".." cannot get
@@ -118,6 +114,9 @@ static void take_step(const struct mount_step *step)
         break;
     case STEP_PROTECT:
         mounts_attach(mounts_clone(AT_FDCWD, step->path, MOUNT_READ_ONLY), step->path, 0);
+        break;
+    case STEP_COVER:
+        mounts_cover(step->path);
         break;
     case STEP_HIDE:
         hide(step->path);

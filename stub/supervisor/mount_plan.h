@@ -2,6 +2,7 @@
  * only add steps, and mount_plan.c carries them out. isolate.c gives the order of the stages. */
 #pragma once
 
+#include "stub/holes/hole_walk.h"
 #include "stub/supervisor/mount_points.h"
 #include "stub/supervisor/path_list.h"
 
@@ -10,6 +11,7 @@ enum mount_action {
     STEP_ATTACH,  /* the mount */
     STEP_PIN,     /* a directory, so that it cannot be renamed */
     STEP_PROTECT, /* a read-only mount */
+    STEP_COVER,   /* the same, or nothing if the path has gone */
     STEP_HIDE,    /* an empty mount */
 
     /* These build a view. With a `ground` they follow no link, and leave `mount` open. */
@@ -39,9 +41,12 @@ void mount_plan_add(struct mount_plan *plan, struct mount_step step);
 void mount_plan_carry_out(struct mount_plan *plan);
 
 /* holes.c: after landlock_build, which finds what is writable. */
-void holes_plan(struct mount_plan *plan, struct launch *launch, bool may_be_missing);
+void holes_plan(struct mount_plan *plan, struct launch *launch, struct hole_search *search,
+                bool may_be_missing);
 /* The same for the holes that only a private view has. */
 void holes_plan_for_private_view(struct mount_plan *plan, struct launch *launch);
+/* outside_grants.c: before the holes. */
+void outside_grants_plan(struct mount_plan *plan, struct launch *launch, struct arena *arena);
 /* private_view.c: this one carries its steps out as it goes, since each holds a descriptor. */
 void private_view_enter(struct mount_plan *plan, struct launch *launch, struct kept_home *kept);
 /* shared_memory.c: after landlock_build. */

@@ -1,6 +1,7 @@
 #include "stub/supervisor/mounts.h"
 
 #include "stub/exec/runtime.h"
+#include "stub/system/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -72,4 +73,54 @@ int mounts_create_terminals(void)
 {
     return mounts_create("devpts", (const char *const[]){"ptmxmode", "0666", "mode", "0620", NULL},
                          MOUNT_NO_EXEC);
+}
+
+void mounts_attach_on(int mount, int target, const char *name)
+{
+    check(syscall(KERNEL_MOVE_MOUNT, mount, "", target, "",
+                  KERNEL_MOVE_FROM_DESCRIPTOR | KERNEL_MOVE_TO_DESCRIPTOR),
+          "mount on", name);
+    close(mount);
+}
+
+/* A device on a nodev mount cannot be opened, and git does not list one as a new file. */
+int mounts_create_blank(bool is_directory)
+{
+    unsigned attributes = MOUNT_READ_ONLY | MOUNT_NO_DEVICES | MOUNT_NO_EXEC;
+    return is_directory
+               ? mounts_create("tmpfs", (const char *const[]){"mode", "0", NULL}, attributes)
+               : mounts_clone(AT_FDCWD, "/dev/null", attributes);
+}
+
+static long restrict_in_place(int file)
+{
+    struct kernel_mount_attributes change = {.set = MOUNT_READ_ONLY};
+    return syscall(KERNEL_MOUNT_SETATTR, file, "", AT_EMPTY_PATH | KERNEL_AT_RECURSIVE, &change,
+                   sizeof change);
+}
+
+/* By descriptor, since another run may be swapping names there. */
+void mounts_cover(const char *path)
+{
+    int file = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    if (file < 0 && (files_is_absence(errno) || errno == ESTALE || errno == ENOTCONN))
+        return;
+    /* EINVAL says that it is no mount yet. */
+    if (restrict_in_place((int)check(file, "restrict", path)) < 0) {
+        check(errno == EINVAL ? 0 : -1, "restrict", path);
+        int mount = clone_tree(file, "", path, MOUNT_READ_ONLY);
+        long result = syscall(KERNEL_MOVE_MOUNT, mount, "", file, "",
+                              KERNEL_MOVE_FROM_DESCRIPTOR | KERNEL_MOVE_TO_DESCRIPTOR);
+        check(result < 0 && errno == ENOENT ? 0 : result, "restrict", path);
+        close(mount);
+    }
+    close(file);
+}
+
+uint64_t mounts_number_at(const char *path)
+{
+    struct kernel_statx status = {0};
+    return syscall(SYS_statx, AT_FDCWD, path, 0, KERNEL_STATX_MOUNT_ID, &status) == 0
+               ? status.mount_id
+               : 0;
 }

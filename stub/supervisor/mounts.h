@@ -4,6 +4,8 @@
 
 #include "stub/system/kernel.h"
 
+#include <stdbool.h>
+
 /* Copies what is at `path`, or at `directory` if that is "", with all the mounts below it. A last
  * symlink is copied itself. */
 int mounts_clone(int directory, const char *path, unsigned attributes);
@@ -17,3 +19,11 @@ void mounts_attach(int mount, const char *path, unsigned flags);
 void mounts_make_read_only(int mount, const char *name);
 /* A devpts that holds none of the user's other terminals. */
 int mounts_create_terminals(void);
+/* The same, on an open file, which an error calls `name`. */
+void mounts_attach_on(int mount, int target, const char *name);
+/* What hides a directory, or a file. */
+int mounts_create_blank(bool is_directory);
+/* Makes a path read-only, with all below it, unless it is out of reach. */
+void mounts_cover(const char *path);
+/* Which mount a path is on, or 0. */
+uint64_t mounts_number_at(const char *path);

@@ -1,8 +1,10 @@
 #include "stub/supervisor/private_layout.h"
 
 #include "stub/blob/places.h"
+#include "stub/supervisor/mounts.h"
+#include "stub/supervisor/path_list.h"
 #include "stub/system/beneath.h"
-#include "stub/system/kernel.h"
+
 #include "stub/system/private_places.h"
 
 #include <stdlib.h>
@@ -169,14 +171,6 @@ static void add_system_links(struct finder *finder)
         add_link(finder, usual[i]);
 }
 
-static uint64_t mount_of(const char *path)
-{
-    struct kernel_statx status = {0};
-    return syscall(SYS_statx, AT_FDCWD, path, 0, KERNEL_STATX_MOUNT_ID, &status) == 0
-               ? status.mount_id
-               : 0;
-}
-
 /* The innermost fresh directory that holds a path, or NULL. */
 static const char *fresh_directory_of(const struct private_layout *layout, const char *path)
 {
@@ -188,26 +182,18 @@ static const char *fresh_directory_of(const struct private_layout *layout, const
     return found;
 }
 
-static const char *common_directory(const char *one, const char *other)
-{
-    char *common = make_path("%s", one);
-    while (!places_below(common, other)) {
-        char *slash = strrchr(common, '/');
-        slash[slash == common] = '\0';
-    }
-    return common;
-}
-
 /* Files cannot be renamed between mounts. A fresh directory is never given up for that. */
 static void widen_shared_directory(struct finder *finder, const char *granted)
 {
     struct private_layout *layout = &finder->layout;
     const char *workspace = real_root(finder, BLOB_ROOT_WORKSPACE);
-    const char *common = common_directory(layout->shared ? layout->shared : workspace, granted),
+    const char *common =
+                   path_common_directory(layout->shared ? layout->shared : workspace, granted),
                *fresh = fresh_directory_of(layout, workspace);
     if (!places_below(workspace, granted) && fresh == fresh_directory_of(layout, granted) &&
-        !(fresh && !strcmp(fresh, common)) && mount_of(granted) == mount_of(workspace) &&
-        mount_of(common) == mount_of(workspace))
+        !(fresh && !strcmp(fresh, common)) &&
+        mounts_number_at(granted) == mounts_number_at(workspace) &&
+        mounts_number_at(common) == mounts_number_at(workspace))
         layout->shared = common;
 }
 

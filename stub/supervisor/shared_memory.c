@@ -42,7 +42,7 @@ static void show_hosts_files(int hosts)
 
 void shared_memory_replace(struct mount_plan *plan, struct launch *launch)
 {
-    enum { DOT_NAMES = 2 };
+
     size_t names = 0;
     int hosts = holds_a_write_grant(launch) ? -1 : beneath_open_linkless(directory);
     if (hosts < 0)
@@ -53,7 +53,7 @@ void shared_memory_replace(struct mount_plan *plan, struct launch *launch)
                                        .mount = mounts_create("tmpfs", (const char *const[]){NULL},
                                                               MOUNT_NO_DEVICES)});
     mount_plan_carry_out(plan);
-    if (names > DOT_NAMES)
+    if (names)
         show_hosts_files(hosts);
     close(hosts);
     int own = (int)must(open(directory, O_ROOT), "open /dev/shm");

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "stub/exec/launch.h"
+#include "stub/supervisor/hole_record.h"
 #include "stub/supervisor/path_list.h"
 #include "stub/supervisor/proxy.h"
 #include "stub/system/machine.h"
@@ -19,12 +20,6 @@ struct cgroup {
     const char *name;
 };
 
-/* The protected and hidden paths that exist, and whether more could. */
-struct existing_holes {
-    struct path_list *present;
-    bool can_grow;
-};
-
 struct supervisor {
     struct launch launch;
     uint64_t timeout; /* in milliseconds, or 0 */
@@ -32,7 +27,7 @@ struct supervisor {
     bool pid_namespace, mount_namespace, private_view;
     struct path_list *daemon_sockets;
     struct proxy proxy;
-    struct existing_holes holes;
+    struct hole_record holes;
     struct path_list *files_to_copy;
     bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
     /* As we were started, for the command to have back. */
@@ -90,7 +85,3 @@ void daemons_refuse_if_reachable(const struct path_list *sockets);
  * in the command's process, before any other mount. */
 struct path_list *owned_copies_choose(struct launch *launch);
 void owned_copies_cover(struct supervisor *supervisor);
-
-/* appeared.c */
-struct existing_holes appeared_begin(struct launch *launch);
-void appeared_report(struct launch *launch, struct existing_holes before);

@@ -31,21 +31,29 @@ bool files_write(int directory, const char *path, const char *text)
     return written;
 }
 
+static bool is_dots(const char *name)
+{
+    return *name == '.' && (!name[1] || (name[1] == '.' && !name[2]));
+}
+
 #if defined(__linux__)
 
 /* opendir would need a heap. */
-bool files_list(const char *path, void (*visit)(const char *name, void *context), void *context)
+bool files_list_types(const char *path, struct stat *status,
+                      void (*visit)(const char *name, unsigned type, void *context), void *context)
 {
-    enum { LENGTH_OFFSET = 16, NAME_OFFSET = 19 };
-    _Alignas(8) char entries[4096];
-    long size;
-    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    enum { LENGTH_OFFSET = 16, TYPE_OFFSET = 18, NAME_OFFSET = 19 };
+    _Alignas(8) char entries[8192];
+    /* musl's open would make a second call, which a search of a large tree feels. */
+    int directory = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (directory < 0)
         return false;
-    while ((size = syscall(SYS_getdents64, directory, entries, sizeof entries)) > 0)
+    long size = status ? fstat(directory, status) : 0;
+    while (size >= 0 && (size = syscall(SYS_getdents64, directory, entries, sizeof entries)) > 0)
         for (char *entry = entries; entry < entries + size;
              entry += blob_number((uint8_t *)entry + LENGTH_OFFSET, 2))
-            visit(entry + NAME_OFFSET, context);
+            if (!is_dots(entry + NAME_OFFSET))
+                visit(entry + NAME_OFFSET, (uint8_t)entry[TYPE_OFFSET], context);
     int error = errno;
     close(directory);
     errno = error;
@@ -54,19 +62,38 @@ bool files_list(const char *path, void (*visit)(const char *name, void *context)
 
 #else
 
-bool files_list(const char *path, void (*visit)(const char *name, void *context), void *context)
+bool files_list_types(const char *path, struct stat *status,
+                      void (*visit)(const char *name, unsigned type, void *context), void *context)
 {
-    DIR *stream = opendir(path);
+    DIR *stream = status && stat(path, status) < 0 ? NULL : opendir(path);
     if (!stream)
         return false;
     for (const struct dirent *entry; errno = 0, (entry = readdir(stream));)
-        visit(entry->d_name, context);
+        if (!is_dots(entry->d_name))
+            visit(entry->d_name, entry->d_type, context);
     int error = errno;
     closedir(stream);
     return !(errno = error);
 }
 
 #endif
+
+struct name_visitor {
+    void (*visit)(const char *name, void *context);
+    void *context;
+};
+
+static void visit_name(const char *name, unsigned type, void *context)
+{
+    const struct name_visitor *visitor = context;
+    (void)type;
+    visitor->visit(name, visitor->context);
+}
+
+bool files_list(const char *path, void (*visit)(const char *name, void *context), void *context)
+{
+    return files_list_types(path, NULL, visit_name, &(struct name_visitor){visit, context});
+}
 
 bool files_contain(const char *path, const char *text)
 {

@@ -62,9 +62,10 @@ struct kernel_clone_arguments {
 };
 
 enum { KERNEL_STATX_MOUNT_ID = 0x1000 };
+enum { KERNEL_STATX_IS_MOUNT = 0x2000 }; /* among the attributes */
 
 struct kernel_statx {
-    uint64_t before[18], mount_id, after[13];
+    uint64_t first, attributes, before[16], mount_id, after[13];
 };
 
 struct kernel_open_how {

@@ -2,7 +2,7 @@
 
 #include "stub/blob/format.h"
 #include "stub/blob/places.h"
-#include "stub/system/hole_walk.h"
+#include "stub/holes/hole_walk.h"
 
 #include <string.h>
 

@@ -77,6 +77,43 @@ test_a_view_shows_only_its_binds() {
     exits 1 bulle-exec "$TOP/blob" -- /probe read "/..$OUTSIDE/file"
 }
 
+test_with_a_hole_nothing_outside_the_write_grants_can_be_touched() {
+    needs_linux "mount namespaces"
+    make_tree
+    echo text | tee "$TOP/beside" >"$HOME/file"
+    for action in chmod touch; do
+        for file in "$OUTSIDE/file" "$OUTSIDE" "$TOP/beside" "$HOME/file"; do
+            denied bulle tool --ro "$OUTSIDE" --protect a -- "$PROBE" $action "$file"
+            denied bulle -s workspace-write -- "$PROBE" $action "$file"
+            allowed bulle tool --rw "$file" --protect a -- "$PROBE" $action "$file"
+            chmod u+rwx "$file"
+        done
+    done
+}
+
+test_with_a_hole_files_still_move_between_write_grants() {
+    only_from_abi 2
+    make_tree
+    allowed bulle --rw "$OUTSIDE" --protect a -- "$PROBE" rename spare "$OUTSIDE/spare"
+    allowed bulle --rw "$OUTSIDE" --protect a -- "$PROBE" link "$OUTSIDE/spare" spare
+}
+
+test_a_hole_that_is_replaced_from_outside_is_cut_again() {
+    needs_linux "mount namespaces"
+    make_tree
+    for view in false true; do
+        rm -f ready go
+        # shellcheck disable=SC2016 # the sandboxed shell expands it
+        bulle tool --private=$view --rox "$PROBE" --hide spare -- sh -c ': >ready
+            until [ -e go ]; do sleep 0.02; done
+            for _ in $(seq 1000); do "$0" read spare || exit 0; sleep 0.02; done; exit 1' "$PROBE" >"$TOP/run" 2>&1 &
+        eventually test -e ready
+        echo new >new && mv new spare && : >go
+        wait $! || fail "it stayed open: $(cat "$TOP/run")"
+        grep -q "hidden again" "$TOP/run" || fail "$(cat "$TOP/run")"
+    done
+}
+
 test_read_only_refuses_metadata() {
     for action in chmod touch; do
         denied bulle -s read-only -- "$PROBE" $action "$OUTSIDE/file"

@@ -78,7 +78,7 @@ static void record_path(const struct inquiry *inquiry, const char *verb, const c
     result.wants_directory = inquiry->failure->verb == CALL_MKDIR;
     struct remedy remedy = evaluator_remedy(evaluator, &result, right);
     bool sensitive =
-        credentials_include(inquiry->arena, &evaluator->roots, result.real) || result.in_hole ||
+        credentials_include(evaluator->host, &evaluator->roots, result.real) || result.in_hole ||
         (remedy.path && (roots_is_too_wide(&evaluator->roots, remedy.path) ||
                          credentials_below(evaluator->host, &evaluator->roots, remedy.path)));
     record(inquiry, (struct denial){verb, subject, evaluator_flag(evaluator, &result, right),

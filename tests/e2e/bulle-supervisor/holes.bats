@@ -98,7 +98,7 @@ compile() {
     [[ $(grep -c "$WORK/absent appeared" <<<"$stderr") == 1 ]]
     says "$WORK/.env appeared"
     says "$WORK/conf/new appeared"
-    says "conf/?[2J appeared"
+    says "conf/\\x1b[2J appeared"
     never_mentions conf/old
 }
 
@@ -210,7 +210,7 @@ compile() {
     says_nothing
 }
 
-@test "guard says how to protect a repository that lies outside the workspace" {
+@test "guard protects a repository that lies outside the workspace, and holes by name get advice" {
     needs_namespaces
     local place advice
     repository
@@ -226,7 +226,7 @@ compile() {
         says_nothing
         denied bulle git,guard "${advice[@]}" -- touch "$WORK/.git/hooks/new"
         denied bulle git,guard "${advice[@]}" -- touch "$WORK/.git/worktrees/linked/commondir"
-        works bulle git,guard "${advice[@]:0:2}" -- touch "$WORK/.git/hooks/new"
+        works bulle git --protect '?.git/hooks' "${advice[@]}" -- touch "$WORK/.git/hooks/new"
         says "its hooks and settings are not protected"
     done
 }

@@ -1,7 +1,8 @@
-#include "stub/system/hole_walk.h"
+#include "stub/holes/hole_walk.h"
 
 #include "stub/blob/format.h"
 #include "stub/blob/places.h"
+#include "stub/holes/repositories.h"
 #include "stub/system/files.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@ struct walk {
     const struct hole_visitor *visitor;
     unsigned kind, flags;
     int links_left, wildcards_left;
-    bool in_write_grant;
+    bool in_write_grant, is_directory;
     struct identity identity;
     /* What is left of the hole's own path, the only text in which a * is a wildcard. */
     const char *own;
@@ -46,7 +47,9 @@ __attribute__((noinline)) static bool report(const struct walk *walk, enum hole_
                              walk->flags & BLOB_HOLE_GLOB && strchr(walk->own, '*'),
                              *walk->link ? walk->link : NULL,
                              walk->identity,
-                             walk->in_write_grant};
+                             walk->in_write_grant,
+                             walk->is_directory,
+                             false};
     walk->visitor->visit(&stop, walk->visitor->context);
     return false;
 }
@@ -152,6 +155,7 @@ static enum progress take_part(struct walk *walk, const char *name, size_t size)
     if (lstat(walk->path, &status) < 0)
         return report_not_seen(walk);
     walk->identity = identity_of(&status);
+    walk->is_directory = S_ISDIR(status.st_mode);
     if (S_ISLNK(status.st_mode))
         return follow_link(walk);
     if (is_at_end(walk)) {
@@ -180,8 +184,7 @@ struct wildcard {
 static void take_if_matching(const char *name, void *context)
 {
     struct wildcard *wildcard = context;
-    if (!strcmp(name, ".") || !strcmp(name, "..") ||
-        !places_match_span('*', wildcard->pattern, wildcard->pattern + wildcard->size, name))
+    if (!places_match_span('*', wildcard->pattern, wildcard->pattern + wildcard->size, name))
         return;
     struct walk copy = *wildcard->walk;
     copy.literal = copy.pending + sizeof copy.pending - 1;
@@ -200,11 +203,45 @@ static bool take_matches(struct walk *walk, const char *pattern, size_t size)
     return wildcard.found;
 }
 
+static void report_tree_failure(const struct walk *walk, const struct tree_failure *failure)
+{
+    /* Inside a write grant too, another user's directory is closed to the command for good. */
+    errno = failure->error;
+    walk->visitor->visit(
+        &(struct hole_stop){errno == EACCES ? HOLE_UNREADABLE_DIRECTORY : HOLE_FAILED,
+                            failure->path, .rest = ""},
+        walk->visitor->context);
+}
+
+/* For "**", with the part after it. */
+static bool take_matches_at_any_depth(struct walk *walk)
+{
+    const char *pattern = walk->own, *end = pattern + strcspn(pattern, "/");
+    const struct tree_result *tree = tree_search_run(&walk->visitor->search->trees, walk->path);
+    bool found = false;
+    if (--walk->wildcards_left < 0)
+        return report_failure(walk, ENAMETOOLONG);
+    walk->own = end + (*end == '/');
+    LIST_EACH (failure, &tree->failures)
+        report_tree_failure(walk, failure);
+    LIST_EACH (path, &tree->paths) {
+        const char *slash = strrchr(*path, '/');
+        if (!places_match_span('*', pattern, end, slash ? slash + 1 : *path))
+            continue;
+        struct walk copy = *walk;
+        copy.literal = copy.pending + sizeof copy.pending - 1;
+        copy.links_left = PLACES_MOST_LINKS;
+        found |= prepend(&copy, *path) && walk_on(&copy);
+    }
+    return found;
+}
+
 /* From a directory. */
 static bool walk_on(struct walk *walk)
 {
     enum progress progress = ENTERED_DIRECTORY;
     while (progress == ENTERED_DIRECTORY) {
+        walk->is_directory = true;
         if (is_at_end(walk))
             return !report(walk, HOLE_FOUND);
         bool is_own = !*walk->literal;
@@ -214,6 +251,8 @@ static bool walk_on(struct walk *walk)
             walk->own += size + (name[size] == '/');
         else
             walk->literal += size;
+        if (is_own && walk->flags & BLOB_HOLE_DEEP && text_starts_with(name, "**/"))
+            return take_matches_at_any_depth(walk);
         if (is_own && walk->flags & BLOB_HOLE_GLOB && memchr(name, '*', size))
             return take_matches(walk, name, size);
         progress = take_part(walk, name, size);
@@ -221,8 +260,22 @@ static bool walk_on(struct walk *walk)
     return progress == FOUND;
 }
 
+struct hole_search hole_search_start(struct arena *arena, const struct blob *blob, const char *home,
+                                     const char *config)
+{
+    struct hole_search search = {tree_search_start(arena, blob), .home = home};
+    LIST_PUSH(arena, &search.git_settings, "/etc/gitconfig");
+    if (config)
+        LIST_PUSH(arena, &search.git_settings, text_concat(arena, config, "/git/config"));
+    if (home)
+        LIST_PUSH(arena, &search.git_settings, text_concat(arena, home, "/.gitconfig"));
+    return search;
+}
+
 bool hole_walk(const struct hole_visitor *visitor, const struct blob_record *hole, const char *root)
 {
+    if (hole->flags & BLOB_HOLE_REPOSITORY)
+        return repositories_walk(visitor, *hole, root);
     struct walk walk = {visitor,           hole->kind,          hole->flags,
                         PLACES_MOST_LINKS, MOST_WILDCARD_PARTS, .own = hole->data};
     walk.literal = walk.pending + sizeof walk.pending - 1;

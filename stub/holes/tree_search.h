@@ -1,0 +1,30 @@
+/* The search of a whole tree for a hole with "**". All of a blob's holes share one pass over each
+ * tree, and a later pass reads only the directories that have changed. */
+#pragma once
+
+#include "grammar/base/table.h"
+#include "grammar/base/text.h"
+#include "stub/blob/blob.h"
+
+struct tree_search {
+    struct arena *arena;
+    text_list names;          /* the patterns that follow "**" in the blob's holes */
+    struct table trees;       /* of this pass, by the top's path */
+    struct table directories; /* of all passes, by path */
+};
+
+struct tree_failure {
+    const char *path;
+    int error;
+};
+
+struct tree_result {
+    text_list paths; /* relative to the top, each with a last part that matches one of the names */
+    LIST(struct tree_failure) failures;
+};
+
+struct tree_search tree_search_start(struct arena *arena, const struct blob *blob);
+/* `top` is a real path, or "" for /. No link is followed. */
+const struct tree_result *tree_search_run(struct tree_search *search, const char *top);
+/* The trees may have changed since. */
+void tree_search_begin_pass(struct tree_search *search);

@@ -1,0 +1,191 @@
+#include "stub/supervisor/hole_watch.h"
+
+#include "stub/blob/places.h"
+#include "stub/supervisor/mounts.h"
+#include "stub/system/beneath.h"
+
+#include <errno.h>
+#include <sys/inotify.h>
+
+static const char *directory_of(struct arena *arena, const char *path)
+{
+    size_t size = (size_t)(strrchr(path, '/') - path);
+    return text_copy(arena, path, size ? size : 1);
+}
+
+static void watch_directory(struct hole_watch *watch, const char *path)
+{
+    struct arena *arena = &watch->record->arena;
+    int *number = ARENA_NEW(arena, int);
+    *number = inotify_add_watch(watch->events, path,
+                                IN_CREATE | IN_DELETE | IN_MOVED_TO | IN_MOVE_SELF | IN_ONLYDIR |
+                                    IN_DONT_FOLLOW);
+    if (*number < 0)
+        watch->must_poll = true;
+    else
+        *table_enter(arena, &watch->directories, (const char *)number, sizeof *number) =
+            (void *)path;
+}
+
+/* In the workspace the directories above a hole come and go too. */
+static void watch_cut(struct hole_watch *watch, const char *path)
+{
+    struct arena *arena = &watch->record->arena;
+    const char *workspace = watch->launch->roots[BLOB_ROOT_WORKSPACE].path, *rest;
+    do {
+        table_add(arena, &watch->names, strrchr(path, '/') + 1);
+        path = directory_of(arena, path);
+        if (!table_add(arena, &watch->watched, path))
+            return;
+        watch_directory(watch, path);
+    } while ((rest = places_below(workspace, path)) && *rest);
+}
+
+static void start_watching(struct hole_watch *watch)
+{
+    watch->must_poll = false;
+    watch->polls_left = 0;
+    watch->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    LIST_EACH (cut, &watch->record->cuts)
+        watch_cut(watch, cut->path);
+}
+
+/* Closing inotify's descriptor takes the kernel some ten milliseconds, so a short run only polls.
+ */
+void hole_watch_start(struct hole_watch *watch)
+{
+    enum { FIRST_POLLS = 10 };
+    watch->events = -1;
+    if (!watch->record->cuts.count)
+        return;
+    /* The launch's own descriptor is from before the namespace. */
+    watch->root = (int)must(open("/", O_ROOT), "open /");
+    watch->must_poll = true;
+    watch->polls_left = FIRST_POLLS;
+    if (git_notes_are_needed(watch->record))
+        start_watching(watch);
+}
+
+static bool is_mount(int file)
+{
+    struct kernel_statx status = {0};
+    must(syscall(SYS_statx, file, "", AT_EMPTY_PATH, 0, &status), "examine a hole");
+    return status.attributes & KERNEL_STATX_IS_MOUNT;
+}
+
+static struct stat status_of(int file)
+{
+    struct stat status;
+    must(fstat(file, &status), "examine a hole");
+    return status;
+}
+
+/* By descriptor throughout, since the command can change what the name leads to meanwhile. */
+static void cut_again(const struct cut *cut, int file)
+{
+    mounts_attach_on(cut->kind == BLOB_HIDE ? mounts_create_blank(S_ISDIR(status_of(file).st_mode))
+                                            : mounts_clone_named(file, cut->path, MOUNT_READ_ONLY),
+                     file, cut->path);
+}
+
+/* The view's root lies on top of ours, where ".." leads. */
+static void cut_in_private_view(const struct cut *cut, int on_host)
+{
+    struct stat own = status_of(on_host);
+    int root = (int)must(open("/..", O_ROOT), "open the private view"),
+        file = beneath_open(root, cut->path + 1, 0);
+    struct stat seen = file < 0 ? (struct stat){0} : status_of(file);
+    if (identity_equal(identity_of(&seen), identity_of(&own)) && !is_mount(file))
+        cut_again(cut, file);
+    if (file >= 0)
+        close(file);
+    close(root);
+}
+
+/* One that comes back has no watch, and may well have the same inode number. */
+static void forget_directory(struct hole_watch *watch, const char *path)
+{
+    watch->must_poll = true;
+    LIST_EACH (cut, &watch->record->cuts)
+        if (places_below(path, cut->path))
+            cut->directory = (struct identity){0};
+}
+
+/* Returns whether any of them may concern a hole. */
+static bool read_events(struct hole_watch *watch)
+{
+    _Alignas(struct inotify_event) char bytes[4096];
+    bool is_of_interest = false;
+    const struct inotify_event *event;
+    for (ssize_t size; (size = read(watch->events, bytes, sizeof bytes)) > 0;) {
+        for (char *at = bytes; at < bytes + size; at += sizeof *event + event->len) {
+            event = (const struct inotify_event *)at;
+            const char *directory =
+                table_find(&watch->directories, (const char *)&event->wd, sizeof event->wd);
+            if (directory && event->mask & (IN_IGNORED | IN_MOVE_SELF))
+                forget_directory(watch, directory);
+            is_of_interest |=
+                !event->len || table_find(&watch->names, event->name, strlen(event->name));
+            if (event->len && directory)
+                git_notes_see(&watch->git, directory, event->name, event->mask & IN_DELETE);
+        }
+    }
+    return is_of_interest;
+}
+
+/* The events are read after the look, since one that says it has gone comes before a new one can
+ * have its number. */
+static bool has_same_directory(struct hole_watch *watch, const struct cut *cut)
+{
+    struct stat directory;
+    bool exists = stat(cut->directory_path, &directory) == 0;
+    watch->has_news |= read_events(watch);
+    return exists && identity_equal(identity_of(&directory), cut->directory);
+}
+
+/* Returns false if it stays open. */
+static bool check_cut(struct hole_watch *watch, struct cut *cut)
+{
+    int file = beneath_open(watch->root, cut->path + 1, 0);
+    if (file < 0)
+        return errno == ENOENT || errno == ENOTDIR;
+    bool is_sound = is_mount(file);
+    /* A new directory is not pinned, and a bubble may show the file under any name. */
+    if (!is_sound && !watch->launch->blob.counts[BLOB_VIEW] && has_same_directory(watch, cut)) {
+        if (watch->has_private_view)
+            cut_in_private_view(cut, file);
+        cut_again(cut, file);
+        is_sound = cut->was_replaced = true;
+    }
+    close(file);
+    return is_sound;
+}
+
+void hole_watch_check(struct hole_watch *watch)
+{
+    if (!read_events(watch) && !watch->must_poll)
+        return;
+    if (watch->polls_left && !--watch->polls_left)
+        start_watching(watch);
+    do {
+        watch->has_news = false;
+        LIST_EACH (cut, &watch->record->cuts)
+            if (!watch->lost && !check_cut(watch, cut))
+                watch->lost = cut->path;
+    } while (watch->has_news);
+}
+
+void hole_watch_report(struct hole_watch *watch)
+{
+    struct arena *arena = &watch->record->arena;
+    read_events(watch);
+    LIST_EACH (cut, &watch->record->cuts)
+        if (cut->was_replaced)
+            say("note: %s was replaced during the run, and was open to the command until it was "
+                "%s again a moment later",
+                text_escape(arena, cut->path), cut->kind == BLOB_HIDE ? "hidden" : "protected");
+    if (watch->lost)
+        say("the command was ended, because %s was replaced and could not be guarded again",
+            text_escape(arena, watch->lost));
+    git_notes_print(&watch->git, watch->record, watch->launch->roots[BLOB_ROOT_WORKSPACE].path);
+}

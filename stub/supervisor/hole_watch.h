@@ -1,0 +1,29 @@
+/* When a file is replaced from outside, as an editor or git does it, the kernel drops the mounts on
+ * it in every namespace. The keeper watches for that, and cuts the hole again. */
+#pragma once
+
+#include "stub/supervisor/git_notes.h"
+
+struct hole_watch {
+    struct launch *launch;
+    struct hole_record *record;
+    bool has_private_view;
+    int root;
+    int events;               /* inotify's, or -1 */
+    bool must_poll;           /* some directory has no watch */
+    bool has_news;            /* came in during a check */
+    unsigned polls_left;      /* before the watches are made */
+    struct table names;       /* every part of every cut's path */
+    struct table watched;     /* directories, by path */
+    struct table directories; /* their paths, by the number of the watch */
+    struct git_notes git;
+    const char *lost; /* a hole that cannot be cut again, so the run must end */
+};
+
+enum { HOLE_POLL_MILLISECONDS = 25 };
+
+/* Before the command starts. */
+void hole_watch_start(struct hole_watch *watch);
+/* When `events` is readable, or at intervals if `must_poll`. Not before the mounts are made. */
+void hole_watch_check(struct hole_watch *watch);
+void hole_watch_report(struct hole_watch *watch);
