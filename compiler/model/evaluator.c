@@ -171,13 +171,16 @@ static void consider(const struct evaluator *evaluator, struct access *access,
 
 static void climb(const struct evaluator *evaluator, struct access *access, unsigned right)
 {
+    /* With a hole, a granted file's other names are on read-only mounts. */
+    bool by_inode = right != BLOB_WRITE || !evaluator->decoded->sections[BLOB_HOLES].count ||
+                    evaluator->decoded->blob.target == BLOB_MACOS;
     for (const char *at = access->real; !access->allowed;
          at = path_parent(evaluator->host->arena, at)) {
         const struct bound_rule *rule = table_find(&evaluator->by_path, at, strlen(at));
         for (; rule; rule = rule->same_path)
             consider(evaluator, access, rule, at, right);
         const struct host_file *file = host_examine(evaluator->host, at);
-        rule = host_exists(file->kind)
+        rule = by_inode && host_exists(file->kind)
                    ? table_find(&evaluator->by_file, (const char *)file->identity,
                                 sizeof file->identity)
                    : NULL;
