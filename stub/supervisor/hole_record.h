@@ -18,7 +18,8 @@ struct hole_record {
     struct arena arena;
     struct hole_search search;
     LIST(struct cut) cuts;
-    struct table cut_paths, present;
+    struct table cut_paths; /* each one's number among the cuts, from 1 */
+    struct table present;   /* the holes' own names */
 };
 
 /* appeared.c: once the user namespace is entered, in which no mode can close a directory to us. */

@@ -143,9 +143,22 @@ static bool has_same_directory(struct hole_watch *watch, const struct cut *cut)
     return exists && identity_equal(identity_of(&directory), cut->directory);
 }
 
+/* Our /proc/self is not the command's, and what is inside a hidden directory is out of sight. */
+static bool is_out_of_sight(const struct hole_record *record, const char *path)
+{
+    for (const char *end = path; (end = strchr(end + 1, '/'));) {
+        const size_t *number = table_find(&record->cut_paths, path, (size_t)(end - path));
+        if (number && record->cuts.items[*number - 1].kind == BLOB_HIDE)
+            return true;
+    }
+    return places_below("/proc", path);
+}
+
 /* Returns false if it stays open. */
 static bool check_cut(struct hole_watch *watch, struct cut *cut)
 {
+    if (is_out_of_sight(watch->record, cut->path))
+        return true;
     int file = beneath_open(watch->root, cut->path + 1, 0);
     if (file < 0)
         return errno == ENOENT || errno == ENOTDIR;

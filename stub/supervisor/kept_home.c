@@ -177,7 +177,11 @@ void kept_home_finish(struct kept_home *kept, bool can_see_other_runs)
     if (kept->directory < 0)
         return;
     const char *list = join(kept->made, &size);
-    if (kept->earlier && size == kept->earlier_size && memcmp(list, kept->earlier, size) == 0)
+    if (!kept->earlier) {
+        write_file(kept, list_name, list, size);
+        return;
+    }
+    if (size == kept->earlier_size && memcmp(list, kept->earlier, size) == 0)
         return;
     bool is_alone = kept->earlier_size && can_see_other_runs && !kept_home_is_in_use(kept->name);
     for (size_t at = 0; at < kept->earlier_size; at += strlen(kept->earlier + at) + 1) {

@@ -307,7 +307,8 @@ static void show_part(struct builder *builder, const struct view_part *part)
 /* Leaves the levels that do not hold `path`. */
 static void climb_to(struct builder *builder, const char *path)
 {
-    for (; !places_below(builder->level->extent, path); builder->level = builder->level->above)
+    for (; builder->level->above && !places_below(builder->level->extent, path);
+         builder->level = builder->level->above)
         if (builder->level->owns_descriptor)
             close(builder->level->ground.directory);
 }

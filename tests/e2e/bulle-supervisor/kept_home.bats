@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The home of a private view: it lasts, and nothing that a command leaves there steers a later run.
 # shellcheck disable=SC2016 # the sandboxed shell expands these
+# shellcheck disable=SC2030,SC2031 # each test means to have its own XDG_STATE_HOME
 
 load ../helpers
 

@@ -39,9 +39,10 @@ stand_in() {
 @test "codex: a mode in its arguments is refused, however it is spelled" {
     stand_in codex
     local words
+    # shellcheck disable=SC2089 # Codex is to get the quotes
     for words in '-s read-only' -sread-only 'exec --sandbox=read-only' '-c sandbox_mode="read-only"' \
         '--config default_permissions=:read-only' '--sandbox workspace-write' --approve-for-me; do
-        # shellcheck disable=SC2086 # it is several words
+        # shellcheck disable=SC2086,SC2090 # it is several words
         exits 2 bulle codex -- codex $words
         says "cannot start inside this one"
     done
