@@ -23,6 +23,7 @@ def parse_options():
     parser.add_argument("--bulle", action="store_true", help="otherwise there is no sandbox")
     parser.add_argument("--abi", help="the Landlock ABI, if not this kernel's")
     parser.add_argument("--named", action="store_true", help="name the program after --")
+    parser.add_argument("--guard", action="store_true", help="add that profile")
     parser.add_argument("--full-screen", action="store_true")
     parser.add_argument("--no-daemon", action="store_true")
     parser.add_argument("--own-sandbox", action="store_true", help="turn it on in the settings")
@@ -35,7 +36,8 @@ def launcher(agent, options):
     bulle = ["/opt/bulle/build/bulle"]
     if options.abi:
         bulle = ["env", f"BULLE_TEST_ABI={options.abi}", "/opt/bulle/build/testing/bulle"]
-    return [*bulle, options.agent, "--", *([options.agent] if options.named else [])]
+    profiles = options.agent + (",guard" if options.guard else "")
+    return [*bulle, profiles, "--", *([options.agent] if options.named else [])]
 
 
 def run_full_screen(command, agent, model):

@@ -94,6 +94,11 @@ def test_named_command():
     assert_like_control(session("--bulle", "--named"), session(), has_view=True)
 
 
+def test_guard():
+    run = session("--full-screen", "--bulle", "--guard")
+    assert_like_control(run, session("--full-screen"), has_view=True)
+
+
 def test_own_sandbox():
     if AGENT == "claude" and not (shutil.which("bwrap") and shutil.which("socat")):
         raise Skip("Claude Code's own sandbox needs bubblewrap and socat")
@@ -121,6 +126,7 @@ def tests():
         yield f"{title}, at this kernel's ABI", test_private_view, interface, None
         yield f"{title}, without user namespaces", test_landlock_alone, interface
     yield "print mode, with the program named after --", test_named_command
+    yield "full screen, under guard", test_guard
     if AGENTS[AGENT].own_sandbox:
         yield "print mode, with its own sandbox on in the settings", test_own_sandbox
     if AGENTS[AGENT].daemon_command:

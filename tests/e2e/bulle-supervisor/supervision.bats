@@ -95,8 +95,7 @@ start() {
     prepare
     for way in "${WAYS[@]}"; do
         exits 7 "$way" sh -c 'mkfifo up; setsid sh -c "echo >up; exec sleep 60" & read x <up; rm up; exit 7'
-        says "bulle trace"
-        never_mentions $'\n'
+        says_nothing
         nothing_is_left
     done
 }
