@@ -1,6 +1,7 @@
 #include "compiler/model/patterns.h"
 
 #include "stub/blob/names.h"
+#include "stub/blob/places.h"
 
 enum { LONGEST_COMPARED = 512 };
 
@@ -36,6 +37,19 @@ bool patterns_include(const char *outer, const char *inner)
 {
     return text_equal(outer, inner) ||
            (!(strchr(outer, '?') && strchr(inner, '*')) && names_match(outer, inner, false));
+}
+
+bool patterns_include_path(struct arena *arena, const char *outer, const char *inner)
+{
+    text_list patterns = text_split(arena, outer, '/'), names = text_split(arena, inner, '/');
+    bool includes = patterns.count == names.count;
+    for (size_t i = 0; includes && i < names.count; i++) {
+        const char *pattern = patterns.items[i], *name = names.items[i];
+        bool is_ordinary = *name && !text_equal(name, "..") && !strstr(name, "**") &&
+                           !strstr(pattern, "**");
+        includes = text_equal(pattern, name) || (is_ordinary && places_match(pattern, name));
+    }
+    return includes;
 }
 
 static const char *name_of(struct arena *arena, const struct item *item)

@@ -1,4 +1,5 @@
 /* HOLE: the paths inside the grants that are protected or hidden. */
+#include "compiler/model/patterns.h"
 #include "compiler/model/sections.h"
 #include "stub/blob/places.h"
 
@@ -56,8 +57,10 @@ static bool keeps_hole(const struct comparison *comparison, const struct blob_re
         bool as_sure = !(own->flags & ~hole->flags & BLOB_SKIP_MISSING),
              as_wide = !(hole->flags & ~own->flags & ~(unsigned)BLOB_SKIP_MISSING);
         /* A hole on a directory does not follow the links in it, so it stands for no other. */
-        if (own->kind >= hole->kind && own->root == hole->root &&
-            text_equal(own->data, hole->data) && as_sure && as_wide)
+        if (own->kind >= hole->kind && own->root == hole->root && as_sure && as_wide &&
+            (own->flags & BLOB_HOLE_GLOB
+                 ? patterns_include_path(comparison->arena, own->data, hole->data)
+                 : text_equal(own->data, hole->data)))
             return true;
     }
     return false;

@@ -100,3 +100,49 @@ widens() {
     prints "no nofile (now nofile 50)"
     prints "+ environment pass * (such as FIRST)"
 }
+
+@test "a hole's glob stands for the paths and globs that it matches" {
+    mkdir -p app
+    touch .env app/.env
+    widens '--hide ".env*"' '--hide .env'
+    widens '--hide "*/.e*"' '--protect "app/.env*"'
+    compares wider '--hide .env' '--hide "?.env*"'
+    compares wider '--hide .env' '--hide ".env.*"'
+    compares wider '--hide app/.env' '--hide "*.env"'
+}
+
+# bubble NAME LINE...: prints the arguments for a bubble with these lines.
+bubble() {
+    printf '%s\n' "${@:2}" >"$TOP/$1.conf"
+    echo "--bubble $TOP/$1.conf"
+}
+
+@test "dropping a read-only bind from inside a writable one is wider, however each is named" {
+    mkdir -p "$HOME/proj/.git" "$OUTSIDE/sub"
+    cd "$HOME/proj"
+    compares wider "$(bubble old 'ro-bind:~/proj/.git:~/proj/.git')" "$(bubble new)"
+    prints 'no longer: bind rox $HOME/proj/.git'
+    local lines=("bind:$OUTSIDE:/run/data" symlink:data:/run/link)
+    compares wider "$(bubble old "${lines[@]}" "ro-bind:$OUTSIDE/sub:/run/link/sub") --no-workspace" \
+        "$(bubble new "${lines[@]}") --no-workspace"
+    prints "at /run/link/sub"
+}
+
+@test "a new read-only bind inside a writable one is narrower, if it shows the same files" {
+    mkdir -p "$OUTSIDE"/{sub/deep,other}
+    local outer=bind:$OUTSIDE:/data inner=ro-bind:$OUTSIDE/sub:/data/sub
+    local cover=ro-bind:$OUTSIDE/other:/data/sub/deep
+    widens "$(bubble old "$outer" "$inner")" "$(bubble new "$outer")"
+    compares wider "$(bubble old "$outer")" "$(bubble new "$outer" "$cover")"
+    compares wider "$(bubble old "$outer" "$cover")" "$(bubble new "$outer" "$cover" "$inner")"
+    compares wider "$(bubble old "$outer" "$inner")" "$(bubble new "$inner" "$outer")"
+}
+
+@test "a new bubble is wider where it opens the sockets in a read-only grant" {
+    mkdir "$HOME/tools"
+    local old='tool --rox / --rwx . --rw /dev/tty --env "*"'
+    compares narrower "$old" "$(bubble new)"
+    compares wider "$old" "$(bubble new 'ro-bind:~/tools:~/tools')"
+    prints "(its sockets and named pipes)"
+    compares narrower "$old --rw '~/tools'" "$(bubble new 'ro-bind:~/tools:~/tools')"
+}
