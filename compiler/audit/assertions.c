@@ -1,4 +1,5 @@
 /* The file of --assert: what a team never wants a policy to allow. */
+#include "compiler/audit/assertion_paths.h"
 #include "compiler/audit/check.h"
 #include "compiler/model/patterns.h"
 #include "compiler/model/sections.h"
@@ -6,32 +7,62 @@
 #include "compiler/source/schema.h"
 #include "stub/system/status.h"
 
+/* Anything else could match no variable, and so would always hold. */
+static bool read_name(struct checker *checker, const struct setting *setting)
+{
+    struct report *report = checker->host->report;
+    const char *name = setting->value;
+    if (*name && !strpbrk(name, "$=,;:|/\\^~!%+()[]{}'\" \t\r\n") && !strstr(name, ".*"))
+        return true;
+    report_error(report, setting->where,
+                 "expected one variable's name, in which * and ? are wildcards");
+    return *name == '$' && report_hint(report, "write the name without the $");
+}
+
+/* Whether it looks like a list, a pattern or a slip, though it would be taken as one file's name.
+ */
+static bool looks_unintended(const char *path)
+{
+    return strpbrk(path, "?[{,") || strstr(path, ":/") || strstr(path, ":~") ||
+           strstr(path, " /") || strstr(path, " ~") ||
+           (*path && (strchr("! \t", *path) || strchr(" \t\r", path[strlen(path) - 1])));
+}
+
+static bool read_path(struct checker *checker, const struct setting *setting,
+                      struct assertion *assertion)
+{
+    struct host *host = checker->host;
+    struct place *place = &assertion->place;
+    if (!resolve_place(host, &checker->evaluator.roots, setting->value, setting->where, place))
+        return false;
+    if (!place->path || strchr(place->path, '\n'))
+        return report_error(
+            host->report, setting->where,
+            "an assertion takes a plain path, with no glob, resolver or unset variable");
+    const char *located = checker_locate(checker, *place);
+    struct host_walk walk = host_walk(host, "/", located);
+    assertion->path = path_tidy(checker->arena, located);
+    assertion->real = walk.real;
+    if (!looks_unintended(place->path) || host_exists(walk.kind))
+        return true;
+    report_error(host->report, setting->where,
+                 "this would be taken as the one path \"%s\", which does not exist",
+                 place_name(checker->arena, *place));
+    return report_hint(host->report, "give each path its own string, with no pattern in it");
+}
+
 static bool add_assertion(struct checker *checker, const struct setting *setting)
 {
     static const uint8_t rights[SETTING_KEY_COUNT] = {[SETTING_NEVER_READ] = BLOB_READ,
                                                       [SETTING_NEVER_WRITE] = BLOB_WRITE,
                                                       [SETTING_NEVER_EXEC] = BLOB_EXECUTE};
-    struct report *report = checker->host->report;
     struct assertion assertion = {setting->name, setting->value, .right = rights[setting->key]};
-    struct place place;
     if (setting->key == SETTING_ASSERT_NETWORK && !text_equal(setting->value, "none"))
-        return report_error(report, setting->where,
+        return report_error(checker->host->report, setting->where,
                             "the only assertion on the network is \"none\"");
-    /* It could match no variable, and so would always hold. */
-    if (setting->key == SETTING_NEVER_ENV && (!*setting->value || strpbrk(setting->value, "=[, ")))
-        return report_error(report, setting->where,
-                            "expected one variable's name, in which * and ? are wildcards");
-    if (assertion.right) {
-        if (!resolve_place(checker->host, &checker->evaluator.roots, setting->value, setting->where,
-                           &place))
-            return false;
-        if (!place.path || strchr(place.path, '\n'))
-            return report_error(
-                report, setting->where,
-                "an assertion takes a plain path, with no glob, resolver or unset variable");
-        assertion.path = path_tidy(checker->arena, checker_locate(checker, place));
-        assertion.real = host_walk(checker->host, "/", assertion.path).real;
-    }
+    if ((setting->key == SETTING_NEVER_ENV && !read_name(checker, setting)) ||
+        (assertion.right && !read_path(checker, setting, &assertion)))
+        return false;
     LIST_PUSH(checker->arena, &checker->assertions, assertion);
     return true;
 }
@@ -51,81 +82,190 @@ bool assertions_read(struct checker *checker, const char *path)
     return valid;
 }
 
+/* A rule, or a deferred entry. A newline in either path is a wildcard. */
+struct grant {
+    const struct item *item;
+    struct place place;
+    const char *here;
+};
+
+typedef LIST(struct grant) grant_list;
+
 static void violate(struct checker *checker, const struct assertion *assertion,
-                    const struct item *item)
+                    const struct item *item, const char *remark)
 {
-    checker_report(checker, item_origin(item, assertion->right), "%s \"%s\" is violated by \"%s\"",
-                   assertion->key, assertion->text, describe_item(checker->arena, item));
+    checker_report(checker, item_origin(item, assertion->right),
+                   "%s \"%s\" is violated by \"%s\"%s", assertion->key, assertion->text,
+                   describe_item(checker->arena, item), remark);
 }
 
-/* Whether one path lies at, above or below the other, where a newline in `pattern` is a wildcard.
- */
-static bool could_meet(struct arena *arena, const char *pattern, const char *path)
+static const char *with_stars(struct arena *arena, const char *pattern)
 {
-    if (!strchr(pattern, '\n'))
-        return path_overlap(pattern, path);
-    text_list patterns = text_split(arena, pattern + 1, '/'),
-              names = text_split(arena, path + 1, '/');
-    for (size_t i = 0; i < patterns.count && i < names.count && *names.items[i]; i++) {
-        text_list pieces = text_split(arena, patterns.items[i], '\n');
-        if (!patterns_overlap(text_join(arena, &pieces, "*"), names.items[i], false))
+    text_list pieces = text_split(arena, pattern, '\n');
+    return text_join(arena, &pieces, "*");
+}
+
+/* Whether one path could lie at, above or below the other, where a newline is a wildcard. */
+static bool could_meet(struct arena *arena, const char *a, const char *b)
+{
+    if (!strchr(a, '\n') && !strchr(b, '\n'))
+        return path_overlap(a, b);
+    text_list left = text_split(arena, a + 1, '/'), right = text_split(arena, b + 1, '/');
+    for (size_t i = 0; i < left.count && i < right.count && *left.items[i] && *right.items[i]; i++)
+        if (!patterns_overlap(with_stars(arena, left.items[i]), with_stars(arena, right.items[i]),
+                              false))
             return false;
-    }
     return true;
 }
 
-static void check_grant(struct checker *checker, const struct item *item, const char *granted)
+static void add_grant(struct checker *checker, grant_list *grants, const struct item *item,
+                      struct place place)
 {
-    LIST_EACH (assertion, &checker->assertions)
-        if (item->record.flags & assertion->right &&
-            !checker_is_closed(checker, assertion->real, assertion->right) &&
-            (could_meet(checker->arena, granted, assertion->path) ||
-             could_meet(checker->arena, granted, assertion->real)))
-            violate(checker, assertion, item);
+    LIST_PUSH(
+        checker->arena, grants,
+        (struct grant){item, place, path_tidy(checker->arena, checker_locate(checker, place))});
 }
 
-/* A glob that matches nothing here may match on another machine. */
-static void check_deferred_glob(struct checker *checker, const struct item *item)
+/* With the deferred entries, since a glob that matches nothing here may match elsewhere. */
+static grant_list list_grants(struct checker *checker)
 {
+    const struct decoded *decoded = checker->evaluator.decoded;
     struct report silent = report_start(checker->arena, "");
     struct host quiet = host_start(&silent, checker->host->environment);
+    grant_list grants = {0};
     struct place place;
-    if (resolve_place(&quiet, &checker->evaluator.roots, item->record.data, NOWHERE, &place) &&
-        place.path)
-        check_grant(checker, item, path_tidy(checker->arena, checker_locate(checker, place)));
+    LIST_EACH (item, &decoded->sections[BLOB_RULES])
+        add_grant(checker, &grants, item, item_place(item));
+    LIST_EACH (item, &decoded->sections[BLOB_DEFERRED])
+        if (item->record.kind == BLOB_DEFERRED_ENTRY &&
+            resolve_place(&quiet, &checker->evaluator.roots, item->record.data, NOWHERE, &place) &&
+            place.path)
+            add_grant(checker, &grants, item, place);
+    return grants;
+}
+
+static bool meets_for_some_user(struct checker *checker, struct place granted,
+                                const text_list *asserted)
+{
+    text_list paths = assertion_paths_for_any_user(checker->arena, &checker->evaluator, granted);
+    LIST_EACH (path, &paths)
+        LIST_EACH (other, asserted)
+            if (could_meet(checker->arena, *path, *other))
+                return true;
+    return false;
+}
+
+static bool moves_with_user(enum blob_root root)
+{
+    return root != BLOB_ROOT_SYSTEM && root != BLOB_ROOT_WORKSPACE;
+}
+
+/* A hole that closes the path here does so for another user only if the two move together. */
+static bool is_closed_for_any_user(const struct checker *checker, const struct assertion *assertion)
+{
+    const struct bound_hole *hole =
+        evaluator_hole_at(&checker->evaluator, assertion->real, assertion->right);
+    return checker_is_closed(checker, assertion->real, assertion->right) &&
+           moves_with_user(hole->item->record.root) == moves_with_user(assertion->place.root);
+}
+
+/* Returns whether the assertion holds for the path itself. */
+static bool check_own_path(struct checker *checker, const struct assertion *assertion,
+                           const grant_list *grants)
+{
+    text_list usual =
+        assertion_paths_for_any_user(checker->arena, &checker->evaluator, assertion->place);
+    bool is_closed_here = checker_is_closed(checker, assertion->real, assertion->right),
+         is_always_closed = is_closed_for_any_user(checker, assertion), holds = true;
+    LIST_EACH (grant, grants) {
+        if (!(grant->item->record.flags & assertion->right))
+            continue;
+        bool here = !is_closed_here && (could_meet(checker->arena, grant->here, assertion->path) ||
+                                        could_meet(checker->arena, grant->here, assertion->real));
+        if (here || (!is_always_closed && meets_for_some_user(checker, grant->place, &usual))) {
+            violate(checker, assertion, grant->item, here ? "" : ", for a user with another home");
+            holds = false;
+        }
+    }
+    return holds;
+}
+
+/* A rule names a link's target, so the blob does not show that the link was what was asked for. */
+static void check_links(struct checker *checker, const struct assertion *assertion,
+                        const grant_list *grants)
+{
+    text_list unread = {0};
+    linked_path_list targets =
+        assertion_paths_through_links(&checker->evaluator, assertion->real, &unread);
+    LIST_EACH (grant, grants) {
+        LIST_EACH (target, &targets) {
+            if (grant->item->record.flags & assertion->right &&
+                could_meet(checker->arena, grant->here, target->real) &&
+                !checker_is_closed(checker, target->real, assertion->right)) {
+                violate(checker, assertion, grant->item,
+                        text_concat(checker->arena, ", through the link ", target->link));
+                break;
+            }
+        }
+    }
+    LIST_EACH (directory, &unread)
+        checker_report(checker, NULL, "%s \"%s\": cannot look for links in %s", assertion->key,
+                       assertion->text, *directory)
+            ->is_error = false;
+}
+
+static void check_path(struct checker *checker, const struct assertion *assertion,
+                       const grant_list *grants)
+{
+    const struct item *view = decoded_first(checker->evaluator.decoded, BLOB_PRIVATE);
+    if (view && view->record.flags & BLOB_PRIVATE_NAMES_THREADS && assertion->right == BLOB_WRITE &&
+        path_overlap("/proc", assertion->real))
+        violate(checker, assertion, view, "");
+    if (check_own_path(checker, assertion, grants) && !checker->evaluator.by_name_only)
+        check_links(checker, assertion, grants);
+}
+
+static bool could_give_name(struct checker *checker, const struct item *item, const char *pattern)
+{
+    switch (item->record.kind) {
+    case BLOB_ENV_SET:
+        return patterns_overlap(text_until(checker->arena, item->record.data, "="), pattern, false);
+    case BLOB_ENV_SEARCH:
+        return patterns_overlap("PATH", pattern, false);
+    case BLOB_ENV_PASS:
+        return patterns_could_pass(checker->evaluator.decoded, item, pattern);
+    default:
+        return false;
+    }
 }
 
 static void check_names(struct checker *checker, const struct assertion *assertion)
 {
+    LIST_EACH (item, &checker->evaluator.decoded->sections[BLOB_ENVIRONMENT])
+        if (could_give_name(checker, item, assertion->text))
+            violate(checker, assertion, item, "");
+}
+
+static void check_network(struct checker *checker, const struct assertion *assertion)
+{
     const struct decoded *decoded = checker->evaluator.decoded;
-    LIST_EACH (item, &decoded->sections[BLOB_ENVIRONMENT]) {
-        const char *name = text_until(checker->arena, item->record.data, "=");
-        if (item->record.kind == BLOB_ENV_SET
-                ? patterns_overlap(name, assertion->text, false)
-                : item->record.kind == BLOB_ENV_PASS &&
-                      patterns_could_pass(decoded, item, assertion->text))
-            violate(checker, assertion, item);
-    }
+    if (decoded->sections[BLOB_SOCKETS].count)
+        violate(checker, assertion, decoded_first(decoded, BLOB_SOCKETS), "");
+    else if (!text_equal(describe_network(&decoded->blob), "none"))
+        checker_report(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
+                       "network = \"none\" is violated: the network is %s",
+                       describe_network(&decoded->blob));
 }
 
 void assertions_run(struct checker *checker)
 {
-    const struct decoded *decoded = checker->evaluator.decoded;
-    if (!checker->assertions.count)
-        return;
-    LIST_EACH (rule, &checker->evaluator.rules)
-        check_grant(checker, rule->item, checker_locate(checker, item_place(rule->item)));
-    LIST_EACH (item, &decoded->sections[BLOB_DEFERRED])
-        if (item->record.kind == BLOB_DEFERRED_ENTRY)
-            check_deferred_glob(checker, item);
+    grant_list grants = checker->assertions.count ? list_grants(checker) : (grant_list){0};
     LIST_EACH (assertion, &checker->assertions) {
-        if (text_equal(assertion->key, "never_env"))
+        if (assertion->right)
+            check_path(checker, assertion, &grants);
+        else if (text_equal(assertion->key, "never_env"))
             check_names(checker, assertion);
-        else if (!assertion->right && decoded->sections[BLOB_SOCKETS].count)
-            violate(checker, assertion, decoded_first(decoded, BLOB_SOCKETS));
-        else if (!assertion->right && !text_equal(describe_network(&decoded->blob), "none"))
-            checker_report(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
-                           "network = \"none\" is violated: the network is %s",
-                           describe_network(&decoded->blob));
+        else
+            check_network(checker, assertion);
     }
 }

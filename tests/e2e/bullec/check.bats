@@ -114,6 +114,56 @@ asserted() {
     prints "error[assertion]"
 }
 
+@test "an assertion holds for any user's home, and not only the checker's" {
+    violated 'never_read = ["~/.ssh"]' --ro '?/home'
+    prints "for a user with another home"
+    violated 'never_read = ["~/.ssh"]' --ro '?/home/alice/.ssh/id'
+    violated 'never_write = ["$CONFIG/git"]' --rw '?/home/alice/.config'
+    violated 'never_read = ["/home/alice/.ssh"]' --ro '?~/.ssh'
+    violated 'never_write = ["$XDG_RUNTIME_DIR/bus"]' --rw '?/run/user/12345'
+    holds 'never_read = ["~/.ssh"]' --ro '?/home/alice/notes'
+    holds 'never_read = ["~/.ssh"]' --ro '?/home' --hide '?~/.ssh'
+}
+
+@test "an assertion covers what the links below its path lead to" {
+    mkdir -p "$HOME"/{.ssh/old,keys}
+    ln -s "$OUTSIDE/file" "$HOME/.ssh/id"
+    violated 'never_read = ["~/.ssh"]' --ro '~/.ssh/id'
+    prints "through the link $HOME/.ssh/id"
+    holds 'never_read = ["~/.ssh"]' --ro "$OUTSIDE" --hide "$OUTSIDE/file"
+    holds 'never_write = ["~/.ssh"]' --ro '~/.ssh/id'
+    mv "$HOME/.ssh/id" "$HOME/keys"
+    ln -s ../../keys "$HOME/.ssh/old/keys"
+    ln -s ../.ssh "$HOME/keys/back"
+    violated 'never_read = ["~/.ssh"]' --ro "$OUTSIDE"
+    rm "$HOME/keys/id"
+    ln -s /dev/null "$HOME/.ssh/known_hosts"
+    holds 'never_read = ["~/.ssh"]' --ro "$OUTSIDE"
+    ln "$OUTSIDE/file" "$HOME/.ssh/hard"
+    violated 'never_read = ["~/.ssh"]' --ro "$OUTSIDE/file"
+}
+
+@test "a directory that cannot be searched for links draws a warning" {
+    mkdir -p "$HOME/.ssh/closed"
+    chmod 0 "$HOME/.ssh/closed"
+    holds 'never_read = ["~/.ssh"]'
+    prints "warning[assertion]"
+    prints "cannot look for links in $HOME/.ssh/closed"
+}
+
+@test "an assertion that would mean something else is refused where it stands" {
+    for line in 'never_env = ["$PATH"]' 'never_env = ["${PATH}"]' 'never_env = ["AWS_.*"]' \
+        'never_env = ["A|B"]' 'never_read = ["~/.ssh,.aws"]' 'never_read = ["~/.{ssh,aws}"]' \
+        'never_read = ["~/id_?sa"]' 'never_read = ["~/id_[dr]sa"]' 'never_read = [" /etc"]' \
+        'never_read = ["/etc "]' 'never_read = ["/etc:/usr"]'; do
+        echo "$line"
+        asserted 2 "$line"
+        says "never.toml:1:"
+    done
+    mkdir "$HOME/a,b"
+    violated 'never_read = ["~/a,b"]' --ro '~/a*'
+}
+
 @test "a deferred glob violates what it could match elsewhere" {
     violated 'never_read = ["~/.ssh"]' --portable --ro '~/.s*'
     holds 'never_read = ["~/.ssh"]' --portable --ro '~/.t*'
