@@ -25,21 +25,12 @@ text_list assertion_paths_for_any_user(struct arena *arena, const struct evaluat
     return paths;
 }
 
-struct link_search {
-    const struct evaluator *evaluator;
-    struct arena *arena;
-    const char *top;
-    text_list pending, *unread;
-    struct table seen;
-    linked_path_list found;
-};
-
 static void follow_symlink(struct link_search *search, const char *link)
 {
     struct host_walk walk = host_walk(search->evaluator->host, "/", link);
     /* A link to /dev/null is the usual way to switch a file off. */
     if (text_equal(walk.real, "/dev/null") || path_within(search->top, walk.real) ||
-        !table_add(search->arena, &search->seen, walk.real))
+        !table_add(search->arena, &search->targets, walk.real))
         return;
     LIST_PUSH(search->arena, &search->found, (struct linked_path){walk.real, link});
     LIST_PUSH(search->arena, &search->pending, walk.real);
@@ -63,7 +54,7 @@ static void list_directory(struct link_search *search, const char *path, const s
     if (!directory) {
         /* Another user's stays closed to the command too. */
         if (status->st_uid == geteuid())
-            LIST_PUSH(search->arena, search->unread, path);
+            LIST_PUSH(search->arena, &search->unread, path);
         return;
     }
     for (const struct dirent *entry; (entry = readdir(directory));)
@@ -88,16 +79,19 @@ static void visit(struct link_search *search, const char *path)
         follow_hard_link(search, path, &status);
 }
 
-linked_path_list assertion_paths_through_links(const struct evaluator *evaluator, const char *real,
-                                               text_list *unread)
+struct link_search link_search_start(const struct evaluator *evaluator, const char *real)
 {
-    struct link_search search = {evaluator, evaluator->host->arena, real, .unread = unread};
+    struct link_search search = {evaluator, evaluator->host->arena, .top = real};
     LIST_PUSH(search.arena, &search.pending, real);
-    while (search.pending.count) {
-        const char *path = search.pending.items[--search.pending.count];
-        /* What holds the asserted path is reported whole, and may be as large as the disk. */
-        if (path == real || !path_within(path, real))
-            visit(&search, path);
-    }
-    return search.found;
+    return search;
+}
+
+bool link_search_next(struct link_search *search, struct linked_path *next)
+{
+    while (!search->found.count && search->pending.count)
+        visit(search, search->pending.items[--search->pending.count]);
+    if (!search->found.count)
+        return false;
+    *next = search->found.items[--search->found.count];
+    return true;
 }

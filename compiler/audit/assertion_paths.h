@@ -14,9 +14,18 @@ struct linked_path {
     const char *link; /* the symlink or hard link that leads there */
 };
 
-typedef LIST(struct linked_path) linked_path_list;
+/* Finds what the symlinks at any depth below a path lead to outside it, and the granted files that
+ * have a hard link there. It goes one at a time, since a link to / would take in the whole disk. */
+struct link_search {
+    const struct evaluator *evaluator;
+    struct arena *arena;
+    const char *top;
+    text_list pending;
+    text_list unread; /* the user's own directories that could not be listed */
+    struct table targets;
+    LIST(struct linked_path) found;
+};
 
-/* What the symlinks at any depth below a real path lead to outside it, and the granted files that
- * have a hard link there. Adds the user's own directories that it could not list to `unread`. */
-linked_path_list assertion_paths_through_links(const struct evaluator *evaluator, const char *real,
-                                               text_list *unread);
+struct link_search link_search_start(const struct evaluator *evaluator, const char *real);
+/* False at the end. */
+bool link_search_next(struct link_search *search, struct linked_path *next);

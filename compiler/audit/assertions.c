@@ -190,25 +190,32 @@ static bool check_own_path(struct checker *checker, const struct assertion *asse
     return holds;
 }
 
+/* Returns whether the assertion holds for it. */
+static bool check_linked_path(struct checker *checker, const struct assertion *assertion,
+                              const grant_list *grants, struct linked_path target)
+{
+    bool holds = true;
+    LIST_EACH (grant, grants) {
+        if (grant->item->record.flags & assertion->right &&
+            could_meet(checker->arena, grant->here, target.real) &&
+            !checker_is_closed(checker, target.real, assertion->right)) {
+            violate(checker, assertion, grant->item,
+                    text_concat(checker->arena, ", through the link ", target.link));
+            holds = false;
+        }
+    }
+    return holds;
+}
+
 /* A rule names a link's target, so the blob does not show that the link was what was asked for. */
 static void check_links(struct checker *checker, const struct assertion *assertion,
                         const grant_list *grants)
 {
-    text_list unread = {0};
-    linked_path_list targets =
-        assertion_paths_through_links(&checker->evaluator, assertion->real, &unread);
-    LIST_EACH (grant, grants) {
-        LIST_EACH (target, &targets) {
-            if (grant->item->record.flags & assertion->right &&
-                could_meet(checker->arena, grant->here, target->real) &&
-                !checker_is_closed(checker, target->real, assertion->right)) {
-                violate(checker, assertion, grant->item,
-                        text_concat(checker->arena, ", through the link ", target->link));
-                break;
-            }
-        }
-    }
-    LIST_EACH (directory, &unread)
+    struct link_search search = link_search_start(&checker->evaluator, assertion->real);
+    for (struct linked_path target; link_search_next(&search, &target);)
+        if (!check_linked_path(checker, assertion, grants, target))
+            return;
+    LIST_EACH (directory, &search.unread)
         checker_report(checker, NULL, "%s \"%s\": cannot look for links in %s", assertion->key,
                        assertion->text, *directory)
             ->is_error = false;
@@ -221,7 +228,11 @@ static void check_path(struct checker *checker, const struct assertion *assertio
     if (view && view->record.flags & BLOB_PRIVATE_NAMES_THREADS && assertion->right == BLOB_WRITE &&
         path_overlap("/proc", assertion->real))
         violate(checker, assertion, view, "");
-    if (check_own_path(checker, assertion, grants) && !checker->evaluator.by_name_only)
+    unsigned granted = 0;
+    LIST_EACH (grant, grants)
+        granted |= grant->item->record.flags;
+    if (granted & assertion->right && check_own_path(checker, assertion, grants) &&
+        !checker->evaluator.by_name_only)
         check_links(checker, assertion, grants);
 }
 

@@ -23,7 +23,7 @@ struct audit_finding {
 
 struct assertion {
     const char *key, *text;
-    unsigned right;          /* 0 for never_env and network */
+    unsigned right; /* 0 for never_env and network */
     struct place place;
     const char *path, *real; /* on this machine, as written and with links followed */
 };

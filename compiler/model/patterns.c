@@ -45,8 +45,8 @@ bool patterns_include_path(struct arena *arena, const char *outer, const char *i
     bool includes = patterns.count == names.count;
     for (size_t i = 0; includes && i < names.count; i++) {
         const char *pattern = patterns.items[i], *name = names.items[i];
-        bool is_ordinary = *name && !text_equal(name, "..") && !strstr(name, "**") &&
-                           !strstr(pattern, "**");
+        bool is_ordinary =
+            *name && !text_equal(name, "..") && !strstr(name, "**") && !strstr(pattern, "**");
         includes = text_equal(pattern, name) || (is_ordinary && places_match(pattern, name));
     }
     return includes;

@@ -1,4 +1,5 @@
-/* Reasoning about globs: which variables a blob could let through, and which paths it could match. */
+/* Reasoning about globs: which variables a blob could let through, and which paths it could match.
+ */
 #pragma once
 
 #include "compiler/model/decoded.h"

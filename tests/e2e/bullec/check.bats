@@ -139,6 +139,9 @@ asserted() {
     rm "$HOME/keys/id"
     ln -s /dev/null "$HOME/.ssh/known_hosts"
     holds 'never_read = ["~/.ssh"]' --ro "$OUTSIDE"
+    ln -s / "$HOME/keys/root"
+    violated 'never_read = ["~/.ssh"]'
+    rm "$HOME/keys/root"
     ln "$OUTSIDE/file" "$HOME/.ssh/hard"
     violated 'never_read = ["~/.ssh"]' --ro "$OUTSIDE/file"
 }
