@@ -99,18 +99,26 @@ static bool ask_path(struct inquiry *inquiry)
     if (access.remark || !access.decider)
         buffer_add_line(&inquiry->text, "  %s",
                         access.remark ? access.remark : "no rule covers it");
-    if (!access.allowed)
+    bool no_flag_helps =
+        access_is_hosts_terminal(&access) && decoded_has_own_terminals(inquiry->decoded);
+    if (!access.allowed && !no_flag_helps)
         buffer_add_line(&inquiry->text, "  to allow it: %s",
                         evaluator_flag(&inquiry->evaluator, &access, right));
-    else if (right == BLOB_EXECUTE && inquiry->decoded->blob.target == BLOB_NATIVE_TARGET)
+    else if (access.allowed && right == BLOB_EXECUTE &&
+             inquiry->decoded->blob.target == BLOB_NATIVE_TARGET)
         warn_of_interpreters(inquiry, access.real);
     return true;
+}
+
+static bool names_a_socket(const char *subject)
+{
+    return strchr(subject, '/') && !strstr(subject, "://");
 }
 
 static bool ask_connection(struct inquiry *inquiry)
 {
     struct address address;
-    bool is_socket = strchr(inquiry->subject, '/') && !strstr(inquiry->subject, "://");
+    bool is_socket = names_a_socket(inquiry->subject);
     if (!is_socket && (!address_parse(inquiry->host->arena, inquiry->subject, &address) ||
                        !address.port || address.wildcard))
         return report_error(inquiry->host->report, NOWHERE, "expected HOST:PORT, not \"%s\"",
@@ -231,9 +239,11 @@ int why_answer(struct host *host, const char *file, const char *workspace, const
                               .subject = subject,
                               .right = question->right,
                               .text.arena = host->arena};
+    bool concerns_a_path =
+        question->ask == ask_path || (question->ask == ask_connection && names_a_socket(subject));
     if (!decoded_is_linked(&decoded) && decoded.blob.target != BLOB_NATIVE_TARGET) {
         report_note(host->report, "the blob is not linked, and what it defers is not counted");
-    } else if (question->ask == ask_path && !decoded_is_linked(&decoded)) {
+    } else if (concerns_a_path && !decoded_is_linked(&decoded)) {
         report_note(host->report,
                     "the blob is not linked; this is the answer once it is linked on this machine");
         if (!link_blob(host, &decoded, NULL, &decoded))

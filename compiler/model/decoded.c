@@ -100,6 +100,14 @@ bool decoded_always_has_mounts(const struct decoded *decoded)
            (needs & BLOB_WANTS_PRIVATE_VIEW && needs & BLOB_NEEDS_USER_NAMESPACE);
 }
 
+bool decoded_has_own_terminals(const struct decoded *decoded)
+{
+    bool covers = decoded->sections[BLOB_VIEW].count || decoded->sections[BLOB_PRIVATE].count;
+    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
+        covers |= !rule->record.root && text_equal(rule->record.data, "dev/pts");
+    return covers && decoded_always_has_mounts(decoded);
+}
+
 const struct item *decoded_first(const struct decoded *decoded, enum blob_section section)
 {
     return decoded->sections[section].count ? decoded->sections[section].items : NULL;

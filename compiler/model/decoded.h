@@ -29,6 +29,8 @@ void decoded_from_blob(struct arena *arena, const char *name, const struct blob 
 bool decoded_is_linked(const struct decoded *decoded);
 /* Whether every launch that succeeds has a mount namespace of its own. */
 bool decoded_always_has_mounts(const struct decoded *decoded);
+/* Whether every launch that succeeds has a /dev/pts without the user's other terminals. */
+bool decoded_has_own_terminals(const struct decoded *decoded);
 /* A section's first item, or NULL. */
 const struct item *decoded_first(const struct decoded *decoded, enum blob_section section);
 /* Whether it has this record, with at least those of its flags that are in `flag_mask`. */

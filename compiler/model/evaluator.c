@@ -203,6 +203,12 @@ static struct host_walk walk_from_workspace(const struct evaluator *evaluator, c
                                : host_absolute(evaluator->host, path));
 }
 
+bool access_is_hosts_terminal(const struct access *access)
+{
+    return access->kind == HOST_SPECIAL && path_within("/dev/pts", access->real) &&
+           !text_equal(access->real, "/dev/pts/ptmx");
+}
+
 struct access evaluate_path(const struct evaluator *evaluator, const char *path, unsigned right)
 {
     if (evaluator->decoded->sections[BLOB_VIEW].count) {
@@ -211,13 +217,18 @@ struct access evaluate_path(const struct evaluator *evaluator, const char *path,
             evaluator, path_join(evaluator->host->arena, workspace ? workspace : "/", path), right);
     }
     struct host_walk walk = walk_from_workspace(evaluator, path);
-    struct access access = {.real = walk.real, .kind = walk.kind};
+    struct access access = {.real = walk.real, .kind = walk.kind, .links = walk.links};
     if (text_equal(path_parent(evaluator->host->arena, walk.real), "/proc/self/fd")) {
         access.allowed = right != BLOB_EXECUTE;
         access.remark = "an inherited descriptor can be reopened with the access that it has";
         return access;
     }
+    if (access_is_hosts_terminal(&access) && decoded_has_own_terminals(evaluator->decoded)) {
+        access.remark = "the command has terminals of its own, and yours are out of sight";
+        return access;
+    }
     climb(evaluator, &access, right);
+    access.by_rules = access.allowed;
     evaluator_apply_holes(evaluator, &walk, right, &access);
     return access;
 }

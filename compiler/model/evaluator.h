@@ -43,9 +43,11 @@ struct evaluator {
 /* Whether one thing is allowed, and why. */
 struct access {
     bool allowed, in_hole;
+    bool by_rules;        /* what the answer would be without the holes */
     bool wants_directory; /* set by a caller that knows that a missing path is to be one */
     const char *real;     /* the path with its links followed */
     enum host_kind kind;
+    text_list links; /* those that were followed */
     /* What allows it; or when denied, the nearest that applies and is not enough. May be NULL. */
     const struct item *decider;
     const char *flag;   /* for a connection: what would allow it */
@@ -71,6 +73,8 @@ struct access evaluate_name(const struct evaluator *evaluator, const char *path)
  * private view, where that differs; with no remark, it does not. */
 struct access evaluate_in_private_view(const struct evaluator *evaluator,
                                        const struct access *on_host, unsigned right);
+/* Whether it is one of the user's terminals, which a /dev/pts of the command's own leaves out. */
+bool access_is_hosts_terminal(const struct access *access);
 struct access evaluate_connection(const struct evaluator *evaluator, const char *host,
                                   unsigned port);
 /* Whether the private view leaves the host's file at this real path out. */

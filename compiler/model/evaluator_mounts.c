@@ -152,14 +152,24 @@ static struct view_entry look(const struct evaluator *evaluator, const char *pat
     return entry;
 }
 
-bool evaluator_is_under_memory(const struct evaluator *evaluator, const char *path)
+const char *evaluator_behind_view(const struct evaluator *evaluator, const char *real)
 {
-    LIST_EACH (step, &evaluator->decoded->sections[BLOB_VIEW]) {
-        bool fresh =
-            step->record.kind == BLOB_VIEW_MEMORY || step->record.kind == BLOB_VIEW_DEVICES;
-        const char *place = fresh ? place_of(evaluator, step) : NULL;
-        if (place && path_within(place, path))
+    return look(evaluator, real).on_host;
+}
+
+bool evaluator_is_below_writable(const struct evaluator *evaluator, const char *real)
+{
+    for (; !text_equal(real, "/"); real = path_parent(evaluator->host->arena, real)) {
+        struct view_entry entry = look(evaluator, real);
+        if (entry.step && (entry.step->record.kind == BLOB_VIEW_MEMORY ||
+                           entry.step->record.kind == BLOB_VIEW_DEVICES))
             return true;
+        const struct bound_rule *rule =
+            entry.on_host ? table_find(&evaluator->by_path, entry.on_host, strlen(entry.on_host))
+                          : NULL;
+        for (; rule; rule = rule->same_path)
+            if (rule->item->record.flags & BLOB_WRITE)
+                return true;
     }
     return false;
 }

@@ -10,6 +10,8 @@ void evaluator_apply_holes(const struct evaluator *evaluator, const struct host_
                            unsigned right, struct access *access);
 /* For an absolute path inside the blob's view. */
 struct access evaluate_in_view(const struct evaluator *evaluator, const char *path, unsigned right);
-/* Whether a path of the view lies below a fresh directory. That is writable to Landlock, and so is
- * all that is bound in it: only the mount keeps it read-only, which does not stop a connection. */
-bool evaluator_is_under_memory(const struct evaluator *evaluator, const char *path);
+/* The host's file at a real path of the view, or NULL. */
+const char *evaluator_behind_view(const struct evaluator *evaluator, const char *real);
+/* Whether Landlock allows writing at a real path of the view. Its right reaches down into every
+ * mount below, and a read-only mount does not stop a connection. */
+bool evaluator_is_below_writable(const struct evaluator *evaluator, const char *real);

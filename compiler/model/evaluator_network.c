@@ -79,15 +79,20 @@ struct access evaluate_socket(const struct evaluator *evaluator, const char *pat
     struct access reading = evaluate_path(evaluator, path, BLOB_READ);
     struct access access = evaluate_path(evaluator, path, BLOB_WRITE);
     bool hidden = reading.in_hole;
-    bool shown = reading.allowed && evaluator_is_under_memory(evaluator, access.real);
-    access.allowed = by_grant && (access.allowed || access.in_hole || shown);
+    const char *on_host = access.real;
+    if (blob->counts[BLOB_VIEW]) {
+        on_host = evaluator_behind_view(evaluator, access.real);
+        access.by_rules = (reading.allowed || access.allowed) &&
+                          evaluator_is_below_writable(evaluator, access.real);
+    }
+    access.allowed = by_grant && access.by_rules;
     access.remark =
         access.allowed ? "a write grant covers the socket" : "no rule grants the socket";
-    access.flag =
-        text_concat(arena, by_grant ? "--rw " : "--unix ", evaluator_spell(evaluator, access.real));
+    access.flag = text_concat(arena, by_grant ? "--rw " : "--unix ",
+                              evaluator_spell(evaluator, on_host ? on_host : access.real));
     LIST_EACH (item, &evaluator->decoded->sections[BLOB_SOCKETS]) {
         const char *granted = roots_locate(arena, &evaluator->roots, item_place(item));
-        if (granted && path_within(granted, access.real))
+        if (granted && on_host && path_within(granted, on_host))
             access = (struct access){true, .real = access.real, .decider = item,
                                      .remark = "the socket is granted"};
     }

@@ -17,9 +17,19 @@ static bool has_record_at(const struct evaluator *evaluator, enum blob_private k
     return false;
 }
 
+/* The view mounts each grant at its own path, so a hard link elsewhere gains nothing from it. */
+static unsigned rights_by_path(const struct evaluator *evaluator, const char *real)
+{
+    unsigned rights = 0;
+    LIST_EACH (rule, &evaluator->rules)
+        if (rule->state <= RULE_ABSENT && path_within(rule->path, real))
+            rights |= rule->item->record.flags & BLOB_RIGHTS;
+    return rights;
+}
+
 static bool is_granted(const struct evaluator *evaluator, const char *real)
 {
-    return evaluate_path(evaluator, real, BLOB_READ).allowed;
+    return rights_by_path(evaluator, real) && evaluate_path(evaluator, real, BLOB_READ).allowed;
 }
 
 /* The innermost fresh directory that holds the path, or NULL. */
@@ -34,9 +44,18 @@ static const char *fresh_directory_of(const struct evaluator *evaluator, const c
     return NULL;
 }
 
-static uint64_t device_of(const struct evaluator *evaluator, const char *real)
+static const struct bound_hole *hole_cut_at(const struct evaluator *evaluator, const char *real)
 {
-    return host_examine(evaluator->host, real)->identity[0];
+    const struct bound_hole *hole = evaluator_hole_at(evaluator, real, BLOB_WRITE);
+    return hole && hole->exists ? hole : NULL;
+}
+
+/* Each hole is a mount too. */
+static bool are_on_one_mount(const struct evaluator *evaluator, const char *a, const char *b)
+{
+    return host_examine(evaluator->host, a)->identity[0] ==
+               host_examine(evaluator->host, b)->identity[0] &&
+           hole_cut_at(evaluator, a) == hole_cut_at(evaluator, b);
 }
 
 /* The directory that the launch would keep on one mount with the workspace, or NULL. */
@@ -56,8 +75,8 @@ static const char *shared_directory(const struct evaluator *evaluator)
             common = path_parent(evaluator->host->arena, common);
         if (fresh == fresh_directory_of(evaluator, granted) &&
             !(fresh && text_equal(fresh, common)) &&
-            device_of(evaluator, common) == device_of(evaluator, workspace) &&
-            device_of(evaluator, granted) == device_of(evaluator, workspace))
+            are_on_one_mount(evaluator, common, workspace) &&
+            are_on_one_mount(evaluator, granted, workspace))
             shared = common;
     }
     return shared;
@@ -67,14 +86,54 @@ static const char *shared_directory(const struct evaluator *evaluator)
 static bool is_on_shared_mount(const struct evaluator *evaluator, const char *shared,
                                const char *real)
 {
-    const char *fresh = fresh_directory_of(evaluator, real);
-    return shared && path_within(shared, real) && !(fresh && path_within(shared, fresh));
+    const char *fresh = fresh_directory_of(evaluator, real),
+               *cache = evaluator->roots.real[BLOB_ROOT_CACHE];
+    return shared && path_within(shared, real) && !(fresh && path_within(shared, fresh)) &&
+           !(cache && path_within(cache, real) && !path_within(cache, shared));
 }
 
 bool evaluator_is_left_out(const struct evaluator *evaluator, const char *real)
 {
     return evaluator->decoded->sections[BLOB_PRIVATE].count && !is_granted(evaluator, real) &&
            !is_on_shared_mount(evaluator, shared_directory(evaluator), real);
+}
+
+static bool leads_to_a_root(const struct evaluator *evaluator, const char *link)
+{
+    for (enum blob_root root = 0; root < BLOB_ROOT_COUNT; root++) {
+        const char *named = evaluator->roots.named[root];
+        text_list links = named ? host_walk(evaluator->host, "/", named).links : (text_list){0};
+        if (text_list_has(&links, link))
+            return true;
+    }
+    return false;
+}
+
+static bool shows_link(const struct evaluator *evaluator, const char *link)
+{
+    static const char *const always[] = {"/bin",       "/sbin",       "/lib",        "/lib64",
+                                         "/var/run",   "/proc",       "/dev/fd",     "/dev/ptmx",
+                                         "/dev/stdin", "/dev/stdout", "/dev/stderr", NULL};
+    LIST_EACH (item, &evaluator->decoded->sections[BLOB_PRIVATE]) {
+        const char *kept =
+            item->record.kind == BLOB_PRIVATE_LINK
+                ? roots_locate(evaluator->host->arena, &evaluator->roots, item_place(item))
+                : NULL;
+        if (kept && text_equal(kept, link))
+            return true;
+    }
+    return path_within_any(always, link) || rights_by_path(evaluator, link) ||
+           is_on_shared_mount(evaluator, shared_directory(evaluator), link) ||
+           leads_to_a_root(evaluator, link);
+}
+
+/* The first symlink on the way to a file that the view leaves out, or NULL. */
+static const char *link_left_out(const struct evaluator *evaluator, const struct access *on_host)
+{
+    LIST_EACH (link, &on_host->links)
+        if (!shows_link(evaluator, *link))
+            return *link;
+    return NULL;
 }
 
 /* What the view has of its own around a path that it leaves out, or NULL. */
@@ -110,6 +169,29 @@ static struct access in_own_directory(const struct evaluator *evaluator,
     return access;
 }
 
+/* A hole is cut in the host's files, so it only matters where the view shows those. */
+static bool is_in_shown_hole(const struct evaluator *evaluator, const struct access *on_host)
+{
+    LIST_EACH (link, &on_host->links)
+        if (on_host->in_hole && evaluator_hole_at(evaluator, *link, BLOB_READ))
+            return true;
+    return on_host->in_hole &&
+           (rights_by_path(evaluator, on_host->real) ||
+            is_on_shared_mount(evaluator, shared_directory(evaluator), on_host->real));
+}
+
+/* A rule on a file's other name does not lift what the mount at this one forbids. */
+static struct access in_grant(const struct evaluator *evaluator, const struct access *on_host,
+                              unsigned right)
+{
+    const char *real = on_host->real;
+    if (!on_host->allowed || rights_by_path(evaluator, real) & right ||
+        is_on_shared_mount(evaluator, shared_directory(evaluator), real) ||
+        (right == BLOB_EXECUTE && !own_directory_at(evaluator, real)))
+        return (struct access){0};
+    return (struct access){.real = real, .remark = "its mount does not allow it"};
+}
+
 struct access evaluate_in_private_view(const struct evaluator *evaluator,
                                        const struct access *on_host, unsigned right)
 {
@@ -119,16 +201,21 @@ struct access evaluate_in_private_view(const struct evaluator *evaluator,
     if (item && right == BLOB_WRITE && !on_host->allowed && path_within("/dev/shm", real))
         return (struct access){true, .real = real, .decider = item,
                                .remark = "the host does not see the change"};
-    if (!first || on_host->in_hole)
+    if (!first || is_in_shown_hole(evaluator, on_host))
         return (struct access){0};
+    const char *link = link_left_out(evaluator, on_host);
+    if (link)
+        return (struct access){
+            .real = real,
+            .remark = text_format(evaluator->host->arena, "the symlink %s is left out", link)};
     if (has_record_at(evaluator, BLOB_PRIVATE_STAYS_FRESH, real, &item))
         return in_own_directory(evaluator, on_host, right,
                                 "a directory that is fresh for each run");
     if (right == BLOB_WRITE && has_record_at(evaluator, BLOB_PRIVATE_PROTECT, real, &item))
         return (struct access){.real = real, .decider = item, .remark = "it is mounted read-only"};
     if (path_within("/dev/pts", real) || text_equal(real, "/dev/ptmx"))
-        return (struct access){right != BLOB_EXECUTE, .real = real,
-                               .remark = "the terminals are the command's own"};
+        return (struct access){right != BLOB_EXECUTE && !access_is_hosts_terminal(on_host),
+                               .real = real, .remark = "the terminals are the command's own"};
     if (path_within("/proc", real))
         return first->record.flags & BLOB_PRIVATE_NAMES_THREADS && right == BLOB_WRITE &&
                        !on_host->allowed
@@ -136,7 +223,7 @@ struct access evaluate_in_private_view(const struct evaluator *evaluator,
                                      .remark = "/proc can be written, unless the user is root"}
                    : (struct access){0};
     if (is_granted(evaluator, real))
-        return (struct access){0};
+        return in_grant(evaluator, on_host, right);
     const char *directory = own_directory_at(evaluator, real);
     if (directory)
         return in_own_directory(evaluator, on_host, right, directory);

@@ -131,3 +131,29 @@ advice_works() {
     works bullec why -C "$HOME" "$BLOB" read "$home"
     says "would not launch"
 }
+
+@test "a private view leaves out the other names of a granted file" {
+    ln -s "$OUTSIDE/file" "$TOP/link"
+    ln "$OUTSIDE/file" "$TOP/hard"
+    bullec --private --ro "$OUTSIDE/file" -o "$BLOB"
+    works bullec why "$BLOB" read "$OUTSIDE/file"
+    exits 1 bullec why "$BLOB" read "$TOP/hard"
+    exits 1 bullec why "$BLOB" read "$TOP/link"
+    prints "the symlink $TOP/link is left out"
+    bullec --private --ro "$TOP/link" -o "$BLOB"
+    works bullec why "$BLOB" read "$TOP/link"
+}
+
+@test "protecting a socket does not grant it" {
+    (($("$PROBE" abi) >= 9)) || skip "needs Landlock ABI 9"
+    bullec --protect "$OUTSIDE" -o "$BLOB"
+    exits 1 bullec why "$BLOB" connect "$OUTSIDE/socket"
+    bullec --protect "$OUTSIDE" --rw "$OUTSIDE" -o "$BLOB"
+    works bullec why "$BLOB" connect "$OUTSIDE/socket"
+}
+
+@test "a portable blob is linked before a socket is asked about" {
+    bullec --portable --rw "$TOP/outs*" -o "$BLOB"
+    works bullec why "$BLOB" connect "$OUTSIDE/socket"
+    says "once it is linked"
+}
