@@ -2,16 +2,20 @@
 
 UNITS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-# The same programs, but they obey BULLE_TEST_ABI and so can stand in for an older kernel.
+# The same programs, but they obey BULLE_TEST_ABI and so can stand in for an older kernel. Their
+# diff skips the sections whose tags are in BULLE_TEST_UNCOMPARED.
 TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
 
-.PHONY: check-macos darwin-compiler fuzz golden-sbpl test-macos test test-agents test-compat test-kernels test-programs test-tools units sanitized-units bench
+.PHONY: check-macos darwin-compiler fuzz golden-sbpl test-macos test test-agents test-broken-diff test-compat test-kernels test-programs test-tools units sanitized-units bench
 
 test: test-programs darwin-compiler units sanitized-units
 	@tests/run
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/testing/bulle-exec-darwin
-test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/toml-decode $(BUILD)/gitconfig-list
+test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/policy-prober $(BUILD)/toml-decode $(BUILD)/gitconfig-list
+
+test-broken-diff: test-programs
+	@TEST_TIMEOUT=3600 tests/run tests/property/broken_diff.py
 
 test-agents: all $(TESTING_PROGRAMS) $(BUILD)/probe
 	@tests/agents/run $(ONLY)
@@ -79,7 +83,10 @@ $(BUILD)/call: $(BUILD)/runtime/tests/kernels/call.o
 $(BUILD)/prober: $(BUILD)/runtime/tests/property/prober.o
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
-$(BUILD)/testing/bulle $(BUILD)/testing/bullec: $(BUILD)/testing/%: stub/system/abi.c $(BUILD)/objects/compiler/%/main.o $(BUILD)/compiler.a
+$(BUILD)/policy-prober: $(BUILD)/runtime/tests/property/policy_prober.o
+	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+
+$(BUILD)/testing/bulle $(BUILD)/testing/bullec: $(BUILD)/testing/%: stub/system/abi.c compiler/model/sections.c $(BUILD)/objects/compiler/%/main.o $(BUILD)/compiler.a
 	@mkdir -p $(@D)
 	$(LINK) $(COMMON) -DBULLE_TESTING -fPIE $(STATIC) -o $@ $^ $(LIBRARIES)
 

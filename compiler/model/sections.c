@@ -1,5 +1,7 @@
 #include "compiler/model/sections.h"
 
+#include <stdlib.h>
+
 extern const struct section_type section_target, section_workspace, section_command, section_rules,
     section_holes, section_reveals, section_owned_copies, section_outer, section_view,
     section_private, section_shared_memory, section_daemons, section_network, section_ports,
@@ -59,6 +61,12 @@ stale_list sections_find_stale(const struct evaluator *evaluator)
 
 void section_compare(const struct section_type *type, struct comparison *comparison)
 {
+#if defined(BULLE_TESTING)
+    /* To show that the property test notices a comparison that is broken. */
+    const char *broken = getenv("BULLE_TEST_UNCOMPARED");
+    if (broken && strstr(broken, blob_section_tag(type->section)))
+        return;
+#endif
     if (type->compare)
         type->compare(comparison);
     else if (!comparison_has_same_bytes(comparison, type->section))

@@ -1,0 +1,173 @@
+"""Walks from policy to policy, one setting at a time, and holds the audit to what the kernel does.
+
+Each policy is launched once, with all of its probes, and makes a pair with the one before it.
+"""
+
+import json
+import os
+import random
+import shutil
+import subprocess
+import tempfile
+from collections import Counter, namedtuple
+from pathlib import Path
+
+from policy_sections import QUESTIONS, SECTIONS
+from policy_world import BUBBLE, PolicyWorld
+from world import BUILD, SEED
+
+STEPS_IN_A_WALK = 20
+MOST_SETTINGS = 9
+QUESTIONS_FOR_A_POLICY = 6
+ALLOWED_WITHOUT_VIEW = ["without user namespaces: allowed", "only without the private view"]
+
+Run = namedtuple("Run", "policy blob outcomes")
+
+
+class Disagreement(AssertionError):
+    pass
+
+
+def has_namespaces():
+    doctor = subprocess.run([BUILD / "bulle", "doctor", "--json"], capture_output=True)
+    return json.loads(doctor.stdout)["user_namespaces"]["available"]
+
+
+def add_setting(world, policy):
+    weights = [section.weight_in_bubble if BUBBLE in policy else section.weight
+               for section in SECTIONS]
+    setting = world.rng.choices(SECTIONS, weights)[0].setting(world, policy)
+    at = world.rng.choice([len(policy), world.rng.randint(0, len(policy))])
+    return policy[:at] + [setting] + policy[at:]
+
+
+def take_step(world, policy):
+    """Adds, drops, changes or moves one setting."""
+    rng = world.rng
+    if rng.random() > len(policy) / MOST_SETTINGS:
+        return add_setting(world, policy)
+    at = rng.randrange(len(policy))
+    before, after = policy[:at], policy[at + 1:]
+    variants = [variant for section in SECTIONS for variant in section.variants(world, *policy[at])]
+    choice = rng.random()
+    if variants and choice < 0.45:
+        return before + [rng.choice(variants)] + after
+    return before + after + ([policy[at]] if choice > 0.9 else [])
+
+
+def what_works(run):
+    return {(probe.verb, outcome.reached) for probe, outcome in run.outcomes.items()
+            if outcome.reached}
+
+
+class Walker:
+    """`differ` is the bullec whose diff is tested. `uncompared` breaks that of the test build."""
+
+    def __init__(self, differ="bullec", uncompared=""):
+        self.differ, self.uncompared, self.counts = differ, uncompared, Counter()
+
+    def check_diff(self, world, old, new):
+        result = world.run(self.differ, "diff", "--json", old.blob, new.blob)
+        report = json.loads(result.stdout)
+        assert result.returncode == bool(report["gained"]), result
+        # What is lost one way is what would be gained the other.
+        for base, candidate, gains in ((old, new, report["gained"]), (new, old, report["lost"])):
+            gained = what_works(candidate) - what_works(base)
+            if gained and not gains:
+                raise Disagreement(f"diff says not wider, but it gains {sorted(gained)[:5]}\n"
+                                   f"old: {base.policy}\nnew: {candidate.policy}")
+        self.counts.update(["pairs", f"diff {report['verdict']}"])
+
+    def check_assertions(self, world, run):
+        assertions = [assertion for section in SECTIONS
+                      for assertion in section.assertions(world, run.policy)]
+        table = {}
+        for key, value, _ in assertions:
+            table[key] = value if key == "network" else table.get(key, []) + [value]
+        file = world.base / "never.toml"
+        file.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in table.items()))
+        result = world.run("bullec", "check", "--format", "json", "--assert", file, run.blob)
+        assert result.returncode in (0, 1), result
+        violated = tuple(finding["message"].replace(" = ", " ", 1).split(" is violated")[0]
+                         for finding in json.loads(result.stdout)["findings"])
+        working = [(probe, reached) for probe, (_, reached) in run.outcomes.items() if reached]
+        for key, value, forbids in assertions:
+            holds = f'{key} "{value}"' not in violated
+            self.counts[f"{key} {'holds' if holds else 'violated'}"] += 1
+            against = [probe for probe, reached in working if holds and forbids(probe, reached)]
+            if against:
+                raise Disagreement(f"{key} {value} passes, but not {against[:5]}\n{run.policy}")
+
+    def expected_answer(self, world, run, probe):
+        """Whether `why` must allow it, or None if the run does not tell."""
+        status, reached = run.outcomes[probe]
+        if status == "ok":
+            return True if reached or BUBBLE in run.policy or probe.verb == "create" else None
+        # In a view's own directory, a missing name can be made: "create" asks about that.
+        makes_a_name = probe.verb == "create" or (
+            probe.verb == "write" and os.path.isdir(probe.subject))
+        is_left_out = (status == "missing" and BUBBLE not in run.policy and not makes_a_name
+                       and os.path.exists(probe.subject))
+        return False if status == "refused" or is_left_out else None
+
+    def check_why(self, world, run):
+        by_kind = {}
+        for probe in run.outcomes:
+            expected = self.expected_answer(world, run, probe) if probe.verb in QUESTIONS else None
+            if expected is not None:
+                by_kind.setdefault((probe.verb, expected), []).append(probe)
+        kinds = world.rng.sample(sorted(by_kind), min(len(by_kind), QUESTIONS_FOR_A_POLICY))
+        for verb, expected in kinds:
+            probe = world.rng.choice(by_kind[verb, expected])
+            question, subject = QUESTIONS[verb]
+            answer = world.run("bullec", "why", run.blob, question, subject.format(probe.subject))
+            # The answer is then for a machine without the view, and this run had it.
+            if not expected and any(words in answer.stdout for words in ALLOWED_WITHOUT_VIEW):
+                continue
+            if answer.returncode != (0 if expected else 1):
+                raise Disagreement(f"why disagrees with {probe}, {run.outcomes[probe]}:\n"
+                                   f"{answer.stdout}{answer.stderr}{run.policy}")
+            self.counts[f"why {verb} {'allowed' if expected else 'denied'}"] += 1
+
+    def launch(self, world, policy, name):
+        probes = list(dict.fromkeys(probe for section in SECTIONS
+                                    for probe in section.probes(world, policy)))
+        outcomes = world.launch(policy, world.base / name, probes)
+        self.counts["launched" if outcomes else "refused"] += 1
+        return outcomes and Run(policy, world.base / name, outcomes)
+
+    def walk(self, world, pairs):
+        world.environment["BULLE_TEST_UNCOMPARED"] = self.uncompared
+        policy, old = [BUBBLE] if world.rng.random() < 0.25 else [], None
+        for _ in range(world.rng.randint(1, 4)):
+            policy = add_setting(world, policy)
+        for step in range(STEPS_IN_A_WALK):
+            policy = take_step(world, old.policy if old else policy)
+            if old and policy == old.policy:
+                continue
+            new = self.launch(world, policy, f"{step}.blob")
+            if world.has_changed() or self.counts["pairs"] >= pairs:
+                return
+            if new and not self.uncompared:
+                self.check_assertions(world, new)
+                self.check_why(world, new)
+            if new and old:
+                self.check_diff(world, old, new)
+            old = new or old
+
+    def play(self, number, pairs):
+        directory = Path(tempfile.mkdtemp()).resolve()
+        try:
+            with PolicyWorld(random.Random(f"{SEED}/{number}"), directory) as world:
+                self.walk(world, pairs)
+        except Disagreement as error:
+            raise Disagreement(f"SEED={SEED}, walk {number}: {error}") from None
+        finally:
+            shutil.rmtree(directory)
+
+    def compare(self, pairs):
+        """Raises Disagreement at the first."""
+        for number in range(pairs):
+            if self.counts["pairs"] < pairs:
+                self.play(number, pairs)
+        assert self.counts["pairs"] == pairs, self.counts

@@ -1,0 +1,167 @@
+/* policy-prober: reads lines of "VERB SUBJECT", tries each, leaves nothing changed, and prints a
+ * line for each: "refused", "missing", "failed", or "ok" and what it reached. A file is told by its
+ * device and inode, since in a view the same name can be another file. */
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+static void report(bool worked)
+{
+    if (worked)
+        puts("ok");
+    else if (errno == EACCES || errno == EPERM || errno == EROFS || errno == ECONNREFUSED)
+        puts("refused");
+    else
+        puts(errno == ENOENT ? "missing" : "failed");
+}
+
+static void report_file(bool worked, const char *path)
+{
+    struct stat status;
+    if (worked && stat(path, &status) == 0)
+        printf("ok %llu:%llu\n", (unsigned long long)status.st_dev,
+               (unsigned long long)status.st_ino);
+    else
+        report(false);
+}
+
+/* Without a controlling terminal, /dev/tty fails once the sandbox has let it be opened. */
+static void try_open(const char *path, int mode)
+{
+    int file = open(path, mode | O_NOCTTY | O_NONBLOCK);
+    report_file(file >= 0 || (errno == ENXIO && strcmp(path, "/dev/tty") == 0), path);
+    if (file >= 0)
+        close(file);
+}
+
+static void try_see(char *path)
+{
+    report_file(true, path);
+}
+
+static void try_read(char *path)
+{
+    try_open(path, O_RDONLY);
+}
+
+static void try_write(char *path)
+{
+    try_open(path, O_WRONLY);
+}
+
+static void try_create(char *directory)
+{
+    char path[PATH_MAX + 8];
+    snprintf(path, sizeof path, "%s/fresh", directory);
+    bool worked = mknod(path, S_IFREG | 0600, 0) == 0;
+    if (worked && unlink(path) < 0)
+        exit(1);
+    report_file(worked, directory);
+}
+
+/* The files are empty, so one that may be executed fails later, for its format. */
+static void try_exec(char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        puts("failed");
+        return;
+    }
+    execv(path, (char *[]){path, NULL});
+    report_file(errno == ENOEXEC, path);
+}
+
+static void try_unix(char *path)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    int client = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
+    report_file(client >= 0 && connect(client, (struct sockaddr *)&address, sizeof address) == 0,
+                path);
+    close(client);
+}
+
+/* Of the text, only the port at its end is used. */
+static struct sockaddr_in on_loopback(const char *text)
+{
+    return (struct sockaddr_in){.sin_family = AF_INET,
+                                .sin_port =
+                                    htons((uint16_t)strtoul(strrchr(text, ':') + 1, NULL, 10)),
+                                .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+}
+
+static bool ask_proxy(int proxy, const char *server)
+{
+    char reply[16] = {0};
+    dprintf(proxy, "CONNECT %s HTTP/1.1\r\n\r\n", server);
+    if (recv(proxy, reply, sizeof reply - 1, MSG_WAITALL) <= 0)
+        exit(1);
+    errno = EACCES;
+    return strstr(reply, " 200") != NULL;
+}
+
+static void try_connect(char *server)
+{
+    const char *proxy = getenv("HTTP_PROXY");
+    struct sockaddr_in address = on_loopback(proxy ? proxy : server);
+    int client = socket(AF_INET, SOCK_STREAM, 0);
+    report(client >= 0 && connect(client, (struct sockaddr *)&address, sizeof address) == 0 &&
+           (!proxy || ask_proxy(client, server)));
+    close(client);
+}
+
+/* The test's server holds the port, so a bind that succeeds was on a private loopback. */
+static void try_bind(char *server)
+{
+    struct sockaddr_in address = on_loopback(server);
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    if (listener >= 0 && bind(listener, (struct sockaddr *)&address, sizeof address) == 0)
+        puts("failed");
+    else
+        report(errno == EADDRINUSE);
+    close(listener);
+}
+
+static void try_variable(char *name)
+{
+    if (getenv(name))
+        printf("ok %s\n", getenv(name));
+    else
+        puts("refused");
+}
+
+static void try_descriptors(char *count)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    puts(limit.rlim_max >= strtoul(count, NULL, 10) ? "ok" : "refused");
+}
+
+static const struct {
+    const char *verb;
+    void (*attempt)(char *subject);
+} probes[] = {{"see", try_see},         {"read", try_read},
+              {"write", try_write},     {"create", try_create},
+              {"exec", try_exec},       {"unix", try_unix},
+              {"connect", try_connect}, {"bind", try_bind},
+              {"env", try_variable},    {"descriptors", try_descriptors}};
+
+int main(void)
+{
+    char verb[16], subject[PATH_MAX];
+    while (scanf("%15s %4095s", verb, subject) == 2)
+        for (size_t i = 0; i < sizeof probes / sizeof *probes; i++)
+            if (strcmp(verb, probes[i].verb) == 0)
+                probes[i].attempt(subject);
+    return 0;
+}
