@@ -50,12 +50,20 @@ static bool could_overlap(const struct blob_record *a, const struct blob_record 
              !path_within("dev/shm", b->data) && !text_equal(b->data, "dev"));
 }
 
+/* Such a hole also protects a file that stands where its path needs a directory. */
+static bool protects_obstacle(const struct blob_record *hole)
+{
+    return hole->kind == BLOB_PROTECT && !(hole->flags & BLOB_HOLE_GLOB);
+}
+
 static bool keeps_hole(const struct comparison *comparison, const struct blob_record *hole)
 {
     LIST_EACH (item, &comparison->candidate->sections[BLOB_HOLES]) {
         const struct blob_record *own = &item->record;
         bool as_sure = !(own->flags & ~hole->flags & BLOB_SKIP_MISSING),
              as_wide = !(hole->flags & ~own->flags & ~(unsigned)BLOB_SKIP_MISSING);
+        if (hole->flags & BLOB_SKIP_MISSING && protects_obstacle(hole) && !protects_obstacle(own))
+            continue;
         /* A hole on a directory does not follow the links in it, so it stands for no other. */
         if (own->kind >= hole->kind && own->root == hole->root && as_sure && as_wide &&
             (own->flags & BLOB_HOLE_GLOB

@@ -54,8 +54,8 @@ static bool show_same_files(const struct item *a, const struct item *b)
 static bool may_redirect(const struct item *outer, const struct item *inner)
 {
     const char *rest = way_down(outer, inner);
-    return rest && *rest && (is_bind(outer) || outer->record.kind == BLOB_VIEW_LINK) &&
-           !show_same_files(outer, inner);
+    return rest && (outer->record.kind == BLOB_VIEW_LINK ||
+                    (*rest && is_bind(outer) && !show_same_files(outer, inner)));
 }
 
 static bool may_land_anywhere(const item_list *earlier, const struct item *step)
@@ -108,8 +108,12 @@ static bool may_uncover_a_bind(const item_list *earlier, const struct item *drop
 
 static bool may_move_a_mount(const item_list *steps, size_t from, const struct item *dropped)
 {
-    for (size_t i = from; i < steps->count; i++)
-        if (is_mount(&steps->items[i]) && may_redirect(dropped, &steps->items[i]))
+    bool may_hold_link = is_bind(dropped) || dropped->record.kind == BLOB_VIEW_LINK;
+    for (const struct item *later = steps->items + from; later < steps->items + steps->count;
+         later++)
+        if (later->record.root == dropped->record.root
+                ? is_mount(later) && may_redirect(dropped, later)
+                : may_hold_link && is_bind(later) && !show_same_files(dropped, later))
             return true;
     return false;
 }

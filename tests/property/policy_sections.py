@@ -72,7 +72,7 @@ class Paths(Section):
     def forbidding(self, world, policy, verbs, path):
         real = os.path.realpath(path)
         files = {names[0] for names in world.names.values()
-                 if all(within(real, name) for name in names)}
+                 if os.path.exists(path) and all(within(real, name) for name in names)}
         # In a bubble, a name says nothing about which of the host's files is behind it.
         return lambda probe, reached: probe.verb in verbs and (
             reached in files or (BUBBLE not in policy and within(path, probe.subject)))

@@ -109,6 +109,8 @@ widens() {
     compares wider '--hide .env' '--hide "?.env*"'
     compares wider '--hide .env' '--hide ".env.*"'
     compares wider '--hide app/.env' '--hide "*.env"'
+    compares wider '--protect "?app/.env/key"' '--protect "?app/.env/k*"'
+    compares wider '--protect "?app/.env/key"' '--hide "?app/.env/key"'
 }
 
 # bubble NAME LINE...: prints the arguments for a bubble with these lines.
@@ -126,6 +128,8 @@ bubble() {
     compares wider "$(bubble old "${lines[@]}" "ro-bind:$OUTSIDE/sub:/run/link/sub") --no-workspace" \
         "$(bubble new "${lines[@]}") --no-workspace"
     prints "at /run/link/sub"
+    compares wider "$(bubble old "symlink:$PWD/.git:/run/link" "ro-bind:$OUTSIDE:/run/link")" \
+        "$(bubble new "ro-bind:$OUTSIDE:/run/link")"
 }
 
 @test "a new read-only bind inside a writable one is narrower, if it shows the same files" {
