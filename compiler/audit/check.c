@@ -30,8 +30,11 @@ bool checker_is_closed(const struct checker *checker, const char *real, unsigned
         if (right != BLOB_WRITE && evaluator_could_reveal(&checker->evaluator, item, real))
             return false;
     const struct bound_hole *hole = evaluator_hole_at(&checker->evaluator, real, right);
-    return hole &&
-           (hole->exists || right != BLOB_WRITE || !(hole->item->record.flags & BLOB_SKIP_MISSING));
+    if (!hole || hole->exists)
+        return hole;
+    /* A hole through a broken link is not cut, even if the link's text leads to a file. */
+    return !host_exists(host_examine(checker->host, real)->kind) &&
+           (right != BLOB_WRITE || !(hole->item->record.flags & BLOB_SKIP_MISSING));
 }
 
 static void run_lints(struct checker *checker)

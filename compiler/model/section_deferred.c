@@ -1,5 +1,6 @@
 /* LINK: what a portable blob leaves to bullec link. */
 #include "compiler/model/sections.h"
+#include "compiler/resolve/resolution.h"
 
 static const char *describe_deferred(struct arena *arena, const struct item *item)
 {
@@ -31,6 +32,51 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
     json_object_set_new(json, "linked", json_boolean(decoded_is_linked(decoded)));
 }
 
+/* A rule's place, or an entry's as far as its first wildcard. No path if it cannot be told. */
+static struct place fixed_place(struct arena *arena, const struct item *item)
+{
+    static char *const no_variables[] = {NULL};
+    if (item->section == BLOB_RULES)
+        return item_place(item);
+    struct report silent = report_start(arena, "");
+    struct host host = host_start(&silent, no_variables);
+    struct roots roots;
+    struct place place;
+    roots_leave_unbound(&roots);
+    if (!resolve_place(&host, &roots, item->record.data, NOWHERE, &place) || !place.path)
+        return (struct place){0};
+    const char *fixed = text_until(arena, place.path, "\n"), *slash = strrchr(fixed, '/');
+    if (!text_equal(fixed, place.path))
+        place.path = text_copy(arena, fixed, slash ? (size_t)(slash - fixed) : 0);
+    return place;
+}
+
+static bool gives_up_writing_at(const struct comparison *comparison, enum blob_section section,
+                                struct place place)
+{
+    LIST_EACH (grant, &comparison->base->sections[section]) {
+        if ((section == BLOB_DEFERRED && grant->record.kind != BLOB_DEFERRED_ENTRY) ||
+            !(grant->record.flags & BLOB_WRITE) ||
+            decoded_has(comparison->candidate, grant, BLOB_WRITE))
+            continue;
+        struct place lost = fixed_place(comparison->arena, grant);
+        if (lost.path && lost.root == place.root && path_overlap(lost.path, place.path))
+            return true;
+    }
+    return false;
+}
+
+/* Linking distrusts what it finds in a writable place, so less writing can bring an entry to life.
+ */
+static void compare_trust(struct comparison *comparison, const struct item *entry)
+{
+    struct place place = fixed_place(comparison->arena, entry);
+    if (place.path && (gives_up_writing_at(comparison, BLOB_RULES, place) ||
+                       gives_up_writing_at(comparison, BLOB_DEFERRED, place)))
+        comparison_gain_item(comparison, "deferred", entry, BLOB_RIGHTS,
+                             " (may match more; link both blobs to compare)");
+}
+
 static void compare_deferred(struct comparison *comparison)
 {
     bool has_entries = false;
@@ -40,6 +86,8 @@ static void compare_deferred(struct comparison *comparison)
                          item->record.kind == BLOB_DEFERRED_LINKS ? ~(unsigned)BLOB_LINK_STRICTLY
                                                                   : ~0U))
             comparison_gain_item(comparison, "deferred", item, BLOB_RIGHTS, "");
+        else if (item->record.kind == BLOB_DEFERRED_ENTRY)
+            compare_trust(comparison, item);
     }
     unsigned before = blob_first(&comparison->base->blob, BLOB_DEFERRED).flags,
              after = blob_first(&comparison->candidate->blob, BLOB_DEFERRED).flags;

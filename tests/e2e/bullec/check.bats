@@ -146,6 +146,11 @@ asserted() {
     violated 'never_read = ["~/.ssh"]' --ro "$OUTSIDE/file"
 }
 
+@test "a hole through a broken link hides nothing" {
+    ln -s "$OUTSIDE/file/../file" broken
+    violated "never_read = ['$OUTSIDE/file']" --ro "$OUTSIDE" --hide '?broken'
+}
+
 @test "a directory that cannot be searched for links draws a warning" {
     mkdir -p "$HOME/.ssh/closed"
     chmod 0 "$HOME/.ssh/closed"

@@ -150,3 +150,9 @@ bubble() {
     prints "(its sockets and named pipes)"
     compares narrower "$old --rw '~/tools'" "$(bubble new 'ro-bind:~/tools:~/tools')"
 }
+
+@test "a portable glob may match more once its directory is no longer writable" {
+    compares wider '--portable --ro "*/key"' '--portable --ro "*/key" --no-workspace'
+    prints "may match more"
+    compares narrower '--portable --ro "/opt/*"' '--portable --ro "/opt/*" --no-workspace'
+}
