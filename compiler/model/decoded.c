@@ -3,6 +3,7 @@
 #include "compiler/model/calls.h"
 #include "compiler/model/seatbelt_reader.h"
 #include "stub/blob/blob_file.h"
+#include "stub/blob/places.h"
 #include "stub/system/status.h"
 
 #include <errno.h>
@@ -104,7 +105,8 @@ bool decoded_has_own_terminals(const struct decoded *decoded)
 {
     bool covers = decoded->sections[BLOB_VIEW].count || decoded->sections[BLOB_PRIVATE].count;
     LIST_EACH (rule, &decoded->sections[BLOB_RULES])
-        covers |= !rule->record.root && text_equal(rule->record.data, "dev/pts");
+        covers |= !rule->record.root && path_within(rule->record.data, "dev/pts") &&
+                  !blob_rule_spares_terminals(&rule->record);
     return covers && decoded_always_has_mounts(decoded);
 }
 

@@ -94,17 +94,6 @@ static bool links_alike(const struct reach *base, const struct reach *own,
             !(reach_at(base, rule) & ~reach_at(own, rule) & BLOB_WRITE));
 }
 
-/* A grant above /dev/pts reaches the user's other terminals once nothing covers them. */
-static void compare_terminals(struct comparison *comparison)
-{
-    if (!decoded_has_own_terminals(comparison->base) ||
-        decoded_has_own_terminals(comparison->candidate))
-        return;
-    LIST_EACH (item, &comparison->candidate->sections[BLOB_RULES])
-        if (!item->record.root && (!item->record.size || text_equal(item->record.data, "dev")))
-            comparison_gain_item(comparison, "path", item, BLOB_RIGHTS, " (your other terminals)");
-}
-
 static void compare_rules(struct comparison *comparison)
 {
     struct reach base, own;
@@ -126,7 +115,6 @@ static void compare_rules(struct comparison *comparison)
             comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
                                  " (may be a symlink; link both blobs to compare)");
     }
-    compare_terminals(comparison);
 }
 
 static void add_stale(const struct evaluator *evaluator, stale_list *stale)
