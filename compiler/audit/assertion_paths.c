@@ -32,7 +32,7 @@ static void follow_symlink(struct link_search *search, const char *link)
     if (text_equal(walk.real, "/dev/null") || path_within(search->top, walk.real) ||
         !table_add(search->arena, &search->targets, walk.real))
         return;
-    LIST_PUSH(search->arena, &search->found, (struct linked_path){walk.real, link});
+    LIST_PUSH(search->arena, &search->found, (struct linked_path){walk.real, link, false});
     LIST_PUSH(search->arena, &search->pending, walk.real);
 }
 
@@ -45,7 +45,7 @@ static void follow_hard_link(struct link_search *search, const char *path,
         table_find(&search->evaluator->by_file, (const char *)identity, sizeof identity);
     for (; rule; rule = rule->same_file)
         if (!text_equal(rule->path, path))
-            LIST_PUSH(search->arena, &search->found, (struct linked_path){rule->path, path});
+            LIST_PUSH(search->arena, &search->found, (struct linked_path){rule->path, path, true});
 }
 
 static void list_directory(struct link_search *search, const char *path, const struct stat *status)

@@ -12,6 +12,7 @@ text_list assertion_paths_for_any_user(struct arena *arena, const struct evaluat
 struct linked_path {
     const char *real;
     const char *link; /* the symlink or hard link that leads there */
+    bool is_hard;     /* so a hole at one of the two names leaves the other open */
 };
 
 /* Finds what the symlinks at any depth below a path lead to outside it, and the granted files that

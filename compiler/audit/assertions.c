@@ -194,11 +194,13 @@ static bool check_own_path(struct checker *checker, const struct assertion *asse
 static bool check_linked_path(struct checker *checker, const struct assertion *assertion,
                               const grant_list *grants, struct linked_path target)
 {
+    if (checker_is_closed(checker, target.real, assertion->right) &&
+        (!target.is_hard || checker_is_closed(checker, target.link, assertion->right)))
+        return true;
     bool holds = true;
     LIST_EACH (grant, grants) {
         if (grant->item->record.flags & assertion->right &&
-            could_meet(checker->arena, grant->here, target.real) &&
-            !checker_is_closed(checker, target.real, assertion->right)) {
+            could_meet(checker->arena, grant->here, target.real)) {
             violate(checker, assertion, grant->item,
                     text_concat(checker->arena, ", through the link ", target.link));
             holds = false;

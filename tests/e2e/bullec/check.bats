@@ -144,6 +144,7 @@ asserted() {
     rm "$HOME/keys/root"
     ln "$OUTSIDE/file" "$HOME/.ssh/hard"
     violated 'never_read = ["~/.ssh"]' --ro "$OUTSIDE/file"
+    violated 'never_read = ["~/.ssh"]' --ro "$OUTSIDE/file" --hide "$OUTSIDE"
 }
 
 @test "a hole through a broken link hides nothing" {
