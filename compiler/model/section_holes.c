@@ -56,6 +56,21 @@ static bool protects_obstacle(const struct blob_record *hole)
     return hole->kind == BLOB_PROTECT && !(hole->flags & BLOB_HOLE_GLOB);
 }
 
+/* "**" may stand for no directory at all. For any other number, the search skips some. */
+static bool matches_all_of(struct arena *arena, const struct blob_record *own, const char *other)
+{
+    const char *stars = own->flags & BLOB_HOLE_DEEP ? strstr(own->data, "**/") : NULL;
+    if (!(own->flags & BLOB_HOLE_GLOB))
+        return text_equal(own->data, other);
+    return patterns_include_path(arena, own->data, other) ||
+           (stars &&
+            patterns_include_path(
+                arena,
+                text_concat(arena, text_copy(arena, own->data, (size_t)(stars - own->data)),
+                            stars + strlen("**/")),
+                other));
+}
+
 static bool keeps_hole(const struct comparison *comparison, const struct blob_record *hole)
 {
     LIST_EACH (item, &comparison->candidate->sections[BLOB_HOLES]) {
@@ -66,9 +81,8 @@ static bool keeps_hole(const struct comparison *comparison, const struct blob_re
             continue;
         /* A hole on a directory does not follow the links in it, so it stands for no other. */
         if (own->kind >= hole->kind && own->root == hole->root && as_sure && as_wide &&
-            (own->flags & BLOB_HOLE_GLOB
-                 ? patterns_include_path(comparison->arena, own->data, hole->data)
-                 : text_equal(own->data, hole->data)))
+            !((own->flags ^ hole->flags) & BLOB_HOLE_REPOSITORY) &&
+            matches_all_of(comparison->arena, own, hole->data))
             return true;
     }
     return false;

@@ -178,7 +178,9 @@ static bool protect_repositories(struct resolver *resolver)
     }
     if (writes_workspace) {
         protect_repository(resolver, (struct place){BLOB_ROOT_WORKSPACE, ""});
-        add_repositories(resolver, resolver->policy->layers.items[0]->settings.items, false);
+        /* Seatbelt's rules are fixed when compiling. */
+        if (resolver->policy->target != BLOB_MACOS)
+            add_repositories(resolver, resolver->policy->layers.items[0]->settings.items, false);
     }
     return true;
 }

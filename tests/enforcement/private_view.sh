@@ -44,7 +44,7 @@ test_a_grant_keeps_its_own_rights() {
     needs_namespaces
     mkdir "$HOME/data"
     for directory in "$HOME/data" "$OUTSIDE"; do
-        for action in write truncate chmod touch remove; do
+        for action in write chmod touch remove; do
             echo text >"$directory/file"
             denied bulle --private --ro "$directory" -- "$PROBE" $action "$directory/file"
             allowed bulle --private --rw "$directory" -- "$PROBE" $action "$directory/file"

@@ -156,3 +156,14 @@ bubble() {
     prints "may match more"
     compares narrower '--portable --ro "/opt/*"' '--portable --ro "/opt/*" --no-workspace'
 }
+
+@test "a hole at any depth stands for the same at the top, and one that follows git for no other" {
+    works bullec --hide '?.env' -o "$TOP/top"
+    works bullec --hide '?**/.env' -o "$TOP/deep"
+    works bullec diff "$TOP/top" "$TOP/deep"
+    exits 1 bullec diff "$TOP/deep" "$TOP/top"
+    works bullec --protect '?**/.git' -o "$TOP/whole"
+    works bullec --protect git:repositories -o "$TOP/settings"
+    exits 1 bullec diff "$TOP/whole" "$TOP/settings"
+    exits 1 bullec diff "$TOP/settings" "$TOP/whole"
+}
