@@ -92,9 +92,16 @@ static const char *codex_mode_in_file(struct host *host, const struct policy *po
 {
     struct report silent = report_start(host->arena, "");
     struct source source;
-    const struct toml_node *top =
-        read_settings(host, policy, path, &source) ? toml_parse(&silent, &source) : NULL;
+    if (!read_settings(host, policy, path, &source))
+        return NULL;
+    const struct toml_node *top = toml_parse(&silent, &source);
     const char *mode = NULL;
+    /* Codex may accept a later TOML than we do. */
+    if (!top)
+        report_warning(host->report, NOWHERE,
+                       "%s is not TOML 1.0, so if it asks for a sandbox mode, bulle's policy "
+                       "replaces that unchecked",
+                       path);
     if (top)
         TOML_EACH (node, top)
             if (node->kind == TOML_STRING && is_mode_key(node->key->text) &&

@@ -9,7 +9,7 @@ enter_blob() {
     cp "$blob" "$TOP/copy.blob"
     mapfile -t paths < <(python3 "$SOURCE/tests/tools/edit_blob.py" "$TOP/copy.blob" "
 open('$blob.filter', 'wb').write(sections['SCMP'][-1].data)
-roots = ['', '.', '$HOME', '$TMPDIR', '$HOME/.config', '$HOME/.local/share']
+roots = ['', '.', '$HOME', '$TMPDIR', '$HOME/.config', '$HOME/.local/share', '$HOME/.cache', '$HOME/.local/state']
 for rule in sections['PATH']: print(roots[rule.root] + '/' + rule.data.decode())")
     enter "bulle-exec, $1 blob" bulle-exec "$blob"
     enter '  only its Landlock and seccomp calls' "$BUILD/bench/floor" "$blob.filter" "${paths[@]}" -- /usr/bin/true

@@ -57,6 +57,9 @@ stand_in() {
     echo 'sandbox_mode = "read-only"' >"$HOME/.codex/careful.config.toml"
     exits 2 bulle codex -- -p careful
     says "careful.config.toml asks"
+    printf '%s\n' 'sandbox_mode = "read-only"' 'table = {' '}' >"$HOME/.codex/config.toml"
+    works bulle codex
+    says "config.toml is not TOML 1.0"
     mkdir .codex && printf '\357\273\277sandbox_mode = "read-only"\r\n' >.codex/config.toml
     exits 2 bulle codex
     says "--no-workspace --rox ."
