@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # guard follows the repository: whatever git would read as settings or run is protected.
 # shellcheck disable=SC2016,SC2154 # the sandboxed shell expands these; bats sets stderr
+# shellcheck disable=SC2030,SC2031 # each test means to have its own PATH
 
 load ../helpers
 

@@ -86,7 +86,7 @@ ship() {
 }
 
 @test "the workflow fails when the policy passes the ceiling or breaks an assertion" {
-    echo 'ro = ["/var"]' >>policy/profiles/build.toml
+    echo 'ro = ["/etc"]' >>policy/profiles/build.toml
     exits 1 as builder "$(step 'Compile and audit')"
     prints "wider: 1 gained"
     echo 'env = ["AWS_REGION"]' >>policy/profiles/build.toml

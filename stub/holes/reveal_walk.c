@@ -1,4 +1,4 @@
-#include "stub/system/reveal_walk.h"
+#include "stub/holes/reveal_walk.h"
 
 #include "stub/blob/format.h"
 #include "stub/blob/places.h"
