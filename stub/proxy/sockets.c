@@ -1,0 +1,63 @@
+#include "stub/proxy/sockets.h"
+
+#include "stub/proxy/message.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+
+void sockets_prepare(int peer)
+{
+    struct timeval patience = {.tv_sec = PATIENCE_MILLISECONDS / 1000};
+    setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    setsockopt(peer, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    setsockopt(peer, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+}
+
+bool sockets_send(int peer, struct span bytes)
+{
+    return send(peer, bytes.at, bytes.size, MSG_NOSIGNAL) == (ssize_t)bytes.size;
+}
+
+static bool await_input(int peer, size_t size)
+{
+    setsockopt(peer, SOL_SOCKET, SO_RCVLOWAT, &(int){(int)size}, sizeof(int));
+    bool has_come = poll(&(struct pollfd){peer, POLLIN, 0}, 1, PATIENCE_MILLISECONDS) > 0;
+    setsockopt(peer, SOL_SOCKET, SO_RCVLOWAT, &(int){1}, sizeof(int));
+    return has_come;
+}
+
+bool sockets_peek_more(int peer, struct buffer *seen)
+{
+    if (seen->end == seen->room || (seen->end && !await_input(peer, seen->end + 1)))
+        return false;
+    ssize_t size = recv(peer, seen->bytes, seen->room, MSG_PEEK);
+    if (size <= (ssize_t)seen->end)
+        return false;
+    seen->end = (size_t)size;
+    return true;
+}
+
+bool sockets_read_head(int peer, struct buffer *head)
+{
+    for (size_t size = 0; !size;) {
+        char *next = head->bytes + head->end;
+        ssize_t seen =
+            head->end < head->room ? recv(peer, next, head->room - head->end, MSG_PEEK) : 0;
+        if (seen <= 0)
+            return false;
+        size = message_block_size(span_between(head->bytes, next + seen));
+        size_t wanted = size ? size - head->end : (size_t)seen;
+        if (recv(peer, next, wanted, MSG_WAITALL) != (ssize_t)wanted)
+            return false;
+        head->end += wanted;
+    }
+    return true;
+}
+
+void sockets_reset(int peer)
+{
+    setsockopt(peer, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+}

@@ -1,0 +1,17 @@
+/* Blocking steps on a TCP socket. None waits for more than half a minute. */
+#pragma once
+
+#include "stub/proxy/span.h"
+
+enum { PATIENCE_MILLISECONDS = 30000 };
+
+/* Sets that limit, and has small writes sent at once. */
+void sockets_prepare(int peer);
+bool sockets_send(int peer, struct span bytes);
+/* Waits until more has come than `seen` holds, and copies all of it there while it stays in the
+ * socket. False if no more comes, or fits. */
+bool sockets_peek_more(int peer, struct buffer *seen);
+/* Takes the head of an HTTP message and no more, so that what follows stays for the relay. */
+bool sockets_read_head(int peer, struct buffer *head);
+/* Has the close reset the connection. */
+void sockets_reset(int peer);
