@@ -38,7 +38,7 @@ SHARED_SOURCES = $(wildcard stub/blob/*.c) $(MACHINE_SOURCES) \
 COMPILER_SOURCES = $(filter-out $(GENERATOR_SOURCES) %/main.c,$(wildcard grammar/*/*.c compiler/*/*.c compiler/*/*/*.c))
 HOLE_SOURCES = $(wildcard stub/holes/*.c)
 LIBRARY_SOURCES = $(COMPILER_SOURCES) $(SHARED_SOURCES) $(HOLE_SOURCES)
-# The three runtime programs link all of these, and the linker drops what each does not call.
+# The runtime programs link all of these, and the linker drops what each does not call.
 OTHER_SYSTEM_SOURCES = stub/exec/darwin.c
 LINUX_LAUNCH_SOURCES = $(addprefix stub/exec/,handoff.c landlock.c linux.c)
 LAUNCH_SOURCES = $(SHARED_SOURCES) $(filter-out $(OTHER_SYSTEM_SOURCES) %/main.c,$(wildcard stub/exec/*.c))
@@ -49,8 +49,10 @@ runtime_objects = $(patsubst %.c,$(BUILD)/runtime/%.o,$(LAUNCH_SOURCES) $1)
 STUB_OBJECTS = $(call runtime_objects,stub/exec/main.c)
 SUPERVISOR_OBJECTS = $(call runtime_objects,$(wildcard stub/supervisor/*.c grammar/base/*.c) $(HOLE_SOURCES)) \
 	$(BUILD)/runtime/gitconfig.o
-PROXY_OBJECTS = $(call runtime_objects,$(wildcard stub/proxy/*.c)) $(BUILD)/runtime/request.o
-RUNTIME_NAMES = bulle-exec bulle-supervisor bulle-proxy
+PROXY_OBJECTS = $(call runtime_objects,$(wildcard stub/proxy/*.c) \
+	$(addprefix stub/supervisor/,messages.c relay.c relay_threads.c sockets.c)) $(BUILD)/runtime/request.o
+CONNECT_OBJECTS = $(call runtime_objects,stub/proxy/connect/main.c stub/supervisor/sockets.c)
+RUNTIME_NAMES = bulle-exec bulle-supervisor bulle-proxy bulle-connect
 PROGRAMS = $(addprefix $(BUILD)/,bulle bullec $(RUNTIME_NAMES))
 
 # A Mac has no supervisor, ELF, seccomp or static executables, and its linker is not GNU's.
@@ -133,6 +135,7 @@ $(BUILD)/runtime/request.o $(BUILD)/runtime/gitconfig.o:
 $(BUILD)/bulle-exec: $(STUB_OBJECTS)
 $(BUILD)/bulle-supervisor: $(SUPERVISOR_OBJECTS)
 $(BUILD)/bulle-proxy: $(PROXY_OBJECTS)
+$(BUILD)/bulle-connect: $(CONNECT_OBJECTS)
 $(addprefix $(BUILD)/,$(RUNTIME_NAMES)):
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 

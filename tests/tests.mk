@@ -93,6 +93,7 @@ $(BUILD)/testing/bulle $(BUILD)/testing/bullec: $(BUILD)/testing/%: stub/system/
 $(BUILD)/testing/bulle-exec: stub/system/abi.c $(filter-out %/abi.o,$(STUB_OBJECTS))
 $(BUILD)/testing/bulle-supervisor: stub/system/abi.c $(filter-out %/abi.o,$(SUPERVISOR_OBJECTS))
 $(BUILD)/testing/bulle-proxy: stub/system/abi.c $(filter-out %/abi.o,$(PROXY_OBJECTS))
+$(BUILD)/testing/bulle-connect: $(CONNECT_OBJECTS)
 $(addprefix $(BUILD)/testing/,$(RUNTIME_NAMES)):
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMMON) -DBULLE_TESTING $(STUB_CFLAGS) $(STUB_LDFLAGS) -o $@ $^

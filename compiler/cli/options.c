@@ -63,9 +63,10 @@ const struct option options[] = {
     {"--dangerously-bypass-approvals-and-sandbox", 0, NULL, ID(BYPASS), POLICY, TOPIC_MODES, "grant everything, and never ask"},
     {"--yolo", 0, NULL, ID(YOLO), POLICY, TOPIC_MODES, "the same"},
 
-    {"--allow-host", 0, "HOST[:PORT]", KEY(ALLOW_HOST), NARROWS, TOPIC_NETWORK, "reach only this host, through a proxy"},
+    {"--allow-host", 0, "HOST[:PORT]", KEY(ALLOW_HOST), NARROWS, TOPIC_NETWORK, "reach only this host; '*' is every public one"},
+    {"--secret", 0, "NAME@HOST[:PORT]", KEY(SECRET), NARROWS, TOPIC_NETWORK, "let the command use a variable at this host, without ever holding it"},
     {"--connect-port", 0, "N", KEY(CONNECT_PORT), NARROWS, TOPIC_NETWORK, "connect only to this TCP port"},
-    {"--bind-port", 0, "N", KEY(BIND_PORT), NARROWS, TOPIC_NETWORK, "listen only on this TCP port"},
+    {"--bind-port", 0, "N", KEY(BIND_PORT), NARROWS, TOPIC_NETWORK, "listen only on this TCP port; beside hosts or loopback, publish it"},
     {"--unix", 0, "PATH", KEY(UNIX), NARROWS, TOPIC_NETWORK, "connect only to this Unix socket"},
 
     {"--env", 0, "NAME[=VALUE]", KEY(ENV), POLICY, TOPIC_ENV, "pass or set a variable; NAME may be a glob"},

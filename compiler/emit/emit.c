@@ -42,6 +42,7 @@ static void emit_environment(struct emitter *emitter)
         struct blob_record record = {rule->kind,
                                      .flags = rule->tier == TIER_SECRET ? BLOB_ENV_SECRET : 0,
                                      .data = rule->name};
+        record.flags |= rule->is_proxy_address ? BLOB_ENV_NO_PASSWORD : 0;
         if (rule->kind == BLOB_ENV_SET && !value->marked)
             continue;
         if (rule->kind == BLOB_ENV_SET) {

@@ -62,6 +62,7 @@ void emit_network(struct emitter *emitter)
                 origin_of(decider, NULL));
     emit_endpoints(emitter, BLOB_PORTS, &policy->ports);
     emit_endpoints(emitter, BLOB_HOSTS, &policy->hosts);
+    emit_endpoints(emitter, BLOB_SECRETS, &policy->secrets);
 }
 
 void emit_holes_and_sockets(struct emitter *emitter)

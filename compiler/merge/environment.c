@@ -140,12 +140,29 @@ static void drop_shadowed(struct arena *arena, struct policy *policy)
     LIST_EACH (rule, &policy->environment) {
         void **slot = table_enter(arena, &decided, rule->name, strlen(rule->name));
         const struct variable_rule *earlier = *slot;
+        bool is_passed_anyway =
+            rule->tier == TIER_FOR_NETWORK && policy->last[SETTING_ENV_ALL_EXCEPT];
+        if (is_passed_anyway)
+            continue;
         if (earlier && (earlier->kind != BLOB_ENV_PASS || rule->kind != BLOB_ENV_SET))
             continue;
         policy->environment.items[kept] = *rule;
         *slot = &policy->environment.items[kept++];
     }
     policy->environment.count = kept;
+}
+
+/* The value of a secret comes from the caller at each launch, and is never stored. */
+static bool refuse_assigned_secrets(struct host *host, const struct policy *policy)
+{
+    LIST_EACH (secret, &policy->secrets)
+        LIST_EACH (rule, &policy->environment)
+            if (rule->kind == BLOB_ENV_SET && names_equal(rule->name, secret->host))
+                return report_error(host->report, secret->origin->where,
+                                    "%s: %s is also given a value by %s; a secret is read from "
+                                    "bulle's own environment, so export it instead",
+                                    secret->origin->name, rule->name, rule->origin->name);
+    return true;
 }
 
 static bool add_setting(struct merging *merging, const struct setting *setting)
@@ -176,6 +193,8 @@ bool merge_environment(struct host *host, struct policy *policy)
                 if (round == round_of(policy, *layer) && policy_applies(policy, setting) &&
                     !add_setting(&merging, setting))
                     return false;
+    if (!refuse_assigned_secrets(host, policy))
+        return false;
     if (policy->last[SETTING_ENV_ALL_EXCEPT])
         add_everything_else(host->arena, policy, policy->last[SETTING_ENV_ALL_EXCEPT]);
     LIST_SORT(&policy->environment, compare_rules);

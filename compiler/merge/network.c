@@ -5,7 +5,7 @@
 #include "grammar/quantity/quantity.h"
 #include "stub/blob/hosts.h"
 
-#define DNS_OVER_TCP "RES_OPTIONS=use-vc"
+enum { FIRST_UNPRIVILEGED_PORT = 1024 };
 
 static bool add_port(struct report *report, const struct setting *setting, struct policy *policy)
 {
@@ -23,20 +23,66 @@ static bool add_port(struct report *report, const struct setting *setting, struc
     return true;
 }
 
+static bool parse_host(struct arena *arena, const char *text, struct endpoint *endpoint)
+{
+    struct address address;
+    struct ip_address ignored;
+    if (!address_parse(arena, text, &address) ||
+        (strchr(address.host, ':') && !hosts_parse_address(address.host, &ignored)))
+        return false;
+    endpoint->kind = !*address.host     ? BLOB_HOST_ANY_PUBLIC
+                     : address.wildcard ? BLOB_HOST_SUBDOMAINS
+                                        : BLOB_HOST_EXACT;
+    endpoint->host = address.host;
+    endpoint->port = address.port;
+    return true;
+}
+
 static bool add_host(struct report *report, const struct setting *setting, struct policy *policy)
 {
     text_list hosts = text_split(report->arena, setting->value, ',');
     LIST_EACH (text, &hosts) {
-        struct address address;
-        struct ip_address ignored;
-        if (!address_parse(report->arena, *text, &address) ||
-            (strchr(address.host, ':') && !hosts_parse_address(address.host, &ignored)))
+        struct endpoint host = {.origin = setting};
+        if (!parse_host(report->arena, *text, &host))
             return report_error(report, setting->where,
                                 "%s \"%s\": expected HOST or HOST:PORT, such as example.com, "
                                 "*.example.com:443 or [::1]:80",
                                 setting->name, *text);
-        LIST_PUSH(report->arena, &policy->hosts,
-                  (struct endpoint){address.wildcard, address.host, address.port, setting});
+        LIST_PUSH(report->arena, &policy->hosts, host);
+    }
+    return true;
+}
+
+/* What is malformed may be the value itself, so a message neither repeats it nor shows its line. */
+static bool refuse_secret(struct report *report, const struct setting *setting, const char *cause)
+{
+    struct location where = setting->where;
+    if (where.source) {
+        struct source *unshown = ARENA_NEW(report->arena, struct source);
+        *unshown = *where.source;
+        unshown->secret = true;
+        where.source = unshown;
+    }
+    return report_error(report, where, "%s: %s", setting->name, cause);
+}
+
+static bool add_secret(struct report *report, const struct setting *setting, struct policy *policy)
+{
+    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
+    text_list secrets = text_split(report->arena, setting->value, ',');
+    LIST_EACH (text, &secrets) {
+        struct endpoint host = {.origin = setting};
+        size_t size = strspn(*text, letters);
+        if (!size || (*text)[size] != '@' || !parse_host(report->arena, *text + size + 1, &host))
+            return refuse_secret(report, setting,
+                                 "expected NAME@HOST or NAME@HOST:PORT, with the variable's name "
+                                 "and not its value, such as API_KEY@api.example.com");
+        if (host.kind == BLOB_HOST_ANY_PUBLIC)
+            return refuse_secret(report, setting,
+                                 "a secret that goes to every host is none; name its host");
+        LIST_PUSH(report->arena, &policy->hosts, host);
+        host.host = text_format(report->arena, "%.*s=%s", (int)size, *text, host.host);
+        LIST_PUSH(report->arena, &policy->secrets, host);
     }
     return true;
 }
@@ -59,102 +105,99 @@ static void sort_endpoints(endpoint_list *list)
     list->count = kept;
 }
 
-static bool lists_loopback(const struct policy *policy)
+/* In a private network any port can be bound, so there --bind-port shows one to the host. */
+static bool publish_ports(struct report *report, struct policy *policy)
 {
-    struct ip_address address;
-    LIST_EACH (endpoint, &policy->hosts)
-        if (endpoint->kind == BLOB_HOST_EXACT &&
-            (text_equal(endpoint->host, "localhost") ||
-             (hosts_parse_address(endpoint->host, &address) && hosts_is_loopback(&address))))
-            return true;
-    return false;
+    LIST_EACH (port, &policy->ports) {
+        if (port->kind == BLOB_PORT_CONNECT)
+            return report_error(report, port->origin->where,
+                                "%s cannot be combined with --allow-host or loopback; write the "
+                                "port as HOST:PORT",
+                                port->origin->name);
+        if (port->port < FIRST_UNPRIVILEGED_PORT || port->port == BLOB_PROXY_PORT)
+            return report_error(report, port->origin->where,
+                                "%s %u: beside --allow-host or loopback the port is published, so "
+                                "it must be %d or above, and not the proxy's %d",
+                                port->origin->name, port->port, FIRST_UNPRIVILEGED_PORT,
+                                BLOB_PROXY_PORT);
+        port->kind = BLOB_PORT_PUBLISH;
+    }
+    return true;
 }
 
-/* The command's own servers are reached directly, unless the host's loopback is listed. */
-static text_list proxy_variables(struct arena *arena, bool host_loopback)
+/* A port that is published beside the host's own port of that number would lead back to itself. */
+static bool refuse_loops(struct report *report, const struct policy *policy)
 {
-    static const char *const names[] = {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"};
-    const char *direct = host_loopback ? "" : "localhost,127.0.0.1,::1";
-    text_list list = {0};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        LIST_PUSH(arena, &list,
-                  text_format(arena, "%s=http://127.0.0.1:%d", names[i], BLOB_PROXY_PORT));
-    LIST_PUSH(arena, &list, text_concat(arena, "NO_PROXY=", direct));
-    LIST_PUSH(arena, &list, text_concat(arena, "no_proxy=", direct));
-    LIST_PUSH(arena, &list, "NODE_USE_ENV_PROXY=1");
-    return list;
-}
-
-bool network_needs_variable(struct arena *arena, const struct blob *blob, const char *assignment)
-{
-    text_list usual = proxy_variables(arena, false), other = proxy_variables(arena, true);
-    if (blob->counts[BLOB_HOSTS])
-        return text_list_has(&usual, assignment) || text_list_has(&other, assignment);
-    return blob->counts[BLOB_PORTS] && text_equal(assignment, DNS_OVER_TCP);
-}
-
-/* They go just before the flags, so that only --env overrides them. */
-static void add_variables(struct arena *arena, struct policy *policy)
-{
-    struct layer *layer =
-        layer_new(arena, LAYER_BUILT_IN, policy->hosts.count ? "proxy" : "ports", "");
-    text_list assignments = {0};
-    if (policy->hosts.count)
-        assignments = proxy_variables(arena, lists_loopback(policy));
     LIST_EACH (port, &policy->ports)
-        if (port->kind == BLOB_PORT_CONNECT && port->port == 53)
-            LIST_PUSH(arena, &assignments, DNS_OVER_TCP);
-    LIST_EACH (assignment, &assignments)
-        LIST_PUSH(arena, &layer->settings,
-                  (struct setting){SETTING_ENV, PLATFORM_ANY, "env", *assignment, NOWHERE, layer});
-    const struct layer *flags = policy->layers.items[policy->layers.count - 1];
-    policy->layers.items[policy->layers.count - 1] = policy->for_network = layer;
-    LIST_PUSH(arena, &policy->layers, flags);
+        LIST_EACH (host, &policy->hosts)
+            if (host->port == port->port && text_equal(host->host, "127.0.0.1"))
+                return report_error(report, port->origin->where,
+                                    "%s %u: that port is also listed as the host's own, "
+                                    "127.0.0.1:%u; give the command's server another",
+                                    port->origin->name, port->port, port->port);
+    return true;
 }
 
-static bool choose_reach(struct report *report, struct policy *policy)
+static void drop_what_needs_a_network(struct report *report, struct policy *policy)
 {
-    const struct endpoint *first = policy->ports.count ? policy->ports.items : policy->hosts.items;
-    if (policy->ports.count && (policy->hosts.count || policy->loopback.allowed))
-        return report_error(report, first->origin->where,
-                            "%s cannot be combined with --allow-host or loopback; %s",
-                            first->origin->name,
-                            first->kind == BLOB_PORT_BIND
-                                ? "their network is private, and any port can be bound in it"
-                                : "write the port as HOST:PORT");
-    if (first && !policy->network.allowed) {
+    bool drops_ports = policy->ports.count && !policy->loopback.allowed;
+    const struct endpoint *first = drops_ports ? policy->ports.items : policy->hosts.items;
+    if (drops_ports || policy->hosts.count)
         report_warning(
             report, first->origin->where,
             "%s only narrows an open network, and this one is off; add the profile \"network\"",
             first->origin->name);
-        policy->ports.count = policy->hosts.count = 0;
-    }
-    policy->reach = policy->hosts.count || policy->loopback.allowed          ? BLOB_NETWORK_PRIVATE
-                    : policy->ports.count                                    ? BLOB_NETWORK_PORTS
-                    : policy->network.allowed && !policy->last[SETTING_UNIX] ? BLOB_NETWORK_FULL
-                                                                             : BLOB_NETWORK_NONE;
+    policy->hosts.count = policy->secrets.count = 0;
+    policy->ports.count = drops_ports ? 0 : policy->ports.count;
+}
+
+static bool choose_reach(struct report *report, struct policy *policy)
+{
+    const struct setting *socket = policy->last[SETTING_UNIX];
+    if ((policy->hosts.count || policy->loopback.allowed) &&
+        !(publish_ports(report, policy) && refuse_loops(report, policy)))
+        return false;
+    if (!policy->network.allowed)
+        drop_what_needs_a_network(report, policy);
+    policy->reach = policy->hosts.count || policy->loopback.allowed ? BLOB_NETWORK_PRIVATE
+                    : policy->ports.count                           ? BLOB_NETWORK_PORTS
+                    : policy->network.allowed && !socket            ? BLOB_NETWORK_FULL
+                                                                    : BLOB_NETWORK_NONE;
+    if (policy->network.allowed && policy->reach == BLOB_NETWORK_NONE)
+        report_note(report,
+                    "%s closes the internet; to keep it, grant the socket with --rw, or an SSH "
+                    "agent with the profile \"ssh\"; the profile \"offline\" silences this",
+                    socket->name);
     return true;
+}
+
+static bool add_setting(struct report *report, const struct setting *setting, struct policy *policy)
+{
+    if (setting->key == SETTING_CONNECT_PORT || setting->key == SETTING_BIND_PORT)
+        return add_port(report, setting, policy);
+    if (setting->key == SETTING_SECRET)
+        return add_secret(report, setting, policy);
+    return setting->key != SETTING_ALLOW_HOST || add_host(report, setting, policy);
 }
 
 bool merge_network(struct report *report, struct policy *policy)
 {
     bool valid = true;
-    LIST_EACH (layer, &policy->layers) {
-        LIST_EACH (setting, &(*layer)->settings) {
-            if (policy_applies(policy, setting) &&
-                (setting->key == SETTING_CONNECT_PORT || setting->key == SETTING_BIND_PORT))
-                valid &= add_port(report, setting, policy);
-            else if (policy_applies(policy, setting) && setting->key == SETTING_ALLOW_HOST)
-                valid &= add_host(report, setting, policy);
-        }
-    }
+    LIST_EACH (layer, &policy->layers)
+        LIST_EACH (setting, &(*layer)->settings)
+            valid &= !policy_applies(policy, setting) || add_setting(report, setting, policy);
     sort_endpoints(&policy->ports);
     sort_endpoints(&policy->hosts);
+    sort_endpoints(&policy->secrets);
+    /* Before a closed network drops them, so that the values stay outside all the same. */
+    LIST_EACH (secret, &policy->secrets)
+        LIST_PUSH(report->arena, &policy->environment,
+                  (struct variable_rule){TIER_KEPT_OUTSIDE, BLOB_ENV_WITHHOLD,
+                                         text_until(report->arena, secret->host, "="),
+                                         .origin = secret->origin});
     if (!valid || !choose_reach(report, policy))
         return false;
     if (!policy->unix_sockets.origin)
         policy->unix_sockets.allowed = policy->reach == BLOB_NETWORK_FULL;
-    if (policy->ports.count || policy->hosts.count)
-        add_variables(report->arena, policy);
     return true;
 }

@@ -135,8 +135,10 @@ bool policy_merge(struct host *host, const struct policy_request *request, struc
     LIST_EACH (layer, &policy->layers)
         apply_layer(host->report, *layer, policy);
     text_list_sort(&policy->mach_services);
-    return merge_network(host->report, policy) && merge_environment(host, policy) &&
-           merge_limits(host->report, policy) &&
+    if (!merge_network(host->report, policy))
+        return false;
+    merge_network_variables(host, policy);
+    return merge_environment(host, policy) && merge_limits(host->report, policy) &&
            (is_bubble || merge_private_view(host->report, policy)) &&
            choose_command(host->report, policy) && merge_agent_command(host, policy);
 }

@@ -9,6 +9,7 @@ typedef LIST(const struct setting *) setting_list;
 
 /* Earlier tiers win. */
 enum variable_tier {
+    TIER_KEPT_OUTSIDE, /* by --secret */
     TIER_FLAG,
     TIER_FILE,
     TIER_ASSIGNED,
@@ -16,7 +17,8 @@ enum variable_tier {
     TIER_PASSED,
     TIER_SECRET,
     TIER_EVERYTHING,
-    TIER_STORED, /* from a portable blob, so its value is expanded already */
+    TIER_FOR_NETWORK, /* the caller's proxy and certificates, if nothing else has decided */
+    TIER_STORED,      /* from a portable blob, so its value is expanded already */
 };
 
 struct variable_rule {
@@ -25,7 +27,7 @@ struct variable_rule {
     const char *name;  /* or a glob */
     const char *value; /* for BLOB_ENV_SET */
     const struct setting *origin;
-    bool has_root_marks;
+    bool has_root_marks, is_proxy_address;
 };
 
 /* Whether a capability is allowed, and the setting that decided it, if one did. */
@@ -34,7 +36,8 @@ struct capability {
     const struct setting *origin;
 };
 
-/* A port or a host. `kind` is an enum blob_port or blob_host. */
+/* A port, a host, or a secret with "NAME=host" for its host. `kind` is an enum blob_port or
+ * blob_host. */
 struct endpoint {
     unsigned kind;
     const char *host;
@@ -110,7 +113,7 @@ struct policy {
     LIST(struct variable_rule) environment; /* in the order that the stub tries them */
     struct capability network, unix_sockets, loopback;
     enum blob_network reach;
-    endpoint_list ports, hosts;
+    endpoint_list ports, hosts, secrets;
     text_list mach_services;
     uint64_t limits[BLOB_LIMIT_COUNT]; /* 0 for none */
 
@@ -152,8 +155,11 @@ bool policy_is_secret_name(const char *name);
 /* The globs of secret-shaped names, in turn; NULL after the last. */
 const char *policy_secret_pattern(size_t index);
 
-/* network.c: whether this is one of the assignments that come with a blob's hosts or ports. */
+/* network_variables.c: whether this is one of the assignments that come with a blob's hosts or
+ * ports. */
 bool network_needs_variable(struct arena *arena, const struct blob *blob, const char *assignment);
+/* Those that name a file or directory of certificates, up to a NULL. */
+extern const char *const network_certificate_variables[];
 
 /* private.c: the directory that a daemon_sockets setting names, less the user's number. */
 const char *policy_daemon_prefix(struct arena *arena, const struct setting *setting);

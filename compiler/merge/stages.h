@@ -20,6 +20,8 @@ const struct layer *merge_bubble_defaults(struct host *host, const struct config
 bool merge_mode(struct host *host, struct policy *policy);
 /* network.c */
 bool merge_network(struct report *report, struct policy *policy);
+/* network_variables.c: after that, and before merge_environment. */
+void merge_network_variables(struct host *host, struct policy *policy);
 /* private.c: after the environment. */
 bool merge_private_view(struct report *report, struct policy *policy);
 /* agents.c: once the command is chosen. */

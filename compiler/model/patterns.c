@@ -87,27 +87,30 @@ bool patterns_could_pass(const struct decoded *decoded, const struct item *pass,
            !is_shadowed(decoded, pass, names_is_glob(own) ? pattern : own, false);
 }
 
-static bool passes_name(const struct decoded *decoded, const char *name)
+/* Whether `record` passes every value that `pass` does, of a name that both match. */
+static bool passes_values_of(const struct blob_record *record, const struct item *pass)
 {
-    struct blob_record decider;
-    return names_decide(&decoded->blob, name, &decider) >= 0 && decider.kind == BLOB_ENV_PASS;
+    return record->kind == BLOB_ENV_PASS &&
+           !(record->flags & ~pass->record.flags & BLOB_ENV_NO_PASSWORD);
 }
 
 bool patterns_also_passed(struct arena *arena, const struct decoded *decoded,
                           const struct item *pass, const struct decoded *other)
 {
+    struct blob_record decider;
     const char *pattern = pass->record.data;
     if (is_shadowed(decoded, pass, pattern, false))
         return true;
     if (!names_is_glob(pattern))
-        return passes_name(other, pattern);
+        return names_decide(&other->blob, pattern, &decider) >= 0 &&
+               passes_values_of(&decider, pass);
     LIST_EACH (item, &other->sections[BLOB_ENVIRONMENT]) {
         const char *name = name_of(arena, item);
-        if (item->record.kind == BLOB_ENV_PASS && patterns_include(name, pattern))
+        if (passes_values_of(&item->record, pass) && patterns_include(name, pattern))
             return true;
         /* What the other holds back first, this one must hold back too. */
         bool holds_back =
-            item->record.kind == BLOB_ENV_WITHHOLD || item->record.kind == BLOB_ENV_SET;
+            item->record.kind != BLOB_ENV_SEARCH && !passes_values_of(&item->record, pass);
         if (holds_back && patterns_overlap(name, pattern, is_secret_filter(item)) &&
             !is_shadowed(decoded, pass, name, is_secret_filter(item)))
             return false;

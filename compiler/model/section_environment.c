@@ -22,7 +22,9 @@ static const char *describe_variable(struct arena *arena, const struct item *ite
     const struct blob_record *record = &item->record;
     switch (record->kind) {
     case BLOB_ENV_PASS:
-        return text_concat(arena, "pass ", record->data);
+        return text_format(arena, "pass %s%s", record->data,
+                           record->flags & BLOB_ENV_NO_PASSWORD ? " (unless it holds a password)"
+                                                                : "");
     case BLOB_ENV_WITHHOLD:
         return text_format(arena, "withhold %s%s", record->data,
                            record->flags & BLOB_ENV_SECRET ? " (secret-shaped)" : "");
@@ -45,10 +47,11 @@ static json_t *convert_variable(struct arena *arena, const struct item *item)
     const char *value = record->kind == BLOB_ENV_SEARCH ? place_name(arena, item_place(item))
                         : record->kind == BLOB_ENV_SET  ? describe_value(arena, record)
                                                         : NULL;
-    return json_pack("{s:s, s:o, s:o, s:b}", "action",
+    return json_pack("{s:s, s:o, s:o, s:b, s:b}", "action",
                      record->flags & BLOB_ENV_LEADING ? "prepend" : actions[record->kind], "name",
                      json_text(arena, name), "value", json_text(arena, value), "has_roots",
-                     record->root || record->flags & BLOB_ENV_ROOTED);
+                     record->root || record->flags & BLOB_ENV_ROOTED, "unless_password",
+                     (record->flags & BLOB_ENV_NO_PASSWORD) != 0);
 }
 
 /* By name. Only the first assignment to a name is ever used. */

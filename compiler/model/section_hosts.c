@@ -2,34 +2,52 @@
 #include "compiler/model/sections.h"
 #include "stub/blob/hosts.h"
 
+static const char *spell_name(struct arena *arena, const struct blob_record *record)
+{
+    static const char *const prefixes[] = {"", "*.", "*"};
+    return text_concat(arena, prefixes[record->kind], record->data);
+}
+
+const char *describe_host(struct arena *arena, const struct blob_record *record)
+{
+    const char *name = spell_name(arena, record);
+    return text_concat(arena, strchr(name, ':') ? text_format(arena, "[%s]", name) : name,
+                       record->value ? text_format(arena, ":%u", (unsigned)record->value) : "");
+}
+
+json_t *host_json(struct arena *arena, const struct blob_record *record)
+{
+    return json_pack("{s:o, s:o}", "host", json_text(arena, spell_name(arena, record)), "port",
+                     record->value ? json_integer((json_int_t)record->value) : json_null());
+}
+
+bool host_includes(const struct blob_record *had, const struct blob_record *wanted)
+{
+    if (had->value && had->value != wanted->value)
+        return false;
+    if (had->kind == wanted->kind && text_equal(had->data, wanted->data))
+        return true;
+    return wanted->kind == BLOB_HOST_EXACT
+               ? hosts_record_names(had, wanted->data)
+               : had->kind != BLOB_HOST_EXACT && hosts_record_names(had, wanted->data);
+}
+
 static const char *describe(struct arena *arena, const struct item *item)
 {
-    const struct blob_record *record = &item->record;
-    const char *host =
-        strchr(record->data, ':') ? text_format(arena, "[%s]", record->data) : record->data;
-    return text_format(arena, "host %s%s%s", record->kind == BLOB_HOST_SUBDOMAINS ? "*." : "", host,
-                       record->value ? text_format(arena, ":%u", (unsigned)record->value) : "");
+    return text_concat(arena, "host ", describe_host(arena, &item->record));
 }
 
 static json_t *convert(struct arena *arena, const struct item *item)
 {
-    const struct blob_record *record = &item->record;
-    return json_pack(
-        "{s:o, s:o}", "host",
-        json_text(arena, text_concat(arena, record->kind == BLOB_HOST_SUBDOMAINS ? "*." : "",
-                                     record->data)),
-        "port", record->value ? json_integer((json_int_t)record->value) : json_null());
+    return host_json(arena, &item->record);
 }
 
-static bool includes(struct arena *arena, const struct blob_record *had,
-                     const struct blob_record *wanted)
+static void add_needs(struct arena *arena, const struct decoded *decoded, text_list *needs)
 {
-    if (had->value && had->value != wanted->value)
-        return false;
-    return (had->kind == wanted->kind && text_equal(had->data, wanted->data)) ||
-           (had->kind == BLOB_HOST_SUBDOMAINS &&
-            text_ends_with(wanted->data, text_concat(arena, ".", had->data)) &&
-            !hosts_parse_address(wanted->data, &(struct ip_address){0}));
+    if (decoded->blob.counts[BLOB_HOSTS])
+        LIST_PUSH(arena, needs,
+                  "for the hosts: bulle-supervisor, bulle-proxy, and user namespaces or else "
+                  "Linux 6.7, with which only programs that use the proxy reach them");
 }
 
 static void compare(struct comparison *comparison)
@@ -38,7 +56,7 @@ static void compare(struct comparison *comparison)
         bool was_reached =
             blob_first(&comparison->base->blob, BLOB_NETWORK).kind == BLOB_NETWORK_FULL;
         LIST_EACH (other, &comparison->base->sections[BLOB_HOSTS])
-            was_reached = was_reached || includes(comparison->arena, &other->record, &item->record);
+            was_reached = was_reached || host_includes(&other->record, &item->record);
         if (!was_reached)
             comparison_gain_item(comparison, "network", item, 0, "");
     }
@@ -52,4 +70,5 @@ const struct section_type section_hosts = {
     .json_key = "hosts",
     .convert = convert,
     .compare = compare,
+    .add_needs = add_needs,
 };

@@ -70,7 +70,8 @@ static void add_needs(struct arena *arena, const struct decoded *decoded, text_l
 {
     if (decoded->blob.needs & BLOB_NEEDS_PORT_RULES)
         LIST_PUSH(arena, needs, "for port rules: Linux 6.7 (Landlock ABI 4)");
-    section_add_namespace_need(arena, &decoded->sections[BLOB_NETWORK], needs);
+    if (decoded->blob.needs & BLOB_NEEDS_NETWORK_NAMESPACE)
+        section_add_namespace_need(arena, &decoded->sections[BLOB_NETWORK], needs);
 }
 
 const struct section_type section_network = {

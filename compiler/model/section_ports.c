@@ -1,18 +1,24 @@
-/* PORT: the TCP ports that can be connected to or bound. */
+/* PORT: the TCP ports that can be connected to or bound, or that are published. */
 #include "compiler/model/sections.h"
+
+static const struct {
+    const char *action, *words;
+} kinds[] = {
+    [BLOB_PORT_CONNECT] = {"connect", "connect to TCP port"},
+    [BLOB_PORT_BIND] = {"bind", "bind TCP port"},
+    [BLOB_PORT_PUBLISH] = {"publish", "publish on the host's 127.0.0.1: TCP port"},
+};
 
 static const char *describe(struct arena *arena, const struct item *item)
 {
-    return text_format(arena, "%s TCP port %u",
-                       item->record.kind == BLOB_PORT_BIND ? "bind" : "connect to",
+    return text_format(arena, "%s %u", kinds[item->record.kind].words,
                        (unsigned)item->record.value);
 }
 
 static json_t *convert(struct arena *arena, const struct item *item)
 {
     (void)arena;
-    return json_pack("{s:s, s:i}", "action",
-                     item->record.kind == BLOB_PORT_BIND ? "bind" : "connect", "port",
+    return json_pack("{s:s, s:i}", "action", kinds[item->record.kind].action, "port",
                      (int)item->record.value);
 }
 

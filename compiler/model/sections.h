@@ -68,6 +68,10 @@ void section_add_lines(struct buffer *text, const char *heading, text_list lines
 /* section_network.c: "none", "loopback", "hosts", "ports" or "full", by what the filters let
  * through and not by the blob's label alone. */
 const char *describe_network(const struct blob *blob);
+/* section_hosts.c, for the secrets too. The first is as --allow-host takes it. */
+const char *describe_host(struct arena *arena, const struct blob_record *record);
+json_t *host_json(struct arena *arena, const struct blob_record *record);
+bool host_includes(const struct blob_record *had, const struct blob_record *wanted);
 /* section_rules.c: without its markers, as in "rw $HOME/.claude". */
 const char *describe_grant(struct arena *arena, const struct item *item);
 /* section_filters.c: one line for each call that it refuses. */

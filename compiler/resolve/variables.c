@@ -34,7 +34,7 @@ static bool is_tool_variable(const char *name)
     for (size_t i = 0; i < COUNT_OF(tool_variables); i++)
         if (text_equal(name, tool_variables[i]))
             return true;
-    return false;
+    return text_is_among(name, network_certificate_variables);
 }
 
 bool variables_accept_path(struct resolver *resolver, const char *path, struct place *place)

@@ -36,6 +36,7 @@ static const struct key {
     {"reveal", MANY, GRANTS | DEFAULTS, .key = SETTING_REVEAL},
     {"unix", MANY, GRANTS | DEFAULTS, .key = SETTING_UNIX},
     {"allow_host", MANY, GRANTS | DEFAULTS, .key = SETTING_ALLOW_HOST},
+    {"secret", MANY, GRANTS | DEFAULTS, .key = SETTING_SECRET},
     {"connect_port", NUMBERS, GRANTS | DEFAULTS, .key = SETTING_CONNECT_PORT},
     {"bind_port", NUMBERS, GRANTS | DEFAULTS, .key = SETTING_BIND_PORT},
     {"sandbox_policy", ONE, GRANTS | DEFAULTS, .key = SETTING_SANDBOX},
@@ -137,7 +138,8 @@ static bool read_list(const struct reading *reading, const struct key *key,
                      : add(reading, key, item, TOML_STRING, "a string in quotes");
     }
     /* It reads as "nothing", but only an entry narrows the network. */
-    if (empty && setting_has_trait(key->key, TRAIT_NARROWS_NETWORK))
+    if (empty && setting_has_trait(key->key, TRAIT_NARROWS_NETWORK) &&
+        setting_has_trait(key->key, TRAIT_RESTRICTS))
         return report_error(reading->report, node->where,
                             "an empty \"%s\" would restrict nothing; remove it, or write "
                             "deny = [\"network\"]",

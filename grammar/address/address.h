@@ -1,10 +1,11 @@
-/* HOST[:PORT], where HOST is a name, "*." and a name, an IPv4 address or a bracketed IPv6 one. */
+/* HOST[:PORT], where HOST is a name, "*." and a name, "*", an IPv4 address or a bracketed IPv6
+ * one. */
 #pragma once
 
 #include "grammar/base/text.h"
 
 struct address {
-    const char *host; /* in lower case, without brackets, "*." or a last dot */
+    const char *host; /* in lower case, without brackets, "*." or a last dot; "" for "*" */
     unsigned port;    /* 0 if there is none */
     bool wildcard;
 };

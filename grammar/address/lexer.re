@@ -11,6 +11,7 @@ static const char *scan_host(struct scanner *scanner, struct address *address)
         name = label ("." label)* "."?;
         "[" [0-9A-Fa-f.]* ":" [0-9A-Fa-f:.]+ "]" { return scanner_text(scanner, 1, 1); }
         "*." name { address->wildcard = true; return scanner_text(scanner, 2, scanner->cursor[-1] == '.'); }
+        "*" { address->wildcard = true; return ""; }
         name { return scanner_text(scanner, 0, scanner->cursor[-1] == '.'); }
         * { return NULL; }
         $ { return NULL; }

@@ -32,6 +32,7 @@ static const struct {
     [BLOB_PORTS] = {"PORT", LINUX, 0, false},
     [BLOB_SOCKETS] = {"SOCK", LINUX, 0, false},
     [BLOB_HOSTS] = {"HOST", LINUX, 0, false},
+    [BLOB_SECRETS] = {"SECR", LINUX, 0, false},
     [BLOB_ENVIRONMENT] = {"ENVR", ANY, 0, false},
     [BLOB_COMMAND] = {"CMND", ANY, 0, false},
     [BLOB_LIMITS] = {"LIMT", ANY, 0, false},
@@ -41,7 +42,10 @@ static const struct {
     [BLOB_PROVENANCE] = {"FROM", ANY, 0, false},
 };
 
-enum { NEEDS_VIEW = BLOB_NEEDS_MOUNT_NAMESPACE | BLOB_NEEDS_PID_NAMESPACE };
+enum {
+    NEEDS_VIEW = BLOB_NEEDS_MOUNT_NAMESPACE | BLOB_NEEDS_PID_NAMESPACE,
+    NEEDS_HOST_LIST = BLOB_NEEDS_PROXY | BLOB_WANTS_NETWORK_NAMESPACE,
+};
 
 /* clang-format off */
 static const struct shape {
@@ -70,9 +74,12 @@ static const struct shape {
     {BLOB_DAEMONS, 0, 0, PATH, 0, 0, 0},
     {BLOB_OUTER, 0, 0, NO_DATA, 0, 0, 0},
     {BLOB_PORTS, BLOB_PORT_CONNECT, BLOB_PORT_BIND, NO_DATA, 0, 16, BLOB_NEEDS_PORT_RULES},
+    {BLOB_PORTS, BLOB_PORT_PUBLISH, BLOB_PORT_PUBLISH, NO_DATA, 0, 16, BLOB_NEEDS_PUBLISHER},
     {BLOB_SOCKETS, 0, 0, PATH, BLOB_SKIP_MISSING | BLOB_SKIP_LINK, 0, BLOB_NEEDS_SOCKET_RULES},
-    {BLOB_HOSTS, BLOB_HOST_EXACT, BLOB_HOST_SUBDOMAINS, NAME, 0, 16, BLOB_NEEDS_PROXY},
-    {BLOB_ENVIRONMENT, BLOB_ENV_PASS, BLOB_ENV_PASS, NAME, 0, 0, 0},
+    {BLOB_HOSTS, BLOB_HOST_EXACT, BLOB_HOST_SUBDOMAINS, NAME, 0, 16, NEEDS_HOST_LIST},
+    {BLOB_HOSTS, BLOB_HOST_ANY_PUBLIC, BLOB_HOST_ANY_PUBLIC, NO_DATA, 0, 16, NEEDS_HOST_LIST},
+    {BLOB_SECRETS, BLOB_HOST_EXACT, BLOB_HOST_SUBDOMAINS, ASSIGNMENT, 0, 16, 0},
+    {BLOB_ENVIRONMENT, BLOB_ENV_PASS, BLOB_ENV_PASS, NAME, BLOB_ENV_NO_PASSWORD, 0, 0},
     {BLOB_ENVIRONMENT, BLOB_ENV_WITHHOLD, BLOB_ENV_WITHHOLD, NAME, BLOB_ENV_SECRET, 0, 0},
     {BLOB_ENVIRONMENT, BLOB_ENV_SET, BLOB_ENV_SET, ASSIGNMENT, BLOB_ENV_ROOTED, 0, 0},
     {BLOB_ENVIRONMENT, BLOB_ENV_SEARCH, BLOB_ENV_SEARCH, PATH, BLOB_ENV_LEADING, 0, 0},
@@ -261,10 +268,13 @@ static bool is_consistent(const struct blob *blob, enum blob_section section,
         return !previous && !blob->counts[BLOB_PRIVATE] &&
                (!blob->counts[BLOB_RULES] || grants_everything(blob_first(blob, BLOB_RULES)));
     case BLOB_PORTS:
+        return record->kind == BLOB_PORT_PUBLISH
+                   ? record->value && blob_first(blob, BLOB_NETWORK).kind == BLOB_NETWORK_PRIVATE
+                   : blob_first(blob, BLOB_NETWORK).kind == BLOB_NETWORK_PORTS;
     case BLOB_HOSTS:
-        return blob_first(blob, BLOB_NETWORK).kind ==
-               (section == BLOB_PORTS ? BLOB_NETWORK_PORTS : BLOB_NETWORK_PRIVATE);
-
+        return blob_first(blob, BLOB_NETWORK).kind == BLOB_NETWORK_PRIVATE;
+    case BLOB_SECRETS:
+        return blob->counts[BLOB_HOSTS] && strchr(record->data, '=')[1];
     case BLOB_LIMITS:
         return record->value && record->value <= BLOB_LARGEST_LIMIT &&
                (!previous || record->kind > previous->kind);
@@ -406,6 +416,8 @@ bool blob_open(struct blob *blob, const uint8_t *bytes, size_t size, struct blob
     }
     if (!read_sections(blob, error))
         return false;
+    if (blob->needs & BLOB_WANTS_NETWORK_NAMESPACE)
+        blob->needs &= ~(unsigned)BLOB_NEEDS_NETWORK_NAMESPACE;
     blob->target = blob_first(blob, BLOB_TARGET).kind;
     return check_presence(blob, error);
 }

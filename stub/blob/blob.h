@@ -43,6 +43,7 @@ enum blob_section {
     BLOB_PORTS,
     BLOB_SOCKETS,
     BLOB_HOSTS,
+    BLOB_SECRETS,
     BLOB_ENVIRONMENT,
     BLOB_COMMAND,
     BLOB_LIMITS,
@@ -140,17 +141,19 @@ enum blob_network {
 };
 enum { BLOB_UNIX_SOCKETS = 1 << 0 };
 
-/* The value of each is a port; for a host, 0 is any. */
-enum blob_port { BLOB_PORT_CONNECT, BLOB_PORT_BIND };
-enum blob_host { BLOB_HOST_EXACT, BLOB_HOST_SUBDOMAINS };
+/* The value of each is a port; for a host, 0 is any. PUBLISH shows a port of a private loopback on
+ * the host's. A secret has a host's kind and port, and the data "NAME=host". */
+enum blob_port { BLOB_PORT_CONNECT, BLOB_PORT_BIND, BLOB_PORT_PUBLISH };
+enum blob_host { BLOB_HOST_EXACT, BLOB_HOST_SUBDOMAINS, BLOB_HOST_ANY_PUBLIC };
 enum { BLOB_PROXY_PORT = 28553 };
 
 /* The first record that matches a variable's name decides its fate. */
 enum blob_environment { BLOB_ENV_PASS, BLOB_ENV_WITHHOLD, BLOB_ENV_SET, BLOB_ENV_SEARCH };
 enum {
-    BLOB_ENV_SECRET = 1 << 0,  /* WITHHOLD: match either case, and name it on standard error */
-    BLOB_ENV_ROOTED = 1 << 1,  /* SET: the mark and the letter 'A' + root stand for that root */
-    BLOB_ENV_LEADING = 1 << 2, /* SEARCH: before the rest of PATH, not after it */
+    BLOB_ENV_SECRET = 1 << 0,      /* WITHHOLD: match either case, and name it on standard error */
+    BLOB_ENV_ROOTED = 1 << 1,      /* SET: the mark and the letter 'A' + root stand for that root */
+    BLOB_ENV_LEADING = 1 << 2,     /* SEARCH: before the rest of PATH, not after it */
+    BLOB_ENV_NO_PASSWORD = 1 << 3, /* PASS: unless it is an address with a user or a password */
     BLOB_ROOT_MARK = 1,
 };
 
@@ -196,7 +199,9 @@ enum blob_need {
     BLOB_NEEDS_TIMER = 1 << 6,
     BLOB_NEEDS_CGROUP = 1 << 7,
     BLOB_NEEDS_LINKING = 1 << 8,
-    BLOB_WANTS_PRIVATE_VIEW = 1 << 9, /* alone, it is made only where namespaces can be had */
+    BLOB_WANTS_PRIVATE_VIEW = 1 << 9,       /* alone, it is made only where namespaces can be had */
+    BLOB_WANTS_NETWORK_NAMESPACE = 1 << 10, /* a list of hosts can be held without one */
+    BLOB_NEEDS_PUBLISHER = 1 << 11,
 
     BLOB_NEEDS_USER_NAMESPACE =
         BLOB_NEEDS_MOUNT_NAMESPACE | BLOB_NEEDS_PID_NAMESPACE | BLOB_NEEDS_NETWORK_NAMESPACE,

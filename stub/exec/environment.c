@@ -88,7 +88,11 @@ static char **pass_variables(struct launch *launch, const struct names_index *in
         const struct names_entry *decider = names_index_decide(index, *variable);
         if (!decider || !strchr(*variable, '='))
             continue;
-        if (decider->kind == BLOB_ENV_PASS) {
+        if (decider->flags & BLOB_ENV_NO_PASSWORD && strchr(*variable, '@')) {
+            say("note: withheld %s, which holds a password; --allow-host '*' goes through that "
+                "proxy and keeps the password outside, and --env %s passes it",
+                decider->text, decider->text);
+        } else if (decider->kind == BLOB_ENV_PASS) {
             *next++ = *variable;
             struct names_entry *named = names_index_slot(index, *variable);
             named->is_given = named->text != NULL;
@@ -120,13 +124,17 @@ static void assign_variables(struct launch *launch, const struct names_index *in
 
 void launch_set_variable(struct launch *launch, char *assignment)
 {
-    *find_slot(launch->environment, assignment) = assignment;
+    size_t at = (size_t)(find_slot(launch->environment, assignment) - launch->environment);
+    if (!launch->environment[at])
+        launch->environment =
+            memcpy(reserve((at + 2) * sizeof(char *)), launch->environment, at * sizeof(char *));
+    launch->environment[at] = assignment;
 }
 
 void launch_build_environment(struct launch *launch)
 {
-    /* Room for PATH, for one variable of the supervisor's, and for the end. */
-    size_t count = launch->blob.counts[BLOB_ENVIRONMENT] + 3;
+    /* Room for PATH, and for the end. */
+    size_t count = launch->blob.counts[BLOB_ENVIRONMENT] + 2;
     for (char **variable = launch->parent_environment; *variable; variable++)
         count++;
     launch->environment = reserve(count * sizeof(char *));

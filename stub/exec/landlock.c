@@ -133,18 +133,19 @@ static void add_inherited(const struct launch *launch, int descriptor)
         must(-1, "grant an inherited descriptor");
 }
 
-static void add_port(const struct launch *launch, const struct blob_record *port)
+void landlock_grant_port(const struct launch *launch, enum blob_port kind, unsigned port)
 {
-    struct landlock_port_rule rule = {port->kind == BLOB_PORT_BIND ? NET_BIND_TCP : NET_CONNECT_TCP,
-                                      port->value};
+    struct landlock_port_rule rule = {kind == BLOB_PORT_BIND ? NET_BIND_TCP : NET_CONNECT_TCP,
+                                      port};
     must(syscall(KERNEL_LANDLOCK_ADD_RULE, launch->ruleset, LANDLOCK_PORT_RULE, &rule, 0),
          "grant a port");
 }
 
 void landlock_start(struct launch *launch)
 {
-    struct landlock_handled handled =
-        handled_at(launch->abi, blob_first(&launch->blob, BLOB_NETWORK).kind);
+    struct landlock_handled handled = handled_at(
+        launch->abi,
+        launch->shares_network ? BLOB_NETWORK_PORTS : blob_first(&launch->blob, BLOB_NETWORK).kind);
     if (launch->abi)
         launch->ruleset =
             (int)must(syscall(KERNEL_LANDLOCK_CREATE_RULESET, &handled, sizeof handled, 0),
@@ -174,7 +175,8 @@ void landlock_build(struct launch *launch)
     BLOB_EACH (socket, &launch->blob, BLOB_SOCKETS)
         add_path(launch, &socket, FS_RESOLVE_UNIX);
     BLOB_EACH (port, &launch->blob, BLOB_PORTS)
-        add_port(launch, &port);
+        if (port.kind != BLOB_PORT_PUBLISH)
+            landlock_grant_port(launch, port.kind, (unsigned)port.value);
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         add_inherited(launch, descriptor);
     for (size_t i = 0; i < launch->kept_count; i++)

@@ -10,6 +10,7 @@ void landlock_grant(const struct launch *launch, int descriptor, unsigned rights
 /* The same without the Unix sockets of other programs, which a grant mounted below could hold. With
  * no rights, the directory can only be listed. */
 void landlock_grant_private(const struct launch *launch, int directory, unsigned rights);
+void landlock_grant_port(const struct launch *launch, enum blob_port kind, unsigned port);
 /* Starts the ruleset, and adds all that the blob grants. */
 void landlock_build(struct launch *launch);
 

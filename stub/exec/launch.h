@@ -29,6 +29,7 @@ struct launch {
     int ruleset;
     struct identities writable; /* what it lets be written, devices apart, if the blob has holes */
     bool drops_all_capabilities, logs_denials;
+    bool shares_network; /* its list of hosts is held without a network namespace */
     struct root roots[BLOB_ROOT_COUNT];
     const char *program; /* where the compiler found the stored command, or NULL */
     char **environment;
@@ -56,7 +57,7 @@ void launch_build_environment(struct launch *launch);
 /* The back end's: confines this process, and becomes the command. */
 _Noreturn void launch_confine_and_exec(struct launch *launch);
 
-/* environment.c: at most once, after launch_build_environment. */
+/* environment.c: after launch_build_environment. */
 void launch_set_variable(struct launch *launch, char *assignment);
 
 /* handoff.c: the path of a program of ours, which lies beside this one. */

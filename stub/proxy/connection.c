@@ -1,19 +1,22 @@
 /* One client of the proxy, from its request to a connected server. Any failure ends only this. */
 #include "stub/proxy/connection.h"
 #include "stub/blob/hosts.h"
+#include "stub/exec/landlock.h"
 #include "stub/exec/runtime.h"
+#include "stub/proxy/refusal.h"
 #include "stub/proxy/request.h"
+#include "stub/supervisor/relay.h"
+#include "stub/system/beneath.h"
 
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 30, MOST_ANNOUNCED = 32, MESSAGE_SIZE = 1024 };
+enum { PATIENCE_SECONDS = 30, MESSAGE_SIZE = 1024 };
 
 static bool send_all(int peer, const char *bytes, size_t size)
 {
@@ -23,6 +26,8 @@ static bool send_all(int peer, const char *bytes, size_t size)
 static int answer(int client, const char *status, const char *message)
 {
     char text[2 * MESSAGE_SIZE];
+    if (client < 0)
+        return -1;
     format(text, sizeof text,
            "HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: %u\r\nConnection: "
            "close\r\n\r\nbulle: %s\n",
@@ -43,14 +48,12 @@ static void spell(char out[REQUEST_HOST_SIZE + 8], const char *host, unsigned po
 /* Clients seldom show the body of a refused CONNECT, so the user is told as well. */
 static int refuse(int client, const struct proxy_request *request, const char *address)
 {
-    static atomic_int announced;
     char message[MESSAGE_SIZE], wanted[REQUEST_HOST_SIZE + 8], needed[REQUEST_HOST_SIZE + 8];
     spell(wanted, request->host, request->port);
     spell(needed, address ? address : request->host, request->port);
     format(message, sizeof message, "denied: connect %s%s: add --allow-host %s", wanted,
            address ? ", which is at a private address" : "", needed);
-    if (announced < MOST_ANNOUNCED && ++announced)
-        say("%s", message);
+    refusal_report(request->host, request->port, address);
     return answer(client, "403 Forbidden", message);
 }
 
@@ -161,4 +164,53 @@ void connection_serve(const struct blob *blob, int client)
         relay(client, server);
         close(server);
     }
+}
+
+void connection_serve_direct(const struct blob *blob, int client, const char *host, unsigned port)
+{
+    struct proxy_request request = {.port = port};
+    format(request.host, sizeof request.host, "%s", host);
+    tune(client);
+    setsockopt(client, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
+    int server = open_server(blob, -1, &request);
+    if (server < 0) {
+        relay_reset_on_close(client);
+        return;
+    }
+    relay(client, server);
+    close(server);
+}
+
+static void grant_reading(struct launch *launch, const char *path)
+{
+    int directory = open(path, O_NAME_ONLY);
+    if (directory >= 0) {
+        landlock_grant(launch, directory, BLOB_READ);
+        close(directory);
+    }
+}
+
+/* Directories, because resolv.conf is replaced whenever the machine changes networks. */
+static void confine(struct launch *launch)
+{
+    static const char *const lookups[] = {"/etc/resolv.conf", "/etc/hosts"};
+    landlock_start(launch);
+    grant_reading(launch, "/etc");
+    for (size_t i = 0; i < sizeof lookups / sizeof *lookups; i++) {
+        char real[BLOB_PATH_SIZE] = {0};
+        int file = open(lookups[i], O_NAME_ONLY);
+        if (file >= 0 &&
+            readlink(make_path("/proc/self/fd/%u", (unsigned)file), real, sizeof real - 1) > 0) {
+            *strrchr(real, '/') = '\0';
+            grant_reading(launch, *real ? real : lookups[i]);
+        }
+    }
+    launch->drops_all_capabilities = true;
+    launch_confine(launch);
+}
+
+void connection_start(struct launch *launch, int link)
+{
+    (void)link;
+    confine(launch);
 }

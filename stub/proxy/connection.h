@@ -1,9 +1,11 @@
 /* The proxy's work for one client. */
 #pragma once
 
-#include "stub/blob/blob.h"
+#include "stub/exec/launch.h"
 
 /* connection.c: serves one client, on a thread of its own. */
 void connection_serve(const struct blob *blob, int client);
-/* relay.c: moves bytes both ways until both have ended. */
-void relay(int client, int server);
+/* The same for one that connected straight to the stand-in of `host`. */
+void connection_serve_direct(const struct blob *blob, int client, const char *host, unsigned port);
+/* Once, before any thread. It confines the process. */
+void connection_start(struct launch *launch, int link);

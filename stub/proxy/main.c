@@ -1,110 +1,101 @@
-/* bulle-proxy: the only way out of a private network. It is an HTTP and CONNECT proxy that stays on
- * the host's network and listens on the sandbox's. It reads hostile input, so it is confined too.
- * bulle-supervisor runs it; users do not. */
-#include "stub/exec/landlock.h"
+/* bulle-proxy: the only way out of a list of hosts. It stays on the host's network, and listens on
+ * the sandbox's as a name server, as an HTTP proxy, and in place of each listed host. It reads
+ * hostile input, so it is confined too. bulle-supervisor runs it; users do not. */
+#include "stub/exec/launch.h"
 #include "stub/proxy/connection.h"
-#include "stub/supervisor/proxy.h"
-#include "stub/system/beneath.h"
+#include "stub/proxy/name_server.h"
+#include "stub/proxy/own_user.h"
+#include "stub/proxy/refusal.h"
+#include "stub/proxy/stand_ins.h"
+#include "stub/supervisor/relay.h"
+#include "stub/supervisor/sockets.h"
 
-#include <poll.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <string.h>
-#include <sys/resource.h>
+#include <sys/epoll.h>
 #include <unistd.h>
 
-/* A name lookup blocks, hence threads. Only the pages of a stack that are touched cost memory. */
-enum { STACK_SIZE = 256 * 1024 };
+static int events = -1, tcp_table = -1;
 
-static const struct blob *policy;
-static atomic_int connections;
-
-static int receive_listener(int link)
+static void watch(int descriptor, enum message_kind kind, uint32_t wanted)
 {
-    char byte;
-    int listener;
-    union descriptor_message control = {0};
-    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = sizeof control};
-    if (recvmsg(link, &message, 0) != 1 || control.header.cmsg_type != SCM_RIGHTS)
-        _exit(0);
-    memcpy(&listener, CMSG_DATA(&control.header), sizeof listener);
-    return listener;
+    struct epoll_event event = {wanted, {.u64 = (uint64_t)kind << 32 | (uint32_t)descriptor}};
+    must(epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &event), "watch a socket of the proxy's");
 }
 
-static void grant_reading(struct launch *launch, const char *path)
+static void watch_host_listener(int listener)
 {
-    int directory = open(path, O_NAME_ONLY);
-    if (directory >= 0) {
-        landlock_grant(launch, directory, BLOB_READ);
-        close(directory);
+    watch(listener, MESSAGE_HOST_LISTENER, EPOLLIN);
+}
+
+static void receive_sockets(int link)
+{
+    struct message message;
+    for (int descriptor; message_receive(link, &message, &descriptor, 0);) {
+        if (message.kind == MESSAGE_SETUP_DONE)
+            return;
+        if (message.kind == MESSAGE_HOSTS_FILE_NAME)
+            stand_ins_add_from_hosts_file(&message);
+        else if (descriptor < 0)
+            die(STATUS_SETUP, "the proxy cannot hold a socket for each listed address and port; "
+                              "raise the limit on open files");
+        else if (message.kind == MESSAGE_TCP_TABLE)
+            tcp_table = descriptor;
+        else
+            watch(descriptor, message.kind, EPOLLIN);
     }
-}
-
-/* Directories, because resolv.conf is replaced whenever the machine changes networks. */
-static void confine(struct launch *launch)
-{
-    static const char *const lookups[] = {"/etc/resolv.conf", "/etc/hosts"};
-    landlock_start(launch);
-    grant_reading(launch, "/etc");
-    for (size_t i = 0; i < sizeof lookups / sizeof *lookups; i++) {
-        char real[BLOB_PATH_SIZE] = {0};
-        int file = open(lookups[i], O_NAME_ONLY);
-        if (file >= 0 &&
-            readlink(make_path("/proc/self/fd/%u", (unsigned)file), real, sizeof real - 1) > 0) {
-            *strrchr(real, '/') = '\0';
-            grant_reading(launch, *real ? real : lookups[i]);
-        }
-    }
-    launch->drops_all_capabilities = true;
-    launch_confine(launch);
-}
-
-static void *serve_on_thread(void *argument)
-{
-    int client = (int)(intptr_t)argument;
-    connection_serve(policy, client);
-    close(client);
-    connections--;
-    return NULL;
-}
-
-static void accept_one(int listener, const pthread_attr_t *attributes)
-{
-    pthread_t thread;
-    int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-    /* Out of descriptors, most likely. Others will finish. */
-    if (client < 0) {
-        poll(NULL, 0, 10);
-        return;
-    }
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a thread's argument is a pointer. */
-    if (++connections > PROXY_MOST_CONNECTIONS ||
-        pthread_create(&thread, attributes, serve_on_thread, (void *)(intptr_t)client) != 0) {
-        connections--;
-        close(client);
-    }
-}
-
-static _Noreturn void serve(struct launch *launch, int link)
-{
-    struct rlimit files;
-    pthread_attr_t attributes;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    policy = &launch->blob;
-    confine(launch);
-    must(write(link, "", 1), "start the proxy");
-    struct pollfd events[] = {{link, POLLIN, 0}, {receive_listener(link), POLLIN, 0}};
-    while (poll(events, 2, -1) < 0 || !events[0].revents)
-        if (events[1].revents)
-            accept_one(events[1].fd, &attributes);
     _exit(0);
+}
+
+static void serve_proxy_client(int client, const void *blob)
+{
+    connection_serve(blob, client);
+}
+
+static void serve_direct_client(int client, const void *blob)
+{
+    char host[DNS_NAME_SIZE];
+    struct ip_address address;
+    int port = sockets_own_address(client, &address);
+    if (port < 0)
+        return;
+    stand_ins_find_host(&address, (unsigned)port, host);
+    connection_serve_direct(blob, client, host, (unsigned)port);
+}
+
+static void serve_dns_client(int client, const void *blob)
+{
+    name_server_serve_stream(blob, client);
+}
+
+static void accept_client(const struct blob *blob, int listener, enum message_kind kind)
+{
+    int client = relay_accept(listener);
+    if (client < 0)
+        return;
+    if (tcp_table >= 0 && !own_user_made_connection(tcp_table, client))
+        close(client);
+    else
+        relay_start_thread(kind == MESSAGE_PROXY_LISTENER  ? serve_proxy_client
+                           : kind == MESSAGE_HOST_LISTENER ? serve_direct_client
+                                                           : serve_dns_client,
+                           client, blob);
+}
+
+/* The link is watched only for its end. A reply on it is read by the thread that asked. */
+static _Noreturn void serve(const struct blob *blob, int link)
+{
+    watch(link, MESSAGE_REPLY, EPOLLRDHUP);
+    for (struct epoll_event event;;) {
+        if (epoll_wait(events, &event, 1, -1) < 1)
+            continue;
+        enum message_kind kind = (enum message_kind)(event.data.u64 >> 32);
+        int descriptor = (int)(uint32_t)event.data.u64;
+        if (kind == MESSAGE_REPLY)
+            _exit(0);
+        if (kind == MESSAGE_DNS_SOCKET)
+            name_server_answer_datagram(blob, descriptor);
+        else
+            accept_client(blob, descriptor, kind);
+    }
 }
 
 int main(int count, char **arguments, char **environment)
@@ -114,7 +105,14 @@ int main(int count, char **arguments, char **environment)
     launch_parse_arguments(&launch, arguments + (count > 0));
     if (launch.kept_count != 1)
         die(STATUS_USAGE, "bulle-proxy is started by bulle-supervisor; see bulle-network(7)");
+    int link = launch.kept[0];
     launch_load(&launch);
     launch_check_kernel(&launch);
-    serve(&launch, launch.kept[0]);
+    relay_raise_descriptor_limit();
+    refusal_start(link);
+    connection_start(&launch, link);
+    events = (int)must(epoll_create1(EPOLL_CLOEXEC), "watch the proxy's sockets");
+    stand_ins_start(&launch.blob, link, watch_host_listener);
+    receive_sockets(link);
+    serve(&launch.blob, link);
 }

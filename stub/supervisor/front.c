@@ -70,11 +70,12 @@ static void reclaim_terminal(void)
         tcsetpgrp(STDERR_FILENO, getpgrp());
 }
 
-static _Noreturn void finish(const struct supervisor *supervisor, pid_t keeper,
+static _Noreturn void finish(struct supervisor *supervisor, pid_t keeper,
                              const struct command_event *last)
 {
     waitpid(keeper, NULL, 0);
-    proxy_stop(&supervisor->proxy);
+    network_stop_helpers(&supervisor->network);
+    secrets_finish(supervisor);
     if (supervisor->lends_terminal)
         reclaim_terminal();
     if (last)
@@ -85,8 +86,7 @@ static _Noreturn void finish(const struct supervisor *supervisor, pid_t keeper,
 }
 
 /* Keeps in `stop` the stop that the command is in, with a serial of 0 for none. */
-static void follow_events(const struct supervisor *supervisor, pid_t keeper,
-                          struct command_event *stop)
+static void follow_events(struct supervisor *supervisor, pid_t keeper, struct command_event *stop)
 {
     struct command_event event;
     ssize_t size;

@@ -1,25 +1,14 @@
 /* The namespaces that a blob needs, and the order in which the command's process sets them up. */
 #include "stub/blob/places.h"
 #include "stub/exec/landlock.h"
+#include "stub/supervisor/loopback.h"
 #include "stub/supervisor/mount_plan.h"
 #include "stub/supervisor/mounts.h"
 #include "stub/supervisor/supervisor.h"
 
-#include <net/if.h>
 #include <sched.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
-
-static void raise_loopback(void)
-{
-    struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING};
-    int handle =
-        (int)must(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), "start the private loopback");
-    must(ioctl(handle, SIOCSIFFLAGS, &request), "start the private loopback");
-    close(handle);
-}
 
 static const char *feature_name(const struct blob *blob)
 {
@@ -30,7 +19,6 @@ static const char *feature_name(const struct blob *blob)
         {BLOB_NEEDS_PID_NAMESPACE, "a private view of the file system"},
         {BLOB_NEEDS_MOUNT_NAMESPACE,
          "protecting or hiding a path (--allow-git-writes lifts the protection of .git)"},
-        {BLOB_NEEDS_PROXY, "--allow-host"},
         {BLOB_NEEDS_NETWORK_NAMESPACE, "a private loopback"},
     };
     if (blob->counts[BLOB_PRIVATE] && blob_first(blob, BLOB_PRIVATE).kind == BLOB_PRIVATE_REQUIRED)
@@ -43,27 +31,28 @@ static const char *feature_name(const struct blob *blob)
 
 enum { MOUNT_AND_IPC_NAMESPACES = CLONE_NEWNS | CLONE_NEWIPC };
 
-/* For a view that is only preferred, in a run that needs no namespace otherwise. */
-static void enter_if_possible(struct supervisor *supervisor)
+static void note_entered(struct supervisor *supervisor, int flags)
 {
-    struct launch *launch = &supervisor->launch;
-    /* In a user namespace root would lose its powers over other users' files. */
-    if (geteuid() == 0 && unshare(MOUNT_AND_IPC_NAMESPACES) == 0 &&
-        machine_make_mounts_private() == 0) {
-        supervisor->mount_namespace = supervisor->private_view = true;
-        return;
-    }
-    const char *problem = machine_unshare_may_fail_halfway() ? machine_try_namespaces(false) : NULL;
-    if (!problem) {
-        uid_t user = geteuid();
-        problem = machine_unshare(MOUNT_AND_IPC_NAMESPACES);
-        if (problem && geteuid() != user)
-            die(STATUS_NO_BACK_END, "the private view cannot be made: %s; or add --private=false",
-                problem);
-    }
-    launch->drops_all_capabilities = supervisor->mount_namespace = supervisor->private_view =
-        !problem;
-    if (problem)
+    supervisor->mount_namespace = flags & CLONE_NEWNS;
+    supervisor->network_namespace = flags & CLONE_NEWNET;
+    supervisor->private_view = supervisor->launch.blob.needs & BLOB_WANTS_PRIVATE_VIEW;
+    if (flags & CLONE_NEWNET)
+        loopback_raise();
+}
+
+static _Noreturn void refuse(struct supervisor *supervisor, const char *feature, const char *need,
+                             const char *problem)
+{
+    cgroup_remove(&supervisor->cgroup);
+    die(STATUS_NO_BACK_END, "%s needs %s: %s", feature, need, problem);
+}
+
+static void go_on_without(struct supervisor *supervisor, const char *problem)
+{
+    const struct launch *launch = &supervisor->launch;
+    if (launch->blob.needs & BLOB_NEEDS_PROXY && launch->abi < ABI_TCP)
+        refuse(supervisor, "--allow-host", "Linux 6.7 or user namespaces", problem);
+    if (launch->blob.needs & BLOB_WANTS_PRIVATE_VIEW)
         say("note: no private view, so /tmp and new terminals are denied, and %sSystem V IPC and "
             "the modes of your files are within reach: %s",
             launch->abi < ABI_UNIX &&
@@ -73,29 +62,54 @@ static void enter_if_possible(struct supervisor *supervisor)
             problem);
 }
 
+/* For a view that is only preferred or a list of hosts, in a run that needs no namespace otherwise.
+ */
+static void enter_if_possible(struct supervisor *supervisor, int flags)
+{
+    /* In a user namespace root would lose its powers over other users' files. */
+    if (geteuid() == 0 && !(flags & CLONE_NEWNET) && unshare(flags) == 0 &&
+        machine_make_mounts_private() == 0) {
+        note_entered(supervisor, flags);
+        return;
+    }
+    const char *problem = machine_unshare_may_fail_halfway() ? machine_try_namespaces(false) : NULL;
+    if (!problem) {
+        uid_t user = geteuid();
+        problem = machine_unshare(flags);
+        if (problem && geteuid() != user)
+            refuse(supervisor, flags & CLONE_NEWNET ? "--allow-host" : "the private view",
+                   flags & CLONE_NEWNET ? "user namespaces" : "user namespaces, or --private=false",
+                   problem);
+    }
+    supervisor->launch.drops_all_capabilities = !problem || flags & CLONE_NEWNET;
+    if (problem)
+        go_on_without(supervisor, problem);
+    else
+        note_entered(supervisor, flags);
+}
+
 void isolate_enter(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
     unsigned needs = launch->blob.needs;
-    int flags = supervisor->pid_namespace ? CLONE_NEWPID | CLONE_NEWNS : 0;
-    flags |= needs & BLOB_NEEDS_MOUNT_NAMESPACE ? CLONE_NEWNS : 0;
-    flags |= needs & BLOB_NEEDS_NETWORK_NAMESPACE ? CLONE_NEWNET : 0;
-    if (needs & BLOB_WANTS_PRIVATE_VIEW && !flags) {
-        enter_if_possible(supervisor);
+    supervisor->name_services = private_network_find_name_services(launch);
+    int flags = supervisor->pid_namespace ? CLONE_NEWPID | MOUNT_AND_IPC_NAMESPACES : 0;
+    if (needs & (BLOB_NEEDS_MOUNT_NAMESPACE | BLOB_WANTS_PRIVATE_VIEW) ||
+        *supervisor->name_services)
+        flags |= MOUNT_AND_IPC_NAMESPACES;
+    if (needs & (BLOB_NEEDS_NETWORK_NAMESPACE | BLOB_WANTS_NETWORK_NAMESPACE))
+        flags |= CLONE_NEWNET;
+    if (!flags)
+        return;
+    if (!supervisor->pid_namespace && !(needs & BLOB_NEEDS_USER_NAMESPACE)) {
+        enter_if_possible(supervisor, flags);
         return;
     }
-    supervisor->private_view = needs & BLOB_WANTS_PRIVATE_VIEW;
-    flags |= supervisor->private_view || flags & CLONE_NEWNS ? MOUNT_AND_IPC_NAMESPACES : 0;
-    const char *problem = flags ? machine_unshare(flags) : NULL;
-    if (problem) {
-        cgroup_remove(&supervisor->cgroup);
-        die(STATUS_NO_BACK_END, "%s needs user namespaces: %s", feature_name(&launch->blob),
-            problem);
-    }
-    launch->drops_all_capabilities = flags != 0;
-    supervisor->mount_namespace = flags & CLONE_NEWNS;
-    if (flags & CLONE_NEWNET)
-        raise_loopback();
+    const char *problem = machine_unshare(flags);
+    if (problem)
+        refuse(supervisor, feature_name(&launch->blob), "user namespaces", problem);
+    launch->drops_all_capabilities = true;
+    note_entered(supervisor, flags);
 }
 
 static bool grants_terminals(const struct blob *blob)
@@ -170,6 +184,8 @@ static void make_mounts(struct supervisor *supervisor)
     if (launch->blob.counts[BLOB_SHARED_MEMORY])
         shared_memory_replace(&plan, launch);
     holes_plan(&plan, launch, &supervisor->holes.search, false);
+    for (const char *const *socket = supervisor->name_services; *socket; socket++)
+        mount_plan_add(&plan, (struct mount_step){STEP_HIDE, .path = *socket});
     mount_plan_carry_out(&plan);
     /* The old working directory would still lead under the new mounts. */
     enter(launch->roots[BLOB_ROOT_WORKSPACE].path);

@@ -1,6 +1,5 @@
 /* The command's parent. It sleeps until a child changes, the front speaks or dies, a hole is
- * replaced, or time is up.
- */
+ * replaced, the network needs it, or time is up. */
 #include "stub/supervisor/supervisor.h"
 
 #include "stub/supervisor/hints.h"
@@ -93,15 +92,21 @@ static void check_holes(struct keeper *keeper, bool has_news)
     }
 }
 
+static bool must_end_early(const struct keeper *keeper)
+{
+    return keeper->holes.lost || keeper->supervisor->network.lost;
+}
+
 /* Returns false if the deadline came first. */
 static bool watch(struct keeper *keeper, uint64_t deadline, bool whole_tree)
 {
-    while (!keeper->abandoned && !keeper->holes.lost &&
+    while (!keeper->abandoned && !must_end_early(keeper) &&
            (whole_tree ? !keeper->alone : keeper->command != 0)) {
-        struct pollfd events[] = {
+        struct pollfd events[3 + NETWORK_EVENT_COUNT] = {
             {keeper->children, POLLIN, 0},
             {keeper->supervisor->link, POLLIN, 0},
             {keeper->setting_up >= 0 ? keeper->setting_up : keeper->holes.events, POLLIN, 0}};
+        network_list_events(&keeper->supervisor->network, events + 3);
         uint64_t time = now(),
                  longest = keeper->holes.must_poll ? HOLE_POLL_MILLISECONDS : LONGEST_SLEEP;
         if (time >= deadline)
@@ -115,6 +120,7 @@ static bool watch(struct keeper *keeper, uint64_t deadline, bool whole_tree)
         if (events[1].revents)
             pass_signal(keeper);
         check_holes(keeper, events[2].revents);
+        network_take_events(&keeper->supervisor->network, events + 3);
     }
     return true;
 }
@@ -176,7 +182,7 @@ void keeper_run(struct supervisor *supervisor)
     }
     /* A parent that is only there to report, or for the proxy, leaves the command's daemons be. */
     bool holds_tree = supervisor->timeout || supervisor->cgroup.directory >= 0 ||
-                      keeper.abandoned || keeper.holes.lost;
+                      keeper.abandoned || must_end_early(&keeper);
     if (!keeper.alone && (holds_tree || supervisor->pid_namespace))
         tree_kill(&supervisor->cgroup);
     bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);
@@ -186,7 +192,8 @@ void keeper_run(struct supervisor *supervisor)
         appeared_report(&supervisor->launch, &supervisor->holes);
         hole_watch_report(&keeper.holes);
     }
-    keeper.status = keeper.holes.lost ? STATUS_SETUP << 8 : keeper.status;
+    network_report(&supervisor->network, keeper.status != 0);
+    keeper.status = must_end_early(&keeper) ? STATUS_SETUP << 8 : keeper.status;
     if (out_of_memory)
         say("the command was killed for going over its --memory limit");
     if (!in_time)

@@ -86,8 +86,8 @@ int main(int count, char **arguments, char **environment)
     launch_choose_command(launch);
 
     block_signals(&supervisor);
-    if (launch->blob.needs & BLOB_NEEDS_PROXY)
-        proxy_start(launch, &supervisor.proxy);
+    secrets_prepare(&supervisor);
+    network_start_helpers(launch, &supervisor.network);
     supervisor.daemon_sockets = daemons_find_sockets(launch);
     supervisor.timeout = blob_limit(&launch->blob, BLOB_TIMEOUT);
     cgroup_prepare(&supervisor);
@@ -98,10 +98,11 @@ int main(int count, char **arguments, char **environment)
     supervisor.files_to_copy = owned_copies_choose(launch);
     isolate_enter(&supervisor);
     appeared_begin(launch, &supervisor.holes);
-    if (supervisor.proxy.process)
-        proxy_listen(&supervisor.proxy);
+    secrets_receive(&supervisor);
+    network_set_up(launch, &supervisor.network, supervisor.network_namespace);
     if (supervisor.timeout || supervisor.cgroup.directory >= 0 || supervisor.pid_namespace ||
-        supervisor.proxy.process || launch->blob.counts[BLOB_HOLES])
+        launch->blob.needs & (BLOB_NEEDS_PROXY | BLOB_NEEDS_PUBLISHER) ||
+        launch->blob.counts[BLOB_HOLES])
         front_run(&supervisor);
     supervisor_become_command(&supervisor);
 }
@@ -112,7 +113,12 @@ void supervisor_become_command(struct supervisor *supervisor)
     must(sigprocmask(SIG_SETMASK, &supervisor->mask, NULL), "restore the signals");
     owned_copies_cover(supervisor);
     isolate_prepare(supervisor);
+    secrets_give(supervisor);
+    if (supervisor->launch.shares_network)
+        shared_network_lead_to_proxy(&supervisor->launch, &supervisor->network.shared);
     launch_confine(&supervisor->launch);
+    if (supervisor->launch.shares_network)
+        shared_network_confine(&supervisor->launch, &supervisor->network.shared);
     daemons_refuse_if_reachable(supervisor->daemon_sockets);
     launch_exec_confined(&supervisor->launch);
 }

@@ -9,8 +9,8 @@
 
 #include "stub/exec/launch.h"
 #include "stub/supervisor/hole_record.h"
+#include "stub/supervisor/network.h"
 #include "stub/supervisor/path_list.h"
-#include "stub/supervisor/proxy.h"
 #include "stub/system/machine.h"
 
 #include <signal.h>
@@ -24,9 +24,10 @@ struct supervisor {
     struct launch launch;
     uint64_t timeout; /* in milliseconds, or 0 */
     struct cgroup cgroup;
-    bool pid_namespace, mount_namespace, private_view;
+    bool pid_namespace, mount_namespace, network_namespace, private_view;
     struct path_list *daemon_sockets;
-    struct proxy proxy;
+    struct network network;
+    const char *const *name_services; /* the sockets to hide, up to a NULL */
     struct hole_record holes;
     struct path_list *files_to_copy;
     bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
@@ -85,3 +86,9 @@ void daemons_refuse_if_reachable(const struct path_list *sockets);
  * in the command's process, before any other mount. */
 struct path_list *owned_copies_choose(struct launch *launch);
 void owned_copies_cover(struct supervisor *supervisor);
+
+/* secrets.c, in this order. The link to the proxy is `network.proxy.link`. */
+void secrets_prepare(struct supervisor *supervisor);
+void secrets_receive(struct supervisor *supervisor);
+void secrets_give(struct supervisor *supervisor);
+void secrets_finish(struct supervisor *supervisor);

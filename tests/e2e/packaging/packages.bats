@@ -67,7 +67,7 @@ does_the_main_job() {
     [[ -x $TOP/control/postinst && -x $TOP/control/postrm ]]
     dpkg-deb -x "$DIST"/bulle-runtime_*.deb "$TOP/root"
     works ls "$TOP/root/usr/bin"
-    prints_exactly $'bulle-exec\nbulle-proxy\nbulle-supervisor'
+    prints_exactly $'bulle-connect\nbulle-exec\nbulle-proxy\nbulle-supervisor'
     touch kept
     bullec tool --protect "$WORK/kept" -o "$BLOB"
     works "$TOP/root/usr/bin/bulle-exec" "$BLOB" -- touch new

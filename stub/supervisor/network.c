@@ -1,0 +1,121 @@
+#include "stub/supervisor/network.h"
+
+#include "stub/blob/blob_file.h"
+#include "stub/blob/names.h"
+#include "stub/supervisor/sockets.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Nothing waits for it to be ready, since its sockets hold what comes meanwhile. */
+static void start_proxy(struct launch *launch, struct helper *proxy)
+{
+    const char *program = launch_sibling("bulle-proxy");
+    if (access(program, X_OK) < 0)
+        launch_report_missing(program);
+    long blob = must(blob_file_seal(&launch->blob), "hold the policy in memory");
+    if (!helper_fork(launch, proxy)) {
+        close((int)blob);
+        return;
+    }
+    const char *arguments[] = {program, make_path("--fd=%u", (unsigned)blob),
+                               make_path("--keep-fd=%u", (unsigned)proxy->link), NULL};
+    must(fcntl(proxy->link, F_SETFD, 0), "start the proxy");
+    execve(program, (char **)arguments, launch->parent_environment);
+    launch_report_missing(program);
+}
+
+/* The proxy has its copy, and the command has no use for them, whichever rule would pass them. */
+static void drop_proxy_passwords(struct launch *launch)
+{
+    char **kept = launch->parent_environment;
+    for (char **variable = kept; *variable; variable++)
+        if (!names_match("*_PROXY", *variable, true) || !strchr(*variable, '@'))
+            *kept++ = *variable;
+    *kept = NULL;
+}
+
+void network_start_helpers(struct launch *launch, struct network *network)
+{
+    if (launch->blob.needs & BLOB_NEEDS_PUBLISHER)
+        publisher_start(launch, &network->publisher);
+    if (launch->blob.needs & BLOB_NEEDS_PROXY) {
+        start_proxy(launch, &network->proxy);
+        drop_proxy_passwords(launch);
+    }
+}
+
+void network_set_up(struct launch *launch, struct network *network, bool has_namespace)
+{
+    if (!network->proxy.process)
+        return;
+    if (has_namespace)
+        private_network_serve_hosts(&launch->blob, &network->proxy);
+    else
+        shared_network_set_up(launch, network);
+    helper_give(&network->proxy, (struct message){.kind = MESSAGE_SETUP_DONE}, -1);
+}
+
+void network_list_events(const struct network *network, struct pollfd *events)
+{
+    events[0] = (struct pollfd){network->proxy.process ? network->proxy.link : -1, POLLIN, 0};
+    events[1] =
+        (struct pollfd){network->publisher.process ? network->publisher.link : -1, POLLIN, 0};
+    events[2] = (struct pollfd){shared_network_descriptor(&network->shared), POLLIN, 0};
+}
+
+static void reply(const struct helper *helper, int made)
+{
+    struct message message = {MESSAGE_REPLY, .port = made < 0 ? (unsigned)errno : 0};
+    message_send(helper->link, &message, made);
+    if (made >= 0)
+        close(made);
+}
+
+/* False if it has nothing more to say for now. */
+static bool serve_helper(struct network *network, const struct helper *helper)
+{
+    struct message message;
+    if (!helper->process || !message_receive(helper->link, &message, NULL, MSG_DONTWAIT))
+        return false;
+    if (message.kind == MESSAGE_WANT_LISTENER)
+        reply(helper, sockets_listen(&message.address, message.port, SOCK_STREAM));
+    else if (message.kind == MESSAGE_WANT_SOCKET)
+        reply(helper, sockets_create(&message.address, SOCK_STREAM));
+    else
+        refusals_add(&network->refusals, &message);
+    return true;
+}
+
+void network_take_events(struct network *network, const struct pollfd *events)
+{
+    if (events[0].revents && !serve_helper(network, &network->proxy))
+        network->lost = "bulle-proxy";
+    if (events[1].revents && !serve_helper(network, &network->publisher))
+        network->lost = "the process that publishes its ports";
+    if (events[2].revents)
+        shared_network_serve(&network->shared, !(events[2].revents & POLLIN));
+}
+
+void network_report(struct network *network, bool has_failed)
+{
+    /* What the command left running could go on being refused for ever. */
+    enum { MOST_WAITING = 1024 };
+    for (int count = 0; count < MOST_WAITING && serve_helper(network, &network->proxy); count++)
+        ;
+    refusals_print(&network->refusals);
+    if (has_failed && network->shared.was_bypassed)
+        say("note: without user namespaces, only programs that use the proxy variables reach the "
+            "listed hosts; \"bulle doctor\" says how to mend that");
+    if (network->lost)
+        say("the command was ended, because %s failed or was killed", network->lost);
+}
+
+void network_stop_helpers(struct network *network)
+{
+    helper_stop(&network->proxy);
+    helper_stop(&network->publisher);
+}
