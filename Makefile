@@ -26,7 +26,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
 GENERATED ?= $(BUILD)/generated
 PROFILES = $(sort $(wildcard profiles/*.toml))
 PARSERS = $(patsubst %.y,$(GENERATED)/%.c,$(wildcard grammar/*/parser.y))
-LEXERS = $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*/lexer.re))
+LEXERS = $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*/lexer.re stub/system/*/lexer.re))
 GRAMMARS = $(PARSERS) $(LEXERS) $(GENERATED)/stub/proxy/request.c
 GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(FILTERS)
 FILTERS = $(GENERATED)/filters.c
@@ -36,8 +36,9 @@ MACHINE_SOURCES = $(addprefix stub/system/,delegation.c machine.c userns.c)
 SHARED_SOURCES = $(wildcard stub/blob/*.c) $(MACHINE_SOURCES) \
 	$(filter-out $(addprefix stub/system/,delegation.c machine%.c machine.c userns.c),$(wildcard stub/system/*.c))
 COMPILER_SOURCES = $(filter-out $(GENERATOR_SOURCES) %/main.c,$(wildcard grammar/*/*.c compiler/*/*.c compiler/*/*/*.c))
-HOLE_SOURCES = $(wildcard stub/holes/*.c)
-LIBRARY_SOURCES = $(COMPILER_SOURCES) $(SHARED_SOURCES) $(HOLE_SOURCES)
+# These need a heap, so only the compiler and the supervisor link them.
+ALLOCATING_SOURCES = $(wildcard stub/system/*/*.c)
+LIBRARY_SOURCES = $(COMPILER_SOURCES) $(SHARED_SOURCES) $(ALLOCATING_SOURCES)
 # The three runtime programs link all of these, and the linker drops what each does not call.
 OTHER_SYSTEM_SOURCES = stub/exec/darwin.c
 LINUX_LAUNCH_SOURCES = $(addprefix stub/exec/,handoff.c landlock.c linux.c)
@@ -47,7 +48,7 @@ LIBRARY_OBJECTS = $(LIBRARY_SOURCES:%.c=$(BUILD)/objects/%.o) \
 	$(GENERATED_SOURCES:$(GENERATED)/%.c=$(BUILD)/objects/generated/%.o)
 runtime_objects = $(patsubst %.c,$(BUILD)/runtime/%.o,$(LAUNCH_SOURCES) $1)
 STUB_OBJECTS = $(call runtime_objects,stub/exec/main.c)
-SUPERVISOR_OBJECTS = $(call runtime_objects,$(wildcard stub/supervisor/*.c grammar/base/*.c) $(HOLE_SOURCES)) \
+SUPERVISOR_OBJECTS = $(call runtime_objects,$(wildcard stub/supervisor/*.c) $(ALLOCATING_SOURCES)) \
 	$(BUILD)/runtime/gitconfig.o
 PROXY_OBJECTS = $(call runtime_objects,$(wildcard stub/proxy/*.c)) $(BUILD)/runtime/request.o
 RUNTIME_NAMES = bulle-exec bulle-supervisor bulle-proxy
@@ -125,7 +126,7 @@ $(BUILD)/runtime/%.o: %.c
 	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<
 
 $(BUILD)/runtime/request.o: $(GENERATED)/stub/proxy/request.c
-$(BUILD)/runtime/gitconfig.o: $(GENERATED)/grammar/gitconfig/lexer.c
+$(BUILD)/runtime/gitconfig.o: $(GENERATED)/stub/system/gitconfig/lexer.c
 $(BUILD)/runtime/request.o $(BUILD)/runtime/gitconfig.o:
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<

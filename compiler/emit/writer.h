@@ -1,8 +1,8 @@
 /* Lays records out as a blob. stub/blob/blob.h has the format. */
 #pragma once
 
-#include "grammar/base/text.h"
 #include "stub/blob/blob.h"
+#include "stub/system/containers/text.h"
 
 struct writer {
     struct arena *arena;

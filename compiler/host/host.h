@@ -4,7 +4,7 @@
 
 #include "compiler/host/path.h"
 #include "grammar/base/report.h"
-#include "grammar/base/table.h"
+#include "stub/system/containers/table.h"
 
 struct host {
     struct arena *arena;

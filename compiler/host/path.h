@@ -1,7 +1,7 @@
 /* Paths as text. Nothing here looks at the file system. */
 #pragma once
 
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 /* `name` itself if it is absolute; `directory` itself if `name` is empty. */
 const char *path_join(struct arena *arena, const char *directory, const char *name);

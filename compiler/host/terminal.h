@@ -1,7 +1,7 @@
 /* Questions for the person at the terminal, whatever standard input is. */
 #pragma once
 
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 /* The controlling terminal, or -1. */
 int terminal_open(void);

@@ -2,8 +2,8 @@
  * and then follows every path that some arguments could take. */
 #pragma once
 
-#include "grammar/base/text.h"
 #include "stub/blob/blob.h"
+#include "stub/system/containers/text.h"
 
 /* The 32-bit words of a call, as a filter loads them. */
 enum { BPF_NUMBER, BPF_ARCHITECTURE, BPF_FIRST_ARGUMENT = 4, BPF_WORD_COUNT = 16 };

@@ -2,7 +2,7 @@
 
 #include "compiler/model/evaluator_reveals.h"
 #include "stub/blob/places.h"
-#include "stub/holes/hole_walk.h"
+#include "stub/system/holes/hole_walk.h"
 
 struct hole_binding {
     struct evaluator *evaluator;

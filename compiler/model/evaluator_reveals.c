@@ -1,6 +1,6 @@
 #include "compiler/model/evaluator_reveals.h"
 
-#include "stub/holes/reveal_walk.h"
+#include "stub/system/holes/reveal_walk.h"
 
 static bool is_hidden_itself(const struct evaluator *evaluator, const char *real)
 {

@@ -1,8 +1,8 @@
 /* What the sandbox does not stop. */
 #pragma once
 
-#include "grammar/base/text.h"
 #include "stub/blob/blob.h"
+#include "stub/system/containers/text.h"
 
 /* On every kernel. `blob` may be NULL. */
 text_list openings_always(struct arena *arena, const struct blob *blob);

@@ -2,7 +2,7 @@
  * set are clean, and all absolute or all relative. The zero value is an empty set. */
 #pragma once
 
-#include "grammar/base/table.h"
+#include "stub/system/containers/table.h"
 
 struct coverage {
     struct table paths;

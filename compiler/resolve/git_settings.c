@@ -4,7 +4,7 @@
 
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/macos_places.h"
-#include "grammar/gitconfig/gitconfig.h"
+#include "stub/system/gitconfig/gitconfig.h"
 
 #include <errno.h>
 
@@ -266,7 +266,7 @@ static void parse_settings(struct search *search, const struct mention *file,
         cut_short(search);
         return;
     }
-    struct gitconfig config = gitconfig_parse(search->arena, source);
+    struct gitconfig config = gitconfig_parse(search->arena, source->text, source->size);
     search->is_incomplete |= config.bad_line != 0;
     if (config.bad_line &&
         table_add(search->arena, &search->warned, text_concat(search->arena, ":", source->name)))

@@ -1,7 +1,7 @@
 /* Reads glibc's /etc/ld.so.cache. */
 #pragma once
 
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 /* Every path listed for a library's name, in the cache's order: there is one for each architecture
  * and level of processor. None if the bytes are not a cache. */

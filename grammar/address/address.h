@@ -1,7 +1,7 @@
 /* HOST[:PORT], where HOST is a name, "*." and a name, an IPv4 address or a bracketed IPv6 one. */
 #pragma once
 
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 struct address {
     const char *host; /* in lower case, without brackets, "*." or a last dot */

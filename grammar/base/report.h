@@ -2,7 +2,7 @@
  * formatted into one is escaped, so a hostile file name cannot write to the terminal. */
 #pragma once
 
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 struct source {
     const char *name;

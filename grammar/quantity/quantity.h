@@ -1,7 +1,7 @@
 /* The values of resource limits. "0" is valid in every unit. */
 #pragma once
 
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 enum quantity_unit {
     QUANTITY_MILLISECONDS,

@@ -1,7 +1,7 @@
 /* ssh_config(5): a keyword and its arguments on each line. */
 #pragma once
 
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 struct ssh_argument {
     const char *keyword; /* as it is written; ssh ignores its case */

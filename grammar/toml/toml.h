@@ -3,7 +3,7 @@
 #pragma once
 
 #include "grammar/base/report.h"
-#include "grammar/base/table.h"
+#include "stub/system/containers/table.h"
 
 enum toml_kind {
     TOML_TABLE,

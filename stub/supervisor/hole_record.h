@@ -3,7 +3,7 @@
 #pragma once
 
 #include "stub/exec/launch.h"
-#include "stub/holes/hole_walk.h"
+#include "stub/system/holes/hole_walk.h"
 
 /* A path that the launch covers with a mount. */
 struct cut {

@@ -2,9 +2,9 @@
  * only add steps, and mount_plan.c carries them out. isolate.c gives the order of the stages. */
 #pragma once
 
-#include "stub/holes/hole_walk.h"
 #include "stub/supervisor/mount_points.h"
 #include "stub/supervisor/path_list.h"
+#include "stub/system/holes/hole_walk.h"
 
 enum mount_action {
     /* On what is there already. */

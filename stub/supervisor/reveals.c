@@ -2,10 +2,10 @@
  * such files: a read-only tmpfs with their mount points, on which they are then bound. */
 #include "stub/blob/places.h"
 #include "stub/exec/landlock.h"
-#include "stub/holes/reveal_walk.h"
 #include "stub/supervisor/mount_plan.h"
 #include "stub/supervisor/mounts.h"
 #include "stub/system/beneath.h"
+#include "stub/system/holes/reveal_walk.h"
 
 struct revealer {
     struct mount_plan *plan;

@@ -6,7 +6,6 @@
 #include "grammar/bubble/bubble.h"
 #include "grammar/dotenv/dotenv.h"
 #include "grammar/entry/entry.h"
-#include "grammar/gitconfig/gitconfig.h"
 #include "grammar/rules/rules.h"
 #include "grammar/sbpl/sbpl.h"
 #include "grammar/shell/shell.h"
@@ -14,6 +13,7 @@
 #include "grammar/toml/toml.h"
 #include "stub/blob/sha256.h"
 #include "stub/proxy/request.h"
+#include "stub/system/gitconfig/gitconfig.h"
 
 static void require(bool promise)
 {
@@ -67,7 +67,7 @@ static bool dotenv(struct report *report, const struct source *source)
 
 static bool gitconfig(struct report *report, const struct source *source)
 {
-    struct gitconfig config = gitconfig_parse(report->arena, source);
+    struct gitconfig config = gitconfig_parse(report->arena, source->text, source->size);
     LIST_EACH (setting, &config.entries)
         require(setting->section && setting->key && setting->line &&
                 (!config.bad_line || setting->line <= config.bad_line));

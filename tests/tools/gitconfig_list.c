@@ -1,6 +1,6 @@
 /* Lists a git configuration file as `git config --list --null --file FILE` does. */
 #include "compiler/host/host.h"
-#include "grammar/gitconfig/gitconfig.h"
+#include "stub/system/gitconfig/gitconfig.h"
 
 #include <stdio.h>
 
@@ -12,7 +12,7 @@ int main(int count, char **arguments)
     struct source source;
     if (count != 2 || host_read(&host, arguments[1], HOST_LARGEST_TEXT, &source))
         return 2;
-    struct gitconfig config = gitconfig_parse(&arena, &source);
+    struct gitconfig config = gitconfig_parse(&arena, source.text, source.size);
     LIST_EACH (entry, &config.entries) {
         if (*entry->section || entry->subsection)
             printf("%s.", entry->section);

@@ -1,7 +1,7 @@
 /* The commands that only read. */
 #pragma once
 
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 /* By its name and options. Whether the executable is the real one is the caller's question. */
 bool safe_only_reads(const text_list *words);

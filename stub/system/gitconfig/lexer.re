@@ -1,17 +1,42 @@
 /* Reads git's configuration files. Nothing in them nests, so there is no parser. */
-#include "grammar/base/scanner.h"
-#include "grammar/gitconfig/gitconfig.h"
+#include "stub/system/gitconfig/gitconfig.h"
 
 #include <ctype.h>
 
-/*!include:re2c "grammar/base/lexer.inc" */
+struct scanner {
+    struct arena *arena;
+    const uint8_t *token, *cursor, *marker, *limit;
+    const uint8_t *counted; /* how far the lines have been counted */
+    uint32_t line;
+};
+
 /*!re2c
+    re2c:define:YYCTYPE = uint8_t;
+    re2c:define:YYCURSOR = scanner->cursor;
+    re2c:define:YYMARKER = scanner->marker;
+    re2c:define:YYLIMIT = scanner->limit;
+    re2c:yyfill:enable = 0;
+    re2c:eof = 0;
+
+    newline = "\r"? "\n";
     space = [ \t\r];
     comment = [#;] [^\n]*;
     key = [A-Za-z] [A-Za-z0-9-]*;
     section = [A-Za-z0-9.-];
     subsection = ["] ([^"\\\n] | [\\] [^\n])* ["];
 */
+
+static size_t token_size(const struct scanner *scanner)
+{
+    return (size_t)(scanner->cursor - scanner->token);
+}
+
+static uint32_t token_line(struct scanner *scanner)
+{
+    for (; scanner->counted < scanner->token; scanner->counted++)
+        scanner->line += *scanner->counted == '\n';
+    return scanner->line;
+}
 
 static char *lower_case(char *text)
 {
@@ -53,7 +78,7 @@ static struct gitconfig_entry new_entry(struct scanner *scanner, struct gitconfi
                                         const char *key)
 {
     heading.key = heading.key ? heading.key : key;
-    heading.line = scanner_location(scanner).line;
+    heading.line = token_line(scanner);
     return heading;
 }
 
@@ -110,7 +135,7 @@ static enum progress read_piece(struct scanner *scanner, struct value *value)
         [\\] [ntb"\\] { add_to_value(value, unescape(start[1])); return GO_ON; }
         [\\] newline? {
             value->kept = value->text.size;
-            return scanner_size(scanner) > 1 || scanner->cursor == scanner->limit ? GO_ON : MALFORMED;
+            return token_size(scanner) > 1 || scanner->cursor == scanner->limit ? GO_ON : MALFORMED;
         }
         * { add_to_value(value, *start); return GO_ON; }
     */
@@ -153,8 +178,9 @@ static bool read_entries(struct scanner *scanner, struct gitconfig *config)
                 continue;
             }
             key {
-                struct gitconfig_entry entry =
-                    new_entry(scanner, heading, lower_case(scanner_text(scanner, 0, 0)));
+                char *name =
+                    text_copy(scanner->arena, (const char *)scanner->token, token_size(scanner));
+                struct gitconfig_entry entry = new_entry(scanner, heading, lower_case(name));
                 if (!read_after_key(scanner, &entry))
                     return false;
                 LIST_PUSH(scanner->arena, &config->entries, entry);
@@ -166,15 +192,15 @@ static bool read_entries(struct scanner *scanner, struct gitconfig *config)
     }
 }
 
-struct gitconfig gitconfig_parse(struct arena *arena, const struct source *source)
+struct gitconfig gitconfig_parse(struct arena *arena, const char *text, size_t size)
 {
-    const uint8_t *text = (const uint8_t *)source->text;
-    struct scanner scanner = {arena, .cursor = text, .limit = text + source->size,
-                              .where = {.source = source, .line = 1}};
+    const uint8_t *start = (const uint8_t *)text;
+    struct scanner scanner = {arena, .cursor = start, .limit = start + size, .counted = start,
+                              .line = 1};
     struct gitconfig config = {0};
-    if (text_starts_with(source->text, "\xEF\xBB\xBF"))
+    if (text_starts_with(text, "\xEF\xBB\xBF"))
         scanner.cursor += 3;
     if (!read_entries(&scanner, &config))
-        config.bad_line = scanner_location(&scanner).line;
+        config.bad_line = token_line(&scanner);
     return config;
 }

@@ -1,10 +1,10 @@
 /* What git would read as settings, or run, for each repository in a workspace. The files that say
  * so may be hostile. Each can only add a path, and one that cannot be understood stops the launch.
  */
-#include "stub/holes/repositories.h"
+#include "stub/system/holes/repositories.h"
 
-#include "grammar/gitconfig/gitconfig.h"
 #include "stub/system/files.h"
+#include "stub/system/gitconfig/gitconfig.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -57,6 +57,12 @@ struct place_found {
     const struct finder *finder;
     bool is_known, is_quiet, is_directory;
     const char *real; /* NULL if it is missing */
+};
+
+struct file_text {
+    const char *name; /* real */
+    const char *text; /* has a NUL after it */
+    size_t size;
 };
 
 struct repository {
@@ -129,10 +135,10 @@ static const struct place_found *protect(struct finder *finder, const char *path
 }
 
 /* Protects a file and reads it. Its text is NULL if there is none to read. */
-static struct source read_file(struct finder *finder, const char *path)
+static struct file_text read_file(struct finder *finder, const char *path)
 {
     struct stat status;
-    struct source source = {.name = protect(finder, path)->real};
+    struct file_text source = {.name = protect(finder, path)->real};
     if (!source.name || (lstat(source.name, &status) == 0 && !S_ISREG(status.st_mode)))
         return source;
     int file = open(source.name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -153,7 +159,7 @@ static struct source read_file(struct finder *finder, const char *path)
 /* A file such as commondir, which holds a label and a path from its own directory. */
 static const char *read_pointer(struct finder *finder, const char *path, const char *label)
 {
-    struct source source = read_file(finder, path);
+    struct file_text source = read_file(finder, path);
     if (!source.text || !text_starts_with(source.text, label))
         return NULL;
     while (source.size && strchr("\r\n", source.text[source.size - 1]))
@@ -241,9 +247,9 @@ static const struct gitconfig *parse_settings(struct finder *finder, const char 
     if (*parsed)
         return *parsed;
     struct gitconfig *config = *parsed = ARENA_NEW(finder->arena, struct gitconfig);
-    struct source source = read_file(finder, path);
+    struct file_text source = read_file(finder, path);
     if (source.text)
-        *config = gitconfig_parse(finder->arena, &source);
+        *config = gitconfig_parse(finder->arena, source.text, source.size);
     if (config->bad_line)
         refuse(finder, source.name,
                text_format(finder->arena, "line %u is not valid", config->bad_line));

@@ -1,4 +1,4 @@
-/* Memory for everything above the stub: allocated piecemeal, released all at once. */
+/* Memory for the compiler and the supervisor: allocated piecemeal, released all at once. */
 #pragma once
 
 #include <stdbool.h>

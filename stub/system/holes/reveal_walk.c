@@ -1,8 +1,8 @@
-#include "stub/holes/reveal_walk.h"
+#include "stub/system/holes/reveal_walk.h"
 
 #include "stub/blob/format.h"
 #include "stub/blob/places.h"
-#include "stub/holes/hole_walk.h"
+#include "stub/system/holes/hole_walk.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "grammar/base/arena.h"
+#include "stub/system/containers/arena.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
  * tree, and a later pass reads only the directories that have changed. */
 #pragma once
 
-#include "grammar/base/table.h"
-#include "grammar/base/text.h"
 #include "stub/blob/blob.h"
+#include "stub/system/containers/table.h"
+#include "stub/system/containers/text.h"
 
 struct tree_search {
     struct arena *arena;

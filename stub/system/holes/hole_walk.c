@@ -1,9 +1,9 @@
-#include "stub/holes/hole_walk.h"
+#include "stub/system/holes/hole_walk.h"
 
 #include "stub/blob/format.h"
 #include "stub/blob/places.h"
-#include "stub/holes/repositories.h"
 #include "stub/system/files.h"
+#include "stub/system/holes/repositories.h"
 
 #include <errno.h>
 #include <fcntl.h>

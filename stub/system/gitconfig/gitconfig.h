@@ -2,7 +2,7 @@
  * files may hold tokens, so a mistake is given as a line's number alone. */
 #pragma once
 
-#include "grammar/base/report.h"
+#include "stub/system/containers/text.h"
 
 /* `[http "https://a.test"] sslCAInfo = x` has the section "http" and the key "sslcainfo". */
 struct gitconfig_entry {
@@ -18,5 +18,5 @@ struct gitconfig {
     uint32_t bad_line;                    /* where git would stop, or 0 */
 };
 
-/* Includes are entries like any other, and are not followed. */
-struct gitconfig gitconfig_parse(struct arena *arena, const struct source *source);
+/* `text` has a NUL after it. Includes are entries like any other, and are not followed. */
+struct gitconfig gitconfig_parse(struct arena *arena, const char *text, size_t size);

@@ -1,4 +1,4 @@
-#include "grammar/base/table.h"
+#include "stub/system/containers/table.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 #include <stdio.h>
 

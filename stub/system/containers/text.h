@@ -1,7 +1,7 @@
 /* Strings in an arena: copying, building, splitting, and making them safe to print. */
 #pragma once
 
-#include "grammar/base/arena.h"
+#include "stub/system/containers/arena.h"
 
 #include <stdarg.h>
 #include <stdbool.h>

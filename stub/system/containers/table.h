@@ -2,7 +2,7 @@
  * iteration, so its order can never leak into our output. */
 #pragma once
 
-#include "grammar/base/arena.h"
+#include "stub/system/containers/arena.h"
 
 struct table {
     struct table_slot *slots;

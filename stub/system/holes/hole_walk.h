@@ -4,7 +4,7 @@
  * A hole only takes rights away, so unlike a grant it is followed through symlinks. */
 #pragma once
 
-#include "stub/holes/tree_search.h"
+#include "stub/system/holes/tree_search.h"
 #include "stub/system/identity.h"
 
 enum hole_event {

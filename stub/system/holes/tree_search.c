@@ -1,4 +1,4 @@
-#include "stub/holes/tree_search.h"
+#include "stub/system/holes/tree_search.h"
 
 #include "stub/blob/places.h"
 #include "stub/system/files.h"
