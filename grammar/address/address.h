@@ -2,7 +2,7 @@
  * one. */
 #pragma once
 
-#include "grammar/base/text.h"
+#include "stub/system/containers/text.h"
 
 struct address {
     const char *host; /* in lower case, without brackets, "*." or a last dot; "" for "*" */
