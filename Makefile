@@ -10,7 +10,7 @@ STUB_CC ?= $(if $(shell command -v musl-gcc),musl-gcc,$(CC))
 STUB_CFLAGS ?= -Os -fno-asynchronous-unwind-tables -fno-pie
 STUB_LDFLAGS ?= -static -no-pie -s -Wl,--gc-sections,-z,noseparate-code,-z,norelro,--build-id=none
 ARM64_CC ?= aarch64-linux-gnu-gcc
-FOR_ARM64 = --no-print-directory BUILD=$(BUILD)/arm64 STUB_CC=$(ARM64_CC)
+FOR_ARM64 = --no-print-directory BUILD=$(BUILD)/arm64 STUB_CC=$(ARM64_CC) $(PROXY_FOR_ARM64)
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
 COMMON = -std=gnu11 -D_GNU_SOURCE -I. -I$(GENERATED) -ffunction-sections -fdata-sections
@@ -27,7 +27,7 @@ GENERATED ?= $(BUILD)/generated
 PROFILES = $(sort $(wildcard profiles/*.toml))
 PARSERS = $(patsubst %.y,$(GENERATED)/%.c,$(wildcard grammar/*/parser.y))
 LEXERS = $(patsubst %.re,$(GENERATED)/%.c,$(wildcard grammar/*/lexer.re stub/system/*/lexer.re))
-GRAMMARS = $(PARSERS) $(LEXERS) $(GENERATED)/stub/proxy/request.c
+GRAMMARS = $(PARSERS) $(LEXERS) $(GENERATED)/stub/proxy/http.c
 GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(FILTERS)
 FILTERS = $(GENERATED)/filters.c
 
@@ -36,16 +36,10 @@ MACHINE_SOURCES = $(addprefix stub/system/,delegation.c machine.c userns.c)
 SHARED_SOURCES = $(wildcard stub/blob/*.c) $(MACHINE_SOURCES) \
 	$(filter-out $(addprefix stub/system/,delegation.c machine%.c machine.c userns.c),$(wildcard stub/system/*.c))
 COMPILER_SOURCES = $(filter-out $(GENERATOR_SOURCES) %/main.c,$(wildcard grammar/*/*.c compiler/*/*.c compiler/*/*/*.c))
-<<<<<<< HEAD
-HOLE_SOURCES = $(wildcard stub/holes/*.c)
-LIBRARY_SOURCES = $(COMPILER_SOURCES) $(SHARED_SOURCES) $(HOLE_SOURCES)
-# The runtime programs link all of these, and the linker drops what each does not call.
-=======
 # These need a heap, so only the compiler and the supervisor link them.
 ALLOCATING_SOURCES = $(wildcard stub/system/*/*.c)
 LIBRARY_SOURCES = $(COMPILER_SOURCES) $(SHARED_SOURCES) $(ALLOCATING_SOURCES)
-# The three runtime programs link all of these, and the linker drops what each does not call.
->>>>>>> a43a287
+# The runtime programs link all of these, and the linker drops what each does not call.
 OTHER_SYSTEM_SOURCES = stub/exec/darwin.c
 LINUX_LAUNCH_SOURCES = $(addprefix stub/exec/,handoff.c landlock.c linux.c)
 LAUNCH_SOURCES = $(SHARED_SOURCES) $(filter-out $(OTHER_SYSTEM_SOURCES) %/main.c,$(wildcard stub/exec/*.c))
@@ -56,8 +50,6 @@ runtime_objects = $(patsubst %.c,$(BUILD)/runtime/%.o,$(LAUNCH_SOURCES) $1)
 STUB_OBJECTS = $(call runtime_objects,stub/exec/main.c)
 SUPERVISOR_OBJECTS = $(call runtime_objects,$(wildcard stub/supervisor/*.c) $(ALLOCATING_SOURCES)) \
 	$(BUILD)/runtime/gitconfig.o
-PROXY_OBJECTS = $(call runtime_objects,$(wildcard stub/proxy/*.c) \
-	$(addprefix stub/supervisor/,messages.c relay.c relay_threads.c sockets.c)) $(BUILD)/runtime/request.o
 CONNECT_OBJECTS = $(call runtime_objects,stub/proxy/connect/main.c stub/supervisor/sockets.c)
 RUNTIME_NAMES = bulle-exec bulle-supervisor bulle-proxy bulle-connect
 PROGRAMS = $(addprefix $(BUILD)/,bulle bullec $(RUNTIME_NAMES))
@@ -133,17 +125,14 @@ $(BUILD)/runtime/%.o: %.c
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<
 
-$(BUILD)/runtime/request.o: $(GENERATED)/stub/proxy/request.c
 $(BUILD)/runtime/gitconfig.o: $(GENERATED)/stub/system/gitconfig/lexer.c
-$(BUILD)/runtime/request.o $(BUILD)/runtime/gitconfig.o:
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMPILE) $(STUB_CFLAGS) -c -o $@ $<
 
 $(BUILD)/bulle-exec: $(STUB_OBJECTS)
 $(BUILD)/bulle-supervisor: $(SUPERVISOR_OBJECTS)
-$(BUILD)/bulle-proxy: $(PROXY_OBJECTS)
 $(BUILD)/bulle-connect: $(CONNECT_OBJECTS)
-$(addprefix $(BUILD)/,$(RUNTIME_NAMES)):
+$(addprefix $(BUILD)/,$(filter-out bulle-proxy,$(RUNTIME_NAMES))):
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
 # What an arm64 machine needs to run blobs. The compiler, with its libraries, stays on this one.
@@ -205,5 +194,6 @@ dist: $(GRAMMARS)
 bindist deb: all
 	@MAKE='$(MAKE)' .ci/packaging/archive $@ $(VERSION) $(BUILD)/dist
 
+include stub/proxy/proxy.mk
 include tests/tests.mk
 -include $(shell find $(BUILD)/objects $(BUILD)/runtime -name '*.d' 2>/dev/null)

@@ -46,7 +46,7 @@ golden-sbpl: $(BUILD)/bullec
 
 units: $(UNITS)
 
-sanitized-units: $(GENERATED_SOURCES) $(GENERATED)/stub/proxy/request.c
+sanitized-units: $(GENERATED_SOURCES) $(GENERATED)/stub/proxy/http.c
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized GENERATED=$(GENERATED) CFLAGS='$(SANITIZE)' units
 
 $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/compiler.a
@@ -54,9 +54,9 @@ $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/compiler.a
 	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) -lcmocka
 
 $(BUILD)/unit/hints: $(BUILD)/objects/stub/supervisor/hints.o
-$(BUILD)/unit/request: $(BUILD)/objects/generated/stub/proxy/request.o
+$(addprefix $(BUILD)/unit/,company_proxy conversation request): $(PROXY_PARSERS)
 
-FUZZED = $(BUILD)/objects/tests/fuzz/targets.o $(BUILD)/objects/generated/stub/proxy/request.o
+FUZZED = $(BUILD)/objects/tests/fuzz/targets.o $(BUILD)/objects/tests/fuzz/proxy_targets.o $(PROXY_PARSERS)
 
 $(BUILD)/unit/corpus: $(FUZZED)
 
@@ -92,9 +92,8 @@ $(BUILD)/testing/bulle $(BUILD)/testing/bullec: $(BUILD)/testing/%: stub/system/
 
 $(BUILD)/testing/bulle-exec: stub/system/abi.c $(filter-out %/abi.o,$(STUB_OBJECTS))
 $(BUILD)/testing/bulle-supervisor: stub/system/abi.c $(filter-out %/abi.o,$(SUPERVISOR_OBJECTS))
-$(BUILD)/testing/bulle-proxy: stub/system/abi.c $(filter-out %/abi.o,$(PROXY_OBJECTS))
 $(BUILD)/testing/bulle-connect: $(CONNECT_OBJECTS)
-$(addprefix $(BUILD)/testing/,$(RUNTIME_NAMES)):
+$(addprefix $(BUILD)/testing/,$(filter-out bulle-proxy,$(RUNTIME_NAMES))):
 	@mkdir -p $(@D)
 	$(STUB_CC) $(COMMON) -DBULLE_TESTING $(STUB_CFLAGS) $(STUB_LDFLAGS) -o $@ $^
 

@@ -83,9 +83,9 @@ static bool constrain_names(X509 *certificate, const struct secret *secrets)
     permit("invalid", &list);
     permit("0.0.0.0", &list);
     for (const struct secret *secret = secrets; secret; secret = secret->next)
-        permit(strchr(secret->record.data, '=') + 1, &list);
-    bool done = !list.overflowed &&
-                extend(certificate, certificate, NID_name_constraints, list.bytes);
+        permit(hosts_of_secret(&secret->record).data, &list);
+    bool done =
+        !list.overflowed && extend(certificate, certificate, NID_name_constraints, list.bytes);
     free(list.bytes);
     return done;
 }

@@ -73,7 +73,7 @@ static const char *read_url(struct span url, struct company_proxy *proxy)
         return "its user name and password are too long";
     url = span_after(url, start);
     const char *path = span_find(url, span_of("/"));
-    if (!message_read_endpoint(path ? span_between(url.at, path) : url, &proxy->address))
+    if (!http_read_endpoint(path ? span_between(url.at, path) : url, &proxy->address))
         return "it is not of the form http://[USER:PASSWORD@]HOST[:PORT]";
     proxy->address.port = proxy->address.port ? proxy->address.port : HTTP_PORT;
     return NULL;
@@ -132,7 +132,7 @@ static bool is_excepted_by(struct span entry, const struct endpoint *server)
     if (span_is(entry, "*") || (is_address && is_in_range(entry, &address)))
         return true;
     entry = span_after(entry, span_starts_with(entry, "*.") ? 2 : span_starts_with(entry, "."));
-    if (!message_read_endpoint(entry, &named) || (named.port && named.port != server->port))
+    if (!http_read_endpoint(entry, &named) || (named.port && named.port != server->port))
         return false;
     return is_address ? is_in_range(span_of(named.host), &address)
                       : is_in_domain(server->host, named.host);

@@ -2,7 +2,7 @@
  * them has no effects, so that it can be fuzzed. */
 #pragma once
 
-#include "stub/proxy/message.h"
+#include "stub/proxy/http.h"
 
 enum { COMPANY_CREDENTIALS_SIZE = 2048 };
 

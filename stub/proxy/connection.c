@@ -1,216 +1,239 @@
-/* One client of the proxy, from its request to a connected server. Any failure ends only this. */
+/* One client of the proxy, from its first bytes to the way that they are carried. Most are relayed
+ * unread. Any failure ends only this. */
 #include "stub/proxy/connection.h"
-#include "stub/blob/hosts.h"
-#include "stub/exec/landlock.h"
-#include "stub/exec/runtime.h"
-#include "stub/proxy/refusal.h"
-#include "stub/proxy/request.h"
-#include "stub/supervisor/relay.h"
-#include "stub/system/beneath.h"
 
-#include <arpa/inet.h>
-#include <netdb.h>
+#include "stub/proxy/blocking.h"
+#include "stub/proxy/dial.h"
+#include "stub/proxy/exchange.h"
+#include "stub/proxy/lookup.h"
+#include "stub/proxy/opening.h"
+#include "stub/proxy/refusal.h"
+#include "stub/proxy/settings.h"
+#include "stub/supervisor/relay.h"
+#include "stub/supervisor/sockets.h"
+
 #include <netinet/tcp.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <sys/time.h>
+#include <poll.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 30, MESSAGE_SIZE = 1024 };
+enum { LARGEST_REQUEST = 16384, REWRITING_ADDS = 512 };
+/* For the rest of an opening. Bytes that only might begin one can be all that a client sends. */
+enum { KNOWN_PROTOCOL_MILLISECONDS = 5000, UNKNOWN_PROTOCOL_MILLISECONDS = 200 };
 
-static bool send_all(int peer, const char *bytes, size_t size)
+/* Keeps a function's buffers out of the stack that a long relay holds. */
+#define OWN_FRAME __attribute__((noinline))
+
+struct connection {
+    const struct blob *blob;
+    int client;
+    struct endpoint server;
+    struct dialed dialed;
+};
+
+static bool reach_server(struct connection *connection, bool is_plain_http)
 {
-    return send(peer, bytes, size, MSG_NOSIGNAL) == (ssize_t)size;
+    if (connection->dialed.socket >= 0)
+        close(connection->dialed.socket);
+    dial(connection->blob, &connection->server, is_plain_http, &connection->dialed);
+    if (connection->dialed.socket < 0)
+        dial_report(&connection->server, &connection->dialed);
+    return connection->dialed.socket >= 0;
 }
 
-static int answer(int client, const char *status, const char *message)
+static bool has_secret(const struct connection *connection)
 {
-    char text[2 * MESSAGE_SIZE];
-    if (client < 0)
-        return -1;
-    format(text, sizeof text,
-           "HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: %u\r\nConnection: "
-           "close\r\n\r\nbulle: %s\n",
-           status, (unsigned)(strlen(message) + strlen("bulle: \n")), message);
-    send_all(client, text, strlen(text));
-    /* Closing with unread input would reset the connection, and the answer could be lost. */
-    shutdown(client, SHUT_WR);
-    for (int rounds = 0; rounds < 64 && recv(client, text, sizeof text, 0) > 0; rounds++)
-        ;
-    return -1;
+    return hosts_has_secret(connection->blob, connection->server.host, connection->server.port);
 }
 
-static void spell(char out[REQUEST_HOST_SIZE + 8], const char *host, unsigned port)
+/* NULL if values may go to this server without TLS. */
+static const char *objection_to_plain_text(const struct connection *connection)
 {
-    format(out, REQUEST_HOST_SIZE + 8, strchr(host, ':') ? "[%s]:%u" : "%s:%u", host, port);
+    if (!connection->dialed.is_loopback)
+        return "the request did not use TLS";
+    BLOB_EACH (port, connection->blob, BLOB_PORTS)
+        if (port.kind == BLOB_PORT_PUBLISH && port.value == connection->server.port)
+            return "--bind-port leads that port back to the command";
+    return NULL;
 }
 
-/* Clients seldom show the body of a refused CONNECT, so the user is told as well. */
-static int refuse(int client, const struct proxy_request *request, const char *address)
+static void carry_plain_http(const struct connection *connection, struct span first_request)
 {
-    char message[MESSAGE_SIZE], wanted[REQUEST_HOST_SIZE + 8], needed[REQUEST_HOST_SIZE + 8];
-    spell(wanted, request->host, request->port);
-    spell(needed, address ? address : request->host, request->port);
-    format(message, sizeof message, "denied: connect %s%s: add --allow-host %s", wanted,
-           address ? ", which is at a private address" : "", needed);
-    refusal_report(request->host, request->port, address);
-    return answer(client, "403 Forbidden", message);
+    const struct company_proxy *forwarder = connection->dialed.forwarder;
+    struct destination destination = {connection->server, proxy_settings->secrets,
+                                      objection_to_plain_text(connection),
+                                      forwarder ? forwarder->fields : NULL, first_request.size > 0};
+    exchange_run(&(struct peer){.socket = connection->client},
+                 &(struct peer){.socket = connection->dialed.socket}, &destination,
+                 forwarder ? proxy_settings->forwarder_masks : proxy_settings->masks,
+                 first_request);
 }
 
-static void tune(int peer)
+/* The client's handshake comes first, so that it can be told why the server's failed. */
+OWN_FRAME static void open_tls(const struct connection *connection)
 {
-    struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
-    setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    setsockopt(peer, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    setsockopt(peer, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-}
-
-static int connect_to(const struct addrinfo *candidate)
-{
-    int server = socket(candidate->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    tune(server);
-    if (server < 0 || connect(server, candidate->ai_addr, candidate->ai_addrlen) == 0)
-        return server;
-    close(server);
-    return -1;
-}
-
-static bool may_reach(const struct blob *blob, const struct addrinfo *candidate, unsigned port,
-                      char text[INET6_ADDRSTRLEN])
-{
-    struct ip_address address;
-    const void *raw =
-        candidate->ai_family == AF_INET
-            ? (const void *)&((const struct sockaddr_in *)candidate->ai_addr)->sin_addr
-            : (const void *)&((const struct sockaddr_in6 *)candidate->ai_addr)->sin6_addr;
-    return inet_ntop(candidate->ai_family, raw, text, INET6_ADDRSTRLEN) &&
-           hosts_parse_address(text, &address) && hosts_may_reach(blob, &address, port);
-}
-
-/* A name that is not allowed is never looked up, since a lookup can carry data too. The address
- * that was checked is the one connected to. */
-static int open_server(const struct blob *blob, int client, const struct proxy_request *request)
-{
-    char service[8], address[INET6_ADDRSTRLEN] = "", message[MESSAGE_SIZE];
-    struct addrinfo *found;
-    if (hosts_find(blob, request->host, request->port) < 0)
-        return refuse(client, request, NULL);
-    format(service, sizeof service, "%u", request->port);
-    format(message, sizeof message, "cannot reach %s on port %u", request->host, request->port);
-    if (getaddrinfo(request->host, service,
-                    &(struct addrinfo){.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM},
-                    &found) != 0)
-        return answer(client, "502 Bad Gateway", message);
-    int server = -1;
-    bool tried = false;
-    for (const struct addrinfo *candidate = found; candidate && server < 0;
-         candidate = candidate->ai_next) {
-        if (may_reach(blob, candidate, request->port, address)) {
-            tried = true;
-            server = connect_to(candidate);
-        }
+    char problem[NOTE_SIZE];
+    struct peer client = {.socket = connection->client},
+                server = {.socket = connection->dialed.socket};
+    struct destination destination = {connection->server, .secrets = proxy_settings->secrets};
+    if (!tls_accept(&client, connection->server.host, problem)) {
+        refusal_note(problem);
+    } else if (!tls_connect(&server, connection->server.host, problem)) {
+        refusal_note(problem);
+        exchange_answer(&client, "502 Bad Gateway", problem);
+    } else {
+        exchange_run(&client, &server, &destination, proxy_settings->masks, span_of(""));
     }
-    freeaddrinfo(found);
-    return server >= 0 ? server
-           : tried     ? answer(client, "502 Bad Gateway", message)
-                       : refuse(client, request, address);
+    tls_release(&client);
+    tls_release(&server);
 }
 
-/* Reads no further than the head, so that what follows stays in the socket for the relay. */
-static bool read_head(int client, char head[REQUEST_LARGEST + 1])
+/* A server that speaks first, as ssh's may, speaks neither TLS nor HTTP. */
+OWN_FRAME static struct opening await_opening(const struct connection *connection)
 {
-    for (size_t size = 0; size < REQUEST_LARGEST;) {
-        ssize_t seen = recv(client, head + size, REQUEST_LARGEST - size, MSG_PEEK);
-        if (seen <= 0)
-            return false;
-        size_t end = size;
-        bool complete = false;
-        while (!complete && end < size + (size_t)seen)
-            complete = head[end++] == '\n' &&
-                       (end < 2 || head[end - 2] != '\r' || (end >= 3 && head[end - 3] == '\n'));
-        if (recv(client, head + size, end - size, MSG_WAITALL) != (ssize_t)(end - size))
-            return false;
-        head[size = end] = '\0';
-        if (complete)
-            return true;
-    }
+    char bytes[OPENING_LARGEST];
+    struct buffer seen = {.bytes = bytes, .room = sizeof bytes};
+    struct opening opening = {PROTOCOL_OTHER, .is_incomplete = true};
+    struct pollfd events[] = {{connection->client, POLLIN, 0},
+                              {connection->dialed.socket, POLLIN, 0}};
+    poll(events, 2, -1);
+    while (events[0].revents && opening.is_incomplete &&
+           blocking_peek_more(connection->client, &seen,
+                              opening.protocol == PROTOCOL_OTHER ? UNKNOWN_PROTOCOL_MILLISECONDS
+                                                                 : KNOWN_PROTOCOL_MILLISECONDS))
+        opening = opening_read(buffer_content(&seen));
+    return opening;
+}
+
+static bool names_another_host(const struct connection *connection, const struct opening *opening)
+{
+    return *opening->host && strcmp(opening->host, connection->server.host) != 0;
+}
+
+static void carry(const struct connection *connection, const struct opening *opening)
+{
+    if (opening->protocol == PROTOCOL_TLS && has_secret(connection) && !opening->excludes_http_1 &&
+        !names_another_host(connection, opening))
+        open_tls(connection);
+    else if (connection->dialed.forwarder ||
+             (opening->protocol == PROTOCOL_HTTP && has_secret(connection)))
+        carry_plain_http(connection, span_of(""));
+    else
+        relay(connection->client, connection->dialed.socket);
+}
+
+OWN_FRAME static bool send_head(const struct connection *connection,
+                                const struct request_head *request)
+{
+    char bytes[LARGEST_REQUEST + REWRITING_ADDS], note[NOTE_SIZE];
+    struct buffer head = {.bytes = bytes, .room = sizeof bytes};
+    heads_write_request(&(struct destination){connection->server, .takes_one_request = true},
+                        request, &head, note);
+    return !head.overflowed && blocking_send(connection->dialed.socket, buffer_content(&head));
+}
+
+static bool answer(const struct connection *connection, const char *status, const char *message)
+{
+    exchange_answer(&(struct peer){.socket = connection->client}, status, message);
     return false;
 }
 
-/* Not inlined, so that its buffers are no part of the stack that a long relay keeps. */
-__attribute__((noinline)) static int establish(const struct blob *blob, int client)
+/* Returns whether bytes are still to be carried. A plain request is the only one of its connection,
+ * since the next could be for another host. */
+OWN_FRAME static bool serve_request(struct connection *connection, bool *is_tunnel)
 {
-    static const char established[] = "HTTP/1.1 200 Connection established\r\n\r\n";
-    char head[REQUEST_LARGEST + 1], forward[REQUEST_FORWARD_SIZE];
-    struct proxy_request request;
-    if (!read_head(client, head) || !request_read(head, &request, forward))
-        return answer(client, "400 Bad Request",
+    char bytes[LARGEST_REQUEST];
+    struct buffer head = {.bytes = bytes, .room = sizeof bytes};
+    struct request_head request;
+    if (!blocking_read_head(connection->client, &head) ||
+        !http_read_request(buffer_content(&head), &request) ||
+        (request.form != TARGET_TUNNEL && request.form != TARGET_HTTP_URL))
+        return answer(connection, "400 Bad Request",
                       "expected CONNECT or an http:// request, of at most 16 KiB");
-    int server = open_server(blob, client, &request);
-    if (server < 0 || (request.tunnel ? send_all(client, established, strlen(established))
-                                      : send_all(server, forward, request.forward_size)))
-        return server;
-    close(server);
-    return -1;
+    *is_tunnel = request.form == TARGET_TUNNEL;
+    connection->server = request.target;
+    connection->server.port = request.target.port ? request.target.port : HTTP_PORT;
+    if (!reach_server(connection, !*is_tunnel && !request.head.is_websocket))
+        return answer(connection,
+                      connection->dialed.is_refused ? "403 Forbidden" : "502 Bad Gateway",
+                      connection->dialed.problem);
+    if (*is_tunnel)
+        return blocking_send(connection->client,
+                             span_of("HTTP/1.1 200 Connection established\r\n\r\n"));
+    if (!has_secret(connection) && !connection->dialed.forwarder && !request.head.has_upgrade)
+        return send_head(connection, &request);
+    carry_plain_http(connection, buffer_content(&head));
+    return false;
+}
+
+static void prepare_client(int client)
+{
+    blocking_prepare(client);
+    /* This leg is a loopback. Pacing it, as BBR does, would halve the throughput. */
+    setsockopt(client, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
 }
 
 void connection_serve(const struct blob *blob, int client)
 {
-    tune(client);
-    /* This leg is a private loopback. Pacing it, as BBR does, would halve the throughput. */
-    setsockopt(client, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
-    int server = establish(blob, client);
-    if (server >= 0) {
-        relay(client, server);
-        close(server);
+    struct connection connection = {blob, client, .dialed.socket = -1};
+    struct opening opening = {.protocol = PROTOCOL_OTHER};
+    bool is_tunnel;
+    prepare_client(client);
+    if (serve_request(&connection, &is_tunnel)) {
+        if (is_tunnel && has_secret(&connection))
+            opening = await_opening(&connection);
+        carry(&connection, &opening);
     }
+    if (connection.dialed.socket >= 0)
+        close(connection.dialed.socket);
+}
+
+/* /etc/hosts can give one address to several names, and only the opening tells them apart. */
+static bool means_another_host(const struct connection *connection, const struct opening *opening)
+{
+    struct ip_address called;
+    struct endpoint named = {.port = connection->server.port};
+    memcpy(named.host, opening->host, sizeof named.host);
+    if (!names_another_host(connection, opening) ||
+        hosts_find(connection->blob, named.host, named.port) < 0 ||
+        sockets_own_address(connection->client, &called) < 0)
+        return false;
+    bool is_there = false;
+    struct addrinfo *found = lookup_briefly(&named);
+    for (const struct addrinfo *next = found; next; next = next->ai_next)
+        is_there |= !memcmp(lookup_address(next).bytes, called.bytes, sizeof called.bytes);
+    lookup_release(found);
+    return is_there;
+}
+
+/* The server is reached before the client has spoken, so that it can speak first. If the opening
+ * shows that to have been the wrong way, it is reached again. */
+static bool reach_server_directly(struct connection *connection, struct opening *opening)
+{
+    const struct company_proxies *company = &proxy_settings->company;
+    bool may_be_http = connection->server.port == HTTP_PORT;
+    if (!reach_server(connection, may_be_http))
+        return false;
+    if (!proxy_settings->secrets && !company->for_http.variable && !company->for_rest.variable)
+        return true;
+    *opening = await_opening(connection);
+    bool is_http = may_be_http && opening->protocol == PROTOCOL_HTTP && !opening->is_websocket;
+    if (means_another_host(connection, opening))
+        memcpy(connection->server.host, opening->host, sizeof opening->host);
+    else if (is_http || !connection->dialed.forwarder)
+        return true;
+    return reach_server(connection, is_http);
 }
 
 void connection_serve_direct(const struct blob *blob, int client, const char *host, unsigned port)
 {
-    struct proxy_request request = {.port = port};
-    format(request.host, sizeof request.host, "%s", host);
-    tune(client);
-    setsockopt(client, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
-    int server = open_server(blob, -1, &request);
-    if (server < 0) {
+    struct connection connection = {blob, client, {.port = port}, {.socket = -1}};
+    struct opening opening = {.protocol = PROTOCOL_OTHER};
+    format(connection.server.host, sizeof connection.server.host, "%s", host);
+    prepare_client(client);
+    if (reach_server_directly(&connection, &opening)) {
+        carry(&connection, &opening);
+        close(connection.dialed.socket);
+    } else {
         relay_reset_on_close(client);
-        return;
     }
-    relay(client, server);
-    close(server);
-}
-
-static void grant_reading(struct launch *launch, const char *path)
-{
-    int directory = open(path, O_NAME_ONLY);
-    if (directory >= 0) {
-        landlock_grant(launch, directory, BLOB_READ);
-        close(directory);
-    }
-}
-
-/* Directories, because resolv.conf is replaced whenever the machine changes networks. */
-static void confine(struct launch *launch)
-{
-    static const char *const lookups[] = {"/etc/resolv.conf", "/etc/hosts"};
-    landlock_start(launch);
-    grant_reading(launch, "/etc");
-    for (size_t i = 0; i < sizeof lookups / sizeof *lookups; i++) {
-        char real[BLOB_PATH_SIZE] = {0};
-        int file = open(lookups[i], O_NAME_ONLY);
-        if (file >= 0 &&
-            readlink(make_path("/proc/self/fd/%u", (unsigned)file), real, sizeof real - 1) > 0) {
-            *strrchr(real, '/') = '\0';
-            grant_reading(launch, *real ? real : lookups[i]);
-        }
-    }
-    launch->drops_all_capabilities = true;
-    launch_confine(launch);
-}
-
-void connection_start(struct launch *launch, int link)
-{
-    (void)link;
-    confine(launch);
 }

@@ -7,5 +7,5 @@
 void connection_serve(const struct blob *blob, int client);
 /* The same for one that connected straight to the stand-in of `host`. */
 void connection_serve_direct(const struct blob *blob, int client, const char *host, unsigned port);
-/* Once, before any thread. It confines the process. */
+/* start.c: once, before any thread. It confines the process. */
 void connection_start(struct launch *launch, int link);

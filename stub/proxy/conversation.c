@@ -100,10 +100,10 @@ static enum step pass_counted_data(struct message_flow *flow)
 static enum step take_chunk_line(struct message_flow *flow)
 {
     struct span line = buffer_content(&flow->in);
-    if (!(line.size = message_line_size(line)))
+    if (!(line.size = http_line_size(line)))
         return wait_unless_full(flow);
     bool ends_chunk = flow->stage == STAGE_CHUNK_END;
-    if (ends_chunk ? !span_is(line, "\r\n") : !message_read_chunk_size(line, &flow->left))
+    if (ends_chunk ? !span_is(line, "\r\n") : !http_read_chunk_size(line, &flow->left))
         return STEP_MALFORMED;
     flow->stage = ends_chunk ? STAGE_CHUNK_SIZE : flow->left ? STAGE_CHUNK_DATA : STAGE_TRAILERS;
     buffer_take(&flow->in, line.size);
@@ -113,9 +113,9 @@ static enum step take_chunk_line(struct message_flow *flow)
 static enum step pass_trailers(struct message_flow *flow)
 {
     struct span block = buffer_content(&flow->in);
-    if (!(block.size = message_block_size(block)))
+    if (!(block.size = http_block_size(block)))
         return wait_unless_full(flow);
-    if (!message_are_trailers(block))
+    if (!http_are_trailers(block))
         return STEP_MALFORMED;
     release_held(flow, 0);
     buffer_add_text(&flow->out, "0\r\n");
@@ -199,8 +199,7 @@ static enum step forward_request(struct conversation *conversation,
     if (destination->proxy_fields && span_is(request->method, "TRACE"))
         return fail(conversation, "405 Method Not Allowed",
                     "the answer to TRACE could repeat the password of the caller's proxy");
-    if (destination->proxy_fields && request->form == TARGET_PATH && *request->host_field.host &&
-        !heads_name_server(destination, request))
+    if (destination->proxy_fields && heads_ask_for_another_server(destination, request))
         return fail(conversation, "421 Misdirected Request", "this connection is to another host");
     heads_write_request(destination, request, &flow->out, conversation->note);
     conversation->has_begun = true;
@@ -217,15 +216,15 @@ static enum step pass_request_head(struct conversation *conversation)
     struct span block = buffer_content(&flow->in);
     struct request_head request;
     if (may_be_opaque(conversation) && !span_starts_with(block, "\r") &&
-        message_begins_request(block) == GUESS_NO)
+        http_begins_request(block) == GUESS_NO)
         return become_opaque(conversation);
-    if (!(block.size = message_block_size(block)))
+    if (!(block.size = http_block_size(block)))
         return wait_unless_full(flow);
     buffer_take(&flow->in, block.size);
     /* Old clients send an empty line after a body. */
     if (span_is(block, "\r\n"))
         return STEP_TAKEN;
-    if (!message_read_request(block, &request) || request.form == TARGET_TUNNEL)
+    if (!http_read_request(block, &request) || request.form == TARGET_TUNNEL)
         return STEP_MALFORMED;
     return forward_request(conversation, &request);
 }
@@ -275,10 +274,10 @@ static enum step pass_response_head(struct conversation *conversation)
         conversation->is_over = true;
         return STEP_TAKEN;
     }
-    if (!(block.size = message_block_size(block)))
+    if (!(block.size = http_block_size(block)))
         return wait_unless_full(flow);
     buffer_take(&flow->in, block.size);
-    if (!message_read_response(block, &response))
+    if (!http_read_response(block, &response))
         return STEP_MALFORMED;
     if (response.status != PROXY_AUTHENTICATION_REQUIRED || !conversation->destination.proxy_fields)
         return forward_response(conversation, &response);
@@ -349,9 +348,8 @@ static enum step step_at_rest(struct conversation *conversation)
 bool conversation_advance(struct conversation *conversation)
 {
     bool changed = false;
-    while (!conversation->is_over &&
-           (step_requests(conversation) || step_responses(conversation) ||
-            step_at_rest(conversation)))
+    while (!conversation->is_over && (step_requests(conversation) || step_responses(conversation) ||
+                                      step_at_rest(conversation)))
         changed = true;
     return changed;
 }

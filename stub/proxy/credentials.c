@@ -11,13 +11,6 @@ static bool is_for(const struct secret *secret, const struct endpoint *server)
     return !server || hosts_secret_applies(&secret->record, server->host, server->port);
 }
 
-bool credentials_are_for(const struct secret *secrets, const struct endpoint *server)
-{
-    while (secrets && !is_for(secrets, server))
-        secrets = secrets->next;
-    return secrets;
-}
-
 /* The secret whose placeholder comes first, and where. With no server, every secret counts. */
 static const struct secret *find_first(const struct secret *secrets, const struct endpoint *server,
                                        struct span text, const char **at)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stub/blob/blob.h"
-#include "stub/proxy/message.h"
+#include "stub/proxy/http.h"
 
 /* One for each record of the blob, so those of one variable share a value and a placeholder. */
 struct secret {
@@ -11,7 +11,6 @@ struct secret {
     const struct secret *next;
 };
 
-bool credentials_are_for(const struct secret *secrets, const struct endpoint *server);
 /* Any secret whose placeholder is in the field, or NULL. */
 const struct secret *credentials_find(const struct secret *secrets, const struct field *field);
 /* Servers repeat, log and store fields such as Origin and User-Agent, so those get no value. */

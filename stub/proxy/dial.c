@@ -2,12 +2,11 @@
 
 #include "stub/blob/format.h"
 #include "stub/blob/hosts.h"
+#include "stub/proxy/blocking.h"
 #include "stub/proxy/lookup.h"
 #include "stub/proxy/refusal.h"
 #include "stub/proxy/settings.h"
-#include "stub/proxy/sockets.h"
 
-#include <arpa/inet.h>
 #include <unistd.h>
 
 enum { LARGEST_REPLY = 16384, PROXY_AUTHENTICATION_REQUIRED = 407 };
@@ -15,7 +14,7 @@ enum { LARGEST_REPLY = 16384, PROXY_AUTHENTICATION_REQUIRED = 407 };
 static int connect_to(const struct addrinfo *candidate)
 {
     int server = socket(candidate->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    sockets_prepare(server);
+    blocking_prepare(server);
     if (server < 0 || connect(server, candidate->ai_addr, candidate->ai_addrlen) == 0)
         return server;
     close(server);
@@ -25,14 +24,8 @@ static int connect_to(const struct addrinfo *candidate)
 static bool may_reach(const struct blob *blob, const struct addrinfo *candidate, unsigned port,
                       struct dialed *result)
 {
-    struct ip_address address;
-    const void *raw =
-        candidate->ai_family == AF_INET
-            ? (const void *)&((const struct sockaddr_in *)candidate->ai_addr)->sin_addr
-            : (const void *)&((const struct sockaddr_in6 *)candidate->ai_addr)->sin6_addr;
-    if (!inet_ntop(candidate->ai_family, raw, result->private_address, INET6_ADDRSTRLEN) ||
-        !hosts_parse_address(result->private_address, &address))
-        return false;
+    struct ip_address address = lookup_address(candidate);
+    hosts_format_address(&address, result->private_address);
     result->is_loopback = hosts_is_loopback(&address);
     return hosts_may_reach(blob, &address, port);
 }
@@ -77,8 +70,8 @@ ask_for_tunnel(int socket, const struct company_proxy *proxy, const struct endpo
     format(text, sizeof text, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", target, target,
            proxy->fields);
     struct buffer head = {.bytes = text, .room = sizeof text};
-    return sockets_send(socket, span_of(text)) && sockets_read_head(socket, &head) &&
-                   message_read_status(buffer_content(&head), &response)
+    return blocking_send(socket, span_of(text)) && blocking_read_head(socket, &head) &&
+                   http_read_status(buffer_content(&head), &response)
                ? response.status
                : 0;
 }

@@ -2,10 +2,9 @@
  * listed is never looked up, since a lookup can carry data too. */
 #pragma once
 
+#include "stub/blob/hosts.h"
 #include "stub/proxy/company_proxy.h"
 #include "stub/proxy/heads.h"
-
-#include <netinet/in.h>
 
 struct dialed {
     int socket; /* or -1 */
@@ -13,8 +12,8 @@ struct dialed {
     /* The company's proxy, if the socket leads to it and it expects requests with URLs. */
     const struct company_proxy *forwarder;
 
-    bool is_refused;                        /* by the policy */
-    char private_address[INET6_ADDRSTRLEN]; /* if that is why, or "" */
+    bool is_refused;                               /* by the policy */
+    char private_address[HOSTS_ADDRESS_TEXT_SIZE]; /* if that is why, or "" */
     char problem[NOTE_SIZE];
     bool is_worth_a_note; /* the command cannot tell the user this cause */
 };

@@ -2,11 +2,10 @@
 
 #include "stub/proxy/conversation.h"
 #include "stub/proxy/refusal.h"
+#include "stub/supervisor/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -152,16 +151,14 @@ static bool await_room(int client)
 }
 
 /* The client's connection ends as the server's did, so that it can tell whether a transfer was
- * whole. A reset discards what is unsent, so that goes first. */
+ * whole. */
 static void part_with_client(const struct exchange *exchange)
 {
     int client = exchange->client->socket;
     if (!exchange->conversation->is_over || exchange->conversation->is_broken ||
         (exchange->server_input == TRANSFER_BROKEN &&
          exchange->conversation->responses.stage != STAGE_COMPLETE)) {
-        setsockopt(client, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){1}, sizeof(int));
-        await_room(client);
-        setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+        relay_reset_on_close(client);
         return;
     }
     if (exchange->server_input != TRANSFER_CUT && await_room(client))
@@ -184,8 +181,8 @@ static void carry(struct exchange *exchange)
 void exchange_run(struct peer *client, struct peer *server, const struct destination *destination,
                   const struct mask *masks, struct span already_read)
 {
-    struct conversation *conversation = mmap(NULL, conversation_size(), PROT_READ | PROT_WRITE,
-                                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct conversation *conversation =
+        mmap(NULL, conversation_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (conversation == MAP_FAILED)
         return;
     conversation_start(conversation, destination, masks);

@@ -11,14 +11,15 @@ void heads_spell_endpoint(const struct endpoint *endpoint, char out[ENDPOINT_TEX
 static bool is_server(const struct destination *destination, const struct endpoint *named)
 {
     return (!named->port || named->port == destination->server.port) &&
-           (!strcmp(named->host, destination->server.host) ||
-            (destination->other_name && !strcmp(named->host, destination->other_name)));
+           !strcmp(named->host, destination->server.host);
 }
 
-bool heads_name_server(const struct destination *destination, const struct request_head *request)
+bool heads_ask_for_another_server(const struct destination *destination,
+                                  const struct request_head *request)
 {
-    return is_server(destination, &request->host_field) &&
-           (request->form == TARGET_PATH || is_server(destination, &request->target));
+    const struct endpoint *named =
+        request->form == TARGET_PATH ? &request->host_field : &request->target;
+    return *named->host && !is_server(destination, named);
 }
 
 /* A company's proxy goes by the URL, so that is made from the server that was checked. */
@@ -61,12 +62,12 @@ static bool is_left_out(const struct destination *destination, const struct requ
 static const char *reason_to_withhold(const struct destination *destination,
                                       const struct request_head *request)
 {
-    if (!heads_name_server(destination, request))
+    if (!is_server(destination, &request->host_field) || heads_ask_for_another_server(destination, request))
         return "the request named another host, or none";
     /* TRACK is Microsoft's name for it. */
     if (span_is(request->method, "TRACE") || span_is(request->method, "TRACK"))
         return "the answer to TRACE repeats the request";
-    return NULL;
+    return destination->why_no_values;
 }
 
 /* Returns whether it got a value. */
@@ -95,7 +96,7 @@ static void write_encodings(struct span fields, bool has_value, struct buffer *o
 {
     if (has_value)
         buffer_add_text(out, "Accept-Encoding: identity\r\n");
-    for (struct field field; !has_value && message_next_field(&fields, &field);)
+    for (struct field field; !has_value && http_next_field(&fields, &field);)
         if (span_is(field.name, "accept-encoding"))
             buffer_add(out, field.line);
 }
@@ -111,21 +112,25 @@ void heads_write_request(const struct destination *destination, const struct req
         buffer_add(out, request->authority);
         buffer_add_text(out, "\r\n");
     }
-    for (struct field field; message_next_field(&fields, &field);)
+    for (struct field field; http_next_field(&fields, &field);)
         if (!is_left_out(destination, request, field.name) &&
             !span_is(field.name, "accept-encoding"))
             has_value |= write_field(destination, request, &field, out, note);
     write_encodings(request->head.fields, has_value, out);
     if (destination->proxy_fields)
         buffer_add_text(out, destination->proxy_fields);
-    buffer_add_text(out, destination->takes_one_request ? "Connection: close\r\n\r\n" : "\r\n");
+    if (destination->takes_one_request)
+        buffer_add_text(out, request->head.has_upgrade && !destination->proxy_fields
+                                 ? "Connection: Upgrade\r\n"
+                                 : "Connection: close\r\n");
+    buffer_add_text(out, "\r\n");
 }
 
 void heads_write_response(const struct response_head *response, bool is_last, struct buffer *out)
 {
     struct span fields = response->head.fields;
     buffer_add(out, response->status_line);
-    for (struct field field; message_next_field(&fields, &field);)
+    for (struct field field; http_next_field(&fields, &field);)
         if (!is_last || !is_about_connection(field.name))
             buffer_add(out, field.line);
     buffer_add_text(out, is_last ? "Connection: close\r\n\r\n" : "\r\n");

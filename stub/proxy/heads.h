@@ -3,13 +3,13 @@
 
 #include "stub/proxy/credentials.h"
 
-enum { ENDPOINT_TEXT_SIZE = HOST_SIZE + sizeof "[]:65535", NOTE_SIZE = 1024 };
+enum { ENDPOINT_TEXT_SIZE = HOST_SIZE + sizeof "[]:65535", NOTE_SIZE = 512 };
 
 /* Where the requests of a connection go, and what they get on the way. */
 struct destination {
     struct endpoint server;
-    const char *other_name;       /* "localhost" for its address and the reverse, or NULL */
-    const struct secret *secrets; /* NULL if no value may travel this way */
+    const struct secret *secrets;
+    const char *why_no_values; /* if the way is not safe for them, or NULL */
     /* For a company's proxy, which takes URLs: its Proxy-Authorization line, or "". Else NULL. */
     const char *proxy_fields;
     bool takes_one_request;
@@ -17,8 +17,9 @@ struct destination {
 
 /* As "example.com:443" or "[::1]:80". */
 void heads_spell_endpoint(const struct endpoint *endpoint, char out[ENDPOINT_TEXT_SIZE]);
-/* Whether the Host field is there and names the server, as the target does if it is a URL. */
-bool heads_name_server(const struct destination *destination, const struct request_head *request);
+/* Going by the URL if there is one, and else by the Host field. */
+bool heads_ask_for_another_server(const struct destination *destination,
+                                  const struct request_head *request);
 /* `note` gets the reason if a placeholder is left in the request. */
 void heads_write_request(const struct destination *destination, const struct request_head *request,
                          struct buffer *out, char note[NOTE_SIZE]);

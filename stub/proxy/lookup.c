@@ -1,6 +1,7 @@
 #include "stub/proxy/lookup.h"
 
 #include "stub/blob/format.h"
+#include "stub/supervisor/sockets.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -38,6 +39,16 @@ struct addrinfo *lookup(const struct endpoint *server)
     struct addrinfo *found, wanted = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
     format(service, sizeof service, "%u", server->port);
     return getaddrinfo(server->host, service, &wanted, &found) == 0 ? found : NULL;
+}
+
+struct ip_address lookup_address(const struct addrinfo *found)
+{
+    struct ip_address address = SOCKETS_IPV4(0, 0, 0, 0);
+    if (found->ai_family == AF_INET)
+        memcpy(address.bytes + 12, &((const struct sockaddr_in *)found->ai_addr)->sin_addr, 4);
+    else
+        memcpy(address.bytes, &((const struct sockaddr_in6 *)found->ai_addr)->sin6_addr, 16);
+    return address;
 }
 
 void lookup_release(struct addrinfo *found)

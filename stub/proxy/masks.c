@@ -5,36 +5,34 @@
 
 #include <stdlib.h>
 
-static struct mask *add(const struct mask **masks, size_t room)
+/* The longest comes first, since masking a part of it would keep the rest from being found. */
+bool masks_add_exactly(struct mask **masks, struct span text)
 {
-    struct mask *mask = calloc(1, sizeof *mask + room);
-    if (mask) {
-        mask->next = *masks;
-        *masks = mask;
-    }
-    return mask;
+    struct mask *mask = malloc(sizeof *mask + text.size);
+    if (!mask)
+        return false;
+    while (*masks && (*masks)->text.size > text.size)
+        masks = &(*masks)->next;
+    *mask = (struct mask){{memcpy(mask + 1, text.at, text.size), text.size}, *masks};
+    *masks = mask;
+    return true;
 }
 
 /* Base64 works on groups of three bytes, so a value has three spellings, by where it starts in a
  * group. Each is that of its whole groups. */
-bool masks_add(const struct mask **masks, const char *value)
+bool masks_add(struct mask **masks, const char *value)
 {
     size_t size = strlen(value);
     if (size < SECRET_DISTINCT_SIZE)
         return true;
     for (size_t skipped = 0; skipped < 3; skipped++) {
-        size_t groups = (size - skipped) / 3;
-        struct mask *mask = add(masks, 4 * groups);
-        if (!mask)
+        char bytes[2 * SECRET_LARGEST];
+        struct buffer encoded = {.bytes = bytes, .room = sizeof bytes};
+        base64_encode((struct span){value + skipped, (size - skipped) / 3 * 3}, &encoded);
+        if (!masks_add_exactly(masks, buffer_content(&encoded)))
             return false;
-        struct buffer encoded = {.bytes = (char *)(mask + 1), .room = 4 * groups};
-        base64_encode((struct span){value + skipped, 3 * groups}, &encoded);
-        mask->text = buffer_content(&encoded);
     }
-    struct mask *mask = add(masks, 0);
-    if (mask)
-        mask->text = span_of(value);
-    return mask;
+    return masks_add_exactly(masks, span_of(value));
 }
 
 void masks_apply(const struct mask *masks, char *bytes, size_t size)

@@ -31,7 +31,7 @@ static void read_server_name(struct span extension, struct opening *opening)
     struct endpoint named;
     struct span names = take_vector(&extension, 2);
     if (take_number(&names, 1) == NAME_IS_HOST &&
-        message_read_endpoint(take_vector(&names, 2), &named))
+        http_read_endpoint(take_vector(&names, 2), &named))
         memcpy(opening->host, named.host, HOST_SIZE);
 }
 
@@ -70,7 +70,7 @@ static struct opening read_tls(struct span bytes)
         return (struct opening){.protocol = PROTOCOL_OTHER};
     take(&bytes, 3);
     if (bytes.size < 2 || take_number(&(struct span){bytes.at, 2}, 2) > bytes.size - 2)
-        return (struct opening){.protocol = PROTOCOL_UNDECIDED};
+        return (struct opening){PROTOCOL_TLS, .is_incomplete = true};
     read_hello(take_vector(&bytes, 2), &opening);
     return opening;
 }
@@ -79,15 +79,14 @@ static struct opening read_http(struct span bytes)
 {
     struct opening opening = {.protocol = PROTOCOL_HTTP};
     struct request_head request;
-    struct span block = {bytes.at, message_block_size(bytes)};
+    struct span block = {bytes.at, http_block_size(bytes)};
     /* HTTP/2 without TLS begins as a request would. */
     if (span_starts_with(bytes, "PRI * HTTP/2"))
         return (struct opening){.protocol = PROTOCOL_OTHER};
-    if (!block.size && bytes.size < OPENING_LARGEST)
-        return (struct opening){.protocol = PROTOCOL_UNDECIDED};
-    if (message_read_request(block, &request)) {
+    opening.is_incomplete = !block.size;
+    if (http_read_request(block, &request)) {
         memcpy(opening.host, request.host_field.host, HOST_SIZE);
-        opening.has_upgrade = request.head.has_upgrade;
+        opening.is_websocket = request.head.is_websocket;
     }
     return opening;
 }
@@ -96,8 +95,8 @@ struct opening opening_read(struct span bytes)
 {
     if (bytes.size && bytes.at[0] == RECORD_HANDSHAKE)
         return read_tls(bytes);
-    enum guess guess = message_begins_request(bytes);
+    enum guess guess = http_begins_request(bytes);
     if (guess == GUESS_YES)
         return read_http(bytes);
-    return (struct opening){.protocol = guess == GUESS_NO ? PROTOCOL_OTHER : PROTOCOL_UNDECIDED};
+    return (struct opening){PROTOCOL_OTHER, .is_incomplete = guess == GUESS_NEEDS_MORE};
 }

@@ -8,7 +8,9 @@
 struct proxy_settings {
     const struct secret *secrets;
     struct company_proxies company;
-    const struct mask *masks;
+    /* Of the secrets; and of those and the password, for where the company's proxy reads requests.
+     */
+    struct mask *masks, *forwarder_masks;
 };
 
 extern const struct proxy_settings *const proxy_settings;

@@ -1,4 +1,5 @@
-/* For a build with no OpenSSL. A blob with a secret is refused, so only tls_start is ever called. */
+/* For a build with no OpenSSL. A blob with a secret is refused, so only tls_start is ever called.
+ */
 #include "stub/proxy/tls.h"
 
 #include "stub/exec/runtime.h"

@@ -110,8 +110,8 @@ static void add_directories(struct collection *collection, const char *list)
 {
     char *rest = make_path("%s", list);
     for (const char *path; (path = strsep(&rest, ":"));)
-        if (*path && !files_list(collection->directory = locate(collection, path), add_entry,
-                                 collection))
+        if (*path &&
+            !files_list(collection->directory = locate(collection, path), add_entry, collection))
             say("warning: SSL_CERT_DIR names %s, which is not used: %s", path, strerror(errno));
 }
 

@@ -1,8 +1,8 @@
 /* What the supervisor and bulle-proxy agree on about secrets.
  *
- * If the blob has any, the proxy sends one byte on its link, with a file in memory. That holds a
- * placeholder for each record of the blob, each with its NUL, and then the certificates that the
- * command is to trust. */
+ * If the blob has any, the proxy first sends MESSAGE_PLACEHOLDERS, with a file in memory. That
+ * holds a placeholder for each record of the blob, each with its NUL, and then the certificates
+ * that the command is to trust. */
 #pragma once
 
 #include "stub/blob/places.h"
@@ -28,16 +28,16 @@ static const char *const secret_trust_variables[] = {"SSL_CERT_FILE",
                                                      "NODE_EXTRA_CA_CERTS",
                                                      "GIT_SSL_CAINFO",
                                                      "CARGO_HTTP_CAINFO",
-                                                     "PIP_CERT",
+                                                     "PIP_CERT", "npm_config_cafile",
                                                      "AWS_CA_BUNDLE",
                                                      "DENO_CERT",
                                                      "NIX_SSL_CERT_FILE",
                                                      "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
                                                      NULL};
 
-static inline const char *secret_name(const struct blob_record *secret)
+/* Of "NAME=...", which is also what the record of a secret holds. */
+static inline const char *secret_name(const char *assignment)
 {
-    char *name = make_path("%s", secret->data);
-    name[strcspn(name, "=")] = '\0';
-    return name;
+    size_t size = strcspn(assignment, "=");
+    return memcpy(reserve(size + 1), assignment, size);
 }

@@ -11,6 +11,7 @@
 #include "stub/supervisor/hole_record.h"
 #include "stub/supervisor/network.h"
 #include "stub/supervisor/path_list.h"
+#include "stub/supervisor/trust_file.h"
 #include "stub/system/machine.h"
 
 #include <signal.h>
@@ -28,6 +29,8 @@ struct supervisor {
     struct path_list *daemon_sockets;
     struct network network;
     const char *const *name_services; /* the sockets to hide, up to a NULL */
+    const char *placeholders;         /* of the secrets, as the proxy sent them */
+    struct trust_file trust;
     struct hole_record holes;
     struct path_list *files_to_copy;
     bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */

@@ -3,15 +3,11 @@
 
 #include "stub/proxy/span.h"
 
-enum { PATIENCE_MILLISECONDS = 30000 };
-
 /* Sets that limit, and has small writes sent at once. */
-void sockets_prepare(int peer);
-bool sockets_send(int peer, struct span bytes);
+void blocking_prepare(int peer);
+bool blocking_send(int peer, struct span bytes);
 /* Waits until more has come than `seen` holds, and copies all of it there while it stays in the
  * socket. False if no more comes, or fits. */
-bool sockets_peek_more(int peer, struct buffer *seen);
+bool blocking_peek_more(int peer, struct buffer *seen, int milliseconds);
 /* Takes the head of an HTTP message and no more, so that what follows stays for the relay. */
-bool sockets_read_head(int peer, struct buffer *head);
-/* Has the close reset the connection. */
-void sockets_reset(int peer);
+bool blocking_read_head(int peer, struct buffer *head);

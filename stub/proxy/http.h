@@ -24,7 +24,7 @@ enum body_framing { BODY_UNDECLARED, BODY_SIZED, BODY_CHUNKED };
 /* What requests and responses have in common. */
 struct head {
     struct span fields; /* every line after the first, but not the empty one */
-    bool is_version_1_0, has_upgrade;
+    bool is_version_1_0, has_upgrade, is_websocket;
     enum body_framing framing;
     uint64_t body_size;
 };
@@ -47,25 +47,25 @@ struct response_head {
 };
 
 /* The size of the first line, or 0 if it has not ended. */
-size_t message_line_size(struct span text);
+size_t http_line_size(struct span text);
 /* The size up to the end of the first empty line, or 0 if more must come. A line that lacks its CR
  * ends the block too, which the readers below then refuse. */
-size_t message_block_size(struct span text);
+size_t http_block_size(struct span text);
 
 /* Each takes a whole block, and the result points into it. */
-bool message_read_request(struct span block, struct request_head *request);
-bool message_read_response(struct span block, struct response_head *response);
-bool message_are_trailers(struct span block);
+bool http_read_request(struct span block, struct request_head *request);
+bool http_read_response(struct span block, struct response_head *response);
+bool http_are_trailers(struct span block);
 /* Reads only the first line of a response. */
-bool message_read_status(struct span block, struct response_head *response);
+bool http_read_status(struct span block, struct response_head *response);
 /* Takes the first of some fields that a reader has accepted. False at their end. */
-bool message_next_field(struct span *fields, struct field *field);
+bool http_next_field(struct span *fields, struct field *field);
 
 /* Takes a whole line. */
-bool message_read_chunk_size(struct span line, uint64_t *size);
+bool http_read_chunk_size(struct span line, uint64_t *size);
 /* "host", "host:port" or "[address]:port", and nothing else. */
-bool message_read_endpoint(struct span text, struct endpoint *endpoint);
+bool http_read_endpoint(struct span text, struct endpoint *endpoint);
 
 enum guess { GUESS_NO, GUESS_YES, GUESS_NEEDS_MORE };
 /* Whether the first bytes of a connection begin a request, and not some other protocol. */
-enum guess message_begins_request(struct span text);
+enum guess http_begins_request(struct span text);

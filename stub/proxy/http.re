@@ -1,5 +1,5 @@
 /* No rule reads past a line feed, and each lexer is given text that ends with one. */
-#include "stub/proxy/message.h"
+#include "stub/proxy/http.h"
 
 #include <stdlib.h>
 
@@ -9,6 +9,7 @@
     re2c:define:YYMARKER = marker;
     re2c:yyfill:enable = 0;
     re2c:tags = 1;
+    re2c:tags:expression = "tags.@@";
 
     end = "\r\n";
     blank = [ \t];
@@ -24,17 +25,21 @@
     extension = blank* ";" blank* token (blank* "=" blank* (token | quoted))?;
 */
 
+struct tags {
+    /*!stags:re2c format = "const uint8_t *@@;"; */
+};
+
 enum { LONGEST_SIZE_DIGITS = 18, LONGEST_METHOD = 32 };
 
-size_t message_line_size(struct span text)
+size_t http_line_size(struct span text)
 {
     const char *end = span_find(text, span_of("\n"));
     return end ? (size_t)(end + 1 - text.at) : 0;
 }
 
-size_t message_block_size(struct span text)
+size_t http_block_size(struct span text)
 {
-    for (size_t size = 0, line; (line = message_line_size(span_after(text, size)));) {
+    for (size_t size = 0, line; (line = http_line_size(span_after(text, size)));) {
         size += line;
         if (line <= strlen("\r\n") || text.at[size - 2] != '\r')
             return size;
@@ -57,28 +62,31 @@ static bool take_endpoint(struct span host, const uint8_t *port, struct endpoint
     return endpoint->port <= UINT16_MAX;
 }
 
-bool message_read_endpoint(struct span text, struct endpoint *endpoint)
+bool http_read_endpoint(struct span text, struct endpoint *endpoint)
 {
     uint8_t line[HOST_SIZE + sizeof "[]:65535\n"];
-    const uint8_t *cursor = line, *marker, *first, *last, *number;
-    /*!stags:re2c format = "const uint8_t *@@ = NULL;"; */
+    const uint8_t *cursor = line, *marker, *last, *number;
+    struct tags tags = {0};
     *endpoint = (struct endpoint){0};
-    if (!text.size || text.size >= sizeof line || message_line_size(text))
+    if (!text.size || text.size >= sizeof line || http_line_size(text))
         return false;
     memcpy(line, text.at, text.size);
     line[text.size] = '\n';
     /*!re2c
-        ("[" @first [0-9A-Fa-f.]* ":" [0-9A-Fa-f:.]+ @last "]" | @first label ("." label)* @last "."?) @number port? "\n" {
-            return take_endpoint(span_between(first, last), number, endpoint);
+        "[" [0-9A-Fa-f.]* ":" [0-9A-Fa-f:.]+ @last "]" @number port? "\n" {
+            return take_endpoint(span_between(line + 1, last), number, endpoint);
+        }
+        label ("." label)* "."? @number port? "\n" {
+            return take_endpoint(span_between(line, number - (number[-1] == '.')), number, endpoint);
         }
         * { return false; }
     */
 }
 
-bool message_next_field(struct span *fields, struct field *field)
+bool http_next_field(struct span *fields, struct field *field)
 {
     const uint8_t *cursor = (const uint8_t *)fields->at, *marker, *colon;
-    /*!stags:re2c format = "const uint8_t *@@ = NULL;"; */
+    struct tags tags = {0};
     if (!ends_with_line(*fields))
         return false;
     /*!re2c
@@ -121,10 +129,11 @@ static bool read_framing(const struct field *field, struct head *head)
 static bool read_fields(struct span rest, struct head *head)
 {
     const char *start = rest.at;
-    for (struct field field; message_next_field(&rest, &field);) {
+    for (struct field field; http_next_field(&rest, &field);) {
         if (!read_framing(&field, head))
             return false;
         head->has_upgrade |= span_is(field.name, "upgrade");
+        head->is_websocket |= span_is(field.name, "upgrade") && span_is(field.value, "websocket");
     }
     head->fields = span_between(start, rest.at);
     return span_is(rest, "\r\n");
@@ -133,9 +142,9 @@ static bool read_fields(struct span rest, struct head *head)
 static bool read_host_field(struct request_head *request)
 {
     struct span fields = request->head.fields;
-    for (struct field field; message_next_field(&fields, &field);)
+    for (struct field field; http_next_field(&fields, &field);)
         if (span_is(field.name, "host") &&
-            (*request->host_field.host || !message_read_endpoint(field.value, &request->host_field)))
+            (*request->host_field.host || !http_read_endpoint(field.value, &request->host_field)))
             return false;
     return true;
 }
@@ -148,7 +157,7 @@ static bool is_connect(const struct request_head *request)
 static bool read_request_line(struct span block, struct request_head *request)
 {
     const uint8_t *cursor = (const uint8_t *)block.at, *marker, *space, *first, *path, *last;
-    /*!stags:re2c format = "const uint8_t *@@ = NULL;"; */
+    struct tags tags = {0};
     /*!re2c
         method @space " " @path ("/" visible* | "*") @last " " version end {
             request->method = span_between(block.at, space);
@@ -160,32 +169,32 @@ static bool read_request_line(struct span block, struct request_head *request)
             request->form = first - space == sizeof "http://" ? TARGET_HTTP_URL : TARGET_HTTPS_URL;
             request->authority = span_between(first, path);
             request->path = span_between(path, last);
-            return !is_connect(request) && message_read_endpoint(request->authority, &request->target);
+            return !is_connect(request) && http_read_endpoint(request->authority, &request->target);
         }
         "CONNECT" @space " " authority @last " " version end {
             request->method = span_between(block.at, space);
             request->form = TARGET_TUNNEL;
             request->authority = span_between(space + 1, last);
-            return message_read_endpoint(request->authority, &request->target) && request->target.port;
+            return http_read_endpoint(request->authority, &request->target) && request->target.port;
         }
         * { return false; }
     */
 }
 
-bool message_read_request(struct span block, struct request_head *request)
+bool http_read_request(struct span block, struct request_head *request)
 {
     *request = (struct request_head){0};
     if (!ends_with_line(block) || !read_request_line(block, request))
         return false;
-    size_t line = message_line_size(block);
+    size_t line = http_line_size(block);
     request->head.is_version_1_0 = block.at[line - strlen("0\r\n")] == '0';
     return read_fields(span_after(block, line), &request->head) && read_host_field(request);
 }
 
-bool message_read_status(struct span block, struct response_head *response)
+bool http_read_status(struct span block, struct response_head *response)
 {
     const uint8_t *cursor = (const uint8_t *)block.at, *marker, *status;
-    /*!stags:re2c format = "const uint8_t *@@ = NULL;"; */
+    struct tags tags = {0};
     *response = (struct response_head){0};
     if (!ends_with_line(block))
         return false;
@@ -200,19 +209,19 @@ bool message_read_status(struct span block, struct response_head *response)
     */
 }
 
-bool message_read_response(struct span block, struct response_head *response)
+bool http_read_response(struct span block, struct response_head *response)
 {
-    return message_read_status(block, response) && read_fields(span_after(block, response->status_line.size), &response->head);
+    return http_read_status(block, response) && read_fields(span_after(block, response->status_line.size), &response->head);
 }
 
-bool message_are_trailers(struct span block)
+bool http_are_trailers(struct span block)
 {
     struct request_head trailers = {0};
     return read_fields(block, &trailers.head) && read_host_field(&trailers) &&
            trailers.head.framing == BODY_UNDECLARED && !*trailers.host_field.host;
 }
 
-bool message_read_chunk_size(struct span line, uint64_t *size)
+bool http_read_chunk_size(struct span line, uint64_t *size)
 {
     const uint8_t *cursor = (const uint8_t *)line.at, *marker;
     if (!ends_with_line(line))
@@ -226,7 +235,7 @@ bool message_read_chunk_size(struct span line, uint64_t *size)
     */
 }
 
-enum guess message_begins_request(struct span text)
+enum guess http_begins_request(struct span text)
 {
     uint8_t start[LONGEST_METHOD + sizeof " https://"] = {0};
     const uint8_t *cursor = start, *marker;
