@@ -55,6 +55,7 @@ $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/compiler.a
 
 $(BUILD)/unit/hints: $(BUILD)/objects/stub/supervisor/hints.o
 $(addprefix $(BUILD)/unit/,company_proxy conversation request): $(PROXY_PARSERS)
+$(BUILD)/unit/conversation: $(BUILD)/objects/tests/fuzz/proxy_targets.o
 
 FUZZED = $(BUILD)/objects/tests/fuzz/targets.o $(BUILD)/objects/tests/fuzz/proxy_targets.o $(PROXY_PARSERS)
 

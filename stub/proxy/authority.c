@@ -61,25 +61,25 @@ static bool is_address(const char *host)
     return hosts_parse_address(host, &address);
 }
 
-static void permit(const char *host, struct buffer *list)
+static void permit(const char *host, struct queue *list)
 {
-    buffer_add_text(list, is_address(host) ? ",permitted;IP:" : ",permitted;DNS:");
-    buffer_add_text(list, host);
+    queue_add_text(list, is_address(host) ? ",permitted;IP:" : ",permitted;DNS:");
+    queue_add_text(list, host);
     if (is_address(host))
-        buffer_add_text(list, strchr(host, ':') ? "/ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff"
-                                                : "/255.255.255.255");
+        queue_add_text(list, strchr(host, ':') ? "/ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff"
+                                               : "/255.255.255.255");
 }
 
 /* A kind of name that a constraint does not mention is free, so one that no server has is listed of
  * each kind. X.509 cannot permit a name without its subdomains. */
 static bool constrain_names(X509 *certificate, const struct secret *secrets)
 {
-    struct buffer list = {.room = 4 * (size_t)ENTRY_SIZE};
+    struct queue list = {.room = 4 * (size_t)ENTRY_SIZE};
     for (const struct secret *secret = secrets; secret; secret = secret->next)
         list.room += 2 * (size_t)ENTRY_SIZE;
     if (!(list.bytes = calloc(1, list.room + 1)))
         return false;
-    buffer_add_text(&list, "critical");
+    queue_add_text(&list, "critical");
     permit("invalid", &list);
     permit("0.0.0.0", &list);
     for (const struct secret *secret = secrets; secret; secret = secret->next)

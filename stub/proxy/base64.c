@@ -4,7 +4,7 @@
 
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-void base64_encode(struct span bytes, struct buffer *out)
+void base64_encode(struct span bytes, struct queue *out)
 {
     for (size_t done = 0; done < bytes.size; done += 3) {
         char group[] = "====";
@@ -14,11 +14,11 @@ void base64_encode(struct span bytes, struct buffer *out)
             bits |= (uint32_t)(uint8_t)bytes.at[done + i] << (16 - 8 * i);
         for (size_t i = 0; i <= size; i++)
             group[i] = digits[bits >> (18 - 6 * i) & 63];
-        buffer_add_text(out, group);
+        queue_add_text(out, group);
     }
 }
 
-bool base64_decode(struct span text, struct buffer *out)
+bool base64_decode(struct span text, struct queue *out)
 {
     uint32_t bits = 0, count = 0;
     while (text.size && text.at[text.size - 1] == '=')
@@ -29,7 +29,7 @@ bool base64_decode(struct span text, struct buffer *out)
             return false;
         bits = bits << 6 | (uint32_t)(digit - digits);
         if ((count += 6) >= 8)
-            buffer_add(out, (struct span){&(char){(char)(bits >> (count -= 8))}, 1});
+            queue_add(out, (struct span){&(char){(char)(bits >> (count -= 8))}, 1});
     }
     return true;
 }

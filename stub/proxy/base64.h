@@ -4,6 +4,6 @@
 
 #include "stub/proxy/span.h"
 
-void base64_encode(struct span bytes, struct buffer *out);
+void base64_encode(struct span bytes, struct queue *out);
 /* False if the text is not base64. */
-bool base64_decode(struct span text, struct buffer *out);
+bool base64_decode(struct span text, struct queue *out);

@@ -31,7 +31,7 @@ static bool await_input(int peer, size_t size, int milliseconds)
     return has_come;
 }
 
-bool blocking_peek_more(int peer, struct buffer *seen, int milliseconds)
+bool blocking_peek_more(int peer, struct queue *seen, int milliseconds)
 {
     if (seen->end == seen->room || (seen->end && !await_input(peer, seen->end + 1, milliseconds)))
         return false;
@@ -42,7 +42,7 @@ bool blocking_peek_more(int peer, struct buffer *seen, int milliseconds)
     return true;
 }
 
-bool blocking_read_head(int peer, struct buffer *head)
+bool blocking_read_head(int peer, struct queue *head)
 {
     for (size_t size = 0; !size;) {
         char *next = head->bytes + head->end;

@@ -30,7 +30,7 @@ static struct span trim(struct span text)
     return text;
 }
 
-static void decode_percents(struct span text, struct buffer *out)
+static void decode_percents(struct span text, struct queue *out)
 {
     for (size_t i = 0; i < text.size; i++) {
         char byte = text.at[i];
@@ -39,20 +39,20 @@ static void decode_percents(struct span text, struct buffer *out)
             byte = (char)strtoul((char[]){text.at[i + 1], text.at[i + 2], '\0'}, NULL, 16);
             i += 2;
         }
-        buffer_add(out, (struct span){&byte, 1});
+        queue_add(out, (struct span){&byte, 1});
     }
 }
 
 static bool read_credentials(struct span text, struct company_proxy *proxy)
 {
-    struct buffer decoded = {.bytes = proxy->credentials, .room = sizeof proxy->credentials - 1};
-    struct buffer fields = {.bytes = proxy->fields, .room = sizeof proxy->fields - 1};
+    struct queue decoded = {.bytes = proxy->credentials, .room = sizeof proxy->credentials - 1};
+    struct queue fields = {.bytes = proxy->fields, .room = sizeof proxy->fields - 1};
     decode_percents(text, &decoded);
     if (!span_find(text, span_of(":")))
-        buffer_add_text(&decoded, ":");
-    buffer_add_text(&fields, "Proxy-Authorization: Basic ");
-    base64_encode(buffer_content(&decoded), &fields);
-    buffer_add_text(&fields, "\r\n");
+        queue_add_text(&decoded, ":");
+    queue_add_text(&fields, "Proxy-Authorization: Basic ");
+    base64_encode(queue_content(&decoded), &fields);
+    queue_add_text(&fields, "\r\n");
     return !decoded.overflowed;
 }
 

@@ -91,7 +91,7 @@ OWN_FRAME static void open_tls(const struct connection *connection)
 OWN_FRAME static struct opening await_opening(const struct connection *connection)
 {
     char bytes[OPENING_LARGEST];
-    struct buffer seen = {.bytes = bytes, .room = sizeof bytes};
+    struct queue seen = {.bytes = bytes, .room = sizeof bytes};
     struct opening opening = {PROTOCOL_OTHER, .is_incomplete = true};
     struct pollfd events[] = {{connection->client, POLLIN, 0},
                               {connection->dialed.socket, POLLIN, 0}};
@@ -100,7 +100,7 @@ OWN_FRAME static struct opening await_opening(const struct connection *connectio
            blocking_peek_more(connection->client, &seen,
                               opening.protocol == PROTOCOL_OTHER ? UNKNOWN_PROTOCOL_MILLISECONDS
                                                                  : KNOWN_PROTOCOL_MILLISECONDS))
-        opening = opening_read(buffer_content(&seen));
+        opening = opening_read(queue_content(&seen));
     return opening;
 }
 
@@ -125,10 +125,10 @@ OWN_FRAME static bool send_head(const struct connection *connection,
                                 const struct request_head *request)
 {
     char bytes[LARGEST_REQUEST + REWRITING_ADDS], note[NOTE_SIZE];
-    struct buffer head = {.bytes = bytes, .room = sizeof bytes};
+    struct queue head = {.bytes = bytes, .room = sizeof bytes};
     heads_write_request(&(struct destination){connection->server, .takes_one_request = true},
                         request, &head, note);
-    return !head.overflowed && blocking_send(connection->dialed.socket, buffer_content(&head));
+    return !head.overflowed && blocking_send(connection->dialed.socket, queue_content(&head));
 }
 
 static bool answer(const struct connection *connection, const char *status, const char *message)
@@ -142,10 +142,10 @@ static bool answer(const struct connection *connection, const char *status, cons
 OWN_FRAME static bool serve_request(struct connection *connection, bool *is_tunnel)
 {
     char bytes[LARGEST_REQUEST];
-    struct buffer head = {.bytes = bytes, .room = sizeof bytes};
+    struct queue head = {.bytes = bytes, .room = sizeof bytes};
     struct request_head request;
     if (!blocking_read_head(connection->client, &head) ||
-        !http_read_request(buffer_content(&head), &request) ||
+        !http_read_request(queue_content(&head), &request) ||
         (request.form != TARGET_TUNNEL && request.form != TARGET_HTTP_URL))
         return answer(connection, "400 Bad Request",
                       "expected CONNECT or an http:// request, of at most 16 KiB");
@@ -161,7 +161,7 @@ OWN_FRAME static bool serve_request(struct connection *connection, bool *is_tunn
                              span_of("HTTP/1.1 200 Connection established\r\n\r\n"));
     if (!has_secret(connection) && !connection->dialed.forwarder && !request.head.has_upgrade)
         return send_head(connection, &request);
-    carry_plain_http(connection, buffer_content(&head));
+    carry_plain_http(connection, queue_content(&head));
     return false;
 }
 

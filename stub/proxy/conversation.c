@@ -25,9 +25,9 @@ size_t conversation_size(void)
 
 static void start_flow(struct message_flow *flow, char *storage)
 {
-    flow->in = (struct buffer){.bytes = storage, .room = CONVERSATION_LARGEST_HEAD};
-    flow->out = (struct buffer){.bytes = flow->in.bytes + flow->in.room, .room = OUT_ROOM};
-    flow->held = (struct buffer){.bytes = flow->out.bytes + flow->out.room, .room = HELD_ROOM};
+    flow->in = (struct queue){.bytes = storage, .room = CONVERSATION_LARGEST_HEAD};
+    flow->out = (struct queue){.bytes = flow->in.bytes + flow->in.room, .room = OUT_ROOM};
+    flow->held = (struct queue){.bytes = flow->out.bytes + flow->out.room, .room = HELD_ROOM};
 }
 
 void conversation_start(struct conversation *conversation, const struct destination *destination,
@@ -45,35 +45,35 @@ static void write_data(struct message_flow *flow, struct span data)
     char line[sizeof "0123456789abcdef\r\n"];
     if (flow->is_chunked && data.size) {
         snprintf(line, sizeof line, "%zx\r\n", data.size);
-        buffer_add_text(&flow->out, line);
+        queue_add_text(&flow->out, line);
     }
-    buffer_add(&flow->out, data);
+    queue_add(&flow->out, data);
     if (flow->is_chunked && data.size)
-        buffer_add_text(&flow->out, "\r\n");
+        queue_add_text(&flow->out, "\r\n");
 }
 
 static void release_held(struct message_flow *flow, size_t kept)
 {
-    struct span data = buffer_content(&flow->held);
+    struct span data = queue_content(&flow->held);
     data.size -= kept;
     write_data(flow, data);
-    buffer_take(&flow->held, data.size);
-    buffer_move_to_front(&flow->held);
+    queue_take(&flow->held, data.size);
+    queue_move_to_front(&flow->held);
 }
 
 static size_t pass_data(struct message_flow *flow, uint64_t most)
 {
-    struct span data = buffer_content(&flow->in);
+    struct span data = queue_content(&flow->in);
     data.size = data.size < PIECE_SIZE ? data.size : PIECE_SIZE;
     data.size = data.size < most ? data.size : (size_t)most;
     if (flow->masks && flow->stage != STAGE_OPAQUE) {
-        buffer_add(&flow->held, data);
+        queue_add(&flow->held, data);
         masks_apply(flow->masks, flow->held.bytes, flow->held.end);
-        release_held(flow, masks_undecided_size(flow->masks, buffer_content(&flow->held)));
+        release_held(flow, masks_undecided_size(flow->masks, queue_content(&flow->held)));
     } else {
         write_data(flow, data);
     }
-    buffer_take(&flow->in, data.size);
+    queue_take(&flow->in, data.size);
     return data.size;
 }
 
@@ -84,7 +84,7 @@ static void mask_output_from(struct message_flow *flow, size_t start)
 
 static enum step wait_unless_full(const struct message_flow *flow)
 {
-    return buffer_content(&flow->in).size == flow->in.room ? STEP_MALFORMED : STEP_WAITS;
+    return queue_content(&flow->in).size == flow->in.room ? STEP_MALFORMED : STEP_WAITS;
 }
 
 static enum step pass_counted_data(struct message_flow *flow)
@@ -99,30 +99,30 @@ static enum step pass_counted_data(struct message_flow *flow)
 
 static enum step take_chunk_line(struct message_flow *flow)
 {
-    struct span line = buffer_content(&flow->in);
+    struct span line = queue_content(&flow->in);
     if (!(line.size = http_line_size(line)))
         return wait_unless_full(flow);
     bool ends_chunk = flow->stage == STAGE_CHUNK_END;
     if (ends_chunk ? !span_is(line, "\r\n") : !http_read_chunk_size(line, &flow->left))
         return STEP_MALFORMED;
     flow->stage = ends_chunk ? STAGE_CHUNK_SIZE : flow->left ? STAGE_CHUNK_DATA : STAGE_TRAILERS;
-    buffer_take(&flow->in, line.size);
+    queue_take(&flow->in, line.size);
     return STEP_TAKEN;
 }
 
 static enum step pass_trailers(struct message_flow *flow)
 {
-    struct span block = buffer_content(&flow->in);
+    struct span block = queue_content(&flow->in);
     if (!(block.size = http_block_size(block)))
         return wait_unless_full(flow);
     if (!http_are_trailers(block))
         return STEP_MALFORMED;
     release_held(flow, 0);
-    buffer_add_text(&flow->out, "0\r\n");
+    queue_add_text(&flow->out, "0\r\n");
     size_t start = flow->out.end;
-    buffer_add(&flow->out, block);
+    queue_add(&flow->out, block);
     mask_output_from(flow, start);
-    buffer_take(&flow->in, block.size);
+    queue_take(&flow->in, block.size);
     flow->stage = STAGE_COMPLETE;
     return STEP_TAKEN;
 }
@@ -159,7 +159,7 @@ static void begin_body(struct message_flow *flow, const struct head *head)
 /* What the server has not been sent yet is dropped, so that a bad request loses its head too. */
 static enum step fail(struct conversation *conversation, const char *status, const char *message)
 {
-    buffer_clear(&conversation->requests.out);
+    queue_clear(&conversation->requests.out);
     conversation->is_over = true;
     if (conversation->responses.stage == STAGE_HEAD)
         heads_write_answer(status, message, &conversation->responses.out);
@@ -213,14 +213,14 @@ static enum step forward_request(struct conversation *conversation,
 static enum step pass_request_head(struct conversation *conversation)
 {
     struct message_flow *flow = &conversation->requests;
-    struct span block = buffer_content(&flow->in);
+    struct span block = queue_content(&flow->in);
     struct request_head request;
     if (may_be_opaque(conversation) && !span_starts_with(block, "\r") &&
         http_begins_request(block) == GUESS_NO)
         return become_opaque(conversation);
     if (!(block.size = http_block_size(block)))
         return wait_unless_full(flow);
-    buffer_take(&flow->in, block.size);
+    queue_take(&flow->in, block.size);
     /* Old clients send an empty line after a body. */
     if (span_is(block, "\r\n"))
         return STEP_TAKEN;
@@ -265,7 +265,7 @@ static enum step forward_response(struct conversation *conversation,
 static enum step pass_response_head(struct conversation *conversation)
 {
     struct message_flow *flow = &conversation->responses;
-    struct span block = buffer_content(&flow->in);
+    struct span block = queue_content(&flow->in);
     struct response_head response;
     if (may_be_opaque(conversation))
         return become_opaque(conversation);
@@ -276,7 +276,7 @@ static enum step pass_response_head(struct conversation *conversation)
     }
     if (!(block.size = http_block_size(block)))
         return wait_unless_full(flow);
-    buffer_take(&flow->in, block.size);
+    queue_take(&flow->in, block.size);
     if (!http_read_response(block, &response))
         return STEP_MALFORMED;
     if (response.status != PROXY_AUTHENTICATION_REQUIRED || !conversation->destination.proxy_fields)
@@ -289,7 +289,7 @@ static enum step pass_response_head(struct conversation *conversation)
 
 static bool can_step(const struct message_flow *flow)
 {
-    return !buffer_is_empty(&flow->in) && flow->out.end < PIECE_SIZE;
+    return !queue_is_empty(&flow->in) && flow->out.end < PIECE_SIZE;
 }
 
 static enum step step_requests(struct conversation *conversation)
@@ -330,7 +330,7 @@ static enum step step_at_rest(struct conversation *conversation)
 {
     struct message_flow *requests = &conversation->requests, *responses = &conversation->responses;
     bool is_answered = requests->stage == STAGE_COMPLETE && responses->stage == STAGE_COMPLETE &&
-                       buffer_is_empty(&requests->out);
+                       queue_is_empty(&requests->out);
     if (is_answered && !conversation->is_last) {
         requests->stage = responses->stage = STAGE_HEAD;
         return STEP_TAKEN;
@@ -356,13 +356,13 @@ bool conversation_advance(struct conversation *conversation)
 
 void conversation_release_held(struct conversation *conversation)
 {
-    if (buffer_is_empty(&conversation->responses.out))
+    if (queue_is_empty(&conversation->responses.out))
         release_held(&conversation->responses, 0);
 }
 
 bool conversation_has_sent_all(const struct conversation *conversation)
 {
     const struct message_flow *flow = &conversation->requests;
-    return flow->input_ended && buffer_is_empty(&flow->out) &&
-           (buffer_is_empty(&flow->in) || flow->stage != STAGE_COMPLETE);
+    return flow->input_ended && queue_is_empty(&flow->out) &&
+           (queue_is_empty(&flow->in) || flow->stage != STAGE_COMPLETE);
 }

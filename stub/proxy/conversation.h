@@ -1,5 +1,5 @@
 /* The requests and responses of one connection, where the proxy has to know what each byte is: to a
- * secret's host, or in plain HTTP to a company's proxy. It only moves bytes between buffers, so
+ * secret's host, or in plain HTTP to a company's proxy. It only moves bytes between queues, so
  * that it can be fuzzed; exchange.c fills and empties them.
  *
  * A request is taken only when the one before it has been answered. So a pipelined one waits, and
@@ -25,13 +25,13 @@ enum flow_stage {
 
 /* One direction. */
 struct message_flow {
-    struct buffer in, out;
+    struct queue in, out;
     bool input_ended;
     enum flow_stage stage;
     bool is_chunked;
     uint64_t left; /* of the body or the chunk */
     const struct mask *masks;
-    struct buffer held; /* the last bytes of the body so far, which a mask may yet cover */
+    struct queue held; /* the last bytes of the body so far, which a mask may yet cover */
 };
 
 struct conversation {

@@ -27,18 +27,18 @@ static const struct secret *find_first(const struct secret *secrets, const struc
 }
 
 static void substitute(const struct secret *secrets, const struct endpoint *server,
-                       struct span text, struct buffer *out)
+                       struct span text, struct queue *out)
 {
     const char *at;
     for (const struct secret *secret; (secret = find_first(secrets, server, text, &at));) {
-        buffer_add(out, span_between(text.at, at));
-        buffer_add_text(out, secret->value);
+        queue_add(out, span_between(text.at, at));
+        queue_add_text(out, secret->value);
         text = span_between(at + strlen(secret->placeholder), text.at + text.size);
     }
-    buffer_add(out, text);
+    queue_add(out, text);
 }
 
-static bool decode_basic(const struct field *field, struct buffer *out)
+static bool decode_basic(const struct field *field, struct queue *out)
 {
     return span_starts_with(field->value, "Basic ") &&
            base64_decode(span_after(field->value, strlen("Basic ")), out) && !out->overflowed;
@@ -48,9 +48,9 @@ const struct secret *credentials_find(const struct secret *secrets, const struct
 {
     const char *at;
     char bytes[LARGEST_BASIC];
-    struct buffer decoded = {.bytes = bytes, .room = sizeof bytes};
+    struct queue decoded = {.bytes = bytes, .room = sizeof bytes};
     return find_first(secrets, NULL,
-                      decode_basic(field, &decoded) ? buffer_content(&decoded) : field->value, &at);
+                      decode_basic(field, &decoded) ? queue_content(&decoded) : field->value, &at);
 }
 
 bool credentials_belong_in(struct span field_name)
@@ -58,28 +58,27 @@ bool credentials_belong_in(struct span field_name)
     static const char *const words[] = {"auth", "cookie", "credential", "key",
                                         "pass", "secret", "token"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        for (size_t skipped = 0; skipped < field_name.size; skipped++)
-            if (span_starts_with(span_after(field_name, skipped), words[i]))
-                return true;
+        if (span_contains(field_name, words[i]))
+            return true;
     return span_starts_with(field_name, "x-");
 }
 
 bool credentials_write_field(const struct secret *secrets, const struct endpoint *server,
-                             const struct field *field, struct buffer *out)
+                             const struct field *field, struct queue *out)
 {
     const char *at;
     char bytes[2][LARGEST_BASIC];
-    struct buffer decoded = {.bytes = bytes[0], .room = LARGEST_BASIC},
-                  filled = {.bytes = bytes[1], .room = LARGEST_BASIC};
+    struct queue decoded = {.bytes = bytes[0], .room = LARGEST_BASIC},
+                 filled = {.bytes = bytes[1], .room = LARGEST_BASIC};
     bool is_basic = decode_basic(field, &decoded);
-    struct span text = is_basic ? buffer_content(&decoded) : field->value;
+    struct span text = is_basic ? queue_content(&decoded) : field->value;
     if (!credentials_belong_in(field->name) || !find_first(secrets, server, text, &at))
         return false;
-    buffer_add(out, field->name);
-    buffer_add_text(out, is_basic ? ": Basic " : ": ");
+    queue_add(out, field->name);
+    queue_add_text(out, is_basic ? ": Basic " : ": ");
     substitute(secrets, server, text, is_basic ? &filled : out);
-    base64_encode(buffer_content(&filled), out);
+    base64_encode(queue_content(&filled), out);
     out->overflowed |= filled.overflowed;
-    buffer_add_text(out, "\r\n");
+    queue_add_text(out, "\r\n");
     return true;
 }

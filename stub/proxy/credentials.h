@@ -18,4 +18,4 @@ bool credentials_belong_in(struct span field_name);
 /* Writes the field with the values of the server's secrets. False, with nothing written, if it
  * holds no placeholder of theirs. */
 bool credentials_write_field(const struct secret *secrets, const struct endpoint *server,
-                             const struct field *field, struct buffer *out);
+                             const struct field *field, struct queue *out);

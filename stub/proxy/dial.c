@@ -69,9 +69,9 @@ ask_for_tunnel(int socket, const struct company_proxy *proxy, const struct endpo
     heads_spell_endpoint(server, target);
     format(text, sizeof text, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n%s\r\n", target, target,
            proxy->fields);
-    struct buffer head = {.bytes = text, .room = sizeof text};
+    struct queue head = {.bytes = text, .room = sizeof text};
     return blocking_send(socket, span_of(text)) && blocking_read_head(socket, &head) &&
-                   http_read_status(buffer_content(&head), &response)
+                   http_read_status(queue_content(&head), &response)
                ? response.status
                : 0;
 }

@@ -35,8 +35,8 @@ static enum transfer explain(struct peer *peer, ssize_t result, short event)
 
 static enum transfer receive(struct peer *peer, struct message_flow *flow)
 {
-    struct buffer *in = &flow->in;
-    buffer_move_to_front(in);
+    struct queue *in = &flow->in;
+    queue_move_to_front(in);
     if (flow->input_ended || in->end == in->room)
         return TRANSFER_WAITS;
     enum transfer result;
@@ -51,15 +51,15 @@ static enum transfer receive(struct peer *peer, struct message_flow *flow)
     return result;
 }
 
-static enum transfer transmit(struct peer *peer, struct buffer *out)
+static enum transfer transmit(struct peer *peer, struct queue *out)
 {
-    struct span bytes = buffer_content(out);
+    struct span bytes = queue_content(out);
     if (!bytes.size)
         return TRANSFER_WAITS;
     if (peer->tls)
         return tls_write(peer, out);
     ssize_t size = send(peer->socket, bytes.at, bytes.size, MSG_NOSIGNAL);
-    buffer_take(out, size > 0 ? (size_t)size : 0);
+    queue_take(out, size > 0 ? (size_t)size : 0);
     return explain(peer, size, POLLOUT);
 }
 
@@ -75,16 +75,16 @@ static bool end_output(struct peer *peer)
 /* A server that has stopped reading may have answered all the same. */
 static bool feed_server(struct exchange *exchange)
 {
-    struct buffer *out = &exchange->conversation->requests.out;
+    struct queue *out = &exchange->conversation->requests.out;
     if (!exchange->server_output_ended && conversation_has_sent_all(exchange->conversation))
         exchange->server_output_ended = end_output(exchange->server);
-    if (buffer_is_empty(out))
+    if (queue_is_empty(out))
         return false;
     enum transfer result =
         exchange->server_output_ended ? TRANSFER_BROKEN : transmit(exchange->server, out);
     if (result != TRANSFER_MADE && result != TRANSFER_WAITS) {
         exchange->server_output_ended = true;
-        buffer_clear(out);
+        queue_clear(out);
     }
     return result != TRANSFER_WAITS;
 }
@@ -125,8 +125,8 @@ static bool await_bytes(struct exchange *exchange)
 {
     struct conversation *conversation = exchange->conversation;
     struct pollfd events[] = {awaited(exchange->client), awaited(exchange->server)};
-    bool holds = !buffer_is_empty(&conversation->responses.held) &&
-                 buffer_is_empty(&conversation->responses.out);
+    bool holds = !queue_is_empty(&conversation->responses.held) &&
+                 queue_is_empty(&conversation->responses.out);
     if (poll(events, 2,
              holds                                ? HOLD_MILLISECONDS
              : conversation->requests.input_ended ? FAREWELL_MILLISECONDS
@@ -171,7 +171,7 @@ static void carry(struct exchange *exchange)
 {
     const struct conversation *conversation = exchange->conversation;
     while (!exchange->client_is_gone &&
-           !(conversation->is_over && buffer_is_empty(&conversation->responses.out)))
+           !(conversation->is_over && queue_is_empty(&conversation->responses.out)))
         if (!move_bytes(exchange) && !await_bytes(exchange))
             break;
     if (!exchange->client_is_gone)
@@ -186,7 +186,7 @@ void exchange_run(struct peer *client, struct peer *server, const struct destina
     if (conversation == MAP_FAILED)
         return;
     conversation_start(conversation, destination, masks);
-    buffer_add(&conversation->requests.in, already_read);
+    queue_add(&conversation->requests.in, already_read);
     if (fcntl(client->socket, F_SETFL, O_NONBLOCK) == 0 &&
         fcntl(server->socket, F_SETFL, O_NONBLOCK) == 0)
         carry(&(struct exchange){client, server, .conversation = conversation});
@@ -196,7 +196,7 @@ void exchange_run(struct peer *client, struct peer *server, const struct destina
 void exchange_answer(struct peer *client, const char *status, const char *message)
 {
     char text[2 * NOTE_SIZE];
-    struct buffer out = {.bytes = text, .room = sizeof text};
+    struct queue out = {.bytes = text, .room = sizeof text};
     heads_write_answer(status, message, &out);
     while (transmit(client, &out) == TRANSFER_MADE)
         ;

@@ -24,24 +24,24 @@ bool heads_ask_for_another_server(const struct destination *destination,
 
 /* A company's proxy goes by the URL, so that is made from the server that was checked. */
 static void write_request_line(const struct destination *destination,
-                               const struct request_head *request, struct buffer *out)
+                               const struct request_head *request, struct queue *out)
 {
-    buffer_add(out, request->method);
-    buffer_add_text(out, " ");
+    queue_add(out, request->method);
+    queue_add_text(out, " ");
     if (destination->proxy_fields) {
         char server[ENDPOINT_TEXT_SIZE];
         heads_spell_endpoint(&destination->server, server);
         if (destination->server.port == HTTP_PORT)
             *strrchr(server, ':') = '\0';
-        buffer_add_text(out, "http://");
-        buffer_add_text(out, server);
+        queue_add_text(out, "http://");
+        queue_add_text(out, server);
     }
     bool is_asterisk = span_is(request->path, "*");
     if (!is_asterisk && !span_starts_with(request->path, "/"))
-        buffer_add_text(out, "/");
+        queue_add_text(out, "/");
     if (!is_asterisk || !destination->proxy_fields)
-        buffer_add(out, request->path);
-    buffer_add_text(out, request->head.is_version_1_0 ? " HTTP/1.0\r\n" : " HTTP/1.1\r\n");
+        queue_add(out, request->path);
+    queue_add_text(out, request->head.is_version_1_0 ? " HTTP/1.0\r\n" : " HTTP/1.1\r\n");
 }
 
 static bool is_about_connection(struct span name)
@@ -62,7 +62,8 @@ static bool is_left_out(const struct destination *destination, const struct requ
 static const char *reason_to_withhold(const struct destination *destination,
                                       const struct request_head *request)
 {
-    if (!is_server(destination, &request->host_field) || heads_ask_for_another_server(destination, request))
+    if (!is_server(destination, &request->host_field) ||
+        heads_ask_for_another_server(destination, request))
         return "the request named another host, or none";
     /* TRACK is Microsoft's name for it. */
     if (span_is(request->method, "TRACE") || span_is(request->method, "TRACK"))
@@ -72,7 +73,7 @@ static const char *reason_to_withhold(const struct destination *destination,
 
 /* Returns whether it got a value. */
 static bool write_field(const struct destination *destination, const struct request_head *request,
-                        const struct field *field, struct buffer *out, char note[NOTE_SIZE])
+                        const struct field *field, struct queue *out, char note[NOTE_SIZE])
 {
     const struct secret *secret =
         destination->secrets ? credentials_find(destination->secrets, field) : NULL;
@@ -80,7 +81,7 @@ static bool write_field(const struct destination *destination, const struct requ
     if (secret && !reason &&
         credentials_write_field(destination->secrets, &destination->server, field, out))
         return true;
-    buffer_add(out, field->line);
+    queue_add(out, field->line);
     if (secret)
         format(note, NOTE_SIZE, "%s got the placeholder of %s and not its value, because %s",
                destination->server.host, secret->name,
@@ -92,25 +93,25 @@ static bool write_field(const struct destination *destination, const struct requ
 }
 
 /* A compressed answer could not be searched for the value. */
-static void write_encodings(struct span fields, bool has_value, struct buffer *out)
+static void write_encodings(struct span fields, bool has_value, struct queue *out)
 {
     if (has_value)
-        buffer_add_text(out, "Accept-Encoding: identity\r\n");
+        queue_add_text(out, "Accept-Encoding: identity\r\n");
     for (struct field field; !has_value && http_next_field(&fields, &field);)
         if (span_is(field.name, "accept-encoding"))
-            buffer_add(out, field.line);
+            queue_add(out, field.line);
 }
 
 void heads_write_request(const struct destination *destination, const struct request_head *request,
-                         struct buffer *out, char note[NOTE_SIZE])
+                         struct queue *out, char note[NOTE_SIZE])
 {
     bool has_value = false;
     struct span fields = request->head.fields;
     write_request_line(destination, request, out);
     if (request->form != TARGET_PATH) {
-        buffer_add_text(out, "Host: ");
-        buffer_add(out, request->authority);
-        buffer_add_text(out, "\r\n");
+        queue_add_text(out, "Host: ");
+        queue_add(out, request->authority);
+        queue_add_text(out, "\r\n");
     }
     for (struct field field; http_next_field(&fields, &field);)
         if (!is_left_out(destination, request, field.name) &&
@@ -118,30 +119,30 @@ void heads_write_request(const struct destination *destination, const struct req
             has_value |= write_field(destination, request, &field, out, note);
     write_encodings(request->head.fields, has_value, out);
     if (destination->proxy_fields)
-        buffer_add_text(out, destination->proxy_fields);
+        queue_add_text(out, destination->proxy_fields);
     if (destination->takes_one_request)
-        buffer_add_text(out, request->head.has_upgrade && !destination->proxy_fields
-                                 ? "Connection: Upgrade\r\n"
-                                 : "Connection: close\r\n");
-    buffer_add_text(out, "\r\n");
+        queue_add_text(out, request->head.has_upgrade && !destination->proxy_fields
+                                ? "Connection: Upgrade\r\n"
+                                : "Connection: close\r\n");
+    queue_add_text(out, "\r\n");
 }
 
-void heads_write_response(const struct response_head *response, bool is_last, struct buffer *out)
+void heads_write_response(const struct response_head *response, bool is_last, struct queue *out)
 {
     struct span fields = response->head.fields;
-    buffer_add(out, response->status_line);
+    queue_add(out, response->status_line);
     for (struct field field; http_next_field(&fields, &field);)
         if (!is_last || !is_about_connection(field.name))
-            buffer_add(out, field.line);
-    buffer_add_text(out, is_last ? "Connection: close\r\n\r\n" : "\r\n");
+            queue_add(out, field.line);
+    queue_add_text(out, is_last ? "Connection: close\r\n\r\n" : "\r\n");
 }
 
-void heads_write_answer(const char *status, const char *message, struct buffer *out)
+void heads_write_answer(const char *status, const char *message, struct queue *out)
 {
     char text[2 * NOTE_SIZE];
     format(text, sizeof text,
            "HTTP/1.1 %s\r\nContent-Type: text/plain\r\nContent-Length: %u\r\nConnection: "
            "close\r\n\r\nbulle: %s\n",
            status, (unsigned)(strlen(message) + strlen("bulle: \n")), message);
-    buffer_add_text(out, text);
+    queue_add_text(out, text);
 }

@@ -22,7 +22,7 @@ bool heads_ask_for_another_server(const struct destination *destination,
                                   const struct request_head *request);
 /* `note` gets the reason if a placeholder is left in the request. */
 void heads_write_request(const struct destination *destination, const struct request_head *request,
-                         struct buffer *out, char note[NOTE_SIZE]);
-void heads_write_response(const struct response_head *response, bool is_last, struct buffer *out);
+                         struct queue *out, char note[NOTE_SIZE]);
+void heads_write_response(const struct response_head *response, bool is_last, struct queue *out);
 /* A whole response of our own, after which the connection is closed. */
-void heads_write_answer(const char *status, const char *message, struct buffer *out);
+void heads_write_answer(const char *status, const char *message, struct queue *out);

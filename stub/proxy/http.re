@@ -126,6 +126,14 @@ static bool read_framing(const struct field *field, struct head *head)
     return is_sized ? read_body_size(field->value, head) : span_is(field->value, "chunked") && !head->is_version_1_0;
 }
 
+/* The next hop would remove a field that Connection lists, and one after it read another message. */
+static bool has_framing_removed(const struct field *field)
+{
+    return span_is(field->name, "connection") &&
+           (span_contains(field->value, "content-length") || span_contains(field->value, "transfer-encoding") ||
+            span_contains(field->value, "host"));
+}
+
 static bool read_fields(struct span rest, struct head *head)
 {
     const char *start = rest.at;
@@ -139,12 +147,13 @@ static bool read_fields(struct span rest, struct head *head)
     return span_is(rest, "\r\n");
 }
 
-static bool read_host_field(struct request_head *request)
+static bool read_request_fields(struct request_head *request)
 {
     struct span fields = request->head.fields;
     for (struct field field; http_next_field(&fields, &field);)
-        if (span_is(field.name, "host") &&
-            (*request->host_field.host || !http_read_endpoint(field.value, &request->host_field)))
+        if (has_framing_removed(&field) ||
+            (span_is(field.name, "host") &&
+             (*request->host_field.host || !http_read_endpoint(field.value, &request->host_field))))
             return false;
     return true;
 }
@@ -188,7 +197,7 @@ bool http_read_request(struct span block, struct request_head *request)
         return false;
     size_t line = http_line_size(block);
     request->head.is_version_1_0 = block.at[line - strlen("0\r\n")] == '0';
-    return read_fields(span_after(block, line), &request->head) && read_host_field(request);
+    return read_fields(span_after(block, line), &request->head) && read_request_fields(request);
 }
 
 bool http_read_status(struct span block, struct response_head *response)
@@ -217,7 +226,7 @@ bool http_read_response(struct span block, struct response_head *response)
 bool http_are_trailers(struct span block)
 {
     struct request_head trailers = {0};
-    return read_fields(block, &trailers.head) && read_host_field(&trailers) &&
+    return read_fields(block, &trailers.head) && read_request_fields(&trailers) &&
            trailers.head.framing == BODY_UNDECLARED && !*trailers.host_field.host;
 }
 

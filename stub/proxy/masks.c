@@ -27,9 +27,9 @@ bool masks_add(struct mask **masks, const char *value)
         return true;
     for (size_t skipped = 0; skipped < 3; skipped++) {
         char bytes[2 * SECRET_LARGEST];
-        struct buffer encoded = {.bytes = bytes, .room = sizeof bytes};
+        struct queue encoded = {.bytes = bytes, .room = sizeof bytes};
         base64_encode((struct span){value + skipped, (size - skipped) / 3 * 3}, &encoded);
-        if (!masks_add_exactly(masks, buffer_content(&encoded)))
+        if (!masks_add_exactly(masks, queue_content(&encoded)))
             return false;
     }
     return masks_add_exactly(masks, span_of(value));

@@ -1,4 +1,4 @@
-/* Text that points into a message, and the buffers that messages pass through. */
+/* Text that points into a message, and the queues that messages pass through. */
 #pragma once
 
 #include <stdbool.h>
@@ -26,7 +26,7 @@ static inline struct span span_after(struct span text, size_t size)
     return (struct span){text.at + size, text.size - size};
 }
 
-/* These two ignore case. */
+/* These three ignore case. */
 static inline bool span_starts_with(struct span text, const char *start)
 {
     return text.size >= strlen(start) && !strncasecmp(text.at, start, strlen(start));
@@ -37,6 +37,13 @@ static inline bool span_is(struct span text, const char *word)
     return text.size == strlen(word) && span_starts_with(text, word);
 }
 
+static inline bool span_contains(struct span text, const char *word)
+{
+    while (text.size && !span_starts_with(text, word))
+        text = span_after(text, 1);
+    return text.size;
+}
+
 static inline const char *span_find(struct span text, struct span wanted)
 {
     return text.size ? memmem(text.at, text.size, wanted.at, wanted.size) : NULL;
@@ -44,52 +51,52 @@ static inline const char *span_find(struct span text, struct span wanted)
 
 /* Bytes are added at `end` and taken from `start`. What does not fit sets `overflowed`, so a writer
  * checks once, when it has finished. */
-struct buffer {
+struct queue {
     char *bytes;
     size_t room, start, end;
     bool overflowed;
 };
 
-static inline struct span buffer_content(const struct buffer *buffer)
+static inline struct span queue_content(const struct queue *queue)
 {
-    return (struct span){buffer->bytes + buffer->start, buffer->end - buffer->start};
+    return (struct span){queue->bytes + queue->start, queue->end - queue->start};
 }
 
-static inline bool buffer_is_empty(const struct buffer *buffer)
+static inline bool queue_is_empty(const struct queue *queue)
 {
-    return buffer->start == buffer->end;
+    return queue->start == queue->end;
 }
 
-static inline void buffer_add(struct buffer *buffer, struct span text)
+static inline void queue_add(struct queue *queue, struct span text)
 {
-    buffer->overflowed |= text.size > buffer->room - buffer->end;
-    if (buffer->overflowed || !text.size)
+    queue->overflowed |= text.size > queue->room - queue->end;
+    if (queue->overflowed || !text.size)
         return;
-    memcpy(buffer->bytes + buffer->end, text.at, text.size);
-    buffer->end += text.size;
+    memcpy(queue->bytes + queue->end, text.at, text.size);
+    queue->end += text.size;
 }
 
-static inline void buffer_add_text(struct buffer *buffer, const char *text)
+static inline void queue_add_text(struct queue *queue, const char *text)
 {
-    buffer_add(buffer, span_of(text));
+    queue_add(queue, span_of(text));
 }
 
-static inline void buffer_take(struct buffer *buffer, size_t size)
+static inline void queue_take(struct queue *queue, size_t size)
 {
-    buffer->start += size;
-    if (buffer_is_empty(buffer))
-        buffer->start = buffer->end = 0;
+    queue->start += size;
+    if (queue_is_empty(queue))
+        queue->start = queue->end = 0;
 }
 
-static inline void buffer_clear(struct buffer *buffer)
+static inline void queue_clear(struct queue *queue)
 {
-    *buffer = (struct buffer){.bytes = buffer->bytes, .room = buffer->room};
+    *queue = (struct queue){.bytes = queue->bytes, .room = queue->room};
 }
 
-static inline void buffer_move_to_front(struct buffer *buffer)
+static inline void queue_move_to_front(struct queue *queue)
 {
-    if (buffer->start)
-        memmove(buffer->bytes, buffer->bytes + buffer->start, buffer->end - buffer->start);
-    buffer->end -= buffer->start;
-    buffer->start = 0;
+    if (queue->start)
+        memmove(queue->bytes, queue->bytes + queue->start, queue->end - queue->start);
+    queue->end -= queue->start;
+    queue->start = 0;
 }

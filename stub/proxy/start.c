@@ -40,7 +40,8 @@ static const struct secret *add_secret(const struct launch *launch, struct blob_
                               same ? same->placeholder : make_placeholder(), settings.secrets};
     if (!secret->value)
         die(STATUS_USAGE, "%s is not set", name);
-    if (!same && (!masks_add(&settings.masks, secret->value) || !masks_add(&settings.forwarder_masks, secret->value)))
+    if (!same && (!masks_add(&settings.masks, secret->value) ||
+                  !masks_add(&settings.forwarder_masks, secret->value)))
         must(-1, "start the proxy");
     return settings.secrets = secret;
 }

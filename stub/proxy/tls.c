@@ -164,7 +164,7 @@ static enum transfer explain(struct peer *peer, int result)
     }
 }
 
-enum transfer tls_read(struct peer *peer, struct buffer *in)
+enum transfer tls_read(struct peer *peer, struct queue *in)
 {
     ERR_clear_error();
     int size = SSL_read(peer->tls, in->bytes + in->end, (int)(in->room - in->end));
@@ -172,12 +172,12 @@ enum transfer tls_read(struct peer *peer, struct buffer *in)
     return size > 0 ? TRANSFER_MADE : explain(peer, size);
 }
 
-enum transfer tls_write(struct peer *peer, struct buffer *out)
+enum transfer tls_write(struct peer *peer, struct queue *out)
 {
-    struct span bytes = buffer_content(out);
+    struct span bytes = queue_content(out);
     ERR_clear_error();
     int size = SSL_write(peer->tls, bytes.at, (int)bytes.size);
-    buffer_take(out, size > 0 ? (size_t)size : 0);
+    queue_take(out, size > 0 ? (size_t)size : 0);
     return size > 0 ? TRANSFER_MADE : explain(peer, size);
 }
 

@@ -26,8 +26,8 @@ void tls_start(const struct secret *secrets, struct span roots, int certificate_
 bool tls_accept(struct peer *client, const char *host, char problem[NOTE_SIZE]);
 bool tls_connect(struct peer *server, const char *host, char problem[NOTE_SIZE]);
 
-enum transfer tls_read(struct peer *peer, struct buffer *in);
-enum transfer tls_write(struct peer *peer, struct buffer *out);
+enum transfer tls_read(struct peer *peer, struct queue *in);
+enum transfer tls_write(struct peer *peer, struct queue *out);
 enum transfer tls_end_output(struct peer *peer);
 /* Leaves the socket open. */
 void tls_release(struct peer *peer);

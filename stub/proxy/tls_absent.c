@@ -28,13 +28,13 @@ bool tls_connect(struct peer *server, const char *host, char problem[NOTE_SIZE])
     refuse();
 }
 
-enum transfer tls_read(struct peer *peer, struct buffer *in)
+enum transfer tls_read(struct peer *peer, struct queue *in)
 {
     (void)peer, (void)in;
     refuse();
 }
 
-enum transfer tls_write(struct peer *peer, struct buffer *out)
+enum transfer tls_write(struct peer *peer, struct queue *out)
 {
     (void)peer, (void)out;
     refuse();

@@ -15,7 +15,7 @@ enum { LARGEST_FILE = 16 << 20, MOST_REMEMBERED = 16, HASH_DIGITS = 8 };
 
 struct collection {
     char *const *environment;
-    struct buffer text;
+    struct queue text;
     struct identities files; /* the first that were read, since variables often name the same */
     const char *directory;
 };
@@ -41,7 +41,7 @@ static struct span certificate_at(const char *text)
 }
 
 /* False if it has none. */
-static bool add_certificates(struct buffer *out, const char *text)
+static bool add_certificates(struct queue *out, const char *text)
 {
     size_t before = out->end;
     /* A block may gain a line end. */
@@ -50,8 +50,8 @@ static bool add_certificates(struct buffer *out, const char *text)
         must(-1, "read the trusted certificates");
     for (; (text = strstr(text, "-----BEGIN ")); text++) {
         struct span certificate = certificate_at(text);
-        buffer_add(out, certificate);
-        buffer_add_text(out, certificate.size ? "\n" : "");
+        queue_add(out, certificate);
+        queue_add_text(out, certificate.size ? "\n" : "");
     }
     return out->end > before;
 }
@@ -145,5 +145,5 @@ struct span trusted_roots_read(char *const *environment)
     }
     if (directories)
         add_directories(&collection, directories);
-    return collection.text.bytes ? buffer_content(&collection.text) : span_of("");
+    return collection.text.bytes ? queue_content(&collection.text) : span_of("");
 }

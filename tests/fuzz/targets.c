@@ -12,8 +12,8 @@
 #include "grammar/ssh/ssh.h"
 #include "grammar/toml/toml.h"
 #include "stub/blob/sha256.h"
-#include "stub/proxy/request.h"
 #include "stub/system/gitconfig/gitconfig.h"
+#include "tests/fuzz/proxy_targets.h"
 
 static void require(bool promise)
 {
@@ -108,19 +108,6 @@ static bool loader_cache(struct report *report, const struct source *source)
     return loader_cache_find(report->arena, source->text, source->size, "libx.so").count;
 }
 
-/* The proxy cuts a head after its first empty line. */
-static bool request(struct report *report, const struct source *source)
-{
-    struct proxy_request read;
-    const char *end = strstr(source->text, "\r\n\r\n");
-    if (!end ||
-        !request_read(text_copy(report->arena, source->text, (size_t)(end + 4 - source->text)),
-                      &read, arena_allocate(report->arena, REQUEST_FORWARD_SIZE, 1)))
-        return false;
-    require(*read.host && read.port && read.port <= UINT16_MAX);
-    return true;
-}
-
 const struct fuzz_target fuzz_targets[] = {
     {"blob", blob},
     {"toml", toml},
@@ -133,7 +120,10 @@ const struct fuzz_target fuzz_targets[] = {
     {"sbpl", sbpl},
     {"loader_cache", loader_cache},
     {"ssh", ssh},
-    {"request", request},
+    {"request", fuzz_request},
+    {"conversation", fuzz_conversation},
+    {"opening", fuzz_opening},
+    {"proxy_settings", fuzz_proxy_settings},
     {0},
 };
 

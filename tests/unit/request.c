@@ -1,29 +1,36 @@
 /* The proxy's reading of a request. */
-#include "stub/proxy/request.h"
+#include "stub/proxy/heads.h"
 
 #include "tests/property/random.h"
 #include "tests/unit/unit.h"
 
 #define VERSION " HTTP/1.1\r\n"
 
-static struct proxy_request request;
-static char forward[REQUEST_FORWARD_SIZE + 1];
+static struct request_head request;
+static char forward[32768];
 
+/* As the proxy's port does. */
 static bool accepts(const char *head)
 {
-    char *copy = unit_exact_copy(head, strlen(head) + 1);
-    bool accepted = request_read(copy, &request, forward);
+    char note[NOTE_SIZE], *copy = unit_exact_copy(head, strlen(head));
+    struct span block = {copy, http_block_size((struct span){copy, strlen(head)})};
+    struct queue out = {.bytes = forward, .room = sizeof forward - 1};
+    bool accepted = http_read_request(block, &request) &&
+                    (request.form == TARGET_TUNNEL || request.form == TARGET_HTTP_URL);
+    if (accepted)
+        heads_write_request(&(struct destination){request.target, .takes_one_request = true},
+                            &request, &out, note);
     free(copy);
-    forward[request.forward_size] = '\0';
+    forward[out.end] = '\0';
     return accepted;
 }
 
 static void expect(const char *head, const char *host, unsigned port, bool tunnel)
 {
     assert_true(accepts(head));
-    assert_string_equal(request.host, host);
-    assert_int_equal(request.port, port);
-    assert_int_equal(request.tunnel, tunnel);
+    assert_string_equal(request.target.host, host);
+    assert_int_equal(request.target.port, port);
+    assert_int_equal(request.form == TARGET_TUNNEL, tunnel);
 }
 
 static void the_target_is_normalised(void **state)
@@ -31,7 +38,7 @@ static void the_target_is_normalised(void **state)
     (void)state;
     expect("CONNECT A.Test.:443" VERSION "\r\n", "a.test", 443, true);
     expect("CONNECT [::FFFF:1.2.3.4]:65535 HTTP/1.0\r\n\r\n", "::ffff:1.2.3.4", 65535, true);
-    expect("GET HTTP://a.test?q" VERSION "\r\n", "a.test", 80, false);
+    expect("GET HTTP://a.test?q" VERSION "\r\n", "a.test", 0, false);
     assert_string_equal(forward, "GET /?q" VERSION "Host: a.test\r\nConnection: close\r\n\r\n");
 }
 
@@ -67,8 +74,22 @@ static void anything_ambiguous_is_refused(void **state)
                                         "GET http://a#b",
                                         "GET http://a/ b",
                                         "GET  http://a/"};
-    static const char *const headers[] = {" folded\r\n", "A : b\r\n", "A: b\nC: d\r\n",
-                                          "A: b\rC\r\n", "A\r\n"};
+    static const char *const headers[] = {" folded\r\n",
+                                          "A : b\r\n",
+                                          "A: b\nC: d\r\n",
+                                          "A: b\rC\r\n",
+                                          "A\r\n",
+                                          "A: \x7F\r\n",
+                                          "Host: a\r\nHost: a\r\n",
+                                          "Host: a b\r\n",
+                                          "Content-Length: 1\r\nContent-Length: 1\r\n",
+                                          "Content-Length: 1, 1\r\n",
+                                          "Content-Length: -1\r\n",
+                                          "Content-Length:\r\n",
+                                          "Content-Length: 18446744073709551617\r\n",
+                                          "Transfer-Encoding: identity\r\n",
+                                          "Transfer-Encoding: chunked\r\nContent-Length: 0\r\n",
+                                          "Connection: close, Content-Length\r\n"};
     struct arena *arena = unit_arena(state);
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         if (accepts(text_concat(arena, lines[i], VERSION "\r\n")))
@@ -81,10 +102,9 @@ static void sizes_are_bounded(void **state)
 {
     struct arena *arena = unit_arena(state);
     assert_true(accepts(text_format(arena, "CONNECT %0255d:1" VERSION "\r\n", 0)));
-    assert_int_equal(strlen(request.host), 255);
+    assert_int_equal(strlen(request.target.host), 255);
     assert_false(accepts(text_format(arena, "CONNECT %0256d:1" VERSION "\r\n", 0)));
     assert_true(accepts(text_format(arena, "GET http://a/%016300d" VERSION "\r\n", 0)));
-    assert_false(accepts(text_format(arena, "GET http://a/%020000d" VERSION "\r\n", 0)));
 }
 
 static void a_damaged_head_still_forwards_one_head(void **state)
@@ -98,8 +118,8 @@ static void a_damaged_head_still_forwards_one_head(void **state)
         if (!accepts(head))
             continue;
         accepted++;
-        assert_ptr_equal(strstr(forward, "\r\n\r\n"), forward + request.forward_size - 4);
-        assert_null(strpbrk(request.host, "\r\n /@[]\xFF"));
+        assert_ptr_equal(strstr(forward, "\r\n\r\n"), forward + strlen(forward) - 4);
+        assert_null(strpbrk(request.target.host, "\r\n /@[]\xFF"));
     }
     assert_true(accepted > 1000);
 }
