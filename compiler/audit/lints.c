@@ -7,6 +7,7 @@
 #include "compiler/model/sections.h"
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/self_rewrite.h"
+#include "stub/blob/hosts.h"
 #include "stub/blob/names.h"
 #include "stub/blob/places.h"
 
@@ -177,11 +178,21 @@ static void check_secret_variables(struct checker *checker)
                                                           : "is secret-shaped, and is passed");
 }
 
+static void check_secret_wildcards(struct checker *checker)
+{
+    LIST_EACH (item, &checker->evaluator.decoded->sections[BLOB_SECRETS])
+        if (item->record.kind == BLOB_HOST_SUBDOMAINS)
+            checker_report(checker, item_origin(item, 0),
+                           "%s: whoever runs any one of those hosts can be sent its value",
+                           describe_item(checker->arena, item));
+}
+
 static void check_secrets_with_network(struct checker *checker)
 {
     const struct decoded *decoded = checker->evaluator.decoded;
     const char *network = describe_network(&decoded->blob);
-    if ((text_equal(network, "full") || text_equal(network, "ports")) &&
+    if ((text_equal(network, "full") || text_equal(network, "ports") ||
+         hosts_lists_every_host(&decoded->blob)) &&
         (next_secret_giver(checker, NULL) ||
          report_exposed(checker, credential_places, credential_place_count, BLOB_READ, NULL)))
         checker_report(checker, item_origin(decoded_first(decoded, BLOB_NETWORK), 0),
@@ -263,6 +274,7 @@ const struct lint lints[] = {
     {"path-writable", false, "A directory on PATH is writable", check_search_path},
     {"secret-env", false, "A secret-shaped variable is passed", check_secret_variables},
     {"secrets-with-network", false, "Secrets are within reach and the network is open", check_secrets_with_network},
+    {"secret-wildcard", false, "A secret goes to every subdomain of a name", check_secret_wildcards},
     {"single-file-write", false, "A write grant names one file", check_single_files},
     {"missing-hole", false, "An optional protected or hidden path is missing, and can be created", check_holes},
     {"host-pts", false, "The host's /dev/pts is granted", check_terminals},

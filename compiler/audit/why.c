@@ -143,11 +143,20 @@ static bool ask_variable(struct inquiry *inquiry)
     struct blob_record decider;
     long index = names_decide(&inquiry->decoded->blob, inquiry->subject, &decider);
     state_result(inquiry, index >= 0 && decider.kind != BLOB_ENV_WITHHOLD);
+    bool is_secret = false;
+    LIST_EACH (item, &inquiry->decoded->sections[BLOB_SECRETS]) {
+        if (names_equal(item->record.data, inquiry->subject)) {
+            cite(inquiry, "rule", item, 0);
+            is_secret = true;
+        }
+    }
     if (index >= 0)
         cite(inquiry, "rule", &inquiry->decoded->sections[BLOB_ENVIRONMENT].items[index], 0);
     else
         buffer_add_line(&inquiry->text, "  no rule names it");
-    if (!inquiry->allowed)
+    if (is_secret)
+        buffer_add_line(&inquiry->text, "  the command gets a placeholder, and never the value");
+    if (!inquiry->allowed && !is_secret)
         buffer_add_line(&inquiry->text, "  to allow it: --env %s",
                         text_shell_quote(inquiry->host->arena, inquiry->subject));
     return true;

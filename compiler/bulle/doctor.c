@@ -17,7 +17,18 @@ struct diagnosis {
     const char *command; /* that mends it, or NULL */
 };
 
-enum { LANDLOCK, SECCOMP, STUB, SUPERVISOR, PROXY, NAMESPACES, CGROUP, TIMEOUT, DIAGNOSIS_COUNT };
+enum {
+    LANDLOCK,
+    SECCOMP,
+    STUB,
+    SUPERVISOR,
+    PROXY,
+    NAMESPACES,
+    HOST_LISTS,
+    CGROUP,
+    TIMEOUT,
+    DIAGNOSIS_COUNT
+};
 
 static const char *seccomp_problem(void)
 {
@@ -91,10 +102,15 @@ static unsigned diagnose(struct host *host, struct diagnosis *all)
     all[SUPERVISOR] = diagnose_program(host, "supervisor", "bulle-supervisor");
     all[PROXY] = diagnose_program(host, "proxy", "bulle-proxy");
     all[NAMESPACES] = diagnose_namespaces(host);
+    struct host_list_plan hosts = namespaces_plan_host_list(all[NAMESPACES].problem, abi, false);
+    all[HOST_LISTS] = (struct diagnosis){
+        "host_lists", "lists of hosts", hosts.detail,
+        .problem =
+            all[PROXY].problem ? "needs bulle-proxy; install it beside bulle" : hosts.problem};
     all[CGROUP] = diagnose_cgroup(host->arena, &delegation);
     all[TIMEOUT] = (struct diagnosis){"timeout", "timeouts", machine_holder_name(plan.holder),
                                       .problem = plan.problem};
-    for (struct diagnosis *one = all + CGROUP; all[SUPERVISOR].problem && one <= all + TIMEOUT;
+    for (struct diagnosis *one = all + HOST_LISTS; all[SUPERVISOR].problem && one <= all + TIMEOUT;
          one++)
         one->problem = "needs bulle-supervisor; install it beside bulle";
     return abi;

@@ -1,6 +1,7 @@
 #include "compiler/host/namespaces.h"
 
 #include "compiler/host/run.h"
+#include "stub/system/kernel.h"
 #include "stub/system/status.h"
 
 #include <signal.h>
@@ -34,4 +35,19 @@ const char *namespaces_problem(struct host *host)
 struct tree_plan namespaces_plan_tree(struct host *host, unsigned abi, bool has_cgroup)
 {
     return machine_plan_tree(abi, has_cgroup, ask_supervisor, host);
+}
+
+struct host_list_plan namespaces_plan_host_list(const char *problem, unsigned abi,
+                                                bool needs_namespaces)
+{
+    if (!problem)
+        return (struct host_list_plan){
+            "network namespace", .detail = "a network namespace: any TCP program reaches them"};
+    if (needs_namespaces)
+        return (struct host_list_plan){.problem = problem};
+    if (abi < ABI_TCP)
+        return (struct host_list_plan){.problem = "needs user namespaces or Linux 6.7"};
+    return (struct host_list_plan){
+        "proxy only", .detail = "the proxy only, for lack of user namespaces: programs "
+                                "that use the proxy variables reach them, and git over ssh"};
 }

@@ -5,8 +5,6 @@
 #include "grammar/quantity/quantity.h"
 #include "stub/blob/hosts.h"
 
-enum { FIRST_UNPRIVILEGED_PORT = 1024 };
-
 static bool add_port(struct report *report, const struct setting *setting, struct policy *policy)
 {
     text_list ports = text_split(report->arena, setting->value, ',');
@@ -114,11 +112,11 @@ static bool publish_ports(struct report *report, struct policy *policy)
                                 "%s cannot be combined with --allow-host or loopback; write the "
                                 "port as HOST:PORT",
                                 port->origin->name);
-        if (port->port < FIRST_UNPRIVILEGED_PORT || port->port == BLOB_PROXY_PORT)
+        if (port->port < BLOB_FIRST_PUBLISHED_PORT || port->port == BLOB_PROXY_PORT)
             return report_error(report, port->origin->where,
                                 "%s %u: beside --allow-host or loopback the port is published, so "
                                 "it must be %d or above, and not the proxy's %d",
-                                port->origin->name, port->port, FIRST_UNPRIVILEGED_PORT,
+                                port->origin->name, port->port, BLOB_FIRST_PUBLISHED_PORT,
                                 BLOB_PROXY_PORT);
         port->kind = BLOB_PORT_PUBLISH;
     }

@@ -17,6 +17,26 @@ static struct access evaluate_port(const struct evaluator *evaluator, unsigned p
                            .remark = "no rule grants that port"};
 }
 
+static const char *describe_way(const struct evaluator *evaluator, const char *host, unsigned port,
+                                bool is_address)
+{
+    const struct blob *blob = &evaluator->decoded->blob;
+    struct buffer text = {.arena = evaluator->host->arena};
+    buffer_add_text(&text,
+                    !hosts_is_direct_port(blob, host, port)
+                        ? "only for programs that use the proxy, since the port is not written out"
+                    : blob->needs & BLOB_NEEDS_USER_NAMESPACE
+                        ? "for any program"
+                        : "for any program; without user namespaces, for those that use the proxy");
+    if (!is_address)
+        buffer_add_text(&text, "; not if it resolves to a private address that is not listed");
+    BLOB_EACH (secret, blob, BLOB_SECRETS)
+        if (hosts_secret_applies(&secret, host, port))
+            buffer_format(&text, "; the secret %s is sent there",
+                          text_until(text.arena, secret.data, "="));
+    return buffer_text(&text);
+}
+
 static struct access evaluate_host(const struct evaluator *evaluator, const char *host,
                                    unsigned port)
 {
@@ -28,9 +48,7 @@ static struct access evaluate_host(const struct evaluator *evaluator, const char
     if (index >= 0 && (!literal || hosts_may_reach(blob, &address, port)))
         return (struct access){true,
                                .decider = &evaluator->decoded->sections[BLOB_HOSTS].items[index],
-                               .remark = literal ? "through the proxy"
-                                                 : "through the proxy, unless it resolves to a "
-                                                   "private address that is not listed"};
+                               .remark = describe_way(evaluator, host, port, literal)};
     struct arena *arena = evaluator->host->arena;
     const char *name = strchr(host, ':') ? text_format(arena, "[%s]", host) : host;
     /* The name needs its address too. */

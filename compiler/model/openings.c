@@ -1,6 +1,7 @@
 #include "compiler/model/openings.h"
 
 #include "compiler/model/calls.h"
+#include "stub/blob/hosts.h"
 #include "stub/system/gaps.h"
 
 static const char without_view[] = " (only without the private view)";
@@ -30,6 +31,17 @@ text_list openings_always(struct arena *arena, const struct blob *blob)
     }
     if (!blob || lists_addresses(blob))
         LIST_PUSH(arena, &openings, "listing the machine's network addresses and routes");
+    if (blob && blob->counts[BLOB_HOSTS] && !(blob->needs & BLOB_NEEDS_USER_NAMESPACE))
+        LIST_PUSH(
+            arena, &openings,
+            text_format(arena,
+                        "listing the machine's network addresses and routes%s (only without "
+                        "user namespaces)",
+                        hosts_may_listen_without_namespace(blob)
+                            ? ", and listening on a port of its loopback that the kernel picks"
+                            : ""));
+    if (blob && blob->counts[BLOB_SECRETS])
+        LIST_PUSH(arena, &openings, "using a secret at its host, for whatever it allows there");
     if (blob && blob->counts[BLOB_HOLES])
         LIST_PUSH(arena, &openings,
                   "reaching a protected or hidden file by a hard link or a mount made before the "

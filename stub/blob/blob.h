@@ -145,7 +145,7 @@ enum { BLOB_UNIX_SOCKETS = 1 << 0 };
  * the host's. A secret has a host's kind and port, and the data "NAME=host". */
 enum blob_port { BLOB_PORT_CONNECT, BLOB_PORT_BIND, BLOB_PORT_PUBLISH };
 enum blob_host { BLOB_HOST_EXACT, BLOB_HOST_SUBDOMAINS, BLOB_HOST_ANY_PUBLIC };
-enum { BLOB_PROXY_PORT = 28553 };
+enum { BLOB_PROXY_PORT = 28553, BLOB_FIRST_PUBLISHED_PORT = 1024 };
 
 /* The first record that matches a variable's name decides its fate. */
 enum blob_environment { BLOB_ENV_PASS, BLOB_ENV_WITHHOLD, BLOB_ENV_SET, BLOB_ENV_SEARCH };

@@ -157,6 +157,14 @@ bool hosts_is_direct_port(const struct blob *blob, const char *host, unsigned po
     return false;
 }
 
+bool hosts_lists_every_host(const struct blob *blob)
+{
+    BLOB_EACH (host, blob, BLOB_HOSTS)
+        if (host.kind == BLOB_HOST_ANY_PUBLIC)
+            return true;
+    return false;
+}
+
 bool hosts_has_secret(const struct blob *blob, const char *host, unsigned port)
 {
     BLOB_EACH (secret, blob, BLOB_SECRETS)

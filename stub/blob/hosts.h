@@ -28,6 +28,7 @@ bool hosts_may_reach(const struct blob *blob, const struct ip_address *address, 
 void hosts_each_direct_port(const struct blob *blob, const char *host,
                             void (*visit)(unsigned port, void *context), void *context);
 bool hosts_is_direct_port(const struct blob *blob, const char *host, unsigned port);
+bool hosts_lists_every_host(const struct blob *blob);
 bool hosts_has_secret(const struct blob *blob, const char *host, unsigned port);
 
 /* Where a list is held without a network namespace: whether listen is left open. */

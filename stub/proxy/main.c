@@ -13,7 +13,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-static int events = -1, tcp_table = -1;
+static int events = -1;
 
 static void watch(int descriptor, enum message_kind kind, uint32_t wanted)
 {
@@ -38,7 +38,7 @@ static void receive_sockets(int link)
             die(STATUS_SETUP, "the proxy cannot hold a socket for each listed address and port; "
                               "raise the limit on open files");
         else if (message.kind == MESSAGE_TCP_TABLE)
-            tcp_table = descriptor;
+            own_user_add_table(descriptor, hosts_is_ipv4(&message.address));
         else
             watch(descriptor, message.kind, EPOLLIN);
     }
@@ -71,7 +71,7 @@ static void accept_client(const struct blob *blob, int listener, enum message_ki
     int client = relay_accept(listener);
     if (client < 0)
         return;
-    if (tcp_table >= 0 && !own_user_made_connection(tcp_table, client))
+    if (!own_user_made_connection(client))
         close(client);
     else
         relay_start_thread(kind == MESSAGE_PROXY_LISTENER  ? serve_proxy_client

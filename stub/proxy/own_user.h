@@ -4,5 +4,7 @@
 
 #include <stdbool.h>
 
-/* `table` is /proc/net/tcp, open. One thread at a time. */
-bool own_user_made_connection(int table, int client);
+/* /proc/net/tcp or tcp6, open. */
+void own_user_add_table(int table, bool is_ipv4);
+/* True if no table was added, since then only the sandbox can connect. One thread at a time. */
+bool own_user_made_connection(int client);

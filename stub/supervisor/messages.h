@@ -12,7 +12,7 @@ enum message_kind {
     MESSAGE_HOST_LISTENER,   /* for the others */
     MESSAGE_DNS_SOCKET,      /* UDP */
     MESSAGE_DNS_LISTENER,    /* TCP */
-    MESSAGE_TCP_TABLE,       /* /proc/net/tcp, where other users can reach the proxy's port */
+    MESSAGE_TCP_TABLE,       /* /proc/net/tcp or tcp6, by the address's family */
     MESSAGE_HOSTS_FILE_NAME, /* a listed name, and its address in /etc/hosts */
     MESSAGE_SETUP_DONE,
 

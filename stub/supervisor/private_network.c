@@ -65,8 +65,7 @@ static void serve_every_address(struct setup *setup, struct ip_address any)
 
 static void serve_listed_addresses(struct setup *setup)
 {
-    /* The records are sorted, so this one would be the first. */
-    if (blob_first(setup->blob, BLOB_HOSTS).kind == BLOB_HOST_ANY_PUBLIC) {
+    if (hosts_lists_every_host(setup->blob)) {
         serve_every_address(setup, SOCKETS_IPV4(0, 0, 0, 0));
         serve_every_address(setup, (struct ip_address){0});
     }

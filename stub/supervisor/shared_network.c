@@ -13,13 +13,32 @@
 #include <unistd.h>
 
 /* No program can untie it without CAP_NET_RAW. */
-static int make_loopback_socket(int flags)
+static int make_loopback_socket(int family, int flags)
 {
-    int made = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | flags, 0);
+    int made = socket(family, SOCK_STREAM | SOCK_CLOEXEC | flags, 0);
     if (made < 0 || setsockopt(made, SOL_SOCKET, SO_BINDTODEVICE, "lo", sizeof "lo") == 0)
         return made;
     close(made);
     return -1;
+}
+
+/* In both families, if the kernel has both. */
+static int listen_at_any_port(void)
+{
+    int listener = make_loopback_socket(AF_INET6, SOCK_NONBLOCK);
+    if (listener < 0 && errno == EAFNOSUPPORT)
+        listener = make_loopback_socket(AF_INET, SOCK_NONBLOCK);
+    else if (setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int)) < 0)
+        return -1;
+    return listen(listener, RELAY_MOST_CONNECTIONS) < 0 ? -1 : listener;
+}
+
+static void give_table(const struct helper *proxy, const char *path, struct ip_address family)
+{
+    int table = open(path, O_RDONLY | O_CLOEXEC);
+    if (hosts_is_ipv4(&family) || table >= 0)
+        helper_give(proxy, (struct message){MESSAGE_TCP_TABLE, .address = family},
+                    (int)must(table, "open /proc/net/tcp"));
 }
 
 void shared_network_set_up(struct launch *launch, struct network *network)
@@ -29,11 +48,10 @@ void shared_network_set_up(struct launch *launch, struct network *network)
     struct ip_address address;
     /* The command binds a published port itself. */
     helper_stop(&network->publisher);
-    int listener = (int)must(make_loopback_socket(SOCK_NONBLOCK), action);
-    must(listen(listener, RELAY_MOST_CONNECTIONS), action);
+    int listener = (int)must(listen_at_any_port(), action);
     shared->proxy_port = (unsigned)must(sockets_own_address(listener, &address), action);
-    helper_give(&network->proxy, (struct message){.kind = MESSAGE_TCP_TABLE},
-                (int)must(open("/proc/net/tcp", O_RDONLY | O_CLOEXEC), "open /proc/net/tcp"));
+    give_table(&network->proxy, "/proc/net/tcp", SOCKETS_LOOPBACK);
+    give_table(&network->proxy, "/proc/net/tcp6", SOCKETS_IPV6_LOOPBACK);
     helper_give(&network->proxy, (struct message){.kind = MESSAGE_PROXY_LISTENER}, listener);
     must(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, shared->handover), action);
     shared->requests = -1;
@@ -121,14 +139,13 @@ int shared_network_descriptor(const struct shared_network *shared)
 
 static void answer(struct shared_network *shared, const struct socket_request *request)
 {
-    bool is_tcp = (request->type & ~(SOCK_NONBLOCK | SOCK_CLOEXEC)) == SOCK_STREAM &&
+    bool is_ip = request->family == AF_INET || request->family == AF_INET6,
+         is_tcp = (request->type & ~(SOCK_NONBLOCK | SOCK_CLOEXEC)) == SOCK_STREAM &&
                   (!request->protocol || request->protocol == IPPROTO_TCP);
-    shared->was_bypassed |= request->family == AF_INET && !is_tcp;
-    /* Programs take this error to mean that they should use IPv4. */
-    errno = request->family == AF_INET6 ? EAFNOSUPPORT : EPERM;
-    int made = request->family == AF_INET && is_tcp
-                   ? make_loopback_socket(request->type & SOCK_NONBLOCK)
-                   : -1;
+    shared->was_bypassed |= is_ip && !is_tcp;
+    errno = EPERM;
+    int made =
+        is_ip && is_tcp ? make_loopback_socket(request->family, request->type & SOCK_NONBLOCK) : -1;
     socket_requests_answer(shared->requests, request, made, errno);
     if (made >= 0)
         close(made);

@@ -131,14 +131,60 @@ test_the_proxy_reaches_a_listed_address_only() {
     says secret
     exits 1 bulle network --allow-host 127.0.0.1:8081 -- wget -qO- http://127.0.0.1:8080/file
     says "add --allow-host 127.0.0.1:8080"
+    [ "$ABI" -ge 4 ] || return 0
+    machine no-user-namespaces
+    allowed bulle network --allow-host 127.0.0.1:8080 -- wget -qO- http://127.0.0.1:8080/file
+    says secret
+    exits 1 bulle network --allow-host 127.0.0.1:8081 -- wget -qO- http://127.0.0.1:8080/file
+    says "add --allow-host 127.0.0.1:8080"
+}
+
+test_a_listed_port_of_the_loopback_is_reached_with_no_proxy() {
+    needs_namespaces
+    # shellcheck disable=SC2016 # for the inner shell
+    allowed "$PROBE" serve stream 0 sh -c 'bulle network --allow-host "127.0.0.1:$1" -- "$0" send stream "$1"' "$PROBE" PORT
+    denied sends stream stream 0 network --allow-host 127.0.0.1:1
+}
+
+# In a guest the machine itself loses them. Elsewhere a namespace of the test's own does.
+without_user_namespaces() {
+    if [ "${GUEST:-}" ]; then
+        machine no-user-namespaces
+        "$@"
+    else
+        unshare -Uc --keep-caps sh -c 'echo 0 >/proc/sys/user/max_user_namespaces &&
+            exec setpriv --inh-caps=-all --ambient-caps=-all "$@"' sh "$@"
+    fi
+}
+
+test_without_user_namespaces_a_list_of_hosts_lets_nothing_else_out() {
+    only_from_abi 4
+    needs_namespaces
+    list='bulle network --allow-host 127.0.0.1 --'
+    # shellcheck disable=SC2086 # the policy is several words
+    {
+        for kind in stream datagram; do
+            allowed without_user_namespaces "$PROBE" serve $kind 0 bulle network -- "$PROBE" send $kind PORT
+            denied without_user_namespaces "$PROBE" serve $kind 0 $list "$PROBE" send $kind PORT
+        done
+        for kind in mptcp fast-open; do
+            denied without_user_namespaces "$PROBE" serve stream 0 $list "$PROBE" send $kind PORT
+        done
+        denied without_user_namespaces $list "$PROBE" bind stream 0
+        denied without_user_namespaces $list "$PROBE" listen
+        denied without_user_namespaces $list "$PROBE" netlink 4
+        allowed without_user_namespaces $list "$PROBE" netlink 0
+    }
 }
 
 test_a_private_network_is_refused_without_user_namespaces() {
     machine no-user-namespaces
     exits 3 bulle loopback -- "$PROBE" write started
     says "user.max_user_namespaces"
+    [ ! -e started ]
+    [ "$ABI" -lt 4 ] || return 0
     exits 3 bulle network --allow-host a.test -- "$PROBE" write started
-    says "--allow-host needs user namespaces"
+    says "--allow-host needs Linux 6.7 or user namespaces"
     [ ! -e started ]
 }
 

@@ -88,6 +88,16 @@ static long try_call(char **name)
     _exit(64);
 }
 
+static long try_seccomp_listener(char **none)
+{
+    (void)none;
+    enum { NEW_LISTENER = 1 << 3 };
+    static const uint64_t allow_all = 0x7FFF000000000006;
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    return syscall(SYS_seccomp, KERNEL_SECCOMP_SET_MODE_FILTER, NEW_LISTENER,
+                   &(struct kernel_filter){1, &allow_all});
+}
+
 /* socket(AF_INET, SOCK_STREAM) through the i386 entry point. */
 static long try_32_bit_socket(char **none)
 {
@@ -117,6 +127,7 @@ const struct action process_actions[] = {
     {"debug-child", 0, try_debugging_a_child},
     {"no-new-privileges", 0, check_no_new_privileges},
     {"call", 1, try_call},
+    {"seccomp-listener", 0, try_seccomp_listener},
     {"32-bit-socket", 0, try_32_bit_socket},
 #endif
     {0},

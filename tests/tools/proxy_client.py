@@ -70,4 +70,43 @@ def abandoned():
     half_closed()
 
 
+def forsaken():
+    first = tunnel(10)
+    first.shutdown(socket.SHUT_WR)
+    for _ in range(2100):
+        tunnel(10).close()
+    half_closed()
+    try:
+        first.recv(1)
+    except ConnectionResetError:
+        print("reset")
+
+
+def ask(query, kind=socket.SOCK_DGRAM):
+    peer = socket.socket(type=kind)
+    peer.settimeout(60)
+    peer.connect(("127.0.0.1", 53))
+    peer.send(query)
+    return peer
+
+
+def malformed_queries():
+    head, tail = b"\0\1\1\0\0\1" + bytes(6), b"\0\0\1\0\1"
+    good = head + b"\3one\4test" + tail
+    bad = [b"\0", head, good[:-1], head + b"\xc0\x0c" + tail, head + b"\1a" * 200 + tail,
+           good + bytes(5000), good[:2] + b"\x80" + good[3:], good[:5] + b"\2" + good[6:]]
+    peer = ask(bad[0])
+    for query in [*bad, b"\0\2" + good[2:]]:
+        peer.send(query)
+    print("first answer:", peer.recv(512)[1])
+    print("a dot in a label:", ask(head + b"\x08one.test" + tail).recv(512)[3] & 15)
+    for query in bad:
+        with ask(len(query).to_bytes(2, "big") + query, socket.SOCK_STREAM) as stream:
+            try:
+                assert not rest(stream)
+            except ConnectionResetError:
+                pass
+    print(socket.gethostbyname("a.dns.test"))
+
+
 globals()[sys.argv[1]]()

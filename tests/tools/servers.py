@@ -1,13 +1,14 @@
 """Servers for a network namespace that leads nowhere: servers.py DIRECTORY.
 
 Ports 80 and 81 serve the directory, 86 does over IPv6, and 443 does with TLS if it holds tls.pem.
-Port 7 echoes, 8 answers once its input has ended, and 9 answers and then resets. DNS on port 53
-knows the names in dns.test. The files asked and contacted, in the directory, log lookups and HTTP
-connections.
+Port 7 echoes, 8 answers once its input has ended, and 9 answers and then resets, and 10 stays
+silent. DNS on port 53 knows the names in dns.test. The files asked and contacted, in the
+directory, log lookups and HTTP connections.
 """
 
 import http.server
 import os
+import resource
 import socket
 import socketserver
 import ssl
@@ -43,6 +44,12 @@ def reset(peer, *_):
     peer.sendall(b"partial")
     peer.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
     peer.close()
+
+
+def hold_in_silence():
+    listener, held = socket.create_server(("", 10)), []
+    while True:
+        held.append(listener.accept())
 
 
 def dns_reply(query):
@@ -83,6 +90,8 @@ def main():
         servers[443].socket = context.wrap_socket(servers[443].socket, server_side=True)
     for server in [*servers.values(), socketserver.UDPServer(("127.0.0.1", 53), dns_datagram)]:
         threading.Thread(target=server.serve_forever).start()
+    resource.setrlimit(resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE)[1:] * 2)
+    threading.Thread(target=hold_in_silence).start()
     print("ready", flush=True)
     threading.Event().wait()
 

@@ -65,6 +65,8 @@ json_t *summary_json(const struct summary *summary)
     SECTION_EACH (type)
         if (type->short_heading)
             section_add_json(arena, type, &summary->decoded, json);
+    json_object_set_new(json, "host_list_mechanism",
+                        json_text(arena, summary->host_list.mechanism));
     json_object_set_new(json, "kept_home", json_text(arena, summary->kept_home));
     json_object_set_new(json, "private_view_problem", json_text(arena, summary->view_problem));
     json_object_set_new(json, "open_on_this_kernel", json_texts(arena, &summary->open_here));

@@ -102,6 +102,9 @@ struct summary summary_start(struct host *host, const struct compilation *compil
     gather_results(&summary);
     gather_variables(&summary);
     gather_private_view(&summary);
+    if (blob->counts[BLOB_HOSTS] && blob->target == BLOB_NATIVE_TARGET)
+        summary.host_list = namespaces_plan_host_list(namespaces_problem(host), summary.abi,
+                                                      blob->needs & BLOB_NEEDS_USER_NAMESPACE);
     summary_gather_limits(&summary);
     return summary;
 }

@@ -3,6 +3,7 @@
 
 #include "compiler/emit/compile.h"
 #include "compiler/host/json.h"
+#include "compiler/host/namespaces.h"
 #include "compiler/model/decoded.h"
 
 /* The paths that one entry gave. */
@@ -29,8 +30,9 @@ struct summary {
     text_list open_here, open_always;
     LIST(struct limit_summary) limits;
     const char *back_end, *network;
-    const char *kept_home;    /* where it is, or NULL */
-    const char *view_problem; /* why this machine cannot make the private view, or NULL */
+    const char *kept_home;           /* where it is, or NULL */
+    const char *view_problem;        /* why this machine cannot make the private view, or NULL */
+    struct host_list_plan host_list; /* all NULL if there is none */
     unsigned abi;
     struct buffer text;
 };

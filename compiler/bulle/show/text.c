@@ -121,6 +121,11 @@ static void add_common_lines(struct summary *summary)
         else if (type->short_heading)
             add_section(summary, type->short_heading, type->section);
     }
+    if (summary->host_list.detail)
+        buffer_add_line(&summary->text, "  hosts are held by %s", summary->host_list.detail);
+    if (summary->host_list.problem)
+        buffer_add_line(&summary->text, "  THE RUN IS REFUSED ON THIS MACHINE: %s",
+                        summary->host_list.problem);
     if (summary->kept_home)
         buffer_add_line(&summary->text, "  kept home: %s", summary->kept_home);
     if (summary->view_problem)

@@ -174,9 +174,11 @@ static void consider_socket(const struct inquiry *inquiry, int family)
 static bool port_rules_refuse_binding(const struct decoded *decoded, unsigned port)
 {
     LIST_EACH (item, &decoded->sections[BLOB_PORTS])
-        if (item->record.kind == BLOB_PORT_BIND && item->record.value == port)
+        if (item->record.kind != BLOB_PORT_CONNECT && item->record.value == port)
             return false;
-    return decoded->sections[BLOB_PORTS].count > 0;
+    /* A private network refuses only the low ports, which no flag allows. */
+    return blob_first(&decoded->blob, BLOB_NETWORK).kind == BLOB_NETWORK_PORTS ||
+           (decoded->blob.counts[BLOB_HOSTS] && port >= BLOB_FIRST_PUBLISHED_PORT);
 }
 
 static void consider_address(const struct inquiry *inquiry, const struct failure *failure)

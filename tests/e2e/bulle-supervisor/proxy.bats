@@ -15,26 +15,16 @@ client() {
     works on_island bulle tool --allow-host one.test -- python3 proxy_client.py "$1"
 }
 
-use_tls() {
-    needs openssl
-    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=one.test \
-        -addext subjectAltName=DNS:one.test -keyout "$TOP/key.pem" -out cert.pem 2>/dev/null
-    cat "$TOP/key.pem" cert.pem >"$OUTSIDE/tls.pem"
-}
-
 # Leaves a command running, and sets $FRONT and $PROXY.
 start_run() {
-    local child
     unshare -Un true || skip "needs user namespaces"
     mkfifo up down
     bulle tool --allow-host one.test -- sh -c 'echo >up; read -r line <down' 3>&- &
     FRONT=$!
     echo "$FRONT" >>"$TOP/started"
     read -r <up
-    for child in $(pgrep -P "$FRONT"); do
-        if grep -q '^NoNewPrivs:.1' "/proc/$child/status"; then PROXY=$child; fi
-    done
-    [[ $PROXY ]]
+    until PROXY=$(pgrep -P "$FRONT" -x bulle-proxy) && grep -q '^Seccomp:.2' "/proc/$PROXY/status" &&
+        grep -q '^NoNewPrivs:.1' "/proc/$PROXY/status"; do sleep 0.02; done
 }
 
 has_ended() {
@@ -66,8 +56,8 @@ has_ended() {
 @test "only a listed name is looked up, and nothing goes around the proxy" {
     make_island
     exits 22 fetch one.test http://a.dns.test/file
-    exits 6 fetch a.dns.test http://a.dns.test/file --noproxy '*'
-    exits 7 fetch 203.0.113.7 http://203.0.113.7/file --noproxy '*'
+    exits 6 fetch one.test http://a.dns.test/file --noproxy '*'
+    exits 7 fetch a.dns.test http://203.0.113.7/file --noproxy '*'
     [[ ! -e $OUTSIDE/asked && ! -e $OUTSIDE/contacted ]]
     works fetch a.dns.test http://a.dns.test/file
     [[ -s $OUTSIDE/asked ]]
@@ -112,13 +102,13 @@ has_ended() {
     works fetch 'private-six.test,[fd00::7]' http://private-six.test:86/file
 }
 
-@test "loopback bypasses the proxy unless the host's is listed" {
+@test "loopback bypasses the proxy unless the host's is listed with no port" {
     unshare -Un true || skip "needs user namespaces"
-    for host in one.test 127.one.test '*.localhost'; do
+    for host in one.test 127.one.test '*.localhost' 127.0.0.1:5432; do
         works bulle tool --allow-host "$host" -- printenv no_proxy
         prints 127.0.0.1
     done
-    for host in 127.0.0.2 '[0::1]:80'; do
+    for host in 127.0.0.2 '[0::1]'; do
         works bulle tool --allow-host "$host" -- printenv no_proxy
         prints_exactly ""
     done
@@ -186,6 +176,20 @@ has_ended() {
     prints_exactly $'partial\nreset'
 }
 
+@test "2,048 tunnels that the client closed while the server stays silent leave room for more" {
+    (($(ulimit -Hn) >= 8192)) || skip "needs 8,192 open files"
+    make_island
+    client forsaken
+    prints_exactly $'8 bytes\nreset'
+}
+
+@test "the run ends when the proxy is killed" {
+    start_run
+    kill -KILL "$PROXY"
+    wait "$FRONT" || ended=$?
+    ((ended == 5))
+}
+
 @test "the proxy has a filter and no capability, and is gone when the run ends" {
     start_run
     works cat "/proc/$PROXY/status"
@@ -199,9 +203,9 @@ has_ended() {
 @test "the proxy enters a Landlock domain that grants only reading" {
     needs strace
     unshare -Un true || skip "needs user namespaces"
-    works strace -ff -o "$TOP/trace" -e trace=landlock_add_rule,landlock_restrict_self,recvmsg \
+    works strace -ff -o "$TOP/trace" -e trace=landlock_add_rule,landlock_restrict_self,epoll_create1 \
         bulle tool --allow-host one.test -- sleep 0.2
-    works cat "$(grep -l '^recvmsg' "$TOP"/trace.*)"
+    works cat "$(grep -l '^epoll_create1' "$TOP"/trace.*)"
     [[ $output =~ landlock_restrict_self\([0-9]+,\ 0\)\ +=\ 0 ]]
     prints ACCESS_FS_READ_FILE
     never_mentions ACCESS_FS_WRITE
