@@ -12,12 +12,13 @@ load ../helpers
     (($("$PROBE" abi) >= 4)) || skip "needs Landlock ABI 4"
     read -r owner other <<<"$TEST_USERS"
     shared=$(mktemp -d "$(dirname "$BATS_RUN_TMPDIR")/shared.XXXXXX")
-    mkfifo "$shared/up" "$shared/down"
+    mkdir "$shared"/{home,work}
+    mkfifo "$shared"/work/{up,down}
     chown -R "$owner" "$shared"
     chmod 755 "$shared"
-    cd "$shared"
+    cd "$shared/work"
     # An outer sandbox is what takes the namespaces away here.
-    HOME=$shared TMPDIR=$shared works unshare -n bash -ec '
+    HOME=$shared/home TMPDIR=$shared works unshare -n bash -ec '
         as() { setpriv --reuid="$1" --regid="$(id -g "$1")" --clear-groups "${@:2}"; }
         ip link set lo up
         python3 -m http.server --bind 127.0.0.1 8080 >/dev/null 2>&1 &
