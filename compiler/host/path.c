@@ -2,60 +2,6 @@
 
 #include "stub/blob/places.h"
 
-const char *path_join(struct arena *arena, const char *directory, const char *name)
-{
-    if (*name == '/' || !*directory)
-        return name;
-    if (!*name)
-        return directory;
-    size_t size = strlen(directory);
-    char *path = arena_allocate(arena, size + strlen(name) + 2, 1);
-    char *end = stpcpy(path, directory);
-    if (end[-1] != '/')
-        *end++ = '/';
-    stpcpy(end, name);
-    return path;
-}
-
-const char *path_parent(struct arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return !slash ? "" : slash == path ? "/" : text_copy(arena, path, (size_t)(slash - path));
-}
-
-const char *path_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *path_tidy(struct arena *arena, const char *path)
-{
-    char *tidy = arena_allocate(arena, strlen(path) + 2, 1), *end = tidy;
-    bool absolute = *path == '/';
-    for (size_t size; *path; path += size + (path[size] == '/')) {
-        size = strcspn(path, "/");
-        bool up = size == 2 && !strncmp(path, "..", 2);
-        if (up && (absolute || (end > tidy && !text_ends_with(tidy, "/..")))) {
-            end = end > tidy ? strrchr(tidy, '/') : tidy;
-        } else if (size > 1 || (size && *path != '.')) {
-            *end++ = '/';
-            end = (char *)memcpy(end, path, size) + size;
-        }
-        *end = '\0';
-    }
-    return end == tidy ? (absolute ? "/" : "") : tidy + !absolute;
-}
-
-int path_compare(const char *a, const char *b)
-{
-    while (*a && *a == *b)
-        a++, b++;
-    int left = !*a ? 0 : *a == '/' ? 1 : (uint8_t)*a + 1;
-    int right = !*b ? 0 : *b == '/' ? 1 : (uint8_t)*b + 1;
-    return left - right;
-}
-
 bool path_within(const char *directory, const char *path)
 {
     return places_below(directory, path) != NULL;

@@ -1,16 +1,8 @@
-/* Paths as text. Nothing here looks at the file system. */
+/* Whether one path lies within another, as text. Nothing here looks at the file system. */
 #pragma once
 
-#include "stub/system/containers/text.h"
+#include "stub/system/containers/path.h"
 
-/* `name` itself if it is absolute; `directory` itself if `name` is empty. */
-const char *path_join(struct arena *arena, const char *directory, const char *name);
-const char *path_parent(struct arena *arena, const char *path);
-const char *path_name(const char *path);
-/* Drops "." and repeated slashes, and cancels ".." against the part before it. */
-const char *path_tidy(struct arena *arena, const char *path);
-/* Orders clean paths so that a directory is followed at once by all that is below it. */
-int path_compare(const char *a, const char *b);
 bool path_within(const char *directory, const char *path);
 /* Whether either is within the other. */
 bool path_overlap(const char *a, const char *b);

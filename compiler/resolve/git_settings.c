@@ -8,7 +8,6 @@
 
 #include <errno.h>
 
-enum { DEEPEST_INCLUDE = 10 }; /* as in git */
 /* For the whole search, since a run may have written one of the files. */
 enum { MOST_MENTIONS = 1000, MOST_BYTES_READ = 64 << 20, MOST_BYTES_PARSED = 2 << 20 };
 
@@ -124,34 +123,9 @@ static bool is_public_key(const struct source *source)
            text_starts_with(source->text, "sk-ssh-") || text_starts_with(source->text, "sk-ecdsa-");
 }
 
-/* A static program cannot ask the system's name service. */
-static const char *home_of(struct search *search, const char *user)
-{
-    enum { HOME_FIELD = 5 };
-    if (!*user)
-        return search->roots->named[BLOB_ROOT_HOME];
-    struct source passwd;
-    host_read(search->host, "/etc/passwd", HOST_LARGEST_TEXT, &passwd);
-    text_list lines = text_split(search->arena, passwd.text, '\n');
-    LIST_EACH (line, &lines) {
-        text_list fields = text_split(search->arena, *line, ':');
-        if (fields.count > HOME_FIELD && text_equal(fields.items[0], user))
-            return fields.items[HOME_FIELD];
-    }
-    return NULL;
-}
-
-/* As git reads a value that is a path. NULL if it names a home that is not known. */
 static const char *expand(struct search *search, const char *value)
 {
-    static const char optional[] = ":(optional)", prefix[] = "%(prefix)/";
-    value += text_starts_with(value, optional) ? strlen(optional) : 0;
-    if (text_starts_with(value, prefix))
-        return path_join(search->arena, "/usr", value + strlen(prefix));
-    if (*value != '~')
-        return value;
-    const char *user = text_until(search->arena, value + 1, "/"), *home = home_of(search, user);
-    return home ? text_concat(search->arena, home, value + 1 + strlen(user)) : NULL;
+    return gitconfig_expand_path(search->arena, value, search->roots->named[BLOB_ROOT_HOME]);
 }
 
 static void add_secret(struct search *search, const char *path)
@@ -283,7 +257,7 @@ static void read_settings(struct search *search, struct mention file)
 {
     struct host_walk walk = host_walk(search->host, "/", file.path);
     search->is_incomplete |= walk.kind == HOST_HIDDEN;
-    if (walk.kind != HOST_FILE || file.depth > DEEPEST_INCLUDE ||
+    if (walk.kind != HOST_FILE || file.depth > GITCONFIG_DEEPEST_INCLUDE ||
         text_list_has(&file.witnesses, walk.real))
         return;
     const struct content *content = content_of(search, walk.real);
@@ -360,7 +334,7 @@ static bool may_grant_file(struct search *search, const struct mention *mention,
             text_concat(search->arena, "it cannot be read: ", strerror(content->error)));
     if (holds_private_key(&content->source))
         return leave_out(search, mention, "it holds a private key");
-    return mention->role != ROLE_SETTINGS || mention->depth <= DEEPEST_INCLUDE ||
+    return mention->role != ROLE_SETTINGS || mention->depth <= GITCONFIG_DEEPEST_INCLUDE ||
            leave_out(search, mention, "it is included more deeply than git allows");
 }
 

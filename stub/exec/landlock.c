@@ -59,13 +59,12 @@ static long add_any(const struct launch *launch, int descriptor, uint64_t access
     return result < 0 && errno == EINVAL ? add_rule(launch, descriptor, access & ON_FILES) : result;
 }
 
-/* From the rule's own descriptor, so that the holes cannot disagree with what is enforced. */
-static void note_writable(struct launch *launch, int file)
+void landlock_note_writable(struct identities *writable, int file)
 {
     struct stat status;
     must(fstat(file, &status), "examine a write grant");
     if (!S_ISCHR(status.st_mode))
-        launch->writable.files[launch->writable.count++] = identity_of(&status);
+        writable->files[writable->count++] = identity_of(&status);
 }
 
 struct entry_rules {
@@ -95,7 +94,7 @@ static void add_entry(const char *name, unsigned type, void *context)
 static void add_entries(struct entry_rules rules, const char *path)
 {
     rules.directory = open(path, O_ROOT);
-    files_list_types(path, NULL, add_entry, &rules);
+    files_list_at(AT_FDCWD, path, NULL, add_entry, &rules);
     close(rules.directory);
 }
 
@@ -110,8 +109,9 @@ static void add_path(struct launch *launch, const struct blob_record *rule, uint
     }
     if (add_any(launch, file, access) < 0)
         must(-1, make_path("grant %s", launch_path(launch, rule)));
+    /* From the rule's own descriptor, so that the holes cannot disagree with what is enforced. */
     if (rule->flags & BLOB_WRITE && launch->writable.files)
-        note_writable(launch, file);
+        landlock_note_writable(&launch->writable, file);
     close(file);
 }
 

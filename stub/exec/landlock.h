@@ -10,6 +10,8 @@ void landlock_grant(const struct launch *launch, int descriptor, unsigned rights
 /* The same without the Unix sockets of other programs, which a grant mounted below could hold. With
  * no rights, the directory can only be listed. */
 void landlock_grant_private(const struct launch *launch, int directory, unsigned rights);
+/* Adds an open write grant, unless it is a device, to a set that has room for it. */
+void landlock_note_writable(struct identities *writable, int file);
 /* Starts the ruleset, and adds all that the blob grants. */
 void landlock_build(struct launch *launch);
 

@@ -45,9 +45,10 @@ static text_list find_unwritten(const char *git, struct hole_record *record, con
     const char *index = file >= 0 && fstat(file, &status) == 0
                             ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
                             : MAP_FAILED;
-    LIST_EACH (cut, &record->cuts) {
+    LIST_EACH (cut, &record->found.cuts) {
         const char *path = places_below(workspace, cut->path);
-        if (index != MAP_FAILED && path && *path && !places_below(git, cut->path) &&
+        if (index != MAP_FAILED && cut->needs_mount && path && *path &&
+            !places_below(git, cut->path) &&
             has_unwritten_entry(index, (size_t)status.st_size, path))
             LIST_PUSH(&record->arena, &paths, path);
     }
@@ -60,7 +61,7 @@ void git_notes_print(const struct git_notes *notes, struct hole_record *record,
     struct arena *arena = &record->arena;
     const char *settings =
         notes->gave_up_settings ? text_concat(arena, notes->gave_up_settings, "/config") : "";
-    if (table_find(&record->cut_paths, settings, strlen(settings)))
+    if (hole_record_find(record, settings, strlen(settings)))
         say("note: %s is protected, so git could not save a remote, an upstream or a setting; "
             "repeat that git command outside the sandbox",
             text_escape(arena, settings));
@@ -74,10 +75,10 @@ void git_notes_print(const struct git_notes *notes, struct hole_record *record,
 
 bool git_notes_are_needed(struct hole_record *record)
 {
-    LIST_EACH (cut, &record->cuts) {
+    LIST_EACH (cut, &record->found.cuts) {
         const char *git = strstr(cut->path, "/.git/");
-        if (git && text_ends_with(cut->path, "/config") &&
-            !table_find(&record->cut_paths, cut->path, (size_t)(git - cut->path) + strlen("/.git")))
+        if (git && cut->needs_mount && text_ends_with(cut->path, "/config") &&
+            !hole_record_find(record, cut->path, (size_t)(git - cut->path) + strlen("/.git")))
             return true;
     }
     return false;

@@ -3,15 +3,10 @@
 #include "stub/blob/places.h"
 #include "stub/supervisor/mounts.h"
 #include "stub/system/beneath.h"
+#include "stub/system/containers/path.h"
 
 #include <errno.h>
 #include <sys/inotify.h>
-
-static const char *directory_of(struct arena *arena, const char *path)
-{
-    size_t size = (size_t)(strrchr(path, '/') - path);
-    return text_copy(arena, path, size ? size : 1);
-}
 
 static void watch_directory(struct hole_watch *watch, const char *path)
 {
@@ -20,11 +15,12 @@ static void watch_directory(struct hole_watch *watch, const char *path)
     *number = inotify_add_watch(watch->events, path,
                                 IN_CREATE | IN_DELETE | IN_MOVED_TO | IN_MOVE_SELF | IN_ONLYDIR |
                                     IN_DONT_FOLLOW);
-    if (*number < 0)
+    if (*number < 0) {
         watch->must_poll = true;
-    else
-        *table_enter(arena, &watch->directories, (const char *)number, sizeof *number) =
-            (void *)path;
+        return;
+    }
+    LIST_PUSH(arena, &watch->numbers, *number);
+    *table_enter(arena, &watch->directories, (const char *)number, sizeof *number) = (void *)path;
 }
 
 /* In the workspace the directories above a hole come and go too. */
@@ -34,7 +30,7 @@ static void watch_cut(struct hole_watch *watch, const char *path)
     const char *workspace = watch->launch->roots[BLOB_ROOT_WORKSPACE].path, *rest;
     do {
         table_add(arena, &watch->names, strrchr(path, '/') + 1);
-        path = directory_of(arena, path);
+        path = path_parent(arena, path);
         if (!table_add(arena, &watch->watched, path))
             return;
         watch_directory(watch, path);
@@ -46,17 +42,16 @@ static void start_watching(struct hole_watch *watch)
     watch->must_poll = false;
     watch->polls_left = 0;
     watch->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    LIST_EACH (cut, &watch->record->cuts)
+    LIST_EACH (cut, &watch->record->found.cuts)
         watch_cut(watch, cut->path);
 }
 
-/* Closing inotify's descriptor takes the kernel some ten milliseconds, so a short run only polls.
- */
+/* Closing inotify's descriptor can take the kernel ten milliseconds, so a short run only polls. */
 void hole_watch_start(struct hole_watch *watch)
 {
     enum { FIRST_POLLS = 10 };
     watch->events = -1;
-    if (!watch->record->cuts.count)
+    if (!watch->record->found.cuts.count)
         return;
     /* The launch's own descriptor is from before the namespace. */
     watch->root = (int)must(open("/", O_ROOT), "open /");
@@ -80,11 +75,23 @@ static struct stat status_of(int file)
     return status;
 }
 
+/* A link as its last part is opened itself. Any other is an error. */
+static int open_cut(int root, const struct cut *cut)
+{
+    int directory = beneath_open(root, cut->directory_path + 1, 0);
+    if (directory < 0)
+        return -1;
+    int file = openat(directory, path_name(cut->path), O_NAME_ONLY | O_NOFOLLOW), error = errno;
+    close(directory);
+    errno = error;
+    return file;
+}
+
 /* By descriptor throughout, since the command can change what the name leads to meanwhile. */
 static void cut_again(const struct cut *cut, int file)
 {
-    mounts_attach_on(cut->kind == BLOB_HIDE ? mounts_create_blank(S_ISDIR(status_of(file).st_mode))
-                                            : mounts_clone_named(file, cut->path, MOUNT_READ_ONLY),
+    mounts_attach_on(cut_is_hidden(cut) ? mounts_create_blank(S_ISDIR(status_of(file).st_mode))
+                                        : mounts_clone_named(file, cut->path, MOUNT_READ_ONLY),
                      file, cut->path);
 }
 
@@ -92,8 +99,7 @@ static void cut_again(const struct cut *cut, int file)
 static void cut_in_private_view(const struct cut *cut, int on_host)
 {
     struct stat own = status_of(on_host);
-    int root = (int)must(open("/..", O_ROOT), "open the private view"),
-        file = beneath_open(root, cut->path + 1, 0);
+    int root = (int)must(open("/..", O_ROOT), "open the private view"), file = open_cut(root, cut);
     struct stat seen = file < 0 ? (struct stat){0} : status_of(file);
     if (identity_equal(identity_of(&seen), identity_of(&own)) && !is_mount(file))
         cut_again(cut, file);
@@ -106,7 +112,7 @@ static void cut_in_private_view(const struct cut *cut, int on_host)
 static void forget_directory(struct hole_watch *watch, const char *path)
 {
     watch->must_poll = true;
-    LIST_EACH (cut, &watch->record->cuts)
+    LIST_EACH (cut, &watch->record->found.cuts)
         if (places_below(path, cut->path))
             cut->directory = (struct identity){0};
 }
@@ -117,7 +123,8 @@ static bool read_events(struct hole_watch *watch)
     _Alignas(struct inotify_event) char bytes[4096];
     bool is_of_interest = false;
     const struct inotify_event *event;
-    for (ssize_t size; (size = read(watch->events, bytes, sizeof bytes)) > 0;) {
+    for (ssize_t size;
+         watch->events >= 0 && (size = read(watch->events, bytes, sizeof bytes)) > 0;) {
         for (char *at = bytes; at < bytes + size; at += sizeof *event + event->len) {
             event = (const struct inotify_event *)at;
             const char *directory =
@@ -143,35 +150,60 @@ static bool has_same_directory(struct hole_watch *watch, const struct cut *cut)
     return exists && identity_equal(identity_of(&directory), cut->directory);
 }
 
-/* Our /proc/self is not the command's, and what is inside a hidden directory is out of sight. */
-static bool is_out_of_sight(const struct hole_record *record, const char *path)
+static bool is_watched(const struct hole_record *record, const struct cut *cut)
 {
-    for (const char *end = path; (end = strchr(end + 1, '/'));) {
-        const size_t *number = table_find(&record->cut_paths, path, (size_t)(end - path));
-        if (number && record->cuts.items[*number - 1].kind == BLOB_HIDE)
-            return true;
-    }
-    return places_below("/proc", path);
+    /* Our /proc/self is not the command's, and what is inside a hidden directory is out of sight.
+     */
+    return (cut->needs_mount || cut->link_target) && !places_below("/proc", cut->path) &&
+           !hole_record_is_inside(record, cut->path, BLOB_HIDE);
+}
+
+/* Whether a mount on what is there now would guard all that the cut did. What a link to somewhere
+ * new leads to is not covered, and nor is what a directory in place of a passed link holds. */
+static bool can_stand_for(const struct cut *cut, int file)
+{
+    char target[BLOB_PATH_SIZE] = {0};
+    if (readlinkat(file, "", target, sizeof target - 1) < 0)
+        return !cut->is_passed;
+    return cut->link_target && text_equal(cut->link_target, target);
 }
 
 /* Returns false if it stays open. */
+static bool mend(struct hole_watch *watch, struct cut *cut, int file)
+{
+    if (!can_stand_for(cut, file))
+        return false;
+    if (S_ISLNK(status_of(file).st_mode) && !cut->needs_mount)
+        return true;
+    /* A new directory is not pinned, and a bubble may show the file under any name. */
+    if (watch->launch->blob.counts[BLOB_VIEW] || !has_same_directory(watch, cut))
+        return false;
+    if (!S_ISLNK(status_of(file).st_mode))
+        cut->link_target = NULL;
+    if (watch->has_private_view)
+        cut_in_private_view(cut, file);
+    cut_again(cut, file);
+    return cut->needs_mount = cut->was_replaced = true;
+}
+
 static bool check_cut(struct hole_watch *watch, struct cut *cut)
 {
-    if (is_out_of_sight(watch->record, cut->path))
-        return true;
-    int file = beneath_open(watch->root, cut->path + 1, 0);
+    int file = open_cut(watch->root, cut);
     if (file < 0)
         return errno == ENOENT || errno == ENOTDIR;
-    bool is_sound = is_mount(file);
-    /* A new directory is not pinned, and a bubble may show the file under any name. */
-    if (!is_sound && !watch->launch->blob.counts[BLOB_VIEW] && has_same_directory(watch, cut)) {
-        if (watch->has_private_view)
-            cut_in_private_view(cut, file);
-        cut_again(cut, file);
-        is_sound = cut->was_replaced = true;
-    }
+    bool is_sound = is_mount(file) || mend(watch, cut, file);
     close(file);
     return is_sound;
+}
+
+static void check_cuts(struct hole_watch *watch)
+{
+    do {
+        watch->has_news = false;
+        LIST_EACH (cut, &watch->record->found.cuts)
+            if (!watch->lost && is_watched(watch->record, cut) && !check_cut(watch, cut))
+                watch->lost = cut->path;
+    } while (watch->has_news);
 }
 
 void hole_watch_check(struct hole_watch *watch)
@@ -180,23 +212,27 @@ void hole_watch_check(struct hole_watch *watch)
         return;
     if (watch->polls_left && !--watch->polls_left)
         start_watching(watch);
-    do {
-        watch->has_news = false;
-        LIST_EACH (cut, &watch->record->cuts)
-            if (!watch->lost && !check_cut(watch, cut))
-                watch->lost = cut->path;
-    } while (watch->has_news);
+    check_cuts(watch);
+}
+
+/* Closing inotify's descriptor waits until the kernel has freed its watches, which takes some ten
+ * milliseconds if that begins only then. Removed now, they are mostly gone by the time we exit. */
+void hole_watch_finish(struct hole_watch *watch)
+{
+    if (read_events(watch) || watch->must_poll)
+        check_cuts(watch);
+    LIST_EACH (number, &watch->numbers)
+        inotify_rm_watch(watch->events, *number);
 }
 
 void hole_watch_report(struct hole_watch *watch)
 {
     struct arena *arena = &watch->record->arena;
-    read_events(watch);
-    LIST_EACH (cut, &watch->record->cuts)
+    LIST_EACH (cut, &watch->record->found.cuts)
         if (cut->was_replaced)
             say("note: %s was replaced during the run, and was open to the command until it was "
                 "%s again a moment later",
-                text_escape(arena, cut->path), cut->kind == BLOB_HIDE ? "hidden" : "protected");
+                text_escape(arena, cut->path), cut_is_hidden(cut) ? "hidden" : "protected");
     if (watch->lost)
         say("the command was ended, because %s was replaced and could not be guarded again",
             text_escape(arena, watch->lost));

@@ -16,6 +16,7 @@ struct hole_watch {
     struct table names;       /* every part of every cut's path */
     struct table watched;     /* directories, by path */
     struct table directories; /* their paths, by the number of the watch */
+    LIST(int) numbers;        /* of the watches */
     struct git_notes git;
     const char *lost; /* a hole that cannot be cut again, so the run must end */
 };
@@ -26,4 +27,6 @@ enum { HOLE_POLL_MILLISECONDS = 25 };
 void hole_watch_start(struct hole_watch *watch);
 /* When `events` is readable, or at intervals if `must_poll`. Not before the mounts are made. */
 void hole_watch_check(struct hole_watch *watch);
+/* The last check, when the command has ended, if it got as far as making the mounts. */
+void hole_watch_finish(struct hole_watch *watch);
 void hole_watch_report(struct hole_watch *watch);

@@ -114,7 +114,7 @@ static void enter(const char *directory)
 
 /* A view's sources are taken with their holes in them, so a bind under another name is no way round
  * one. The holes are then cut again, for what only the view has, such as its own /proc. */
-static void enter_view(struct mount_plan *plan, struct launch *launch, struct hole_search *search)
+static void enter_view(struct mount_plan *plan, struct launch *launch, struct hole_record *holes)
 {
     if (launch->blob.counts[BLOB_HOLES])
         launch_rebind_roots(launch);
@@ -128,7 +128,7 @@ static void enter_view(struct mount_plan *plan, struct launch *launch, struct ho
     const char *start = view_plan(plan, launch);
     mount_plan_carry_out(plan);
     must(setrlimit(RLIMIT_NOFILE, &files), "restore a resource limit");
-    holes_plan(plan, launch, search, true);
+    holes_plan(plan, launch, holes, HOLES_IN_VIEW);
     mount_plan_carry_out(plan);
     enter(start);
 }
@@ -161,20 +161,19 @@ static void make_mounts(struct supervisor *supervisor)
     launch_rebind_roots(launch);
     launch_build_environment(launch);
     landlock_build(launch);
-    if (supervisor->private_view) {
+    if (supervisor->private_view)
         kept_home_open(launch, &kept);
-        holes_plan_for_private_view(&plan, launch);
-    }
     if (!has_view && !supervisor->private_view && launch->blob.counts[BLOB_HOLES])
         outside_grants_plan(&plan, launch, &supervisor->holes.arena);
     if (launch->blob.counts[BLOB_SHARED_MEMORY])
         shared_memory_replace(&plan, launch);
-    holes_plan(&plan, launch, &supervisor->holes.search, false);
+    holes_plan(&plan, launch, &supervisor->holes,
+               supervisor->private_view && !kept.earlier ? HOLES_AFTER_CHANGES : HOLES_AS_RECORDED);
     mount_plan_carry_out(&plan);
     /* The old working directory would still lead under the new mounts. */
     enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
     if (has_view)
-        enter_view(&plan, launch, &supervisor->holes.search);
+        enter_view(&plan, launch, &supervisor->holes);
     else if (supervisor->private_view)
         enter_private_view(supervisor, &plan, &kept);
 }

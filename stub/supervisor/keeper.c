@@ -24,7 +24,8 @@ struct keeper {
     int status, children;
     unsigned serial;       /* of the latest event */
     bool alone, abandoned; /* no child is left; the front is gone */
-    int setting_up; /* a pipe that closes when the command has made its mounts, and then -1 */
+    int setting_up; /* a pipe on which the command says that it has made its mounts, and then -1 */
+    bool has_mounts;
     struct hole_watch holes;
 };
 
@@ -83,14 +84,29 @@ static void pass_signal(struct keeper *keeper)
         killpg(keeper->command, relay.signal);
 }
 
+/* A command that fails before its mounts are made closes the pipe without a word. */
+static void read_setting_up(struct keeper *keeper)
+{
+    char word;
+    keeper->has_mounts = read(keeper->setting_up, &word, 1) == 1;
+    close(keeper->setting_up);
+    keeper->setting_up = -1;
+}
+
 static void check_holes(struct keeper *keeper, bool has_news)
 {
-    if (has_news && keeper->setting_up >= 0) {
-        close(keeper->setting_up);
-        keeper->setting_up = -1;
-    } else if (keeper->setting_up < 0 && (has_news || keeper->holes.must_poll)) {
+    if (has_news && keeper->setting_up >= 0)
+        read_setting_up(keeper);
+    else if (keeper->has_mounts && !keeper->alone && (has_news || keeper->holes.must_poll))
         hole_watch_check(&keeper->holes);
-    }
+}
+
+static void check_holes_at_end(struct keeper *keeper)
+{
+    if (keeper->setting_up >= 0)
+        read_setting_up(keeper);
+    if (keeper->has_mounts)
+        hole_watch_finish(&keeper->holes);
 }
 
 /* Returns false if the deadline came first. */
@@ -101,7 +117,7 @@ static bool watch(struct keeper *keeper, uint64_t deadline, bool whole_tree)
         struct pollfd events[] = {
             {keeper->children, POLLIN, 0},
             {keeper->supervisor->link, POLLIN, 0},
-            {keeper->setting_up >= 0 ? keeper->setting_up : keeper->holes.events, POLLIN, 0}};
+            {keeper->has_mounts ? keeper->holes.events : keeper->setting_up, POLLIN, 0}};
         uint64_t time = now(),
                  longest = keeper->holes.must_poll ? HOLE_POLL_MILLISECONDS : LONGEST_SLEEP;
         if (time >= deadline)
@@ -132,8 +148,10 @@ static void start(struct keeper *keeper)
         must(machine_mount_proc("/proc"), "mount /proc");
     int ends[2] = {-1, -1};
     hole_watch_start(&keeper->holes);
-    if (supervisor->holes.cuts.count)
-        must(pipe2(ends, O_CLOEXEC), "watch the holes");
+    if (supervisor->holes.found.cuts.count) {
+        must(pipe2(ends, O_CLOEXEC | O_NONBLOCK), "watch the holes");
+        supervisor->mounts_made = ends[1];
+    }
     keeper->setting_up = ends[0];
     keeper->command = (pid_t)must(cgroup_fork(&supervisor->cgroup), "start the command");
     if (keeper->command == 0)
@@ -174,6 +192,7 @@ void keeper_run(struct supervisor *supervisor)
         tree_ask_to_end();
         watch(&keeper, now() + GRACE_MILLISECONDS, true);
     }
+    check_holes_at_end(&keeper);
     /* A parent that is only there to report, or for the proxy, leaves the command's daemons be. */
     bool holds_tree = supervisor->timeout || supervisor->cgroup.directory >= 0 ||
                       keeper.abandoned || keeper.holes.lost;
@@ -182,7 +201,7 @@ void keeper_run(struct supervisor *supervisor)
     bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
     /* Only now, since a full pipe on standard error could block us. */
-    if (supervisor->launch.blob.counts[BLOB_HOLES]) {
+    if (supervisor->holes.holes.count) {
         appeared_report(&supervisor->launch, &supervisor->holes);
         hole_watch_report(&keeper.holes);
     }

@@ -97,11 +97,12 @@ int main(int count, char **arguments, char **environment)
 
     supervisor.files_to_copy = owned_copies_choose(launch);
     isolate_enter(&supervisor);
-    appeared_begin(launch, &supervisor.holes);
+    hole_record_take(&supervisor.holes, launch, supervisor.private_view);
     if (supervisor.proxy.process)
         proxy_listen(&supervisor.proxy);
     if (supervisor.timeout || supervisor.cgroup.directory >= 0 || supervisor.pid_namespace ||
-        supervisor.proxy.process || launch->blob.counts[BLOB_HOLES])
+        supervisor.proxy.process || launch->blob.counts[BLOB_HOLES] ||
+        supervisor.holes.found.cuts.count)
         front_run(&supervisor);
     supervisor_become_command(&supervisor);
 }
@@ -112,6 +113,8 @@ void supervisor_become_command(struct supervisor *supervisor)
     must(sigprocmask(SIG_SETMASK, &supervisor->mask, NULL), "restore the signals");
     owned_copies_cover(supervisor);
     isolate_prepare(supervisor);
+    if (supervisor->mounts_made > 0)
+        must(write(supervisor->mounts_made, "", 1), "have the holes watched");
     launch_confine(&supervisor->launch);
     daemons_refuse_if_reachable(supervisor->daemon_sockets);
     launch_exec_confined(&supervisor->launch);

@@ -2,9 +2,9 @@
  * only add steps, and mount_plan.c carries them out. isolate.c gives the order of the stages. */
 #pragma once
 
+#include "stub/supervisor/hole_record.h"
 #include "stub/supervisor/mount_points.h"
 #include "stub/supervisor/path_list.h"
-#include "stub/system/holes/hole_walk.h"
 
 enum mount_action {
     /* On what is there already. */
@@ -40,11 +40,15 @@ void mount_plan_add(struct mount_plan *plan, struct mount_step step);
 /* Takes the steps in order, and empties the plan. A failure does not return. */
 void mount_plan_carry_out(struct mount_plan *plan);
 
+enum holes_place {
+    HOLES_AS_RECORDED,
+    HOLES_AFTER_CHANGES, /* the launch has made directories since the record was taken */
+    HOLES_IN_VIEW,
+};
+
 /* holes.c: after landlock_build, which finds what is writable. */
-void holes_plan(struct mount_plan *plan, struct launch *launch, struct hole_search *search,
-                bool may_be_missing);
-/* The same for the holes that only a private view has. */
-void holes_plan_for_private_view(struct mount_plan *plan, struct launch *launch);
+void holes_plan(struct mount_plan *plan, struct launch *launch, struct hole_record *record,
+                enum holes_place place);
 /* outside_grants.c: before the holes. */
 void outside_grants_plan(struct mount_plan *plan, struct launch *launch, struct arena *arena);
 /* private_view.c: this one carries its steps out as it goes, since each holds a descriptor. */

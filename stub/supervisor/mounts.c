@@ -15,17 +15,20 @@ static long check(long result, const char *verb, const char *what)
     return result;
 }
 
+static long set_attributes(int mount, unsigned attributes, unsigned flags)
+{
+    struct kernel_mount_attributes change = {.set = attributes};
+    return syscall(KERNEL_MOUNT_SETATTR, mount, "", AT_EMPTY_PATH | flags, &change, sizeof change);
+}
+
 static int clone_tree(int directory, const char *path, const char *name, unsigned attributes)
 {
     int mount = (int)check(syscall(KERNEL_OPEN_TREE, directory, path,
                                    KERNEL_OPEN_TREE_CLONE | O_CLOEXEC | KERNEL_AT_RECURSIVE |
                                        AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH),
                            "bind", name);
-    struct kernel_mount_attributes change = {.set = attributes};
     if (attributes)
-        check(syscall(KERNEL_MOUNT_SETATTR, mount, "", AT_EMPTY_PATH | KERNEL_AT_RECURSIVE, &change,
-                      sizeof change),
-              "restrict", name);
+        check(set_attributes(mount, attributes, KERNEL_AT_RECURSIVE), "restrict", name);
     return mount;
 }
 
@@ -64,9 +67,7 @@ void mounts_attach(int mount, const char *path, unsigned flags)
 
 void mounts_make_read_only(int mount, const char *name)
 {
-    struct kernel_mount_attributes change = {.set = MOUNT_READ_ONLY};
-    check(syscall(KERNEL_MOUNT_SETATTR, mount, "", AT_EMPTY_PATH, &change, sizeof change),
-          "restrict", name);
+    check(set_attributes(mount, MOUNT_READ_ONLY, 0), "restrict", name);
 }
 
 int mounts_create_terminals(void)
@@ -92,21 +93,15 @@ int mounts_create_blank(bool is_directory)
                : mounts_clone(AT_FDCWD, "/dev/null", attributes);
 }
 
-static long restrict_in_place(int file)
-{
-    struct kernel_mount_attributes change = {.set = MOUNT_READ_ONLY};
-    return syscall(KERNEL_MOUNT_SETATTR, file, "", AT_EMPTY_PATH | KERNEL_AT_RECURSIVE, &change,
-                   sizeof change);
-}
-
 /* By descriptor, since another run may be swapping names there. */
 void mounts_cover(const char *path)
 {
-    int file = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    int file = openat(AT_FDCWD, path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     if (file < 0 && (files_is_absence(errno) || errno == ESTALE || errno == ENOTCONN))
         return;
     /* EINVAL says that it is no mount yet. */
-    if (restrict_in_place((int)check(file, "restrict", path)) < 0) {
+    if (set_attributes((int)check(file, "restrict", path), MOUNT_READ_ONLY, KERNEL_AT_RECURSIVE) <
+        0) {
         check(errno == EINVAL ? 0 : -1, "restrict", path);
         int mount = clone_tree(file, "", path, MOUNT_READ_ONLY);
         long result = syscall(KERNEL_MOVE_MOUNT, mount, "", file, "",

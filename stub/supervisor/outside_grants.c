@@ -127,7 +127,8 @@ void outside_grants_plan(struct mount_plan *plan, struct launch *launch, struct 
     LIST_EACH (directory, &ways.directories) {
         ways.directory = *directory;
         ways.covered = 0;
-        is_there(files_list_types(**directory ? *directory : "/", NULL, cover_entry, &ways) - 1,
+        is_there(files_list_at(AT_FDCWD, **directory ? *directory : "/", NULL, cover_entry, &ways) -
+                     1,
                  *directory);
     }
 }

@@ -4,7 +4,7 @@
 #include "stub/supervisor/mounts.h"
 #include "stub/supervisor/path_list.h"
 #include "stub/system/beneath.h"
-
+#include "stub/system/containers/path.h"
 #include "stub/system/private_places.h"
 
 #include <stdlib.h>
@@ -200,12 +200,7 @@ static void widen_shared_directory(struct finder *finder, const char *granted)
 static int compare_parts(const void *left, const void *right)
 {
     const struct view_part *one = left, *other = right;
-    const unsigned char *a = (const unsigned char *)one->path,
-                        *b = (const unsigned char *)other->path;
-    while (*a && *a == *b)
-        a++, b++;
-    /* A slash sorts first, so that a directory is followed at once by all that is in it. */
-    int order = (*a == '/' ? 1 : 2 * *a) - (*b == '/' ? 1 : 2 * *b);
+    int order = path_compare(one->path, other->path);
     return order ? order : (int)one->kind - (int)other->kind;
 }
 

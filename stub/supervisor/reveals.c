@@ -33,6 +33,14 @@ static void note_file(const char *path, void *context)
         path_list_add(&revealer->files, make_path("%s", path));
 }
 
+static bool holds_a_file(const struct revealer *revealer, const char *directory)
+{
+    const struct path_list *file = revealer->files;
+    while (file && !places_below(directory, file->path))
+        file = file->next;
+    return file;
+}
+
 /* Those further in are under its stand-in. So is an earlier mention of the same one. */
 static bool is_outermost(const struct revealer *revealer, const struct path_list *directory)
 {
@@ -109,7 +117,7 @@ void reveals_plan(struct mount_plan *plan, struct launch *launch, const struct p
     BLOB_EACH (record, &launch->blob, BLOB_REVEALS)
         if (hidden && *real_root(&revealer, record.root))
             reveal_walk(&record, real_root(&revealer, record.root), note_file, &revealer);
-    for (; hidden && revealer.files; hidden = hidden->next)
-        if (is_outermost(&revealer, hidden))
+    for (; hidden; hidden = hidden->next)
+        if (holds_a_file(&revealer, hidden->path) && is_outermost(&revealer, hidden))
             reveal_in(&revealer, hidden->path);
 }

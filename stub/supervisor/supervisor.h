@@ -28,6 +28,7 @@ struct supervisor {
     struct path_list *daemon_sockets;
     struct proxy proxy;
     struct hole_record holes;
+    int mounts_made; /* a pipe on which the command tells the keeper so, or 0 */
     struct path_list *files_to_copy;
     bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
     /* As we were started, for the command to have back. */

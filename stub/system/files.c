@@ -39,13 +39,13 @@ static bool is_dots(const char *name)
 #if defined(__linux__)
 
 /* opendir would need a heap. */
-bool files_list_types(const char *path, struct stat *status,
-                      void (*visit)(const char *name, unsigned type, void *context), void *context)
+bool files_list_at(int parent, const char *path, struct stat *status,
+                   void (*visit)(const char *name, unsigned type, void *context), void *context)
 {
     enum { LENGTH_OFFSET = 16, TYPE_OFFSET = 18, NAME_OFFSET = 19 };
     _Alignas(8) char entries[8192];
     /* musl's open would make a second call, which a search of a large tree feels. */
-    int directory = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int directory = (int)syscall(SYS_openat, parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (directory < 0)
         return false;
     long size = status ? fstat(directory, status) : 0;
@@ -62,12 +62,17 @@ bool files_list_types(const char *path, struct stat *status,
 
 #else
 
-bool files_list_types(const char *path, struct stat *status,
-                      void (*visit)(const char *name, unsigned type, void *context), void *context)
+bool files_list_at(int parent, const char *path, struct stat *status,
+                   void (*visit)(const char *name, unsigned type, void *context), void *context)
 {
-    DIR *stream = status && stat(path, status) < 0 ? NULL : opendir(path);
-    if (!stream)
+    int directory = openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
         return false;
+    DIR *stream = status && fstat(directory, status) < 0 ? NULL : fdopendir(directory);
+    if (!stream) {
+        close(directory);
+        return false;
+    }
     for (const struct dirent *entry; errno = 0, (entry = readdir(stream));)
         if (!is_dots(entry->d_name))
             visit(entry->d_name, entry->d_type, context);
@@ -92,7 +97,7 @@ static void visit_name(const char *name, unsigned type, void *context)
 
 bool files_list(const char *path, void (*visit)(const char *name, void *context), void *context)
 {
-    return files_list_types(path, NULL, visit_name, &(struct name_visitor){visit, context});
+    return files_list_at(AT_FDCWD, path, NULL, visit_name, &(struct name_visitor){visit, context});
 }
 
 bool files_contain(const char *path, const char *text)

@@ -11,10 +11,10 @@ bool files_write(int directory, const char *path, const char *text);
 /* Calls `visit` with each name in a directory but "." and "..". False, with errno set, if it cannot
  * be read. */
 bool files_list(const char *path, void (*visit)(const char *name, void *context), void *context);
-/* The same with each name's type, such as DT_DIR or DT_UNKNOWN. `status`, unless it is NULL, gets
- * the directory's own from before it was read. */
-bool files_list_types(const char *path, struct stat *status,
-                      void (*visit)(const char *name, unsigned type, void *context), void *context);
+/* The same from an open directory, and with each name's type, such as DT_DIR or DT_UNKNOWN.
+ * `status`, unless it is NULL, gets the directory's own from before it was read. */
+bool files_list_at(int parent, const char *path, struct stat *status,
+                   void (*visit)(const char *name, unsigned type, void *context), void *context);
 /* Whether a file can be read, and holds a text of under 4096 bytes anywhere in it. */
 bool files_contain(const char *path, const char *text);
 /* Whether `word` stands in `text` between spaces or line ends. */

@@ -88,6 +88,16 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
     return count ? memcpy(larger, items, count * size) : larger;
 }
 
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+    struct arena_chunk **oldest = &other->chunks;
+    while (*oldest)
+        oldest = &(*oldest)->previous;
+    *oldest = arena->chunks;
+    arena->chunks = other->chunks;
+    *other = (struct arena){.exhausted = other->exhausted};
+}
+
 void arena_release(struct arena *arena)
 {
     while (arena->chunks) {

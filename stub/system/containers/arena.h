@@ -18,6 +18,8 @@ struct arena {
 void *arena_allocate(struct arena *arena, size_t count, size_t size)
     __attribute__((returns_nonnull));
 void arena_release(struct arena *arena);
+/* Makes all that `other` has allocated last as long as `arena`, and empties `other`. */
+void arena_adopt(struct arena *arena, struct arena *other);
 /* Returns an array with room for one item more than `count`, moving it if it must. */
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)
     __attribute__((returns_nonnull));

@@ -4,6 +4,8 @@
 
 #include "stub/system/containers/text.h"
 
+enum { GITCONFIG_DEEPEST_INCLUDE = 10 }; /* as in git */
+
 /* `[http "https://a.test"] sslCAInfo = x` has the section "http" and the key "sslcainfo". */
 struct gitconfig_entry {
     const char *section;    /* in lower case; "" before the first heading */
@@ -20,3 +22,6 @@ struct gitconfig {
 
 /* `text` has a NUL after it. Includes are entries like any other, and are not followed. */
 struct gitconfig gitconfig_parse(struct arena *arena, const char *text, size_t size);
+/* As git reads a value that is a path, taking git to be installed in /usr. The result may be
+ * relative. NULL if it starts at a home that is not known. `own_home` may be NULL. */
+const char *gitconfig_expand_path(struct arena *arena, const char *value, const char *own_home);

@@ -83,13 +83,44 @@ static bool is_at_end(struct walk *walk)
     return !*walk->literal && !*walk->own;
 }
 
+/* What lstat said. */
+struct path_status {
+    struct identity identity;
+    mode_t mode;
+    int error;
+};
+
+/* Every walk starts at /, so most of what one passes another has passed before. Sets errno. */
+static struct path_status examine(const struct walk *walk)
+{
+    struct hole_search *search = walk->visitor->search;
+    const char *path = here(walk);
+    const struct path_status *known =
+        search ? table_find(&search->examined, path, strlen(path)) : NULL;
+    if (known) {
+        errno = known->error;
+        return *known;
+    }
+    struct stat status;
+    struct path_status found = lstat(path, &status) < 0
+                                   ? (struct path_status){.error = errno}
+                                   : (struct path_status){identity_of(&status), status.st_mode, 0};
+    if (search) {
+        struct arena *arena = search->trees.arena;
+        *(struct path_status *)table_value(arena, &search->examined, text_duplicate(arena, path),
+                                           sizeof found) = found;
+    }
+    errno = found.error;
+    return found;
+}
+
 static bool go_to_top(struct walk *walk)
 {
-    struct stat status;
     *walk->path = '\0';
-    if (lstat("/", &status) < 0)
+    struct path_status status = examine(walk);
+    if (status.error)
         return report(walk, HOLE_FAILED);
-    walk->in_write_grant = identities_include(&walk->visitor->write_grants, identity_of(&status));
+    walk->in_write_grant = identities_include(&walk->visitor->write_grants, status.identity);
     return true;
 }
 
@@ -141,7 +172,6 @@ enum progress { NOT_FOUND, FOUND, ENTERED_DIRECTORY };
 
 static enum progress take_part(struct walk *walk, const char *name, size_t size)
 {
-    struct stat status;
     char *end = walk->path + strlen(walk->path);
     if (size <= 2 && strncmp(name, "..", size) == 0) {
         if (size == 2)
@@ -152,22 +182,23 @@ static enum progress take_part(struct walk *walk, const char *name, size_t size)
         return report_failure(walk, ENAMETOOLONG);
     *end = '/';
     ((char *)memcpy(end + 1, name, size))[size] = '\0';
-    if (lstat(walk->path, &status) < 0)
+    struct path_status status = examine(walk);
+    if (status.error)
         return report_not_seen(walk);
-    walk->identity = identity_of(&status);
-    walk->is_directory = S_ISDIR(status.st_mode);
-    if (S_ISLNK(status.st_mode))
+    walk->identity = status.identity;
+    walk->is_directory = S_ISDIR(status.mode);
+    if (S_ISLNK(status.mode))
         return follow_link(walk);
     if (is_at_end(walk)) {
         report(walk, HOLE_FOUND);
-        if (walk->flags & BLOB_HOLE_GIT && S_ISREG(status.st_mode))
+        if (walk->flags & BLOB_HOLE_GIT && S_ISREG(status.mode))
             follow_git_pointer(walk);
         return FOUND;
     }
     /* A glob meets unrelated files all the time, and leaves them alone. */
-    if (S_ISREG(status.st_mode) && walk->kind == BLOB_PROTECT && !(walk->flags & BLOB_HOLE_GLOB))
+    if (S_ISREG(status.mode) && walk->kind == BLOB_PROTECT && !(walk->flags & BLOB_HOLE_GLOB))
         report(walk, HOLE_BLOCKED_BY_FILE);
-    if (!S_ISDIR(status.st_mode))
+    if (!S_ISDIR(status.mode))
         return report(walk, HOLE_MISSING);
     report(walk, HOLE_PASSES_DIRECTORY);
     walk->in_write_grant |= identities_include(&walk->visitor->write_grants, walk->identity);
@@ -217,7 +248,7 @@ static void report_tree_failure(const struct walk *walk, const struct tree_failu
 static bool take_matches_at_any_depth(struct walk *walk)
 {
     const char *pattern = walk->own, *end = pattern + strcspn(pattern, "/");
-    const struct tree_result *tree = tree_search_run(&walk->visitor->search->trees, walk->path);
+    const struct tree_result *tree = tree_search_run(&walk->visitor->search->trees, here(walk));
     bool found = false;
     if (--walk->wildcards_left < 0)
         return report_failure(walk, ENAMETOOLONG);
@@ -270,6 +301,11 @@ struct hole_search hole_search_start(struct arena *arena, const struct blob *blo
     if (home)
         LIST_PUSH(arena, &search.git_settings, text_concat(arena, home, "/.gitconfig"));
     return search;
+}
+
+void hole_search_forget_paths(struct hole_search *search)
+{
+    search->examined = (struct table){0};
 }
 
 bool hole_walk(const struct hole_visitor *visitor, const struct blob_record *hole, const char *root)

@@ -35,6 +35,7 @@ struct hole_stop {
 /* What the walks of one blob's holes share. */
 struct hole_search {
     struct tree_search trees;
+    struct table examined;  /* what is at each path that a walk has met */
     const char *home;       /* or NULL */
     text_list git_settings; /* the system's and the user's */
 };
@@ -49,6 +50,8 @@ struct hole_visitor {
 /* `home` and `config` are those roots' paths, or NULL. */
 struct hole_search hole_search_start(struct arena *arena, const struct blob *blob, const char *home,
                                      const char *config);
+/* For walks after the files or the mounts have changed. The trees are not searched again. */
+void hole_search_forget_paths(struct hole_search *search);
 
 /* `root` is the absolute path of the hole's root. Returns whether anything was found. */
 bool hole_walk(const struct hole_visitor *visitor, const struct blob_record *hole,

@@ -3,6 +3,7 @@
  */
 #include "stub/system/holes/repositories.h"
 
+#include "stub/system/containers/path.h"
 #include "stub/system/files.h"
 #include "stub/system/gitconfig/gitconfig.h"
 
@@ -11,7 +12,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { DEEPEST_INCLUDE = 10 }; /* as in git */
 enum { DEEPEST_MODULE = 64, MOST_INCLUDES = 1000, LARGEST_SETTINGS = 16 << 20 };
 
 /* The keys whose value is a command line. An empty section or key stands for any. */
@@ -49,6 +49,7 @@ struct finder {
     struct table repositories; /* "GIT-DIRECTORY\nTOP" of each that has been seen */
     struct table modules;      /* real directories that have been searched for submodules */
     struct table places;       /* by path */
+    struct table words;        /* of commands, as paths */
     struct table settings;     /* by real path */
 };
 
@@ -71,16 +72,6 @@ struct repository {
 };
 
 static void add_repository(struct finder *finder, const char *path, const char *top, int depth);
-
-static const char *join(const struct finder *finder, const char *directory, const char *path)
-{
-    return *path == '/' ? path : text_format(finder->arena, "%s/%s", directory, path);
-}
-
-static const char *parent_of(const struct finder *finder, const char *path)
-{
-    return text_copy(finder->arena, path, (size_t)(strrchr(path, '/') - path));
-}
 
 static void refuse(const struct finder *finder, const char *path, const char *cause)
 {
@@ -114,7 +105,8 @@ static void take_stop(const struct hole_stop *stop, void *context)
 static void walk(const struct finder *finder, const char *path, struct place_found *found)
 {
     found->finder = finder;
-    hole_walk(&(struct hole_visitor){take_stop, found, finder->visitor->write_grants, NULL},
+    hole_walk(&(struct hole_visitor){take_stop, found, finder->visitor->write_grants,
+                                     finder->visitor->search},
               &(struct blob_record){BLOB_PROTECT, .data = ""}, path);
 }
 
@@ -165,7 +157,7 @@ static const char *read_pointer(struct finder *finder, const char *path, const c
     while (source.size && strchr("\r\n", source.text[source.size - 1]))
         source.size--;
     const char *target = text_copy(finder->arena, source.text, source.size) + strlen(label);
-    return join(finder, parent_of(finder, path), target);
+    return path_join(finder->arena, path_parent(finder->arena, path), target);
 }
 
 struct names {
@@ -186,7 +178,7 @@ static text_list list(const struct finder *finder, const char *path, unsigned ty
 {
     struct names names = {finder->arena, .type = type};
     struct place_found found = look(finder, path);
-    if (found.is_directory && !files_list_types(found.real, NULL, note_name, &names))
+    if (found.is_directory && !files_list_at(AT_FDCWD, found.real, NULL, note_name, &names))
         report_unread(finder, found.real);
     return names.found;
 }
@@ -197,20 +189,14 @@ static void protect_hooks(struct finder *finder, const char *path)
     const struct place_found *hooks = protect(finder, path);
     text_list links = hooks->is_directory ? list(finder, hooks->real, DT_LNK) : (text_list){0};
     LIST_EACH (name, &links)
-        protect(finder, join(finder, hooks->real, *name));
+        protect(finder, path_join(finder->arena, hooks->real, *name));
 }
 
 /* NULL if it starts at a home that is not known. */
 static const char *expand(const struct finder *finder, const char *directory, const char *value)
 {
-    static const char optional[] = ":(optional)";
-    const char *home = finder->visitor->search->home;
-    value += text_starts_with(value, optional) ? strlen(optional) : 0;
-    if (*value != '~')
-        return join(finder, directory, value);
-    const char *user = text_until(finder->arena, value + 1, "/");
-    bool is_own = home && (!*user || text_equal(user, strrchr(home, '/') + 1));
-    return is_own ? text_concat(finder->arena, home, value + 1 + strlen(user)) : NULL;
+    const char *path = gitconfig_expand_path(finder->arena, value, finder->visitor->search->home);
+    return path ? path_join(finder->arena, directory, path) : NULL;
 }
 
 /* Which word is the script cannot be told, so each that names a file counts. */
@@ -222,7 +208,8 @@ static void protect_command(struct finder *finder, const char *top, const char *
         const char *word = text_until(finder->arena, command, separators),
                    *path = expand(finder, top, word);
         command += strlen(word);
-        if (path && (stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno == EACCES))
+        if (path && table_add(finder->arena, &finder->words, path) &&
+            (stat(path, &status) == 0 ? S_ISREG(status.st_mode) : errno == EACCES))
             protect(finder, path);
     }
 }
@@ -270,11 +257,12 @@ static void add_settings(struct finder *finder, struct repository *repository, c
                 protect_command(finder, repository->top, entry->value);
             continue;
         }
-        const char *named =
-            expand(finder, is_include ? parent_of(finder, path) : repository->top, entry->value);
+        const char *named = expand(
+            finder, is_include ? path_parent(finder->arena, path) : repository->top, entry->value);
         if (named && !is_include) {
             protect_hooks(finder, named);
-        } else if (named && depth < DEEPEST_INCLUDE && ++repository->includes <= MOST_INCLUDES) {
+        } else if (named && depth < GITCONFIG_DEEPEST_INCLUDE &&
+                   ++repository->includes <= MOST_INCLUDES) {
             add_settings(finder, repository, named, depth + 1);
         } else if (named) {
             repository->includes = MOST_INCLUDES + 1;
@@ -309,8 +297,8 @@ static void add_modules(struct finder *finder, const char *path, bool is_in_repo
     LIST_EACH (name, &names) {
         if (is_in_repository && text_is_among(*name, own_names))
             continue;
-        const char *below = join(finder, path, *name);
-        bool is_repository = look(finder, join(finder, below, "config")).real;
+        const char *below = path_join(finder->arena, path, *name);
+        bool is_repository = look(finder, path_join(finder->arena, below, "config")).real;
         if (is_repository)
             add_repository(finder, below, NULL, depth + 1);
         add_modules(finder, below, is_repository, depth + 1);
@@ -323,16 +311,16 @@ static void add_worktree(struct finder *finder, const char *dot_git, int depth)
     const char *directory =
         !found.real || found.is_directory ? dot_git : read_pointer(finder, dot_git, "gitdir: ");
     if (found.real && directory)
-        add_repository(finder, directory, parent_of(finder, dot_git), depth);
+        add_repository(finder, directory, path_parent(finder->arena, dot_git), depth);
 }
 
 static void add_linked_worktrees(struct finder *finder, const char *common, int depth)
 {
-    const char *records = join(finder, common, "worktrees");
+    const char *records = path_join(finder->arena, common, "worktrees");
     text_list names = list(finder, records, DT_DIR);
     LIST_EACH (name, &names) {
-        const char *record = join(finder, records, *name),
-                   *dot_git = read_pointer(finder, join(finder, record, "gitdir"), "");
+        const char *record = path_join(finder->arena, records, *name),
+                   *dot_git = read_pointer(finder, path_join(finder->arena, record, "gitdir"), "");
         add_repository(finder, record, NULL, depth + 1);
         if (dot_git)
             add_worktree(finder, dot_git, depth + 1);
@@ -342,15 +330,16 @@ static void add_linked_worktrees(struct finder *finder, const char *common, int 
 /* A submodule names its own top, which may lie where the search of the tree does not go. */
 static void add_named_top(struct finder *finder, const char *directory, int depth)
 {
-    const struct gitconfig *config = parse_settings(finder, join(finder, directory, "config"));
+    const struct gitconfig *config =
+        parse_settings(finder, path_join(finder->arena, directory, "config"));
     LIST_EACH (entry, &config->entries) {
         const char *top = is_key(entry, "core", "worktree") && entry->value
-                              ? look(finder, join(finder, directory, entry->value)).real
+                              ? look(finder, path_join(finder->arena, directory, entry->value)).real
                               : NULL;
         if (!top)
             continue;
         add_repository(finder, directory, top, depth);
-        add_worktree(finder, join(finder, top, ".git"), depth + 1);
+        add_worktree(finder, path_join(finder->arena, top, ".git"), depth + 1);
     }
 }
 
@@ -358,11 +347,11 @@ static void add_named_top(struct finder *finder, const char *directory, int dept
 static void add_repository(struct finder *finder, const char *path, const char *top, int depth)
 {
     /* By this name, so that the links on the way to it are held in place. */
-    const char *common = read_pointer(finder, join(finder, path, "commondir"), ""),
+    const char *common = read_pointer(finder, path_join(finder->arena, path, "commondir"), ""),
                *directory = look(finder, path).real;
     if (!directory)
         return;
-    struct repository repository = {.top = top ? look(finder, *top ? top : "/").real : directory};
+    struct repository repository = {.top = top ? look(finder, top).real : directory};
     if (!repository.top ||
         !table_add(finder->arena, &finder->repositories,
                    text_format(finder->arena, "%s\n%s", directory, repository.top)))
@@ -372,14 +361,15 @@ static void add_repository(struct finder *finder, const char *path, const char *
         return;
     }
     add_users_settings(finder, &repository);
-    add_settings(finder, &repository, join(finder, common ? common : directory, "config"), 0);
-    add_settings(finder, &repository, join(finder, directory, "config.worktree"), 0);
-    add_modules(finder, join(finder, directory, "modules"), false, depth);
+    add_settings(finder, &repository,
+                 path_join(finder->arena, common ? common : directory, "config"), 0);
+    add_settings(finder, &repository, path_join(finder->arena, directory, "config.worktree"), 0);
+    add_modules(finder, path_join(finder->arena, directory, "modules"), false, depth);
     if (common) {
         add_repository(finder, common, NULL, depth + 1);
         return;
     }
-    protect_hooks(finder, join(finder, directory, "hooks"));
+    protect_hooks(finder, path_join(finder->arena, directory, "hooks"));
     add_linked_worktrees(finder, directory, depth);
     add_named_top(finder, directory, depth);
 }
@@ -412,7 +402,7 @@ bool repositories_walk(const struct hole_visitor *visitor, struct blob_record ho
     /* The hooks of a repository further up may be kept down here. */
     for (const char *above = root; *above && above[1];)
         LIST_PUSH(finder.arena, &search.found,
-                  join(&finder, above = parent_of(&finder, above), ".git"));
+                  path_join(finder.arena, above = path_parent(finder.arena, above), ".git"));
     add_users_settings(&finder, &(struct repository){.top = root});
     LIST_EACH (dot_git, &search.found)
         add_worktree(&finder, *dot_git, 0);

@@ -8,9 +8,10 @@
 
 struct tree_search {
     struct arena *arena;
-    text_list names;          /* the patterns that follow "**" in the blob's holes */
-    struct table trees;       /* of this pass, by the top's path */
-    struct table directories; /* of all passes, by path */
+    text_list names;                 /* the patterns that follow "**" in the blob's holes */
+    bool first_bytes[UINT8_MAX + 1]; /* with which a name must start to match one of them */
+    struct table results;            /* of this pass, by the top's path */
+    struct table tops;               /* what the latest pass read, by the same */
 };
 
 struct tree_failure {
@@ -24,7 +25,7 @@ struct tree_result {
 };
 
 struct tree_search tree_search_start(struct arena *arena, const struct blob *blob);
-/* `top` is a real path, or "" for /. No link is followed. */
+/* `top` is a real path. No link is followed. */
 const struct tree_result *tree_search_run(struct tree_search *search, const char *top);
 /* The trees may have changed since. */
 void tree_search_begin_pass(struct tree_search *search);
