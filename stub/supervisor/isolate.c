@@ -9,7 +9,6 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 
 static void raise_loopback(void)
@@ -121,13 +120,10 @@ static void enter_view(struct mount_plan *plan, struct launch *launch, struct ho
     /* The holes' roots are bound while the host's paths can still be reached. */
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES)
         launch_root(launch, hole.root, false);
-    /* The plan holds a descriptor for each bind, which can be more than the soft limit allows. */
-    struct rlimit files;
-    must(getrlimit(RLIMIT_NOFILE, &files), "read a resource limit");
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    struct rlimit files = mounts_allow_many_descriptors();
     const char *start = view_plan(plan, launch);
     mount_plan_carry_out(plan);
-    must(setrlimit(RLIMIT_NOFILE, &files), "restore a resource limit");
+    mounts_restore_descriptor_limit(files);
     holes_plan(plan, launch, holes, HOLES_IN_VIEW);
     mount_plan_carry_out(plan);
     enter(start);

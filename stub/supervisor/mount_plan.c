@@ -16,16 +16,6 @@ void mount_plan_add(struct mount_plan *plan, struct mount_step step)
     plan->last = added;
 }
 
-/* A directory cannot be renamed while it is a mount point anywhere in the namespace. Mounting it on
- * itself would break renames into and out of it, so it becomes one out of sight instead: it is put
- * on /dev, and /dev is put back on top of it. */
-static void pin_directory(const char *path)
-{
-    int cover = mounts_clone(AT_FDCWD, "/dev", 0);
-    mounts_attach(mounts_clone(AT_FDCWD, path, MOUNT_READ_ONLY), "/dev", 0);
-    mounts_attach(cover, "/dev", 0);
-}
-
 static void hide(const char *path)
 {
     struct stat status;
@@ -103,18 +93,17 @@ static void export_path(const char *search, const char *path)
     must(unlink(copy_path), "tidy the new root");
 }
 
-static void take_step(const struct mount_step *step)
+/* Returns the next step to take. */
+static struct mount_step *take_step(struct mount_step *step)
 {
     switch (step->action) {
     case STEP_ATTACH:
         mounts_attach(step->mount, step->path, 0);
         break;
     case STEP_PIN:
-        pin_directory(step->path);
-        break;
+        return mount_batches_pin(step);
     case STEP_PROTECT:
-        mounts_attach(mounts_clone(AT_FDCWD, step->path, MOUNT_READ_ONLY), step->path, 0);
-        break;
+        return mount_batches_protect(step);
     case STEP_COVER:
         mounts_cover(step->path);
         break;
@@ -146,11 +135,12 @@ static void take_step(const struct mount_step *step)
         export_path(step->text, step->path);
         break;
     }
+    return step->next;
 }
 
 void mount_plan_carry_out(struct mount_plan *plan)
 {
-    for (const struct mount_step *step = plan->first; step; step = step->next)
-        take_step(step);
+    for (struct mount_step *step = plan->first; step;)
+        step = take_step(step);
     *plan = (struct mount_plan){0};
 }

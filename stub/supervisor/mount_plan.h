@@ -10,7 +10,7 @@ enum mount_action {
     /* On what is there already. */
     STEP_ATTACH,  /* the mount */
     STEP_PIN,     /* a directory, so that it cannot be renamed */
-    STEP_PROTECT, /* a read-only mount */
+    STEP_PROTECT, /* a read-only mount, on a path that is inside no other such step's */
     STEP_COVER,   /* the same, or nothing if the path has gone */
     STEP_HIDE,    /* an empty mount */
 
@@ -39,6 +39,10 @@ struct mount_plan {
 void mount_plan_add(struct mount_plan *plan, struct mount_step step);
 /* Takes the steps in order, and empties the plan. A failure does not return. */
 void mount_plan_carry_out(struct mount_plan *plan);
+
+/* mount_batches.c: each takes one or more steps of its kind, and returns the step after them. */
+struct mount_step *mount_batches_pin(struct mount_step *first);
+struct mount_step *mount_batches_protect(struct mount_step *first);
 
 enum holes_place {
     HOLES_AS_RECORDED,

@@ -21,12 +21,16 @@ static long set_attributes(int mount, unsigned attributes, unsigned flags)
     return syscall(KERNEL_MOUNT_SETATTR, mount, "", AT_EMPTY_PATH | flags, &change, sizeof change);
 }
 
+static long open_copy(int directory, const char *path)
+{
+    return syscall(KERNEL_OPEN_TREE, directory, path,
+                   KERNEL_OPEN_TREE_CLONE | O_CLOEXEC | KERNEL_AT_RECURSIVE | AT_SYMLINK_NOFOLLOW |
+                       AT_EMPTY_PATH);
+}
+
 static int clone_tree(int directory, const char *path, const char *name, unsigned attributes)
 {
-    int mount = (int)check(syscall(KERNEL_OPEN_TREE, directory, path,
-                                   KERNEL_OPEN_TREE_CLONE | O_CLOEXEC | KERNEL_AT_RECURSIVE |
-                                       AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH),
-                           "bind", name);
+    int mount = (int)check(open_copy(directory, path), "bind", name);
     if (attributes)
         check(set_attributes(mount, attributes, KERNEL_AT_RECURSIVE), "restrict", name);
     return mount;
@@ -40,6 +44,27 @@ int mounts_clone(int directory, const char *path, unsigned attributes)
 int mounts_clone_named(int source, const char *name, unsigned attributes)
 {
     return clone_tree(source, "", name, attributes);
+}
+
+int mounts_try_clone_read_only(const char *path)
+{
+    int mount = (int)open_copy(AT_FDCWD, path);
+    if (mount >= 0)
+        check(set_attributes(mount, MOUNT_READ_ONLY, KERNEL_AT_RECURSIVE), "restrict", path);
+    return mount;
+}
+
+struct rlimit mounts_allow_many_descriptors(void)
+{
+    struct rlimit files;
+    must(getrlimit(RLIMIT_NOFILE, &files), "read a resource limit");
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    return files;
+}
+
+void mounts_restore_descriptor_limit(struct rlimit files)
+{
+    must(setrlimit(RLIMIT_NOFILE, &files), "restore a resource limit");
 }
 
 int mounts_create(const char *type, const char *const *options, unsigned attributes)

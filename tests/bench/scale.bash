@@ -21,3 +21,21 @@ for count in 2000 8000; do
     enter "$count binds" bulle bubble -c "../binds$count" -b true
 done
 race $((ROUNDS / 300 + 5))
+
+# And with the matches of a hole's glob, in one directory or each in its own.
+cd .. || return
+for count in 2000 8000; do
+    mkdir -p "together$count/keys" "apart$count"
+    seq -f "together$count/keys/%.0f.pem" "$count" | xargs touch
+    seq -f "apart$count/%.0f" "$count" | xargs mkdir
+    seq -f "apart$count/%.0f/key.pem" "$count" | xargs touch
+done
+for kind in hide protect; do
+    (cd together2000 && "$BUILD/bullec" "--$kind" '*/*.pem' -o "$TOP/$kind.blob" -- /usr/bin/true)
+    for layout in together apart; do
+        for count in 2000 8000; do
+            enter "$kind $count matches, $layout" bulle-exec -C "$layout$count" "$TOP/$kind.blob"
+        done
+        race $((ROUNDS / 300 + 5))
+    done
+done

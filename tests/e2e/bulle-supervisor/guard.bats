@@ -197,11 +197,51 @@ add_submodule() {
 
 @test "a file that appears deep in an old tree is reported" {
     needs_namespaces
-    mkdir -p a/b/c
+    mkdir -p {a,spare,node_modules/a}/b/c wide/{1..300}
+    touch node_modules/a/b/c/.env.test
     # Until then a directory is read again in any case.
     sleep 3
-    works bulle tool,guard -- touch a/b/c/.env
+    works bulle tool,guard -- touch a/b/c/.env wide/{1,300}/.env
     says "$WORK/a/b/c/.env appeared"
+    says "$WORK/wide/1/.env appeared"
+    says "$WORK/wide/300/.env appeared"
+    works bulle tool,guard -- sh -c 'mv spare gone; mv node_modules/a spare'
+    says "$WORK/spare/b/c/.env.test appeared"
+}
+
+@test "a tree that is wide enough for several threads is searched whole, and pinned" {
+    needs_namespaces
+    mkdir -p wide/{1..300}/below
+    tee wide/{1..300}/below/.env <<<KEY=1
+    local attempts='cat wide/*/below/.env 2>/dev/null | wc -l
+        mv wide/1 wide/first; mv wide/300/below wide/300/aside; true'
+    works bulle tool,guard -- sh -c "$attempts"
+    prints_exactly 0
+    [[ -d wide/1 && -d wide/300/below ]]
+    works bulle tool -- sh -c "$attempts"
+    prints_exactly 300
+    [[ -d wide/first && -d wide/300/aside ]]
+}
+
+@test "more protected files than there are descriptors" {
+    needs_namespaces
+    mkdir keys && touch keys/{1..200}.pem
+    ulimit -n 64
+    works bulle tool --protect 'keys/*.pem' -- sh -c 'for key in keys/*; do touch $key && echo $key; done; ulimit -n'
+    prints_exactly 64
+}
+
+@test "a hooks path may start at git's prefix, or at a named user's home" {
+    begin
+    local start
+    [[ -d ~bin && $(git --exec-path) == /usr/lib* ]] || skip "needs the user bin, and git in /usr"
+    script hooks/pre-commit '#!/bin/sh'
+    # shellcheck disable=SC2088 # git expands it
+    for start in '%(prefix)/..' '~bin/../..'; do
+        git config core.hooksPath "$start$WORK/hooks"
+        [[ $(git rev-parse --git-path hooks) -ef hooks ]]
+        guarded hooks/pre-commit
+    done
 }
 
 @test "a glob may match thousands of files" {

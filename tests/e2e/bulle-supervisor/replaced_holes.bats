@@ -63,3 +63,82 @@ meanwhile() {
         says "the command was ended, because $WORK/apps/.env was replaced"
     done
 }
+
+@test "a link on the way to a hole is held again, unless it leads somewhere new" {
+    mkdir one two && touch one/file two/file
+    ln -s one link
+    meanwhile 'ln -s one new; mv -T new link' 'touch -h link' tool --protect link/file
+    contains "$status" 0
+    says "$WORK/link was replaced during the run"
+    meanwhile 'ln -s two new; mv -T new link' 'touch link/file' tool --protect link/file
+    contains "$status" 5
+    says "ended, because $WORK/link was replaced"
+}
+
+@test "a file that an editor saves in place of a hidden link is hidden, in any grant" {
+    local directory
+    for directory in "$WORK" "$OUTSIDE"; do
+        echo KEY=1 >"$directory/real"
+        ln -s real "$directory/secret"
+        meanwhile "sed -i s/1/2/ '$directory/secret'" "cat '$directory/secret'" \
+            tool --ro "$OUTSIDE" --hide "$directory/secret"
+        contains "$status" 0
+        says "$directory/secret was replaced during the run"
+        [[ ! -L $directory/secret ]]
+    done
+}
+
+@test "a file in the way of a protected path is protected again" {
+    echo 1 >blocker
+    meanwhile 'sed -i s/1/2/ blocker' 'touch blocker' tool --protect '?blocker/config'
+    contains "$status" 0
+    says "$WORK/blocker was replaced during the run"
+}
+
+@test "what only a private view protects is protected again" {
+    mkdir -p "$HOME/.claude/local"
+    meanwhile 'cd ~/.claude; rmdir local; mkdir local' 'touch ~/.claude/local' claude
+    contains "$status" 0
+    says "/.claude/local was replaced during the run"
+}
+
+@test "a change inside a protected directory opens nothing, and says nothing" {
+    needs git
+    repository
+    meanwhile 'git config a.b c' 'touch .git/config' -s workspace-write
+    contains "$status" 0
+    says_nothing
+}
+
+@test "removing a hole's directory leaves the command its devices" {
+    script apps/.env KEY=1
+    meanwhile 'rm -r apps; touch removed' '[ -e removed ] && [ ! -c /dev/zero ]' tool,guard
+    contains "$status" 0
+}
+
+@test "a replacement just before the command ends gets its note" {
+    needs_namespaces
+    echo KEY=1 >.env
+    mkfifo ready go
+    # The keeper is stopped meanwhile, so it learns of the replacement and of the end at once.
+    {
+        read -r keeper command <ready
+        kill -STOP "$keeper"
+        sed -i s/1/2/ .env
+        echo >go
+        until [[ $(ps -o stat= -p "$command") == Z* ]]; do sleep 0.01; done
+        kill -CONT "$keeper"
+    } 3>&- &
+    works bulle tool,guard -- sh -c 'echo $PPID $$ >ready; read -r _ <go'
+    wait $!
+    says "$WORK/.env was replaced during the run"
+}
+
+@test "a launch that is refused reports no replacement" {
+    needs git
+    needs_namespaces
+    repository
+    echo '[broken' >>.git/config
+    exits 4 bulle git,guard -- true
+    never_mentions replaced
+}
