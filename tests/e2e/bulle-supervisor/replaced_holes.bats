@@ -111,9 +111,12 @@ meanwhile() {
 }
 
 @test "removing a hole's directory leaves the command its devices" {
+    needs_namespaces
     script apps/.env KEY=1
-    meanwhile 'rm -r apps; touch removed' '[ -e removed ] && [ ! -c /dev/zero ]' tool,guard
-    contains "$status" 0
+    mkfifo ready go
+    { read -r _ <ready && rm -r apps && echo >go; } 3>&- &
+    works bulle tool,guard -- sh -c 'echo >ready; read -r _ <go; test -c /dev/zero'
+    wait $!
 }
 
 @test "a replacement just before the command ends gets its note" {
