@@ -97,12 +97,12 @@ int main(int count, char **arguments, char **environment)
 
     supervisor.files_to_copy = owned_copies_choose(launch);
     isolate_enter(&supervisor);
-    appeared_begin(launch, &supervisor.holes);
+    hole_record_take(&supervisor.holes, launch, supervisor.private_view);
     secrets_receive(&supervisor);
     network_set_up(launch, &supervisor.network, supervisor.network_namespace);
     if (supervisor.timeout || supervisor.cgroup.directory >= 0 || supervisor.pid_namespace ||
         launch->blob.needs & (BLOB_NEEDS_PROXY | BLOB_NEEDS_PUBLISHER) ||
-        launch->blob.counts[BLOB_HOLES])
+        launch->blob.counts[BLOB_HOLES] || supervisor.holes.found.cuts.count)
         front_run(&supervisor);
     supervisor_become_command(&supervisor);
 }
@@ -113,6 +113,8 @@ void supervisor_become_command(struct supervisor *supervisor)
     must(sigprocmask(SIG_SETMASK, &supervisor->mask, NULL), "restore the signals");
     owned_copies_cover(supervisor);
     isolate_prepare(supervisor);
+    if (supervisor->mounts_made > 0)
+        must(write(supervisor->mounts_made, "", 1), "have the holes watched");
     secrets_give(supervisor);
     if (supervisor->launch.shares_network)
         shared_network_lead_to_proxy(&supervisor->launch, &supervisor->network.shared);
