@@ -33,11 +33,11 @@ FILTERS = $(GENERATED)/filters.c
 
 GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
 MACHINE_SOURCES = $(addprefix stub/system/,delegation.c machine.c userns.c)
-SHARED_SOURCES = $(wildcard stub/blob/*.c) $(MACHINE_SOURCES) \
+SHARED_SOURCES = $(wildcard stub/blob/*.c) stub/system/containers/utf8.c $(MACHINE_SOURCES) \
 	$(filter-out $(addprefix stub/system/,delegation.c machine%.c machine.c userns.c),$(wildcard stub/system/*.c))
 COMPILER_SOURCES = $(filter-out $(GENERATOR_SOURCES) %/main.c,$(wildcard grammar/*/*.c compiler/*/*.c compiler/*/*/*.c))
 # These need a heap, so only the compiler and the supervisor link them.
-ALLOCATING_SOURCES = $(wildcard stub/system/*/*.c)
+ALLOCATING_SOURCES = $(filter-out $(SHARED_SOURCES),$(wildcard stub/system/*/*.c))
 LIBRARY_SOURCES = $(COMPILER_SOURCES) $(SHARED_SOURCES) $(ALLOCATING_SOURCES)
 # The runtime programs link all of these, and the linker drops what each does not call.
 OTHER_SYSTEM_SOURCES = stub/exec/darwin.c
@@ -195,5 +195,8 @@ bindist deb: all
 	@MAKE='$(MAKE)' .ci/packaging/archive $@ $(VERSION) $(BUILD)/dist
 
 include stub/proxy/proxy.mk
+ifneq ($(SYSTEM),Darwin)
+include stub/library/library.mk
+endif
 include tests/tests.mk
 -include $(shell find $(BUILD)/objects $(BUILD)/runtime -name '*.d' 2>/dev/null)

@@ -3,6 +3,7 @@
 
 #include "compiler/bulle/gate/command.h"
 #include "compiler/bulle/scratch/command.h"
+#include "compiler/bulle/session/command.h"
 #include "compiler/bulle/show/command.h"
 #include "compiler/bulle/trace/command.h"
 

@@ -11,6 +11,7 @@ const struct layer *command_line_layer(struct arena *arena, const struct command
             LIST_PUSH(arena, &layer->settings,
                       (struct setting){flag->option->key, PLATFORM_ANY, flag->option->name,
                                        flag->value, NOWHERE, layer});
+    layer->has_literal_paths = command_line_has(line, OPTION_LITERAL);
     return layer;
 }
 

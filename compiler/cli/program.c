@@ -3,7 +3,9 @@
 #include "compiler/cli/help.h"
 #include "compiler/host/write.h"
 #include "compiler/source/catalog.h"
+#include "grammar/quantity/quantity.h"
 #include "stub/blob/blob.h"
+#include "stub/system/events.h"
 #include "stub/system/status.h"
 
 #include <stdio.h>
@@ -43,25 +45,48 @@ static void blank_values(struct arena *arena, struct command_line *line)
     }
 }
 
+static bool is_later_subcommand(const char *word)
+{
+    return text_equal(word, commands[COMMAND_CLEAN].name) ||
+           text_equal(word, commands[COMMAND_SESSION].name);
+}
+
+/* "session run NAME -- COMMAND" was never a valid run, having one word too many. */
+static bool may_be_run(const struct command_line *line)
+{
+    return is_later_subcommand(commands[line->command].name) &&
+           (line->command != COMMAND_SESSION || !line->positionals.count ||
+            !text_is_among(*line->positionals.items, TEXTS("start", "run", "stop", "list")));
+}
+
 /* Before there was a subcommand of that name, "bulle clean" ran the user's own profile, and with a
- * command it could also name a workspace. It still does. */
+ * command it could also name a workspace. It still does, and so does "bulle session". */
 static bool parse(struct host *host, char *const *arguments, struct command_line *line)
 {
     struct report silent = report_start(host->arena, host->report->program);
     struct host quiet = host_start(&silent, host->environment);
     struct config config;
-    bool may_be_run = false;
+    bool has_such_word = false;
     for (char *const *word = arguments; *word && !text_equal(*word, "--"); word++)
-        may_be_run |= text_equal(*word, commands[COMMAND_CLEAN].name);
-    if (may_be_run)
+        has_such_word |= is_later_subcommand(*word);
+    if (has_such_word)
         command_line_parse(&silent, arguments, line);
-    if (may_be_run && line->command == COMMAND_CLEAN &&
-        command_line_parse_as_run(&silent, arguments, line) &&
+    const char *name = has_such_word && may_be_run(line) ? commands[line->command].name : NULL;
+    if (name && command_line_parse_as_run(&silent, arguments, line) &&
         (line->words.count ||
          (config_load(&quiet, command_line_value(line, OPTION_CONFIG), &config) &&
-          catalog_has(&quiet, &config, commands[COMMAND_CLEAN].name))))
+          catalog_has(&quiet, &config, name))))
         return command_line_parse_as_run(host->report, arguments, line);
     return command_line_parse(host->report, arguments, line);
+}
+
+static void report_refusal(const struct host *host, const struct command_line *line)
+{
+    const char *text = command_line_value(line, OPTION_STATUS_FD);
+    uint64_t descriptor;
+    if (text && host->report->first_error && !host->has_launched &&
+        quantity_parse(text, QUANTITY_COUNT, INT32_MAX, &descriptor) && descriptor > STDERR_FILENO)
+        event_write_refusal_json((int)descriptor, host->report->status, host->report->first_error);
 }
 
 int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT], char **arguments,
@@ -75,6 +100,7 @@ int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT
     report.colour = program_wants_colour(&host, STDERR_FILENO);
     if (parse(&host, arguments + (*arguments != NULL), &line)) {
         blank_values(&arena, &line);
+        report.omits_notes = command_line_has(&line, OPTION_QUIET);
         command_handler *handler = command_line_has(&line, OPTION_HELP) ? help_for_command
                                    : command_line_has(&line, OPTION_VERSION)
                                        ? program_print_version
@@ -82,6 +108,7 @@ int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT
         status = handler(&host, &line);
     }
     report_flush(&report);
+    report_refusal(&host, &line);
     arena_release(&arena);
     return status ? status : report.status;
 }

@@ -77,6 +77,17 @@ static void emit_limits(struct emitter *emitter)
     }
 }
 
+static void emit_launch_choices(struct emitter *emitter)
+{
+    const struct policy *policy = emitter->policy;
+    LIST_EACH (parameter, &policy->parameters)
+        emit_record(emitter, BLOB_PARAMETERS, (struct blob_record){.data = parameter->name},
+                    origin_of(parameter->origin, NULL));
+    if (policy_is_on(policy, SETTING_FRESH_TEMP))
+        emit_record(emitter, BLOB_FRESH_TEMP, (struct blob_record){0},
+                    origin_of(policy->last[SETTING_FRESH_TEMP], NULL));
+}
+
 static unsigned filter_traits(const struct policy *policy)
 {
     static const unsigned networks[] = {FILTER_NO_INTERNET, 0, FILTER_TCP_CLIENT, FILTER_IP_ONLY};
@@ -150,6 +161,7 @@ static bool emit_merged(struct emitter *emitter)
     emit_limits(emitter);
     emit_deferred(emitter);
     if (for_linux) {
+        emit_launch_choices(emitter);
         emit_private_choice(emitter);
         emit_network(emitter);
         emit_filters(emitter);

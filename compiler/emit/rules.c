@@ -11,6 +11,8 @@ static struct origin origin_of_path(const struct resolved_path *resolved)
 
 static int compare_places(const struct resolved_path *a, const struct resolved_path *b)
 {
+    if (a->parameter != b->parameter)
+        return (int)a->parameter - (int)b->parameter;
     return a->place.root != b->place.root ? (int)a->place.root - (int)b->place.root
                                           : path_compare(a->place.path, b->place.path);
 }
@@ -52,8 +54,9 @@ static void emit_group(struct emitter *emitter, const struct resolved_path *cons
                        size_t count, unsigned flags)
 {
     struct place place = group[0]->place;
-    size_t index = writer_add(&emitter->writer, BLOB_RULES,
-                              (struct blob_record){0, place.root, flags, .data = place.path});
+    size_t index = writer_add(
+        &emitter->writer, BLOB_RULES,
+        (struct blob_record){0, place.root, flags, group[0]->parameter, .data = place.path});
     if (emitter->policy->view.count) {
         const char *name = place_name(emitter->arena, place);
         size_t *number = *table_enter(emitter->arena, &emitter->rule_numbers, name, strlen(name)) =
@@ -87,6 +90,11 @@ void emit_rules(struct emitter *emitter)
             end++;
         struct place place = stored.items[first]->place;
         unsigned flags = joined_flags(stored.items + first, end - first);
+        /* A bound neither covers another rule nor can be left out. */
+        if (stored.items[first]->parameter) {
+            emit_group(emitter, stored.items + first, end - first, flags);
+            continue;
+        }
         unsigned everywhere = coverage_at(&kept[BLOB_ROOT_SYSTEM], ""),
                  covered = coverage_at(&kept[place.root], place.path) | everywhere;
         covered = place_holds_terminals(place) && emitter->policy->target != BLOB_MACOS &&

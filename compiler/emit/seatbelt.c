@@ -72,6 +72,10 @@ bool seatbelt_check(struct report *report, const struct policy *policy)
         return report_error(report, NOWHERE, "a private view cannot be enforced on macOS");
     if (policy->private_view.level)
         return refuse(report, policy->private_view.origin, "a private view");
+    if (policy->parameters.count)
+        return refuse(report, policy->parameters.items[0].origin, NULL);
+    if (policy_is_on(policy, SETTING_FRESH_TEMP))
+        return refuse(report, policy->last[SETTING_FRESH_TEMP], NULL);
     bool valid = !policy->loopback.allowed || refuse(report, policy->loopback.origin, "loopback");
     for (enum setting_key key = 0; key < SETTING_KEY_COUNT; key++)
         if (policy->last[key] && setting_has_trait(key, TRAIT_NARROWS_NETWORK))

@@ -14,6 +14,7 @@ struct host {
     const char *self;      /* the running program, likewise */
     struct table examined, streams;
     text_list inputs;
+    bool has_launched; /* so --status-fd is the launch's to write */
 };
 
 enum host_kind { HOST_MISSING, HOST_HIDDEN, HOST_FILE, HOST_DIRECTORY, HOST_LINK, HOST_SPECIAL };

@@ -139,6 +139,7 @@ bool policy_merge(struct host *host, const struct policy_request *request, struc
         return false;
     merge_network_variables(host, policy);
     return merge_environment(host, policy) && merge_limits(host->report, policy) &&
+           merge_parameters(host->report, policy) &&
            (is_bubble || merge_private_view(host->report, policy)) &&
            choose_command(host->report, policy) && merge_agent_command(host, policy);
 }

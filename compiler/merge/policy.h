@@ -67,6 +67,7 @@ struct stored_path {
     struct place place;
     unsigned kind, flags;
     const struct setting *origin;
+    unsigned parameter; /* whose bound a grant is, counted from 1; or 0 */
 };
 
 typedef LIST(struct stored_path) stored_path_list;
@@ -77,6 +78,12 @@ struct stored_paths {
     struct place workspace; /* no path if there is none */
     stored_path_list grants, holes, sockets, reveals;
     unsigned needs; /* of the portable blob */
+};
+
+struct parameter {
+    const char *name, *within; /* the second is an entry */
+    unsigned rights;
+    const struct setting *origin;
 };
 
 /* What is asked of the private view. */
@@ -105,6 +112,7 @@ struct policy {
     setting_list entries, path_variables;
     setting_list holes; /* protect, hide and unix */
     setting_list reveals;
+    LIST(struct parameter) parameters; /* by name */
     LIST(struct view_step) view;
     struct private_choice private_view;
     setting_list daemons;

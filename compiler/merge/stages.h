@@ -22,6 +22,8 @@ bool merge_mode(struct host *host, struct policy *policy);
 bool merge_network(struct report *report, struct policy *policy);
 /* network_variables.c: after that, and before merge_environment. */
 void merge_network_variables(struct host *host, struct policy *policy);
+/* parameters.c */
+bool merge_parameters(struct report *report, struct policy *policy);
 /* private.c: after the environment. */
 bool merge_private_view(struct report *report, struct policy *policy);
 /* agents.c: once the command is chosen. */

@@ -45,11 +45,13 @@ void decoded_from_blob(struct arena *arena, const char *name, const struct blob 
         item_list *items = &decoded->sections[section];
         items->items = arena_allocate(arena, blob->counts[section], sizeof *items->items);
         BLOB_EACH (record, blob, section)
-            items->items[items->count++] = (struct item){record, section, {0}, NULL};
+            items->items[items->count++] = (struct item){record, .section = section};
     }
     LIST_EACH (step, &decoded->sections[BLOB_VIEW])
         if (step->record.kind == BLOB_VIEW_BIND)
             step->source = &decoded->sections[BLOB_RULES].items[step->record.value];
+    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
+        rule->parameter = rule->record.value ? blob_parameter_name(blob, &rule->record) : NULL;
     attach_origins(arena, decoded);
     if (blob->target == BLOB_MACOS)
         decoded->problem = seatbelt_read_back(arena, decoded);

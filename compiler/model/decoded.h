@@ -10,6 +10,7 @@ struct item {
     enum blob_section section;
     origin_list origins;
     const struct item *source; /* the rule that a bind shows, or that a macOS grant came from */
+    const char *parameter;     /* the name of the one whose bound a rule is, or NULL */
 };
 
 typedef LIST(struct item) item_list;

@@ -56,7 +56,7 @@ static void add_rule(struct arena *arena, enum blob_target target, const struct 
     LIST_EACH (grant, &grants)
         LIST_PUSH(arena, list,
                   (struct stored_path){item_place(item), 0, setting_rights((*grant)->key) | markers,
-                                       *grant});
+                                       *grant, (unsigned)item->record.value});
 }
 
 /* A Seatbelt profile denies a path whether or not it exists. */
@@ -76,7 +76,7 @@ static void add_hole(struct arena *arena, enum blob_target target, const struct 
     LIST_PUSH(arena, list,
               (struct stored_path){item_place(item), record->kind,
                                    record->flags | (target == BLOB_MACOS ? BLOB_SKIP_MISSING : 0),
-                                   origin});
+                                   .origin = origin});
 }
 
 static const struct stored_paths *recover_paths(struct arena *arena, const struct decoded *portable)
@@ -93,9 +93,9 @@ static const struct stored_paths *recover_paths(struct arena *arena, const struc
         add_hole(arena, target, item, &stored->sockets);
     LIST_EACH (item, &portable->sections[BLOB_REVEALS])
         LIST_PUSH(arena, &stored->reveals,
-                  (struct stored_path){
-                      item_place(item), item->record.kind, item->record.flags,
-                      make_setting(arena, SETTING_REVEAL, "reveal", "", item_origin(item, 0))});
+                  (struct stored_path){item_place(item), item->record.kind, item->record.flags,
+                                       .origin = make_setting(arena, SETTING_REVEAL, "reveal", "",
+                                                              item_origin(item, 0))});
     stored->needs = portable->blob.needs;
     return stored;
 }

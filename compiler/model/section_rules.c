@@ -6,6 +6,10 @@
 static const char *describe_rule(struct arena *arena, const struct item *item)
 {
     unsigned flags = item->record.flags;
+    if (item->parameter)
+        return text_format(arena, "%-3s %s (parameter %s: the paths in it that a launch gives)",
+                           setting_rights_name(flags), describe_place(arena, item),
+                           item->parameter);
     return text_format(arena, "%-3s %s%s%s%s", setting_rights_name(flags),
                        flags & BLOB_SKIP_MISSING ? "?" : "", flags & BLOB_CREATE ? "+" : "",
                        place_name(arena, item_place(item)),
@@ -14,21 +18,23 @@ static const char *describe_rule(struct arena *arena, const struct item *item)
 
 const char *describe_grant(struct arena *arena, const struct item *item)
 {
-    return text_format(arena, "%s %s", setting_rights_name(item->record.flags),
-                       describe_place(arena, item));
+    return text_format(
+        arena, "%s %s%s", setting_rights_name(item->record.flags), describe_place(arena, item),
+        item->parameter ? text_format(arena, " (parameter %s)", item->parameter) : "");
 }
 
 static json_t *convert_rule(struct arena *arena, const struct item *item)
 {
     unsigned flags = item->record.flags;
-    return json_pack("{s:o, s:s, s:o, s:s, s:b, s:s?}", "path",
+    return json_pack("{s:o, s:s, s:o, s:s, s:b, s:s?, s:o}", "path",
                      json_text(arena, place_name(arena, item_place(item))), "root",
                      item->record.root ? blob_root_name(item->record.root) : "/", "relative",
                      json_text(arena, item->record.data), "rights", setting_rights_name(flags),
                      "optional", (flags & BLOB_SKIP_MISSING) != 0, "create",
                      flags & BLOB_CREATE_FILE        ? "file"
                      : flags & BLOB_CREATE_DIRECTORY ? "directory"
-                                                     : NULL);
+                                                     : NULL,
+                     "parameter", json_text(arena, item->parameter));
 }
 
 /* Shifted by this, the rights that come from a path that a launch makes sure exists. */
@@ -39,11 +45,14 @@ struct reach {
     struct table exact[BLOB_ROOT_COUNT]; /* a path's flags */
 };
 
-static void survey(struct arena *arena, const struct decoded *decoded, struct reach *reach)
+static void survey(struct arena *arena, const struct decoded *decoded, bool with_bounds,
+                   struct reach *reach)
 {
     *reach = (struct reach){0};
     LIST_EACH (item, &decoded->sections[BLOB_RULES]) {
         const struct blob_record *rule = &item->record;
+        if (item->parameter && !with_bounds)
+            continue;
         bool sure = !(rule->flags & BLOB_SKIP_MISSING) || rule->flags & BLOB_CREATE_DIRECTORY;
         unsigned rights = rule->flags & BLOB_RIGHTS;
         coverage_add(arena, &reach->roots[rule->root], rule->data,
@@ -96,22 +105,25 @@ static bool links_alike(const struct reach *base, const struct reach *own,
 
 static void compare_rules(struct comparison *comparison)
 {
-    struct reach base, own;
+    struct reach granted, bounded, own;
     bool linked = decoded_is_linked(comparison->candidate);
-    survey(comparison->arena, comparison->base, &base);
+    /* A launch need not fill a parameter, so the base's bounds make up only for other bounds. */
+    survey(comparison->arena, comparison->base, false, &granted);
+    survey(comparison->arena, comparison->base, true, &bounded);
     if (!linked)
-        survey(comparison->arena, comparison->candidate, &own);
+        survey(comparison->arena, comparison->candidate, true, &own);
     LIST_EACH (item, &comparison->candidate->sections[BLOB_RULES]) {
         const struct blob_record *rule = &item->record;
-        unsigned had = reach_at(&base, rule), gained = rule->flags & BLOB_RIGHTS & ~had;
+        const struct reach *base = item->parameter ? &bounded : &granted;
+        unsigned had = reach_at(base, rule), gained = rule->flags & BLOB_RIGHTS & ~had;
         if (gained)
             comparison_gain_item(comparison, "path", item, gained,
                                  had ? comparison_in_base(comparison, setting_rights_name(had))
                                      : "");
-        else if (rule->flags & BLOB_CREATE && !creates_alike(&base, rule))
+        else if (rule->flags & BLOB_CREATE && !creates_alike(base, rule))
             comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
                                  comparison->backwards ? " (no longer created)" : " (now created)");
-        else if (!linked && !links_alike(&base, &own, rule))
+        else if (!linked && !links_alike(base, &own, rule))
             comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
                                  " (may be a symlink; link both blobs to compare)");
     }

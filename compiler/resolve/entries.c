@@ -300,6 +300,10 @@ static bool find_entry(struct resolver *resolver, const struct setting *setting,
 text_list entries_texts(struct resolver *resolver, const struct setting *setting)
 {
     text_list texts = {0};
+    if (setting->layer->has_literal_paths) {
+        LIST_PUSH(resolver->arena, &texts, entry_for_literal(resolver->arena, setting->value));
+        return texts;
+    }
     if (setting->layer->kind == LAYER_FLAGS)
         return setting_has_trait(setting->key, TRAIT_HOLE)
                    ? flags_holes(resolver, setting)
@@ -319,7 +323,10 @@ bool entries_find(struct resolver *resolver, const struct setting *setting)
 
 bool entries_find_stored(struct resolver *resolver, const struct stored_path *grant)
 {
-    struct resolved_path wanted = {grant->place, .origin = grant->origin, .flags = grant->flags};
+    struct resolved_path wanted = {grant->place, .origin = grant->origin, .flags = grant->flags,
+                                   .parameter = grant->parameter};
+    if (grant->parameter)
+        return parameters_add_bound(resolver, wanted);
     /* Without a "?", it was only made optional for its root, which a link may now change. */
     if (!(grant->flags & BLOB_SKIP_LINK))
         wanted.flags &= ~(unsigned)BLOB_SKIP_MISSING;

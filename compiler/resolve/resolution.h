@@ -13,6 +13,7 @@ enum cause {
     CAUSE_WORKSPACE,
     CAUSE_DEVICE,
     CAUSE_PRIVATE_VIEW,
+    CAUSE_PARAMETER,
     CAUSE_COMMAND,
     CAUSE_INTERPRETER,
     CAUSE_LIBRARY
@@ -39,6 +40,7 @@ struct resolved_path {
     text_list witnesses; /* the files and directories whose content led here */
     text_list links;     /* the real location of each symlink that was followed */
     unsigned flags;      /* of a rule */
+    unsigned parameter;  /* whose bound it is, counted from 1; or 0 */
     enum host_kind kind;
     enum cause cause;
     enum outcome outcome;

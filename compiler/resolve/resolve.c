@@ -208,7 +208,7 @@ bool resolve(struct host *host, const struct policy *policy, struct resolution *
         find_devices(&resolver);
         private_find_grants(&resolver);
     }
-    if (!find_entries(&resolver))
+    if (!find_entries(&resolver) || !parameters_find(&resolver))
         return false;
     if (policy->portable) {
         settle_unlinked(&resolver);
@@ -220,6 +220,8 @@ bool resolve(struct host *host, const struct policy *policy, struct resolution *
     trust_note_write_grants(&resolver);
     git_worktree_grant(&resolver);
     trust_decide_all(&resolver);
+    if (!parameters_check_trust(&resolver))
+        return false;
     grant_program_needs(&resolver);
     /* In a view the command is whatever is found there, and brings no grants of its own. */
     if (!(policy->view.count ? layout_view(&resolver) : programs_grant_command(&resolver)) ||

@@ -76,6 +76,11 @@ struct plain_entry {
 bool entries_expand_plain(struct resolver *resolver, const struct setting *setting,
                           const char *text, struct plain_entry *entry);
 
+/* parameters.c: the last once trust is decided. */
+bool parameters_find(struct resolver *resolver);
+bool parameters_add_bound(struct resolver *resolver, struct resolved_path wanted);
+bool parameters_check_trust(struct resolver *resolver);
+
 /* git_worktree.c */
 
 /* Keeps a place among the resolved paths, since the answer depends on all the write grants. */

@@ -14,8 +14,8 @@ bool resolved_path_is_stored(const struct resolved_path *resolved)
 
 const char *cause_name(enum cause cause)
 {
-    static const char names[][13] = {"entry",   "workspace",   "devices",  "private view",
-                                     "command", "interpreter", "libraries"};
+    static const char names[][13] = {"entry",     "workspace", "devices",     "private view",
+                                     "parameter", "command",   "interpreter", "libraries"};
     return names[cause];
 }
 
@@ -125,7 +125,8 @@ static void decide_trust(struct resolver *resolver, struct resolved_path *resolv
     const char *witness = trust_writable_witness(resolver, resolved);
     unsigned rights = resolved->flags & BLOB_RIGHTS;
     if (!witness || is_harmless(resolved)) {
-        coverage_add(resolver->arena, &resolver->result->granted, resolved->real, rights);
+        coverage_add(resolver->arena, &resolver->result->granted, resolved->real,
+                     resolved->parameter ? 0 : rights);
         return;
     }
     bool covered = (coverage_at(&resolver->result->granted, resolved->real) & rights) == rights;

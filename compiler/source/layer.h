@@ -23,6 +23,7 @@ struct layer {
     const char *name;
     const char *file; /* as provenance names it: never a path of this machine */
     LIST(struct setting) settings;
+    bool has_literal_paths; /* no comma, variable, marker or wildcard in them means anything */
 };
 
 struct layer *layer_new(struct arena *arena, enum layer_kind kind, const char *name,

@@ -1,15 +1,16 @@
 #include "compiler/source/schema.h"
 
 enum shape {
-    ONE,      /* a string */
-    MANY,     /* a list of strings */
-    NUMBERS,  /* a list of numbers */
-    EITHER,   /* a string, or a list of them */
-    SWITCH,   /* a boolean */
-    CHOICE,   /* a boolean, or a string */
-    QUANTITY, /* a string or a number */
-    TABLE,    /* of the scope `inner` */
-    FOREIGN,  /* a table that config.c reads */
+    ONE,        /* a string */
+    MANY,       /* a list of strings */
+    NUMBERS,    /* a list of numbers */
+    EITHER,     /* a string, or a list of them */
+    SWITCH,     /* a boolean */
+    CHOICE,     /* a boolean, or a string */
+    QUANTITY,   /* a string or a number */
+    TABLE,      /* of the scope `inner` */
+    PARAMETERS, /* a table of them, by name */
+    FOREIGN,    /* a table that config.c reads */
 };
 
 enum {
@@ -31,6 +32,8 @@ static const struct key {
     {"rw", MANY, GRANTS | DEFAULTS, .key = SETTING_RW},
     {"rwx", MANY, GRANTS | DEFAULTS, .key = SETTING_RWX},
     {"env", MANY, GRANTS | DEFAULTS, .key = SETTING_ENV},
+    {"params", PARAMETERS, GRANTS, .key = SETTING_PARAMETER},
+    {"fresh_tmp", SWITCH, GRANTS | DEFAULTS, .key = SETTING_FRESH_TEMP},
     {"protect", MANY, GRANTS | DEFAULTS, .key = SETTING_PROTECT},
     {"hide", MANY, GRANTS | DEFAULTS, .key = SETTING_HIDE},
     {"reveal", MANY, GRANTS | DEFAULTS, .key = SETTING_REVEAL},
@@ -147,6 +150,45 @@ static bool read_list(const struct reading *reading, const struct key *key,
     return valid;
 }
 
+/* It becomes what --param takes. */
+static bool read_parameter(const struct reading *reading, const struct key *key,
+                           const struct toml_node *node)
+{
+    static const char example[] = "a table such as { rights = \"ro\", within = \"/srv/jobs\" }";
+    const char *rights = NULL, *within = NULL;
+    if (!schema_expect(reading->report, node, TOML_TABLE, example))
+        return false;
+    TOML_EACH (member, node) {
+        if (!text_is_among(member->key->text, TEXTS("rights", "within")))
+            return report_error(reading->report, member->key->where,
+                                "unknown key \"%s\"; a parameter is %s", member->key->text,
+                                example);
+        if (!schema_expect(reading->report, member, TOML_STRING, "a string in quotes"))
+            return false;
+        *(text_equal(member->key->text, "rights") ? &rights : &within) = member->text;
+    }
+    if (!rights || !within || strchr(rights, ':') || strchr(node->key->text, '='))
+        return report_error(reading->report, node->key->where, "a parameter is a name and %s",
+                            example);
+    LIST_PUSH(reading->report->arena, &reading->layer->settings,
+              (struct setting){
+                  key->key, reading->platform, key->name,
+                  text_format(reading->report->arena, "%s=%s:%s", node->key->text, rights, within),
+                  node->key->where, reading->layer});
+    return true;
+}
+
+static bool read_parameters(const struct reading *reading, const struct key *key,
+                            const struct toml_node *table)
+{
+    if (!schema_expect(reading->report, table, TOML_TABLE, "a [table]"))
+        return false;
+    bool valid = true;
+    TOML_EACH (node, table)
+        valid &= read_parameter(reading, key, node);
+    return valid;
+}
+
 static bool read_value(struct reading reading, const struct key *key, const struct toml_node *node)
 {
     switch (key->shape) {
@@ -166,6 +208,8 @@ static bool read_value(struct reading reading, const struct key *key, const stru
     case MANY:
     case NUMBERS:
         return read_list(&reading, key, node);
+    case PARAMETERS:
+        return read_parameters(&reading, key, node);
     default:
         reading.scope = key->inner;
         reading.platform = key->platform ? key->platform : reading.platform;

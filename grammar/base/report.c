@@ -65,8 +65,10 @@ static void add_message(struct report *report, struct location where, const char
 
 static void add_error(struct report *report, int status, struct location where, const char *message)
 {
-    if (!report->status)
+    if (!report->status) {
         report->status = status;
+        report->first_error = message;
+    }
     if (!(report->hinting = ++report->errors <= MOST_ERRORS))
         return;
     add_message(report, where, "\033[1;31m", "error", message);
@@ -123,8 +125,8 @@ void report_warning(struct report *report, struct location where, const char *fo
 void report_note(struct report *report, const char *format, ...)
 {
     FORMAT_MESSAGE(message);
-    report->hinting = true;
-    add_message(report, NOWHERE, "\033[1m", "note", message);
+    if ((report->hinting = !report->omits_notes))
+        add_message(report, NOWHERE, "\033[1m", "note", message);
 }
 
 void report_flush(struct report *report)

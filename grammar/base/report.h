@@ -26,9 +26,10 @@ struct report {
     struct arena *arena;
     const char *program;
     struct buffer text;
-    int status; /* the first error's exit status, or 0 */
+    int status;              /* the first error's exit status, or 0 */
+    const char *first_error; /* or NULL */
     unsigned errors;
-    bool colour;
+    bool colour, omits_notes;
     bool hinting; /* the last message was kept, so its hints are too */
 };
 

@@ -31,3 +31,5 @@ const char *entry_escape(struct arena *arena, const char *text);
 /* A value has variables, but no markers, resolver or globs. */
 bool entry_parse_value(struct report *report, const char *text, struct location where,
                        struct entry_syntax *syntax);
+/* The entry that names exactly this path, whatever it starts with. */
+const char *entry_for_literal(struct arena *arena, const char *path);

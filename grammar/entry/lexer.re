@@ -103,6 +103,11 @@ int entry_yylex(ENTRY_YYSTYPE *value, struct entry_reader *reader)
     return token;
 }
 
+const char *entry_for_literal(struct arena *arena, const char *path)
+{
+    return text_concat(arena, *path == '/' ? "" : "./", entry_escape(arena, path));
+}
+
 const char *entry_escape(struct arena *arena, const char *text)
 {
     struct buffer escaped = {.arena = arena};

@@ -19,6 +19,7 @@ static const struct {
 } sections[BLOB_SECTION_COUNT] = {
     [BLOB_TARGET] = {"TRGT", ANY, ANY, true},
     [BLOB_WORKSPACE] = {"WORK", ANY, 0, true},
+    [BLOB_PARAMETERS] = {"PARM", LINUX, 0, false},
     [BLOB_RULES] = {"PATH", ANY, LINUX, false},
     [BLOB_HOLES] = {"HOLE", LINUX, 0, false},
     [BLOB_REVEALS] = {"RVEL", LINUX, 0, false},
@@ -26,6 +27,7 @@ static const struct {
     [BLOB_VIEW] = {"VIEW", LINUX, 0, false},
     [BLOB_PRIVATE] = {"PRIV", LINUX, 0, false},
     [BLOB_SHARED_MEMORY] = {"DSHM", LINUX, 0, true},
+    [BLOB_FRESH_TEMP] = {"FTMP", LINUX, 0, true},
     [BLOB_DAEMONS] = {"DAEM", LINUX, 0, false},
     [BLOB_OUTER] = {"OUTR", ANY, 0, true},
     [BLOB_NETWORK] = {"NETW", LINUX, LINUX, true},
@@ -54,7 +56,7 @@ static const struct shape {
     uint8_t value_bits;
     uint16_t needs;
 } shapes[] = {
-    {BLOB_RULES, 0, 0, PATH, BLOB_RIGHTS | BLOB_SKIP_MISSING | BLOB_SKIP_LINK | BLOB_SKIP_QUIETLY | BLOB_CREATE, 0, 0},
+    {BLOB_RULES, 0, 0, PATH, BLOB_RIGHTS | BLOB_SKIP_MISSING | BLOB_SKIP_LINK | BLOB_SKIP_QUIETLY | BLOB_CREATE, 16, 0},
     {BLOB_TARGET, 0, BLOB_TARGET_COUNT - 1, NO_DATA, 0, 0, 0},
     {BLOB_WORKSPACE, 0, 0, PATH, 0, 0, 0},
     {BLOB_NETWORK, BLOB_NETWORK_NONE, BLOB_NETWORK_FULL, NO_DATA, BLOB_UNIX_SOCKETS, 0, 0},
@@ -71,6 +73,8 @@ static const struct shape {
     {BLOB_PRIVATE, BLOB_PRIVATE_PREFERRED, BLOB_PRIVATE_PREFERRED, NAME, BLOB_PRIVATE_NAMES_THREADS | BLOB_PRIVATE_MOVES_CACHE, 0, BLOB_WANTS_PRIVATE_VIEW},
     {BLOB_PRIVATE, BLOB_PRIVATE_LINK, BLOB_PRIVATE_PROTECT, PATH, 0, 0, 0},
     {BLOB_SHARED_MEMORY, 0, 0, NO_DATA, 0, 0, BLOB_NEEDS_MOUNT_NAMESPACE},
+    {BLOB_PARAMETERS, 0, 0, NAME, 0, 0, 0},
+    {BLOB_FRESH_TEMP, 0, 0, NO_DATA, 0, 0, BLOB_NEEDS_CLEANING_UP},
     {BLOB_DAEMONS, 0, 0, PATH, 0, 0, 0},
     {BLOB_OUTER, 0, 0, NO_DATA, 0, 0, 0},
     {BLOB_PORTS, BLOB_PORT_CONNECT, BLOB_PORT_BIND, NO_DATA, 0, 16, BLOB_NEEDS_PORT_RULES},
@@ -181,6 +185,15 @@ struct blob_record blob_filter(const struct blob *blob, unsigned abi)
     return chosen;
 }
 
+const char *blob_parameter_name(const struct blob *blob, const struct blob_record *rule)
+{
+    uint64_t number = 0;
+    BLOB_EACH (parameter, blob, BLOB_PARAMETERS)
+        if (++number == rule->value)
+            return parameter.data;
+    return NULL;
+}
+
 uint64_t blob_limit(const struct blob *blob, enum blob_limit kind)
 {
     BLOB_EACH (limit, blob, BLOB_LIMITS)
@@ -235,7 +248,8 @@ static bool refuse(struct blob_error *error, size_t offset, const char *tag, con
 
 static bool grants_everything(struct blob_record rule)
 {
-    return rule.root == BLOB_ROOT_SYSTEM && !rule.size && (rule.flags & BLOB_RIGHTS) == BLOB_RIGHTS;
+    return rule.root == BLOB_ROOT_SYSTEM && !rule.size && !rule.value &&
+           (rule.flags & BLOB_RIGHTS) == BLOB_RIGHTS;
 }
 
 /* What a record must satisfy beyond its shape, given all that came before it. */
@@ -246,7 +260,9 @@ static bool is_consistent(const struct blob *blob, enum blob_section section,
     case BLOB_WORKSPACE:
         return record->root == BLOB_ROOT_SYSTEM || record->root == BLOB_ROOT_HOME;
     case BLOB_RULES:
-        return record->flags & BLOB_READ && (record->flags & BLOB_CREATE) != BLOB_CREATE;
+        return record->flags & BLOB_READ && (record->flags & BLOB_CREATE) != BLOB_CREATE &&
+               record->value <= blob->counts[BLOB_PARAMETERS] &&
+               !(record->value && record->flags & BLOB_CREATE);
     case BLOB_COMMAND:
         return previous ? previous->kind == BLOB_ARGUMENT : record->kind == BLOB_ARGUMENT;
     case BLOB_DEFERRED:
@@ -254,7 +270,9 @@ static bool is_consistent(const struct blob *blob, enum blob_section section,
         return !blob->counts[BLOB_VIEW] && !previous == (record->kind == BLOB_DEFERRED_LINKS) &&
                (record->kind != BLOB_DEFERRED_ENTRY || record->flags & BLOB_READ);
     case BLOB_VIEW:
-        return record->kind != BLOB_VIEW_BIND || record->value < blob->counts[BLOB_RULES];
+        /* So does filling parameters. */
+        return !blob->counts[BLOB_PARAMETERS] &&
+               (record->kind != BLOB_VIEW_BIND || record->value < blob->counts[BLOB_RULES]);
     case BLOB_HOLES:
         return !(record->flags & BLOB_HOLE_REPOSITORY) || record->kind == BLOB_PROTECT;
     case BLOB_PRIVATE:

@@ -30,6 +30,7 @@ enum {
 enum blob_section {
     BLOB_TARGET,
     BLOB_WORKSPACE,
+    BLOB_PARAMETERS,
     BLOB_RULES,
     BLOB_HOLES,
     BLOB_REVEALS,
@@ -37,6 +38,7 @@ enum blob_section {
     BLOB_VIEW,
     BLOB_PRIVATE,
     BLOB_SHARED_MEMORY,
+    BLOB_FRESH_TEMP,
     BLOB_DAEMONS,
     BLOB_OUTER,
     BLOB_NETWORK,
@@ -70,7 +72,8 @@ enum blob_root {
     BLOB_ROOT_COUNT
 };
 
-/* Flags of a rule. */
+/* Flags of a rule. Its value is 0, or the number of a parameter, counted from 1. Then it is only a
+ * bound: it grants the paths below it that a launch gives for that parameter. */
 enum {
     BLOB_READ = 1 << 0,
     BLOB_WRITE = 1 << 1,
@@ -202,11 +205,12 @@ enum blob_need {
     BLOB_WANTS_PRIVATE_VIEW = 1 << 9,       /* alone, it is made only where namespaces can be had */
     BLOB_WANTS_NETWORK_NAMESPACE = 1 << 10, /* a list of hosts can be held without one */
     BLOB_NEEDS_PUBLISHER = 1 << 11,
+    BLOB_NEEDS_CLEANING_UP = 1 << 12,
 
     BLOB_NEEDS_USER_NAMESPACE =
         BLOB_NEEDS_MOUNT_NAMESPACE | BLOB_NEEDS_PID_NAMESPACE | BLOB_NEEDS_NETWORK_NAMESPACE,
     BLOB_NEEDS_SUPERVISOR = BLOB_NEEDS_USER_NAMESPACE | BLOB_NEEDS_PROXY | BLOB_NEEDS_TIMER |
-                            BLOB_NEEDS_CGROUP | BLOB_WANTS_PRIVATE_VIEW,
+                            BLOB_NEEDS_CGROUP | BLOB_WANTS_PRIVATE_VIEW | BLOB_NEEDS_CLEANING_UP,
 };
 
 struct blob_record {
@@ -247,6 +251,9 @@ struct blob_record blob_filter(const struct blob *blob, unsigned abi);
 
 /* What one record of a valid blob needs: a set of enum blob_need. */
 unsigned blob_record_needs(enum blob_section section, unsigned kind);
+
+/* NULL if the rule is no parameter's. */
+const char *blob_parameter_name(const struct blob *blob, const struct blob_record *rule);
 
 /* 0 if there is none. */
 uint64_t blob_limit(const struct blob *blob, enum blob_limit kind);

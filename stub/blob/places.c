@@ -125,7 +125,8 @@ bool places_match(const char *pattern, const char *name)
 
 bool blob_rule_spares_terminals(const struct blob_record *rule)
 {
-    return rule->root == BLOB_ROOT_SYSTEM && !*rule->data && !(rule->flags & BLOB_WRITE);
+    return rule->root == BLOB_ROOT_SYSTEM && !*rule->data && !(rule->flags & BLOB_WRITE) &&
+           !rule->value;
 }
 
 bool places_is_terminal(const char *name)

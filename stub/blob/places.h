@@ -21,6 +21,10 @@ bool places_locate(char *const *environment, enum blob_target target, enum blob_
 struct places_temp {
     char base[BLOB_PATH_SIZE], user[20], workspace[17];
 };
+/* Profiles written for the Go bulle grant this path below $TMP without asking for it to be made. */
+#define PLACES_LEGACY_TEMP "bulle/tmp"
+/* In place of the workspace's name: where those are that last for one run. */
+#define PLACES_FRESH_TEMP "fresh"
 
 void places_locate_temp(char *const *environment, unsigned uid, const char *workspace,
                         struct places_temp *temp);

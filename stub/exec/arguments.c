@@ -1,11 +1,14 @@
-/* The stub's command line. Nothing on it can add a grant. */
+/* The stub's command line. Nothing on it can add a grant beyond the blob's bounds. */
 #include "stub/exec/launch.h"
+#include "stub/system/events.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: bulle-exec [-C DIR] [--digest HEX] [--keep-fd N]... [--strict] FILE [-- COMMAND...]";
+    "usage: bulle-exec [-C DIR] [--cwd DIR] [--digest HEX] [--keep-fd N]... [--quiet] "
+    "[--status-fd N] [--strict] [--with NAME=PATH]... FILE [-- COMMAND...]";
 
 static _Noreturn void print(const char *text)
 {
@@ -51,6 +54,45 @@ static void keep(struct launch *launch, const char *text)
     launch->kept[launch->kept_count++] = parse_descriptor(text);
 }
 
+const char *launch_absolute_path(const char *path)
+{
+    char start[BLOB_PATH_SIZE];
+    if (*path == '/')
+        return path;
+    must(getcwd(start, sizeof start) ? 0 : -1, "find the current directory");
+    return make_path("%s/%s", start, path);
+}
+
+static void give_path(struct launch *launch, const char *text)
+{
+    const char *path = strchr(text, '=');
+    if (!path || !*++path)
+        die(STATUS_USAGE, "--with \"%s\": expected NAME=PATH", text);
+    launch->given_paths[launch->given_count++] =
+        *path == '/' ? text
+                     : make_path("%s%s",
+                                 (char *)memcpy(reserve((size_t)(path - text) + 1), text,
+                                                (size_t)(path - text)),
+                                 launch_absolute_path(path));
+}
+
+static int status_descriptor;
+
+static void write_refusal(enum status status, const char *message)
+{
+    event_write_refusal_json(status_descriptor, (int)status, message);
+}
+
+static void report_status_on(struct launch *launch, const char *text)
+{
+    int descriptor = parse_descriptor(text), flags = fcntl(descriptor, F_GETFL);
+    if (descriptor <= STDERR_FILENO || flags < 0 || !(flags & (O_WRONLY | O_RDWR)))
+        die(STATUS_USAGE, "--status-fd %s: expected a descriptor above 2 that is open for writing",
+            text);
+    launch->status_descriptor = status_descriptor = descriptor;
+    runtime_on_failure = write_refusal;
+}
+
 static void parse_one(struct launch *launch, char ***arguments)
 {
     const char *word = **arguments, *value;
@@ -62,6 +104,14 @@ static void parse_one(struct launch *launch, char ***arguments)
         keep(launch, value);
     else if ((value = take_option(arguments, "--fd")))
         launch->descriptor = parse_descriptor(value);
+    else if ((value = take_option(arguments, "--with")))
+        give_path(launch, value);
+    else if ((value = take_option(arguments, "--cwd")))
+        launch->start_directory = launch_absolute_path(value);
+    else if ((value = take_option(arguments, "--status-fd")))
+        report_status_on(launch, value);
+    else if (!strcmp(word, "--quiet"))
+        runtime_volume = RUNTIME_SAYS_NO_NOTES;
     else if (!strcmp(word, "--strict"))
         launch->strict = true;
     else if (!strcmp(word, "--help") || !strcmp(word, "-h"))
@@ -78,6 +128,10 @@ static void parse_one(struct launch *launch, char ***arguments)
 
 void launch_parse_arguments(struct launch *launch, char **arguments)
 {
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    launch->given_paths = reserve(count * sizeof(char *));
     launch->descriptor = -1;
     for (; *arguments && strcmp(*arguments, "--") != 0; arguments++)
         parse_one(launch, &arguments);

@@ -44,7 +44,8 @@ void launch_check_kernel(struct launch *launch)
 /* There is no supervisor here, and the reader admits nothing that would need one but the limits. */
 void launch_hand_off(const struct launch *launch)
 {
-    (void)launch;
+    if (launch->status_descriptor)
+        die(STATUS_NO_BACK_END, "--status-fd needs a supervisor, which macOS does not have");
 }
 
 static const char *profile_text(const struct blob *blob)
@@ -133,6 +134,7 @@ static const char **add_sandbox_arguments(struct launch *launch, const char **ne
 void launch_confine_and_exec(struct launch *launch)
 {
     size_t count = 1;
+    launch_enter_start_directory(launch);
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
         if (rule.flags & BLOB_CREATE)
             close(launch_open(launch, &rule));

@@ -38,12 +38,14 @@ static bool may_meet_daemon(const struct blob *blob)
 
 void launch_hand_off(const struct launch *launch)
 {
-    if (!(launch->blob.needs & BLOB_NEEDS_SUPERVISOR) && !may_meet_daemon(&launch->blob))
+    if (!(launch->blob.needs & BLOB_NEEDS_SUPERVISOR) && !launch->status_descriptor &&
+        !may_meet_daemon(&launch->blob))
         return;
     size_t words = 0;
     while (launch->command && launch->command[words])
         words++;
-    const char **arguments = reserve((words + launch->kept_count + 6) * sizeof(char *)),
+    const char **arguments = reserve((words + launch->kept_count + 2 * launch->given_count + 10) *
+                                     sizeof(char *)),
                **next = arguments;
     *next++ = launch_sibling("bulle-supervisor");
     *next++ = make_path("--fd=%u",
@@ -52,6 +54,18 @@ void launch_hand_off(const struct launch *launch)
     *next++ = "-C=.";
     if (launch->strict)
         *next++ = "--strict";
+    if (runtime_volume)
+        *next++ = "--quiet";
+    if (launch->status_descriptor)
+        *next++ = make_path("--status-fd=%u", (unsigned)launch->status_descriptor);
+    if (launch->start_directory) {
+        *next++ = "--cwd";
+        *next++ = launch->start_directory;
+    }
+    for (size_t i = 0; i < launch->given_count; i++) {
+        *next++ = "--with";
+        *next++ = launch->given_paths[i];
+    }
     for (size_t i = 0; i < launch->kept_count; i++)
         *next++ = make_path("--keep-fd=%u", (unsigned)launch->kept[i]);
     *next++ = "--";

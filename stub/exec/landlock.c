@@ -34,12 +34,21 @@ static struct landlock_handled handled_at(unsigned abi, unsigned network)
     return handled;
 }
 
+long landlock_add_rule(const struct launch *launch, unsigned type, int64_t object, uint64_t access)
+{
+    /* A port rule is as long as this, and a path rule reads the first half of its second member. */
+    uint64_t rule[] = {access, (uint64_t)object};
+    long result =
+        launch->abi ? syscall(KERNEL_LANDLOCK_ADD_RULE, launch->ruleset, type, rule, 0) : 0;
+    if (result == 0 && launch->keep_rule)
+        launch->keep_rule(type, object, access);
+    return result;
+}
+
 static long add_rule(const struct launch *launch, int descriptor, uint64_t access)
 {
-    struct landlock_path_rule rule = {access & handled_at(launch->abi, 0).files, descriptor};
-    return launch->abi
-               ? syscall(KERNEL_LANDLOCK_ADD_RULE, launch->ruleset, LANDLOCK_PATH_RULE, &rule, 0)
-               : 0;
+    return landlock_add_rule(launch, LANDLOCK_PATH_RULE, descriptor,
+                             access & handled_at(launch->abi, 0).files);
 }
 
 static uint64_t access_for(const struct launch *launch, unsigned rights)
@@ -117,7 +126,7 @@ static void add_path(struct launch *launch, const struct blob_record *rule, uint
 
 /* /dev/stdout and /dev/fd/N open the file behind a descriptor anew, which needs a rule. It gets
  * the access that the descriptor has already, and a directory gets none. */
-static void add_inherited(const struct launch *launch, int descriptor)
+void landlock_grant_inherited(const struct launch *launch, int descriptor)
 {
     struct stat status;
     int flags = fcntl(descriptor, F_GETFL), mode = flags & (O_WRONLY | O_RDWR);
@@ -135,9 +144,8 @@ static void add_inherited(const struct launch *launch, int descriptor)
 
 void landlock_grant_port(const struct launch *launch, enum blob_port kind, unsigned port)
 {
-    struct landlock_port_rule rule = {kind == BLOB_PORT_BIND ? NET_BIND_TCP : NET_CONNECT_TCP,
-                                      port};
-    must(syscall(KERNEL_LANDLOCK_ADD_RULE, launch->ruleset, LANDLOCK_PORT_RULE, &rule, 0),
+    must(landlock_add_rule(launch, LANDLOCK_PORT_RULE, port,
+                           kind == BLOB_PORT_BIND ? NET_BIND_TCP : NET_CONNECT_TCP),
          "grant a port");
 }
 
@@ -146,6 +154,7 @@ void landlock_start(struct launch *launch)
     struct landlock_handled handled = handled_at(
         launch->abi,
         launch->shares_network ? BLOB_NETWORK_PORTS : blob_first(&launch->blob, BLOB_NETWORK).kind);
+    handled.scopes = launch->is_in_session ? 0 : handled.scopes;
     if (launch->abi)
         launch->ruleset =
             (int)must(syscall(KERNEL_LANDLOCK_CREATE_RULESET, &handled, sizeof handled, 0),
@@ -164,21 +173,30 @@ void landlock_grant_private(const struct launch *launch, int directory, unsigned
          "add a Landlock rule");
 }
 
+void landlock_grant_rule(struct launch *launch, const struct blob_record *rule)
+{
+    add_path(launch, rule, access_for(launch, rule->flags));
+}
+
 void landlock_build(struct launch *launch)
 {
+    /* No bound may ever be taken for a grant. */
+    launch_fill_parameters(launch);
     landlock_start(launch);
     if (launch->blob.counts[BLOB_HOLES] || launch->blob.counts[BLOB_PRIVATE])
         launch->writable = (struct identities){
             reserve(launch->blob.counts[BLOB_RULES] * sizeof(struct identity)), 0};
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
-        add_path(launch, &rule, access_for(launch, rule.flags));
+        if (!(launch->roots_of_jobs & 1U << rule.root))
+            landlock_grant_rule(launch, &rule);
     BLOB_EACH (socket, &launch->blob, BLOB_SOCKETS)
         add_path(launch, &socket, FS_RESOLVE_UNIX);
     BLOB_EACH (port, &launch->blob, BLOB_PORTS)
         if (port.kind != BLOB_PORT_PUBLISH)
             landlock_grant_port(launch, port.kind, (unsigned)port.value);
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        add_inherited(launch, descriptor);
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO && !launch->roots_of_jobs;
+         descriptor++)
+        landlock_grant_inherited(launch, descriptor);
     for (size_t i = 0; i < launch->kept_count; i++)
-        add_inherited(launch, launch->kept[i]);
+        landlock_grant_inherited(launch, launch->kept[i]);
 }

@@ -13,10 +13,19 @@ void landlock_grant_private(const struct launch *launch, int directory, unsigned
 void landlock_grant_port(const struct launch *launch, enum blob_port kind, unsigned port);
 /* Adds an open write grant, unless it is a device, to a set that has room for it. */
 void landlock_note_writable(struct identities *writable, int file);
+void landlock_grant_rule(struct launch *launch, const struct blob_record *rule);
+/* Lets the command open an inherited descriptor's file anew, with the access that it has. */
+void landlock_grant_inherited(const struct launch *launch, int descriptor);
+/* As the kernel takes it. The object is a descriptor or a port. */
+long landlock_add_rule(const struct launch *launch, unsigned type, int64_t object, uint64_t access);
 /* Starts the ruleset, and adds all that the blob grants. */
 void landlock_build(struct launch *launch);
 
 /* linux.c: drops capabilities, enters the ruleset and installs the filter. */
 void launch_confine(const struct launch *launch);
+/* Its three steps, for a launcher, which leaves only the second to its jobs. */
+void launch_drop_privileges(const struct launch *launch);
+void launch_enter_ruleset(const struct launch *launch);
+void launch_install_filter(const struct launch *launch);
 /* What follows that in launch_confine_and_exec. */
 _Noreturn void launch_exec_confined(struct launch *launch);

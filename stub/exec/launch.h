@@ -2,7 +2,7 @@
  * so the command cannot start half confined. */
 #pragma once
 
-#include "stub/blob/blob.h"
+#include "stub/blob/places.h"
 #include "stub/exec/route.h"
 #include "stub/exec/runtime.h"
 
@@ -21,15 +21,26 @@ struct launch {
     bool strict;
     int kept[LAUNCH_MOST_KEPT];
     size_t kept_count;
+    int status_descriptor;       /* or 0 */
+    const char *start_directory; /* absolute; NULL for the workspace */
+    const char **given_paths;    /* "NAME=PATH" for the parameters, each absolute */
+    size_t given_count;
     char **command; /* NULL for the stored one */
     char **parent_environment;
+    char **root_environment; /* where the roots are, if not by the one above; or NULL */
 
     struct blob blob;
     unsigned abi; /* 0 only under an outer sandbox */
     int ruleset;
     struct identities writable; /* what it lets be written, devices apart, if the blob has holes */
     bool drops_all_capabilities, logs_denials;
-    bool shares_network; /* its list of hosts is held without a network namespace */
+    bool has_filled_parameters;
+    const char *temp_name; /* of a fresh $TMP, below the user's directory of them; or NULL */
+    /* In a launcher, where each job makes its own ruleset; see stub/supervisor/kept_rules.h. */
+    void (*keep_rule)(unsigned type, int64_t object, uint64_t access);
+    unsigned roots_of_jobs; /* a bit for each root whose rules are left to the jobs */
+    bool is_in_session;     /* whose own domain has the scopes */
+    bool shares_network;    /* its list of hosts is held without a network namespace */
     struct root roots[BLOB_ROOT_COUNT];
     const char *program; /* where the compiler found the stored command, or NULL */
     char **environment;
@@ -38,6 +49,8 @@ struct launch {
 
 /* arguments.c */
 void launch_parse_arguments(struct launch *launch, char **arguments);
+/* A relative path starts at the working directory. */
+const char *launch_absolute_path(const char *path);
 /* load.c */
 void launch_load(struct launch *launch);
 /* The back end's: refuses a kernel that cannot enforce the blob. */
@@ -50,6 +63,8 @@ void launch_enter_workspace(struct launch *launch);
 void launch_check_self_rewrite(struct launch *launch);
 /* handoff.c: returns only if the blob needs no supervisor. */
 void launch_hand_off(const struct launch *launch);
+/* parameters.c: from here on, the blob's rules hold the given paths in place of the bounds. */
+void launch_fill_parameters(struct launch *launch);
 /* command.c */
 void launch_choose_command(struct launch *launch);
 /* environment.c */
@@ -70,6 +85,8 @@ _Noreturn void launch_report_missing(const char *program);
 /* load.c: in a parent, closes what is the command's alone, so that its pipes end when it says. */
 void launch_release_descriptors(const struct launch *launch);
 
+/* workspace.c: once the mounts are made. */
+void launch_enter_start_directory(const struct launch *launch);
 /* rlimits.c: late in launch_confine_and_exec, so that a low limit does not hinder the steps before.
  */
 void launch_set_rlimits(const struct launch *launch);
@@ -84,6 +101,8 @@ void launch_rebind_roots(struct launch *launch);
 /* roots.c: checks every link on the way to `path`, which is absolute, and those in their targets.
  * `what` names it for the user. */
 void launch_refuse_planted_links(struct launch *launch, const char *what, const char *path);
+/* Opens the directory that holds all of this user's temporary ones, and makes it if need be. */
+int launch_open_user_temp(struct launch *launch, struct places_temp *temp);
 /* Binds a root on first use. */
 const struct root *launch_root(struct launch *launch, enum blob_root root, bool create);
 /* A record's path as text, or NULL if its root is not set. */

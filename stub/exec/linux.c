@@ -54,7 +54,7 @@ static void drop_capabilities(bool all)
     must(syscall(SYS_capset, &header, sets), "drop capabilities");
 }
 
-static void install_filter(const struct launch *launch)
+void launch_install_filter(const struct launch *launch)
 {
     /* With no Landlock nothing is read-only, so truncation needs no cover. */
     struct blob_record record =
@@ -67,19 +67,30 @@ static void install_filter(const struct launch *launch)
 
 enum { RESTRICT_LOG_NEW_EXEC = 1 << 1 };
 
-void launch_confine(const struct launch *launch)
+void launch_drop_privileges(const struct launch *launch)
 {
     drop_capabilities(launch->drops_all_capabilities);
     must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "set no_new_privs");
+}
+
+void launch_enter_ruleset(const struct launch *launch)
+{
     if (launch->abi && syscall(KERNEL_LANDLOCK_RESTRICT_SELF, launch->ruleset,
                                launch->logs_denials ? RESTRICT_LOG_NEW_EXEC : 0) != 0)
         die(STATUS_SETUP, "cannot enter the Landlock domain: %s",
             errno == E2BIG ? "sandboxes nest at most 16 deep" : strerror(errno));
-    install_filter(launch);
+}
+
+void launch_confine(const struct launch *launch)
+{
+    launch_drop_privileges(launch);
+    launch_enter_ruleset(launch);
+    launch_install_filter(launch);
 }
 
 void launch_exec_confined(struct launch *launch)
 {
+    launch_enter_start_directory(launch);
     close_descriptors_at_exec(launch);
     launch_set_rlimits(launch);
     launch_execute(launch);

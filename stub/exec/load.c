@@ -46,9 +46,11 @@ void launch_load(struct launch *launch)
 
     /* Checked while we hold no descriptor, so that a kept number can never name one of ours. */
     for (size_t i = 0; i < launch->kept_count; i++)
-        if (fcntl(launch->kept[i], F_GETFD) < 0)
-            die(STATUS_USAGE, "--keep-fd %u: that descriptor is not open",
-                (unsigned)launch->kept[i]);
+        if (fcntl(launch->kept[i], F_GETFD) < 0 ||
+            (launch->kept[i] && launch->kept[i] == launch->status_descriptor))
+            die(STATUS_USAGE, "--keep-fd %u: that descriptor is %s", (unsigned)launch->kept[i],
+                launch->kept[i] && launch->kept[i] == launch->status_descriptor ? "for the status"
+                                                                                : "not open");
 }
 
 void launch_release_descriptors(const struct launch *launch)

@@ -12,6 +12,7 @@ int main(int count, char **arguments, char **environment)
     launch_enter_workspace(&launch);
     launch_check_self_rewrite(&launch);
     launch_hand_off(&launch);
+    launch_fill_parameters(&launch);
     launch_choose_command(&launch);
     launch_build_environment(&launch);
     launch_confine_and_exec(&launch);

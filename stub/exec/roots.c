@@ -11,6 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static char **environment_of(const struct launch *launch)
+{
+    return launch->root_environment ? launch->root_environment : launch->parent_environment;
+}
+
 void launch_refuse_planted_links(struct launch *launch, const char *what, const char *path)
 {
     struct route_stop *stop = NULL;
@@ -47,30 +52,37 @@ static int open_own_directory(int parent, const char *name, const char *path)
     return directory;
 }
 
+int launch_open_user_temp(struct launch *launch, struct places_temp *temp)
+{
+    places_locate_temp(environment_of(launch), geteuid(), launch->roots[BLOB_ROOT_WORKSPACE].path,
+                       temp);
+    int base = beneath_open_linkless(temp->base);
+    if (base < 0) {
+        launch_refuse_planted_links(launch, "$TMPDIR", temp->base);
+        base = open(temp->base, O_ROOT);
+    }
+    if (base < 0)
+        die(STATUS_SETUP, "cannot open %s: %s; point TMPDIR at a directory", temp->base,
+            strerror(errno));
+    return open_own_directory(base, temp->user, make_path("%s/%s", temp->base, temp->user));
+}
+
 static void bind_temp(struct launch *launch, struct root *root)
 {
     struct places_temp temp;
-    places_locate_temp(launch->parent_environment, geteuid(),
-                       launch->roots[BLOB_ROOT_WORKSPACE].path, &temp);
-    int base = beneath_open_linkless(temp.base);
-    if (base < 0) {
-        launch_refuse_planted_links(launch, "$TMPDIR", temp.base);
-        base = open(temp.base, O_ROOT);
-    }
-    if (base < 0)
-        die(STATUS_SETUP, "cannot open %s: %s; point TMPDIR at a directory", temp.base,
-            strerror(errno));
-    const char *user_path = make_path("%s/%s", temp.base, temp.user);
-    int user = open_own_directory(base, temp.user, user_path);
-    root->path = make_path("%s/%s", user_path, temp.workspace);
+    int user = launch_open_user_temp(launch, &temp);
+    const char *name = launch->temp_name ? launch->temp_name : temp.workspace;
+    root->path = make_path("%s/%s/%s", temp.base, temp.user, name);
     /* The command may have changed the mode of its own directory. The parent keeps it private. */
-    root->descriptor = beneath_open(user, temp.workspace, BLOB_CREATE_DIRECTORY);
+    root->descriptor = beneath_open(user, name, BLOB_CREATE_DIRECTORY);
     if (root->descriptor < 0)
         die(STATUS_SETUP, "cannot make the temporary directory %s: %s", root->path,
             strerror(errno));
     close(user);
-    /* Profiles written for the Go bulle grant this path without asking for it to be made. */
-    int legacy = beneath_open(root->descriptor, "bulle/tmp", BLOB_CREATE_DIRECTORY);
+    /* A fresh one is made by the supervisor, with all that it needs. */
+    int legacy = launch->temp_name
+                     ? -1
+                     : beneath_open(root->descriptor, PLACES_LEGACY_TEMP, BLOB_CREATE_DIRECTORY);
     if (legacy >= 0)
         close(legacy);
 }
@@ -108,7 +120,7 @@ static void bind_from_environment(struct launch *launch, enum blob_root which, b
     char path[BLOB_PATH_SIZE];
     struct root *root = &launch->roots[which];
     errno = ENOENT;
-    if (!places_locate(launch->parent_environment, launch->blob.target, which, path))
+    if (!places_locate(environment_of(launch), launch->blob.target, which, path))
         return;
     root->path = make_path("%s", path);
     root->descriptor = which == BLOB_ROOT_HOME ? open_home(root) : open_xdg(launch, which, create);
@@ -152,6 +164,9 @@ static void refuse_or_skip(struct launch *launch, const struct blob_record *reco
         die(STATUS_POLICY, "the policy needs %s/%s, and %s is not set to an absolute path",
             blob_root_name(record->root), record->data,
             record->root == BLOB_ROOT_RUNTIME ? "that variable" : "HOME");
+    if (record->value)
+        die(STATUS_POLICY, "--with %s=%s: %s", blob_parameter_name(&launch->blob, record), path,
+            error == ELOOP ? "it leads through a symlink" : strerror(error));
     if (error == ELOOP && record->flags & BLOB_SKIP_LINK)
         say("warning: %s leads through a symlink here, so it is not granted; recompile", path);
     else if (error == ELOOP)

@@ -8,14 +8,24 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-__attribute__((format(printf, 1, 0))) static void say_list(const char *pattern, va_list arguments)
+enum runtime_volume runtime_volume;
+void (*runtime_on_failure)(enum status status, const char *message);
+
+/* `failure` is 0 unless we are about to exit. */
+__attribute__((format(printf, 2, 0))) static void say_list(enum status failure, const char *pattern,
+                                                           va_list arguments)
 {
-    char line[2 * BLOB_PATH_SIZE] = "bulle: ";
-    format_list(line + strlen(line), sizeof line - strlen(line), pattern, arguments);
+    char line[2 * BLOB_PATH_SIZE] = "bulle: ", *message = line + strlen(line);
+    format_list(message, sizeof line - strlen(line), pattern, arguments);
     size_t size = strlen(line);
     for (unsigned char *at = (unsigned char *)line; *at; at++)
         if (*at < ' ' || *at == 0x7F || (*at == 0xC2 && at[1] < 0xA0))
             *at = '?';
+    if (failure && runtime_on_failure)
+        runtime_on_failure(failure, message);
+    bool is_note = !strncmp(message, "note: ", 6) || !strncmp(message, "denied: ", 8);
+    if (!failure && runtime_volume >= (is_note ? RUNTIME_SAYS_NO_NOTES : RUNTIME_SAYS_NOTHING))
+        return;
     line[size] = '\n';
     if (write(STDERR_FILENO, line, size + 1) < 0)
         return; /* There is nowhere left to say so. */
@@ -25,7 +35,7 @@ void say(const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    say_list(pattern, arguments);
+    say_list(0, pattern, arguments);
     va_end(arguments);
 }
 
@@ -33,7 +43,7 @@ void die(enum status status, const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    say_list(pattern, arguments);
+    say_list(status, pattern, arguments);
     va_end(arguments);
     _exit((int)status);
 }
@@ -73,6 +83,21 @@ void *reserve(size_t size)
     pool += size;
     pool_size -= size;
     return pool - size;
+}
+
+/* With room enough that an ordinary launch maps no more. */
+struct runtime_mark runtime_mark(void)
+{
+    make_room(sizeof first_pool / 2);
+    return (struct runtime_mark){pool, pool_size};
+}
+
+void runtime_rewind(struct runtime_mark mark)
+{
+    bool has_moved = pool + pool_size != mark.pool + mark.size;
+    memset(mark.pool, 0, has_moved ? mark.size : mark.size - pool_size);
+    pool = mark.pool;
+    pool_size = mark.size;
 }
 
 char *make_path(const char *pattern, ...)

@@ -29,15 +29,6 @@ static bool is_home_or_above(struct launch *launch, int directory)
     return places_below(path, home->path ? home->path : "/");
 }
 
-static const char *absolute(const char *name)
-{
-    char start[BLOB_PATH_SIZE];
-    if (*name == '/')
-        return name;
-    must(getcwd(start, sizeof start) ? 0 : -1, "find the current directory");
-    return make_path("%s/%s", start, name);
-}
-
 void launch_enter_workspace(struct launch *launch)
 {
     char path[BLOB_PATH_SIZE];
@@ -47,7 +38,7 @@ void launch_enter_workspace(struct launch *launch)
     int directory = stored.data && !launch->directory ? launch_open(launch, &stored)
                                                       : beneath_open_linkless(name);
     if (directory < 0 && (directory = open(name, O_ROOT)) >= 0 && strcmp(name, ".") != 0)
-        to_check = absolute(name);
+        to_check = launch_absolute_path(name);
     if (directory < 0 || fchdir(directory) < 0 || !getcwd(path, sizeof path))
         die(STATUS_POLICY, "cannot enter the workspace %s: %s", name, strerror(errno));
     launch->roots[BLOB_ROOT_WORKSPACE] =
@@ -73,4 +64,10 @@ void launch_rebind_roots(struct launch *launch)
     }
     launch->directory = ".";
     launch_enter_workspace(launch);
+}
+
+void launch_enter_start_directory(const struct launch *launch)
+{
+    if (launch->start_directory && chdir(launch->start_directory) < 0)
+        die(STATUS_POLICY, "cannot start in %s: %s", launch->start_directory, strerror(errno));
 }

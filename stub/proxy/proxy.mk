@@ -16,7 +16,8 @@ PROXY_FOR_ARM64 = PROXY_CC=$(ARM64_CC) $(if $(wildcard $(shell $(ARM64_CC) -prin
 
 TLS_SOURCES = $(addprefix stub/proxy/,authority.c tls.c)
 PROXY_SOURCES = $(filter-out $(if $(OPENSSL),%/tls_absent.c,$(TLS_SOURCES)),$(wildcard stub/proxy/*.c)) \
-	$(addprefix stub/supervisor/,messages.c relay.c relay_threads.c sockets.c) $(LAUNCH_SOURCES)
+	$(addprefix stub/supervisor/,messages.c relay.c relay_threads.c sockets.c) \
+	stub/system/launcher/passing.c $(LAUNCH_SOURCES)
 PROXY_OBJECTS = $(PROXY_SOURCES:%.c=$(BUILD)/proxy/%.o) $(BUILD)/proxy/http.o
 # The parts with no effects, for the unit tests and the fuzzer.
 PROXY_PARSERS = $(BUILD)/objects/generated/stub/proxy/http.o \

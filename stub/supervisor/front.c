@@ -82,6 +82,7 @@ static _Noreturn void finish(struct supervisor *supervisor, pid_t keeper,
         exit_like(last->status);
     tree_kill(&supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
+    fresh_temp_remove_all(&supervisor->fresh_temp);
     die(STATUS_SETUP, "the supervisor failed or was killed, so the command was ended");
 }
 
@@ -154,6 +155,7 @@ void front_run(struct supervisor *supervisor)
     sigset_t all;
     sigfillset(&all);
     supervisor->lends_terminal = supervisor->pid_namespace && tcgetpgrp(STDERR_FILENO) == getpgrp();
+    supervisor->front = getpid();
     pid_t keeper = start_keeper(supervisor);
     launch_release_descriptors(&supervisor->launch);
     for (struct command_event stop = {0};; follow_events(supervisor, keeper, &stop)) {

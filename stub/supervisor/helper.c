@@ -1,4 +1,5 @@
 #include "stub/supervisor/network.h"
+#include "stub/supervisor/status.h"
 
 #include <signal.h>
 #include <sys/socket.h>
@@ -13,8 +14,10 @@ bool helper_fork(const struct launch *launch, struct helper *helper)
     bool is_child = helper->process == 0;
     helper->link = ends[is_child];
     close(ends[!is_child]);
-    if (is_child)
+    if (is_child) {
         launch_release_descriptors(launch);
+        status_close();
+    }
     return is_child;
 }
 

@@ -145,6 +145,6 @@ void hints_print(int log, unsigned process)
         }
     }
     /* This is only a guess, and a program that reads the command's errors would act on it. */
-    if (!any && isatty(STDERR_FILENO))
+    if (!any && !runtime_volume && isatty(STDERR_FILENO))
         say("if the sandbox is the cause, \"bulle trace\" shows what it refused");
 }

@@ -4,6 +4,7 @@
 
 #include "stub/supervisor/hints.h"
 #include "stub/supervisor/hole_watch.h"
+#include "stub/supervisor/status.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +13,6 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { GRACE_MILLISECONDS = 1000, LONGEST_SLEEP = 1 << 30 };
@@ -25,14 +25,14 @@ struct keeper {
     bool alone, abandoned; /* no child is left; the front is gone */
     int setting_up; /* a pipe on which the command says that it has made its mounts, and then -1 */
     bool has_mounts;
+    int starting;          /* a pipe that closes when the command has started, and then -1 */
+    bool is_asked_to_stop; /* a session is, by a signal or by its owner's end */
     struct hole_watch holes;
 };
 
 static uint64_t now(void)
 {
-    struct timespec time;
-    must(clock_gettime(CLOCK_MONOTONIC, &time), "read the clock");
-    return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
+    return status_now() / 1000;
 }
 
 static void tell(const struct keeper *keeper, struct command_event event)
@@ -51,7 +51,10 @@ static void reap(struct keeper *keeper)
     while ((child = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0) {
         if (child != keeper->command)
             continue;
-        if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
+        if (WIFSTOPPED(status) && keeper->supervisor->launcher.is_session) {
+            /* One of its commands has stopped the launcher. */
+            kill(child, SIGCONT);
+        } else if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
             tell(keeper,
                  (struct command_event){WIFSTOPPED(status) ? COMMAND_STOPPED : COMMAND_CONTINUED,
                                         status, ++keeper->serial});
@@ -75,6 +78,9 @@ static void pass_signal(struct keeper *keeper)
     struct relay relay;
     if (recv(keeper->supervisor->link, &relay, sizeof relay, 0) != sizeof relay)
         keeper->abandoned = true;
+    else if (keeper->supervisor->launcher.is_session)
+        keeper->is_asked_to_stop |=
+            relay.signal == SIGTERM || relay.signal == SIGINT || relay.signal == SIGHUP;
     else if (relay.resumes && has_resumed(keeper, relay.resumes))
         return;
     else if (keeper->command > 0 && !relay.to_own_group)
@@ -108,37 +114,107 @@ static void check_holes_at_end(struct keeper *keeper)
         hole_watch_finish(&keeper->holes);
 }
 
+/* If it was refused instead, it has said so itself. */
+static void report_start(struct keeper *keeper)
+{
+    const struct supervisor *supervisor = keeper->supervisor;
+    if (keeper->starting < 0)
+        return;
+    close(keeper->starting);
+    keeper->starting = -1;
+    status_report_start(supervisor->digest, supervisor->front);
+}
+
+/* The launcher waits for this before it reports the end of a command. */
+static void pass_on_refusals(const struct keeper *keeper, bool is_asked)
+{
+    struct supervisor *supervisor = keeper->supervisor;
+    int link = supervisor->launcher.denials[0];
+    if (!is_asked || recv(link, &(char){0}, 1, MSG_DONTWAIT) != 1)
+        return;
+    network_collect_refusals(&supervisor->network);
+    send(link, &(struct event){.kind = EVENT_EXITED}, sizeof(struct event), MSG_NOSIGNAL);
+}
+
 static bool must_end_early(const struct keeper *keeper)
 {
     return keeper->holes.lost || keeper->supervisor->network.lost;
+}
+
+enum {
+    CHILDREN,
+    FRONT,
+    HOLES,
+    STARTING,
+    OWNER,
+    LAUNCHER,
+    NETWORK,
+    EVENT_COUNT = NETWORK + NETWORK_EVENT_COUNT
+};
+
+static void list_events(const struct keeper *keeper, struct pollfd *events)
+{
+    const struct supervisor *supervisor = keeper->supervisor;
+    const struct launcher_settings *session = &supervisor->launcher;
+    bool has_owner = session->owner && !keeper->is_asked_to_stop;
+    events[CHILDREN] = (struct pollfd){keeper->children, POLLIN, 0};
+    events[FRONT] = (struct pollfd){supervisor->link, POLLIN, 0};
+    events[HOLES] =
+        (struct pollfd){keeper->has_mounts ? keeper->holes.events : keeper->setting_up, POLLIN, 0};
+    events[STARTING] = (struct pollfd){keeper->starting, POLLIN, 0};
+    events[OWNER] = (struct pollfd){has_owner ? session->owner : -1,
+                                    session->owner_process ? POLLIN : POLLRDHUP, 0};
+    events[LAUNCHER] = (struct pollfd){session->denials[0] ? session->denials[0] : -1, POLLIN, 0};
+    network_list_events(&supervisor->network, events + NETWORK);
+}
+
+static void take_events(struct keeper *keeper, const struct pollfd *events)
+{
+    /* The command has started if anything has been refused to it. */
+    if (events[STARTING].revents || events[NETWORK].revents & POLLIN)
+        report_start(keeper);
+    if (events[CHILDREN].revents)
+        reap(keeper);
+    if (events[FRONT].revents)
+        pass_signal(keeper);
+    keeper->is_asked_to_stop |= events[OWNER].revents != 0;
+    check_holes(keeper, events[HOLES].revents);
+    network_take_events(&keeper->supervisor->network, events + NETWORK);
+    pass_on_refusals(keeper, events[LAUNCHER].revents);
 }
 
 /* Returns false if the deadline came first. */
 static bool watch(struct keeper *keeper, uint64_t deadline, bool whole_tree)
 {
     while (!keeper->abandoned && !must_end_early(keeper) &&
-           (whole_tree ? !keeper->alone : keeper->command != 0)) {
-        struct pollfd events[3 + NETWORK_EVENT_COUNT] = {
-            {keeper->children, POLLIN, 0},
-            {keeper->supervisor->link, POLLIN, 0},
-            {keeper->has_mounts ? keeper->holes.events : keeper->setting_up, POLLIN, 0}};
-        network_list_events(&keeper->supervisor->network, events + 3);
+           (whole_tree ? !keeper->alone : keeper->command && !keeper->is_asked_to_stop)) {
+        struct pollfd events[EVENT_COUNT];
         uint64_t time = now(),
                  longest = keeper->holes.must_poll ? HOLE_POLL_MILLISECONDS : LONGEST_SLEEP;
         if (time >= deadline)
             return false;
-        if (poll(events, COUNT_OF(events),
+        list_events(keeper, events);
+        if (poll(events, EVENT_COUNT,
                  (int)(deadline - time < longest ? deadline - time : longest)) < 0 &&
             errno != EINTR)
             must(-1, "watch the command");
-        if (events[0].revents)
-            reap(keeper);
-        if (events[1].revents)
-            pass_signal(keeper);
-        check_holes(keeper, events[2].revents);
-        network_take_events(&keeper->supervisor->network, events + 3);
+        take_events(keeper, events);
     }
     return true;
+}
+
+static void open_links_to_command(struct keeper *keeper)
+{
+    struct supervisor *supervisor = keeper->supervisor;
+    int ends[2] = {-1, 0};
+    if (status_is_wanted())
+        must(pipe2(ends, O_CLOEXEC), "watch the command");
+    keeper->starting = ends[0];
+    supervisor->starting = ends[1];
+    if (supervisor->launcher.is_session && supervisor->network.proxy.process)
+        must(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, supervisor->launcher.denials),
+             "watch the command");
+    supervisor->network.refusals.session = supervisor->launcher.denials[0];
 }
 
 static void start(struct keeper *keeper)
@@ -159,11 +235,14 @@ static void start(struct keeper *keeper)
         supervisor->mounts_made = ends[1];
     }
     keeper->setting_up = ends[0];
+    open_links_to_command(keeper);
     keeper->command = (pid_t)must(cgroup_fork(&supervisor->cgroup), "start the command");
     if (keeper->command == 0)
         supervisor_become_command(supervisor);
     if (ends[1] >= 0)
         close(ends[1]);
+    if (supervisor->starting)
+        close(supervisor->starting);
     must(setsid(), "leave the terminal's session");
     launch_release_descriptors(&supervisor->launch);
 }
@@ -184,34 +263,58 @@ static const char *duration_text(uint64_t milliseconds)
     return text;
 }
 
+static void report_end(struct keeper *keeper, struct event event, uint64_t started)
+{
+    const struct supervisor *supervisor = keeper->supervisor;
+    struct rusage usage;
+    if (!status_is_wanted() || getrusage(RUSAGE_CHILDREN, &usage) < 0)
+        return;
+    event.denied_count = supervisor->network.refusals.total;
+    status_fill_usage(&event, &usage, started);
+    if (must_end_early(keeper))
+        format(event.message, sizeof event.message, "%s",
+               keeper->holes.lost
+                   ? "a protected or hidden path was replaced and could not be guarded again"
+                   : supervisor->network.lost);
+    status_report(&event);
+}
+
 void keeper_run(struct supervisor *supervisor)
 {
     struct keeper keeper = {supervisor, .holes = {&supervisor->launch, &supervisor->holes,
                                                   .has_private_view = supervisor->private_view}};
     int log = hints_open_log(supervisor->launch.abi);
     supervisor->launch.logs_denials = log >= 0;
+    uint64_t started = status_now();
     start(&keeper);
     unsigned command = (unsigned)keeper.command;
     bool in_time =
         watch(&keeper, supervisor->timeout ? now() + supervisor->timeout : UINT64_MAX, false);
-    if (!in_time) {
+    if (!in_time || keeper.is_asked_to_stop) {
         tree_ask_to_end();
         watch(&keeper, now() + GRACE_MILLISECONDS, true);
     }
     check_holes_at_end(&keeper);
     /* A parent that is only there to report, or for the proxy, leaves the command's daemons be. */
     bool holds_tree = supervisor->timeout || supervisor->cgroup.directory >= 0 ||
-                      keeper.abandoned || must_end_early(&keeper);
+                      keeper.abandoned || must_end_early(&keeper) ||
+                      supervisor->launcher.is_session || supervisor->fresh_temp.directory;
     if (!keeper.alone && (holds_tree || supervisor->pid_namespace))
         tree_kill(&supervisor->cgroup);
     bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
+    fresh_temp_remove_all(&supervisor->fresh_temp);
+    report_start(&keeper);
     /* Only now, since a full pipe on standard error could block us. */
     if (supervisor->holes.holes.count) {
         appeared_report(&supervisor->launch, &supervisor->holes);
         hole_watch_report(&keeper.holes);
     }
     network_report(&supervisor->network, keeper.status != 0);
+    report_end(&keeper,
+               (struct event){EVENT_EXITED, keeper.command ? SIGKILL : keeper.status,
+                              .timed_out = !in_time, .out_of_memory = out_of_memory},
+               started);
     keeper.status = must_end_early(&keeper) ? STATUS_SETUP << 8 : keeper.status;
     if (out_of_memory)
         say("the command was killed for going over its --memory limit");

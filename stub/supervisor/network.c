@@ -29,7 +29,7 @@ static void start_proxy(struct launch *launch, struct helper *proxy)
 }
 
 /* The proxy has its copy, and the command has no use for them, whichever rule would pass them. */
-static void drop_proxy_passwords(struct launch *launch)
+void network_drop_proxy_passwords(struct launch *launch)
 {
     char **kept = launch->parent_environment;
     for (char **variable = kept; *variable; variable++)
@@ -44,7 +44,7 @@ void network_start_helpers(struct launch *launch, struct network *network)
         publisher_start(launch, &network->publisher);
     if (launch->blob.needs & BLOB_NEEDS_PROXY) {
         start_proxy(launch, &network->proxy);
-        drop_proxy_passwords(launch);
+        network_drop_proxy_passwords(launch);
     }
 }
 
@@ -93,25 +93,30 @@ static bool serve_helper(struct network *network, const struct helper *helper)
 void network_take_events(struct network *network, const struct pollfd *events)
 {
     if (events[0].revents && !serve_helper(network, &network->proxy))
-        network->lost = "bulle-proxy";
+        network->lost = "bulle-proxy failed or was killed";
     if (events[1].revents && !serve_helper(network, &network->publisher))
-        network->lost = "the process that publishes its ports";
+        network->lost = "the process that publishes its ports failed or was killed";
     if (events[2].revents)
         shared_network_serve(&network->shared, !(events[2].revents & POLLIN));
 }
 
-void network_report(struct network *network, bool has_failed)
+void network_collect_refusals(struct network *network)
 {
     /* What the command left running could go on being refused for ever. */
     enum { MOST_WAITING = 1024 };
     for (int count = 0; count < MOST_WAITING && serve_helper(network, &network->proxy); count++)
         ;
+}
+
+void network_report(struct network *network, bool has_failed)
+{
+    network_collect_refusals(network);
     refusals_print(&network->refusals);
     if (has_failed && network->shared.was_bypassed)
         say("note: without user namespaces, only programs that use the proxy variables reach the "
             "listed hosts; \"bulle doctor\" says how to mend that");
     if (network->lost)
-        say("the command was ended, because %s failed or was killed", network->lost);
+        say("the command was ended, because %s", network->lost);
 }
 
 void network_stop_helpers(struct network *network)

@@ -26,7 +26,7 @@ struct network {
     struct helper proxy, publisher;
     struct shared_network shared;
     struct refusals refusals;
-    const char *lost; /* the helper that has ended early, so that the run must end */
+    const char *lost; /* which helper has ended early, so that the run must end; or NULL */
 };
 
 enum { NETWORK_EVENT_COUNT = 3 };
@@ -37,8 +37,11 @@ void network_set_up(struct launch *launch, struct network *network, bool has_nam
 /* The keeper polls for these events, and hands them back. */
 void network_list_events(const struct network *network, struct pollfd *events);
 void network_take_events(struct network *network, const struct pollfd *events);
+void network_collect_refusals(struct network *network);
 void network_report(struct network *network, bool has_failed);
 void network_stop_helpers(struct network *network);
+
+void network_drop_proxy_passwords(struct launch *launch);
 
 /* helper.c: as fork. In the child `link` is its own end, and the command's descriptors are closed.
  */

@@ -1,6 +1,10 @@
 #include "stub/supervisor/refusals.h"
 
-enum { MOST_LISTED = 64 };
+#include "stub/supervisor/status.h"
+
+#include <sys/socket.h>
+
+enum { MOST_LISTED = 64, MOST_REPORTED = 1024 };
 
 static void spell(char *out, size_t room, const char *host, unsigned port)
 {
@@ -22,17 +26,34 @@ static void describe(const struct message *message, char *line, size_t room)
                message->has_address ? ", which is at a private address" : "", needed);
 }
 
+static struct event event_of(const struct message *message)
+{
+    struct event event = {message->kind == MESSAGE_NOTE ? EVENT_NOTE : EVENT_DENIED,
+                          .port = message->port};
+    describe(message, event.message, sizeof event.message);
+    if (event.kind == EVENT_DENIED)
+        format(event.host, sizeof event.host, "%s", message->text);
+    if (message->has_address)
+        hosts_format_address(&message->address, event.address);
+    return event;
+}
+
 void refusals_add(struct refusals *refusals, const struct message *message)
 {
-    char line[3 * MESSAGE_TEXT_SIZE];
-    describe(message, line, sizeof line);
-    if (path_list_has(refusals->lines, line))
+    struct event event = event_of(message);
+    refusals->total += event.kind == EVENT_DENIED;
+    if (refusals->session) {
+        send(refusals->session, &event, sizeof event, MSG_NOSIGNAL | MSG_DONTWAIT);
         return;
-    refusals->has_more = refusals->count == MOST_LISTED;
-    if (refusals->has_more)
+    }
+    if (path_list_has(refusals->lines, event.message) ||
+        (refusals->has_more =
+             refusals->count == (status_is_wanted() ? MOST_REPORTED : MOST_LISTED)))
         return;
     refusals->count++;
-    path_list_add(&refusals->lines, make_path("%s", line));
+    path_list_add(&refusals->lines, make_path("%s", event.message));
+    if (event.kind == EVENT_DENIED)
+        status_report(&event);
 }
 
 static void print_oldest_first(const struct path_list *lines)
@@ -40,12 +61,13 @@ static void print_oldest_first(const struct path_list *lines)
     if (!lines)
         return;
     print_oldest_first(lines->next);
-    say("%s", lines->path);
+    if (!status_is_wanted() || strncmp(lines->path, "denied: ", strlen("denied: ")) != 0)
+        say("%s", lines->path);
 }
 
 void refusals_print(const struct refusals *refusals)
 {
     print_oldest_first(refusals->lines);
-    if (refusals->has_more)
-        say("and more; only the first %u are listed", MOST_LISTED);
+    if (refusals->has_more && !status_is_wanted())
+        say("note: more were refused; only the first %u are listed", MOST_LISTED);
 }

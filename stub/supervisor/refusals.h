@@ -1,4 +1,5 @@
-/* What the proxy refused during a run, to be listed once when it ends. */
+/* What the proxy refused during a run. Each is reported as it happens if the status is wanted, and
+ * is otherwise listed once when the run ends. */
 #pragma once
 
 #include "stub/supervisor/messages.h"
@@ -6,8 +7,9 @@
 
 struct refusals {
     struct path_list *lines; /* newest first */
-    unsigned count;
+    unsigned count, total;   /* of those, and of all refusals with their repeats */
     bool has_more;
+    int session; /* the link to a session's launcher, which gets them all instead; or 0 */
 };
 
 void refusals_add(struct refusals *refusals, const struct message *message);

@@ -121,10 +121,9 @@ static _Noreturn void exit_like_proxy(const struct supervisor *supervisor)
 {
     int status;
     cgroup_remove(&supervisor->cgroup);
-    if (waitpid(supervisor->network.proxy.process, &status, 0) > 0 && WIFEXITED(status) &&
-        WEXITSTATUS(status))
-        _exit(WEXITSTATUS(status));
-    die(STATUS_SETUP, "the proxy did not start");
+    bool has_status = waitpid(supervisor->network.proxy.process, &status, 0) > 0 &&
+                      WIFEXITED(status) && WEXITSTATUS(status);
+    die(has_status ? WEXITSTATUS(status) : STATUS_SETUP, "the proxy did not start");
 }
 
 static bool is_loopback(const char *host)

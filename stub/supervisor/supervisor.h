@@ -8,6 +8,7 @@
 #pragma once
 
 #include "stub/exec/launch.h"
+#include "stub/supervisor/fresh_temp.h"
 #include "stub/supervisor/hole_record.h"
 #include "stub/supervisor/network.h"
 #include "stub/supervisor/path_list.h"
@@ -15,15 +16,33 @@
 #include "stub/system/machine.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 
 struct cgroup {
     int parent, directory; /* -1 if the run has none */
     const char *name;
 };
 
+/* What a supervisor is asked that is to stay and start commands; see launcher.h. */
+struct launcher_settings {
+    bool is_launcher, is_session, shares_temp;
+    const char *name; /* of a session, or NULL */
+    const uint8_t *token;
+    int owner_process;
+    /* Each of these is 0 if there is none. */
+    int listener;
+    int owner;      /* has an event when the session is to end */
+    int denials[2]; /* the keeper's end and the launcher's */
+};
+
 struct supervisor {
     struct launch launch;
-    uint64_t timeout; /* in milliseconds, or 0 */
+    struct launcher_settings launcher;
+    uint64_t timeout, job_timeout; /* in milliseconds, or 0; the second is not the blob's */
+    char digest[65];               /* if the status is wanted */
+    struct fresh_temp fresh_temp;
+    int starting; /* a pipe that the command's process holds until it execs, or 0 */
+    int front;    /* its process id */
     struct cgroup cgroup;
     bool pid_namespace, mount_namespace, network_namespace, private_view;
     struct path_list *daemon_sockets;
@@ -37,6 +56,7 @@ struct supervisor {
     bool lends_terminal; /* the run began in the foreground, and cannot restore that itself */
     /* As we were started, for the command to have back. */
     sigset_t mask;
+    struct rlimit open_files;
     struct sigaction on_child;
     int link; /* between the front and the keeper: signals one way, events the other */
 };
@@ -53,8 +73,18 @@ struct command_event {
     unsigned serial; /* counts the stops and continuations, from 1 */
 };
 
-/* main.c */
+/* run.c */
+void supervisor_close_inherited(const struct launch *launch);
+_Noreturn void supervisor_run(struct supervisor *supervisor);
+void supervisor_restore_for_command(const struct supervisor *supervisor);
 _Noreturn void supervisor_become_command(struct supervisor *supervisor);
+
+/* launcher_main.c: whether each job must be a supervised run. */
+bool supervisor_is_needed_for_jobs(const struct supervisor *supervisor);
+
+/* session.c: the first before any other descriptor is opened. */
+void session_hold_record(void);
+void session_prepare(struct supervisor *supervisor);
 
 /* questions.c: returns only if the argument is no question. */
 void questions_answer(const char *argument);

@@ -151,7 +151,3 @@ struct __attribute__((packed)) landlock_path_rule {
     uint64_t access;
     int32_t descriptor;
 };
-
-struct landlock_port_rule {
-    uint64_t access, port;
-};

@@ -37,9 +37,14 @@ static int hold_in_memory(const struct blob *blob)
 struct spawn spawn_for(struct arena *arena, const struct command_line *line,
                        const struct blob *blob)
 {
-    return (struct spawn){blob, .strict = command_line_has(line, OPTION_STRICT),
+    return (struct spawn){blob,
+                          .strict = command_line_has(line, OPTION_STRICT),
                           .streams = {SPAWN_INHERIT, SPAWN_INHERIT, SPAWN_INHERIT},
-                          .kept = command_line_values(arena, line, OPTION_KEEP_FD)};
+                          .kept = command_line_values(arena, line, OPTION_KEEP_FD),
+                          .directory = command_line_value(line, OPTION_CWD),
+                          .given_paths = command_line_values(arena, line, OPTION_WITH),
+                          .status = command_line_value(line, OPTION_STATUS_FD),
+                          .is_quiet = command_line_has(line, OPTION_QUIET)};
 }
 
 static void add_words(struct arena *arena, text_list *arguments, const char *const *words)
@@ -48,25 +53,29 @@ static void add_words(struct arena *arena, text_list *arguments, const char *con
         LIST_PUSH(arena, arguments, *words);
 }
 
-static text_list stub_arguments(struct arena *arena, const struct spawn *spawn, const char *stub,
-                                int blob)
+text_list spawn_arguments(struct arena *arena, const struct spawn *spawn, int blob)
 {
     text_list arguments = {0};
+
+    /* First, so that it hears of any other option that is refused. */
+    if (spawn->status)
+        add_words(arena, &arguments, TEXTS("--status-fd", spawn->status));
     add_words(arena, &arguments,
-              spawn->file ? TEXTS(stub, spawn->file)
-                          : TEXTS(stub, "--fd", text_format(arena, "%d", blob)));
+              spawn->file ? TEXTS(spawn->file) : TEXTS("--fd", text_format(arena, "%d", blob)));
     LIST_EACH (number, &spawn->kept)
         add_words(arena, &arguments, TEXTS("--keep-fd", *number));
     if (spawn->strict)
         LIST_PUSH(arena, &arguments, "--strict");
     if (spawn->workspace)
         add_words(arena, &arguments, TEXTS("-C", spawn->workspace));
+    if (spawn->directory)
+        add_words(arena, &arguments, TEXTS("--cwd", spawn->directory));
+    if (spawn->is_quiet)
+        LIST_PUSH(arena, &arguments, "--quiet");
+    LIST_EACH (given, &spawn->given_paths)
+        add_words(arena, &arguments, TEXTS("--with", *given));
     if (spawn->command.count)
         LIST_PUSH(arena, &arguments, "--");
-    /* -C would move the workspace's grant along, so another directory is entered inside. */
-    if (spawn->directory)
-        add_words(arena, &arguments,
-                  TEXTS("/bin/sh", "-c", "cd -- \"$0\" && exec \"$@\"", spawn->directory));
     LIST_EACH (word, &spawn->command)
         LIST_PUSH(arena, &arguments, *word);
     return arguments;
@@ -98,8 +107,13 @@ void spawn_exec(struct host *host, const struct spawn *spawn)
     } else if (!spawn->file && (blob = hold_in_memory(spawn->blob)) < 0) {
         fail(host, "hold the policy in memory");
     } else {
-        text_list arguments = stub_arguments(host->arena, spawn, stub, blob);
-        execve(stub, run_vector(host->arena, &arguments), host->environment);
+        struct spawn whole = *spawn;
+        char *const *environment = jobserver_keep(host, &whole);
+        text_list arguments = {0}, rest = spawn_arguments(host->arena, &whole, blob);
+        LIST_PUSH(host->arena, &arguments, stub);
+        LIST_EACH (argument, &rest)
+            LIST_PUSH(host->arena, &arguments, *argument);
+        execve(stub, run_vector(host->arena, &arguments), environment);
         fail(host, text_format(host->arena, "run %s, which must be installed beside bulle", stub));
         close(blob);
     }
@@ -111,6 +125,7 @@ int spawn_start(struct host *host, const struct spawn *spawn)
     int child = spawn->relays_signals ? signals_fork_relaying() : fork();
     if (child < 0)
         fail(host, "start the command");
+    host->has_launched |= child > 0;
     if (child != 0)
         return child;
     if (!spawn->prepare || spawn->prepare(host, spawn))

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { MOST_LISTED = 50 };
@@ -132,7 +133,14 @@ static int run(struct host *host, const struct command_line *line, const struct 
     if (!destination_open(host, command_line_value(line, OPTION_OUTPUT), &output) ||
         !destination_open(host, command_line_value(line, OPTION_SUGGEST), &suggested))
         return 0;
-    int status = tracer_run(host, spawn, denials_consider, denials);
+    struct spawn traced = *spawn;
+    FILE *events = spawn->blob->counts[BLOB_HOSTS] ? tmpfile() : NULL;
+    traced.status = events ? text_format(host->arena, "%d", fileno(events)) : NULL;
+    int status = tracer_run(host, &traced, denials_consider, denials);
+    if (events) {
+        denials_read_status(denials, fileno(events));
+        fclose(events);
+    }
     bool reported =
         status >= 0 &&
         write_report(host, &output, command_line_has(line, OPTION_JSON), denials, status) &&

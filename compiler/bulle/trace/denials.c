@@ -1,5 +1,8 @@
 #include "compiler/bulle/trace/denials.h"
 
+#include "compiler/host/json.h"
+#include "stub/blob/hosts.h"
+
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/object.h"
 
@@ -34,6 +37,7 @@ static void record(const struct inquiry *inquiry, struct denial found)
         *(denial = ARENA_NEW(lasting, struct denial)) = found;
         denial->subject = keep(denials, found.subject);
         denial->advice = keep(denials, found.advice);
+        denial->host = keep(denials, found.host);
         denial->remedy.path = keep(denials, found.remedy.path);
         *table_enter(lasting, &denials->by_key, keep(denials, key), strlen(key)) = denial;
         LIST_PUSH(lasting, &denials->list, denial);
@@ -199,8 +203,13 @@ static void consider_address(const struct inquiry *inquiry, const struct failure
     }
     const char *subject = text_format(inquiry->arena, strchr(address, ':') ? "[%s]:%u" : "%s:%u",
                                       address, failure->port);
+    struct ip_address raw;
+    bool is_listable =
+        inquiry->evaluator.decoded->blob.counts[BLOB_HOSTS] && hosts_parse_address(address, &raw);
     if (failure->verb == CALL_CONNECT && !result.allowed)
-        record_network(inquiry, "connect", subject, result.flag);
+        record(inquiry, (struct denial){"connect", subject, result.flag,
+                                        .host = is_listable ? subject : NULL,
+                                        .is_sensitive = is_listable && hosts_is_special(&raw)});
     else if (failure->verb == CALL_BIND && failure->error == EACCES &&
              port_rules_refuse_binding(inquiry->evaluator.decoded, failure->port))
         record_network(inquiry, "bind", subject,
@@ -250,4 +259,36 @@ void denials_consider(void *context, const struct failure *failure)
     inquiry.evaluator.host = &host;
     classify(&inquiry, failure);
     arena_release(&arena);
+}
+
+static const char *spell_host(struct arena *arena, const char *host, json_int_t port)
+{
+    return !port ? host
+                 : text_format(arena, strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, (int)port);
+}
+
+static void consider_refused_host(struct denials *denials, const json_t *event)
+{
+    struct arena *arena = denials->evaluator.host->arena;
+    struct ip_address raw;
+    const char *host = json_string_value(json_object_get(event, "host")),
+               *address = json_string_value(json_object_get(event, "private_address"));
+    json_int_t port = json_integer_value(json_object_get(event, "port"));
+    if (!host)
+        return;
+    const char *needed = spell_host(arena, address ? address : host, port);
+    record(&(struct inquiry){denials, denials->evaluator, arena,
+                             &(struct failure){.program = "bulle-proxy"}},
+           (struct denial){port ? "connect" : "look up", spell_host(arena, host, port),
+                           text_concat(arena, "--allow-host ", needed), .host = needed,
+                           .is_sensitive = address || (hosts_parse_address(host, &raw) &&
+                                                       hosts_is_special(&raw))});
+}
+
+void denials_read_status(struct denials *denials, int status)
+{
+    lseek(status, 0, SEEK_SET);
+    for (json_t *event; (event = json_loadfd(status, JSON_DISABLE_EOF_CHECK, NULL));
+         json_decref(event))
+        consider_refused_host(denials, event);
 }

@@ -8,6 +8,7 @@ struct denial {
     const char *verb, *subject; /* the subject is a real path, or an address */
     const char *advice;         /* a flag, or a phrase where no flag will do */
     struct remedy remedy;       /* no path unless a grant would allow it */
+    const char *host;           /* for allow_host, if listing one would allow it; or NULL */
     text_list programs;
     size_t count;
     bool is_path, is_sensitive;
@@ -21,6 +22,8 @@ struct denials {
 
 /* The context is a `struct denials`. */
 failure_handler denials_consider;
+/* Takes the hosts that the proxy refused, from a file with the run's status. */
+void denials_read_status(struct denials *denials, int status);
 
 /* suggest.c: a profile that would allow them. `profiles` is what it inherits, or NULL. */
 void denials_suggest(const struct denials *denials, const char *profiles, struct buffer *text);

@@ -2,6 +2,7 @@
  * good reason is only mentioned, in a comment. */
 #include "compiler/bulle/trace/denials.h"
 #include "compiler/host/run.h"
+#include "compiler/model/sections.h"
 #include "compiler/resolve/credentials.h"
 #include "grammar/entry/entry.h"
 
@@ -72,6 +73,22 @@ static bool is_suggested(const struct denials *denials, const struct denial *den
            text_escape(denials->evaluator.host->arena, path) == path;
 }
 
+static bool is_suggested_host(const struct denial *denial)
+{
+    return denial->host && !denial->is_sensitive;
+}
+
+static void add_key(struct buffer *text, const char *key, text_list entries)
+{
+    text_list_sort(&entries);
+    if (!entries.count)
+        return;
+    buffer_format(text, "\n%s = [\n", key);
+    LIST_EACH (entry, &entries)
+        buffer_add_line(text, "    %s,", toml_string(text->arena, *entry));
+    buffer_add_line(text, "]");
+}
+
 static void add_list(struct suggestion *suggestion, const struct denials *denials, unsigned right,
                      struct buffer *text)
 {
@@ -79,13 +96,19 @@ static void add_list(struct suggestion *suggestion, const struct denials *denial
     LIST_EACH (denial, &denials->list)
         if (is_suggested(denials, *denial) && (*denial)->remedy.right == right)
             LIST_PUSH(text->arena, &entries, entry_for(suggestion, &(*denial)->remedy));
-    text_list_sort(&entries);
-    if (!entries.count)
-        return;
-    buffer_format(text, "\n%s = [\n", setting_rights_name(right));
-    LIST_EACH (entry, &entries)
-        buffer_add_line(text, "    %s,", toml_string(text->arena, *entry));
-    buffer_add_line(text, "]");
+    add_key(text, setting_rights_name(right), entries);
+}
+
+/* With those that were listed, which may have come from options. */
+static void add_hosts(const struct denials *denials, struct buffer *text)
+{
+    text_list hosts = {0};
+    LIST_EACH (denial, &denials->list)
+        if (is_suggested_host(*denial))
+            LIST_PUSH(text->arena, &hosts, (*denial)->host);
+    LIST_EACH (listed, &denials->evaluator.decoded->sections[BLOB_HOSTS])
+        LIST_PUSH(text->arena, &hosts, describe_host(text->arena, &listed->record));
+    add_key(text, "allow_host", hosts);
 }
 
 void denials_suggest(const struct denials *denials, const char *profiles, struct buffer *text)
@@ -100,16 +123,16 @@ void denials_suggest(const struct denials *denials, const char *profiles, struct
         if (key && table_add(text->arena, &counted, key))
             ++*sibling_count(&suggestion, &(*denial)->remedy);
     }
-    buffer_add_line(
-        text,
-        "# From bulle trace. The command chose these paths, so read them before you install this.");
+    buffer_add_line(text, "# From bulle trace. The command chose all of these, so read them before "
+                          "you install this.");
     if (profiles)
         buffer_add_line(text, "inherits = %s", toml_string(text->arena, profiles));
     add_list(&suggestion, denials, BLOB_READ, text);
     add_list(&suggestion, denials, BLOB_EXECUTE, text);
     add_list(&suggestion, denials, BLOB_WRITE, text);
+    add_hosts(denials, text);
     LIST_EACH (denial, &denials->list)
-        if (!is_suggested(denials, *denial))
+        if (!is_suggested(denials, *denial) && !is_suggested_host(*denial))
             buffer_add_line(text, "# Left out%s: %s %s: %s",
                             (*denial)->is_sensitive ? ", as probably denied for good reason" : "",
                             (*denial)->verb,

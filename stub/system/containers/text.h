@@ -2,6 +2,7 @@
 #pragma once
 
 #include "stub/system/containers/arena.h"
+#include "stub/system/containers/utf8.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -47,8 +48,6 @@ bool text_is_among(const char *text, const char *const *texts);
 /* Sorts by byte value and drops repeats. */
 void text_list_sort(text_list *list);
 
-/* Returns the length of the well-formed UTF-8 sequence at `bytes`, or 0. */
-size_t text_decode_utf8(const char *bytes, size_t size, uint32_t *code_point);
 /* Spells out, as \xNN, whatever a terminal would act on or hide: controls, bidirectional marks
  * and malformed UTF-8. Returns `text` itself when there is none. */
 const char *text_escape(struct arena *arena, const char *text);

@@ -1,0 +1,17 @@
+/* What the parts of bulle session share, and the gate's hook with them. Linux only. */
+#pragma once
+
+#include "compiler/bulle/spawn/spawn.h"
+#include "stub/system/launcher/sessions.h"
+
+/* Reports an event that says why something failed. Returns false. */
+bool session_report(struct host *host, const struct event *failure);
+/* Passes on what the session's own processes have printed since this was last called. */
+void session_show_notes(const struct launcher_client *client);
+
+/* start.c: `spawn` gives the blob, and the options that do not concern a command. */
+bool session_start(struct host *host, const char *name, int owner, const struct spawn *spawn);
+/* Returns when all of its processes have ended. */
+bool session_stop(struct host *host, const struct session *session);
+/* run.c: returns the exit status. `spawn` gives the command, and has no blob. */
+int session_run(struct host *host, const struct session *session, const struct spawn *spawn);

@@ -1,0 +1,73 @@
+/* Starts and stops a session. */
+#include "compiler/bulle/session/session.h"
+
+#if defined(__linux__)
+
+#include "compiler/host/run.h"
+#include "compiler/host/write.h"
+#include "stub/blob/blob_file.h"
+#include "stub/system/kernel.h"
+#include "stub/system/status.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+
+bool session_report(struct host *host, const struct event *failure)
+{
+    return report_failure(host->report, failure->status, NOWHERE, "%s", failure->message);
+}
+
+void session_show_notes(const struct launcher_client *client)
+{
+    char text[4096];
+    ssize_t size;
+    for (off_t at = 0; (size = pread(client->notes, text, sizeof text, at)) > 0; at += size)
+        write_all(STDERR_FILENO, text, (size_t)size);
+    if (size == 0 && ftruncate(client->notes, 0) < 0)
+        return; /* They will be shown again. */
+}
+
+bool session_start(struct host *host, const char *name, int owner, const struct spawn *spawn)
+{
+    struct launcher_client client;
+    struct event failure;
+    const char *supervisor = host_sibling(host, "bulle-supervisor");
+    if (!session_check_name(name, &failure))
+        return session_report(host, &failure);
+    int blob = spawn->file ? -1 : launcher_keep_clear(blob_file_seal(spawn->blob));
+    if (!supervisor || (blob < 0 && !spawn->file))
+        return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot start the session: %s",
+                              strerror(errno));
+    text_list arguments = spawn_arguments(host->arena, spawn, LAUNCHER_BLOB_DESCRIPTOR);
+    struct launcher_options wanted = {supervisor,
+                                       text_concat(host->arena, "session:", name),
+                                       owner,
+                                       blob,
+                                       (const char *const *)run_vector(host->arena, &arguments),
+                                       host->environment};
+    report_flush(host->report);
+    bool has_started = launcher_start(&wanted, &client, &failure);
+    close(blob);
+    if (!has_started)
+        return session_report(host, &failure);
+    session_show_notes(&client);
+    launcher_disconnect(&client, false);
+    return true;
+}
+
+bool session_stop(struct host *host, const struct session *session)
+{
+    int process = (int)syscall(KERNEL_PIDFD_OPEN, session->process, 0);
+    if ((process < 0 || syscall(KERNEL_PIDFD_SEND_SIGNAL, process, SIGTERM, NULL, 0) < 0) &&
+        errno != ESRCH)
+        return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot stop the session: %s",
+                              strerror(errno));
+    while (process >= 0 && poll(&(struct pollfd){process, POLLIN, 0}, 1, -1) < 0 && errno == EINTR)
+        ;
+    close(process);
+    session_show_notes(&session->client);
+    return true;
+}
+
+#endif

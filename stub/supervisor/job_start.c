@@ -1,0 +1,163 @@
+/* A job's process, from the launcher's fork to the command. The steps are the stub's own. */
+#include "stub/exec/landlock.h"
+#include "stub/supervisor/launcher.h"
+#include "stub/supervisor/status.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STACK_SIZE = 256 << 10, LARGEST_SHARED_BLOB = 64 << 10 };
+
+struct birth {
+    const struct launcher *launcher;
+    const struct job_request *request;
+};
+
+/* Shared with the job's process, which fills it if it dies before the command starts. */
+static struct event *refusal;
+
+static void note_refusal(enum status status, const char *message)
+{
+    *refusal = (struct event){EVENT_REFUSED, .status = (int)status};
+    format(refusal->message, sizeof refusal->message, "%s", message);
+    _exit((int)status);
+}
+
+static void take_request(const struct birth *birth, struct launch *launch)
+{
+    const struct supervisor *supervisor = birth->launcher->supervisor;
+    runtime_volume = birth->request->head.is_quiet ? RUNTIME_SAYS_NO_NOTES : RUNTIME_SAYS_ALL;
+    must(setsid(), "start the command");
+    job_request_apply(birth->request, launch);
+    if (supervisor->launcher.is_session && launch->given_count)
+        die(STATUS_USAGE, "a session's parameters are given when it starts, not with each command");
+    if (birth->launcher->next.temp)
+        fresh_temp_use(launch, &supervisor->fresh_temp, birth->launcher->next.temp);
+    launch_choose_command(launch);
+}
+
+/* With secrets it is the session's own, since only that one has been searched for their values. */
+static void build_environment(const struct launcher *launcher, struct launch *launch)
+{
+    if (launch->blob.counts[BLOB_SECRETS])
+        return;
+    if (launch->blob.counts[BLOB_HOSTS])
+        network_drop_proxy_passwords(launch);
+    launch_build_environment(launch);
+    for (char **variable = launcher->own_variables; variable && *variable; variable++)
+        launch_set_variable(launch, *variable);
+}
+
+static void build_ruleset(const struct birth *birth, struct launch *launch)
+{
+    const struct launcher *launcher = birth->launcher;
+    bool has_kept_rules = launcher->next.ruleset >= 0;
+    launch->ruleset = launcher->next.ruleset;
+    if (has_kept_rules) {
+        launch_fill_parameters(launch);
+        BLOB_EACH (rule, &launch->blob, BLOB_RULES)
+            if (launch->roots_of_jobs & 1U << rule.root || (rule.value && !launch->is_in_session))
+                landlock_grant_rule(launch, &rule);
+    } else {
+        launch->roots_of_jobs = 0;
+        landlock_build(launch);
+    }
+    for (size_t i = 0; i < birth->request->head.descriptor_count; i++)
+        landlock_grant_inherited(launch, birth->request->descriptors[i]);
+}
+
+static int become_command(void *argument)
+{
+    const struct birth *birth = argument;
+    const struct launcher *launcher = birth->launcher;
+    struct launch launch = launcher->unfilled;
+    runtime_on_failure = note_refusal;
+    launch.roots[BLOB_ROOT_PROCESS] = (struct root){0};
+    if (launcher->next.ruleset < 0)
+        launch_rebind_roots(&launch);
+    take_request(birth, &launch);
+    build_environment(launcher, &launch);
+    build_ruleset(birth, &launch);
+    const struct path_list *daemons = daemons_find_sockets(&launch);
+    launch_enter_ruleset(&launch);
+    daemons_refuse_if_reachable(daemons);
+    job_request_place_descriptors(birth->request, &launch);
+    supervisor_restore_for_command(launcher->supervisor);
+    launch_exec_confined(&launch);
+}
+
+/* A run like any that bulle-exec hands over, but for where it reports. */
+static _Noreturn void become_supervisor(const struct birth *birth)
+{
+    struct supervisor supervisor = *birth->launcher->supervisor;
+    struct launch *launch = &supervisor.launch;
+    *launch = birth->launcher->unfilled;
+    launch->roots_of_jobs = 0;
+    status_open(birth->request->channel, STATUS_AS_MESSAGES);
+    take_request(birth, launch);
+    launch->status_descriptor = job_request_place_descriptors(birth->request, launch);
+    status_open(launch->status_descriptor, STATUS_AS_MESSAGES);
+    supervisor_close_inherited(launch);
+    memset(launch->roots, 0, sizeof launch->roots);
+    launch_rebind_roots(launch);
+    supervisor.fresh_temp = (struct fresh_temp){0};
+    supervisor.job_timeout = birth->request->head.timeout;
+    supervisor_run(&supervisor);
+}
+
+static pid_t fork_supervisor(const struct birth *birth)
+{
+    pid_t child = fork();
+    if (child == 0)
+        become_supervisor(birth);
+    return child;
+}
+
+/* Returns when the command has started or has been refused. The child borrows our memory, which
+ * saves copying it, unless it would have to map more and so leave that to us. */
+static pid_t clone_command(struct birth *birth)
+{
+    static _Alignas(16) char stack[STACK_SIZE];
+    bool is_small = birth->request->head.text_size <= LAUNCHER_LARGEST_INLINE &&
+                    birth->launcher->unfilled.blob.size <= LARGEST_SHARED_BLOB;
+    enum runtime_volume volume = runtime_volume;
+    struct runtime_mark mark = runtime_mark();
+    pid_t child = clone(become_command, stack + sizeof stack,
+                        CLONE_VFORK | (is_small ? CLONE_VM : 0) | SIGCHLD, birth);
+    runtime_on_failure = NULL;
+    runtime_volume = volume;
+    runtime_rewind(mark);
+    return child;
+}
+
+static bool needs_supervision(const struct launcher *launcher, const struct job_request *request)
+{
+    return !launcher->supervisor->launcher.is_session &&
+           (request->head.timeout || supervisor_is_needed_for_jobs(launcher->supervisor));
+}
+
+void job_start(struct launcher *launcher, const struct job_request *request, struct job *job)
+{
+    struct birth birth = {launcher, request};
+    if (!refusal)
+        refusal =
+            mmap(NULL, sizeof *refusal, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    must(refusal == MAP_FAILED ? -1 : 0, "reserve memory");
+    *refusal = (struct event){.kind = EVENT_STARTED};
+    job->is_supervised = needs_supervision(launcher, request);
+    pid_t child = job->is_supervised ? fork_supervisor(&birth) : clone_command(&birth);
+    struct event event = *refusal;
+    if (child < 0) {
+        event = (struct event){EVENT_REFUSED, .status = STATUS_SETUP};
+        format(event.message, sizeof event.message, "cannot start the command: %s",
+               strerror(errno));
+    }
+    job->process = event.process = event.kind == EVENT_STARTED ? child : 0;
+    memcpy(event.digest, launcher->supervisor->digest, sizeof event.digest);
+    if (!job->is_supervised || child < 0)
+        send(request->channel, &event, sizeof event, MSG_NOSIGNAL | MSG_DONTWAIT);
+}

@@ -1,0 +1,65 @@
+/* What a session needs before its namespaces are entered: its name, its record and its owner. */
+#include "stub/supervisor/launcher.h"
+#include "stub/system/kernel.h"
+#include "stub/system/launcher/sessions.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+
+static int listen_by_name(const struct launch *launch, const char *name,
+                          struct sockaddr_un *address)
+{
+    socklen_t size = session_address(launch->parent_environment, name, address);
+    int listener = (int)must(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
+                             "make the session's socket");
+    int result = bind(listener, (struct sockaddr *)address, size);
+    if (result < 0 && errno == EADDRINUSE)
+        die(STATUS_SETUP, "there is a session %s already; stop it, or choose another name", name);
+    must(result < 0 ? -1 : listen(listener, SOMAXCONN), "make the session's socket");
+    return listener;
+}
+
+void session_hold_record(void)
+{
+    int file =
+        (int)must(memfd_create(SESSION_RECORD_NAME, MFD_CLOEXEC), "make the session's record");
+    if (file == SESSION_RECORD_DESCRIPTOR)
+        return;
+    must(dup3(file, SESSION_RECORD_DESCRIPTOR, O_CLOEXEC), "make the session's record");
+    close(file);
+}
+
+static void publish(struct supervisor *supervisor)
+{
+    struct launcher_settings *settings = &supervisor->launcher;
+    struct session_record *record = reserve(sizeof *record);
+    record->owner = settings->owner_process;
+    must(getrandom(record->token, sizeof record->token, 0), "make the session's token");
+    settings->token = record->token;
+    settings->listener = listen_by_name(&supervisor->launch, settings->name, &record->address);
+    memcpy(record->digest, supervisor->digest, sizeof record->digest);
+    format(record->workspace, sizeof record->workspace, "%s",
+           supervisor->launch.roots[BLOB_ROOT_WORKSPACE].path);
+    must(write(SESSION_RECORD_DESCRIPTOR, record, sizeof *record), "write the session's record");
+}
+
+void session_prepare(struct supervisor *supervisor)
+{
+    static char *no_command[] = {NULL};
+    struct launcher_settings *settings = &supervisor->launcher;
+    struct launch *launch = &supervisor->launch;
+    if (!launch->abi)
+        die(STATUS_NO_BACK_END, "a session needs Landlock, or its commands could take it over");
+    launch->command = no_command;
+    launch->is_in_session = true;
+    launch->roots_of_jobs = 1U << BLOB_ROOT_PROCESS;
+    settings->owner = settings->name ? 0 : LAUNCHER_CONTROL_DESCRIPTOR;
+    if (settings->owner_process)
+        settings->owner =
+            (int)must(syscall(KERNEL_PIDFD_OPEN, settings->owner_process, 0),
+                      make_path("watch the owner, process %u", (unsigned)settings->owner_process));
+    if (settings->name)
+        publish(supervisor);
+}
