@@ -147,7 +147,7 @@ static void make_mounts(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
     struct mount_plan plan = {0};
-    struct kept_home kept;
+    struct kept_home kept = {0};
     bool has_view = launch->blob.counts[BLOB_VIEW];
     if (!has_view && !supervisor->private_view && grants_terminals(&launch->blob) &&
         is_there(access("/dev/pts", F_OK), "/dev/pts"))

@@ -5,43 +5,30 @@
 #include "stub/supervisor/mounts.h"
 #include "stub/system/beneath.h"
 
-/* Returns the first step that is left out. The directory is never /, which holds /dev. It is above
- * the first pin if it can be, since removing it from outside would drop the /dev on top of it. */
-static struct mount_step *find_common_directory(struct mount_step *step, const char **common)
+/* The first copy outlasts the directory, so that a new one cannot get its inode number, by which
+ * the keeper knows it. The second makes it a mount point. `devices` is /dev as it was. */
+static void pin(const char *path, int devices, unsigned number)
 {
-    char *parent = make_path("%s", step->path);
-    *strrchr(parent, '/') = '\0';
-    for (*common = *parent ? parent : step->path; step && step->action == STEP_PIN;
-         step = step->next) {
-        const char *wider = places_below(*common, step->path)
-                                ? *common
-                                : path_common_directory(*common, step->path);
-        if (!wider[1])
-            break;
-        *common = wider;
-    }
-    return step;
+    const char *in_devices = places_below("/dev", path), *spot = make_path("/dev/%u", number);
+    must(mkdir(spot, 0700), "make a mount point");
+    for (int copy = 0; copy < 2; copy++)
+        mounts_attach(mounts_clone(devices, in_devices ? in_devices : path, MOUNT_READ_ONLY), spot,
+                      0);
 }
 
 /* A directory cannot be renamed while it is a mount point anywhere in the namespace. Mounting it on
- * itself would break renames into and out of it, so it becomes one out of sight instead: in a copy
- * of the tree that is put on /dev, with /dev put back on top of that. */
-struct mount_step *mount_batches_pin(struct mount_step *first)
+ * itself would break renames into and out of it, so it becomes one out of sight instead: in a tmpfs
+ * that is put on /dev, with /dev put back on top of that. */
+struct mount_step *mount_batches_pin(struct mount_step *step)
 {
-    const char *common;
-    struct mount_step *end = find_common_directory(first, &common);
-    int devices = mounts_clone(AT_FDCWD, "/dev", 0),
-        original = (int)must(open(common, O_ROOT | O_NOFOLLOW), make_path("open %s", common));
-    mounts_attach(mounts_clone_named(original, common, MOUNT_READ_ONLY), "/dev", 0);
-    for (const struct mount_step *step = first; step != end; step = step->next) {
-        const char *below = places_below(common, step->path);
-        if (*below)
-            mounts_attach(mounts_clone(original, below, MOUNT_READ_ONLY),
-                          make_path("/dev/%s", below), 0);
-    }
-    mounts_attach(devices, "/dev", 0);
-    close(original);
-    return end;
+    int devices = (int)must(open("/dev", O_ROOT), "open /dev"),
+        cover = mounts_clone_named(devices, "/dev", 0);
+    mounts_attach(mounts_create("tmpfs", (const char *const[]){NULL}, MOUNT_NO_DEVICES), "/dev", 0);
+    for (unsigned number = 0; step && step->action == STEP_PIN; step = step->next)
+        pin(step->path, devices, number++);
+    mounts_attach(cover, "/dev", 0);
+    close(devices);
+    return step;
 }
 
 /* As many as there are descriptors for. Whatever stops one copy is reported if it is the first of

@@ -41,7 +41,7 @@ void mount_plan_add(struct mount_plan *plan, struct mount_step step);
 void mount_plan_carry_out(struct mount_plan *plan);
 
 /* mount_batches.c: each takes one or more steps of its kind, and returns the step after them. */
-struct mount_step *mount_batches_pin(struct mount_step *first);
+struct mount_step *mount_batches_pin(struct mount_step *step);
 struct mount_step *mount_batches_protect(struct mount_step *first);
 
 enum holes_place {

@@ -223,6 +223,17 @@ add_submodule() {
     [[ -d wide/first && -d wide/300/aside ]]
 }
 
+@test "a workspace below /dev is pinned too" {
+    needs_namespaces
+    [[ -w /dev/shm ]] || skip "needs /dev/shm"
+    local workspace status=0
+    workspace=$(mktemp -d -p /dev/shm)
+    script "$workspace/apps/.env" KEY=1
+    (cd "$workspace" && exits 1 bulle tool,guard -- mv apps aside && works bulle tool -- mv apps aside) || status=$?
+    rm -r "$workspace"
+    ((status == 0))
+}
+
 @test "more protected files than there are descriptors" {
     needs_namespaces
     mkdir keys && touch keys/{1..200}.pem
