@@ -16,6 +16,7 @@ struct cut {
     const char *directory_path; /* of the one that holds it */
     struct identity directory;
     bool was_replaced;
+    unsigned misses; /* how often in a row it was replaced again before it could be cut */
 };
 
 /* A link is only ever protected. */

@@ -87,12 +87,14 @@ static int open_cut(int root, const struct cut *cut)
     return file;
 }
 
-/* By descriptor throughout, since the command can change what the name leads to meanwhile. */
-static void cut_again(const struct cut *cut, int file)
+/* By descriptor throughout, since the command can change what the name leads to meanwhile. Returns
+ * false if the file has been replaced once more. */
+static bool cut_again(const struct cut *cut, int file)
 {
-    mounts_attach_on(cut_is_hidden(cut) ? mounts_create_blank(S_ISDIR(status_of(file).st_mode))
-                                        : mounts_clone_named(file, cut->path, MOUNT_READ_ONLY),
-                     file, cut->path);
+    return mounts_attach_on(cut_is_hidden(cut)
+                                ? mounts_create_blank(S_ISDIR(status_of(file).st_mode))
+                                : mounts_clone_named(file, cut->path, MOUNT_READ_ONLY),
+                            file, cut->path);
 }
 
 /* The view's root lies on top of ours, where ".." leads. */
@@ -171,19 +173,24 @@ static bool can_stand_for(const struct cut *cut, int file)
 /* Returns false if it stays open. */
 static bool mend(struct hole_watch *watch, struct cut *cut, int file)
 {
+    enum { MOST_MISSES = 50 };
+    bool is_link = S_ISLNK(status_of(file).st_mode);
     if (!can_stand_for(cut, file))
         return false;
-    if (S_ISLNK(status_of(file).st_mode) && !cut->needs_mount)
+    if (is_link && !cut->needs_mount)
         return true;
     /* A new directory is not pinned, and a bubble may show the file under any name. */
     if (watch->launch->blob.counts[BLOB_VIEW] || !has_same_directory(watch, cut))
         return false;
-    if (!S_ISLNK(status_of(file).st_mode))
+    if (!is_link)
         cut->link_target = NULL;
+    cut->needs_mount = cut->was_replaced = true;
     if (watch->has_private_view)
         cut_in_private_view(cut, file);
-    cut_again(cut, file);
-    return cut->needs_mount = cut->was_replaced = true;
+    /* The command too can replace it now, and must not keep it open that way. */
+    cut->misses = cut_again(cut, file) ? 0 : cut->misses + 1;
+    watch->has_news |= cut->misses != 0;
+    return cut->misses < MOST_MISSES;
 }
 
 static bool check_cut(struct hole_watch *watch, struct cut *cut)

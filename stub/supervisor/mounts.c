@@ -101,12 +101,13 @@ int mounts_create_terminals(void)
                          MOUNT_NO_EXEC);
 }
 
-void mounts_attach_on(int mount, int target, const char *name)
+bool mounts_attach_on(int mount, int target, const char *name)
 {
-    check(syscall(KERNEL_MOVE_MOUNT, mount, "", target, "",
-                  KERNEL_MOVE_FROM_DESCRIPTOR | KERNEL_MOVE_TO_DESCRIPTOR),
-          "mount on", name);
+    long result = syscall(KERNEL_MOVE_MOUNT, mount, "", target, "",
+                          KERNEL_MOVE_FROM_DESCRIPTOR | KERNEL_MOVE_TO_DESCRIPTOR);
+    check(result < 0 && errno == ENOENT ? 0 : result, "mount on", name);
     close(mount);
+    return result == 0;
 }
 
 /* A device on a nodev mount cannot be opened, and git does not list one as a new file. */
@@ -128,11 +129,7 @@ void mounts_cover(const char *path)
     if (set_attributes((int)check(file, "restrict", path), MOUNT_READ_ONLY, KERNEL_AT_RECURSIVE) <
         0) {
         check(errno == EINVAL ? 0 : -1, "restrict", path);
-        int mount = clone_tree(file, "", path, MOUNT_READ_ONLY);
-        long result = syscall(KERNEL_MOVE_MOUNT, mount, "", file, "",
-                              KERNEL_MOVE_FROM_DESCRIPTOR | KERNEL_MOVE_TO_DESCRIPTOR);
-        check(result < 0 && errno == ENOENT ? 0 : result, "restrict", path);
-        close(mount);
+        mounts_attach_on(clone_tree(file, "", path, MOUNT_READ_ONLY), file, path);
     }
     close(file);
 }

@@ -22,8 +22,8 @@ void mounts_restore_descriptor_limit(struct rlimit files);
 int mounts_create(const char *type, const char *const *options, unsigned attributes);
 /* Closes `mount`. */
 void mounts_attach(int mount, const char *path, unsigned flags);
-/* The same, on an open file, which an error calls `name`. */
-void mounts_attach_on(int mount, int target, const char *name);
+/* The same, on an open file, which an error calls `name`. False if that has been removed. */
+bool mounts_attach_on(int mount, int target, const char *name);
 /* For a detached mount, which an error calls `name`. */
 void mounts_make_read_only(int mount, const char *name);
 /* A devpts that holds none of the user's other terminals. */

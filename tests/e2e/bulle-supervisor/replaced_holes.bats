@@ -39,6 +39,20 @@ meanwhile() {
     [[ $(git config branch.b.remote) == . ]]
 }
 
+@test "many replacements in quick succession do not end the run" {
+    needs python3
+    echo 1 >settings
+    cat >save.py <<'END'
+import os
+for _ in range(500):
+    open("new", "w").close()
+    os.rename("new", "settings")
+END
+    meanwhile 'python3 save.py' 'touch settings' claude --protect settings
+    contains "$status" 0
+    says "protected again"
+}
+
 @test "a required hole and a directory are watched too" {
     mkdir kept
     meanwhile 'rmdir kept; mkdir kept' 'touch kept' tool --protect kept
