@@ -223,13 +223,17 @@ void hole_watch_check(struct hole_watch *watch)
 }
 
 /* Closing inotify's descriptor waits until the kernel has freed its watches, which takes some ten
- * milliseconds if that begins only then. Removed now, they are mostly gone by the time we exit. */
+ * milliseconds if that begins only then. If they are removed first, and the kernel is given the
+ * processor for a moment, it mostly does not wait. */
 void hole_watch_finish(struct hole_watch *watch)
 {
+    enum { MICROSECONDS_FOR_KERNEL = 150 };
     if (read_events(watch) || watch->must_poll)
         check_cuts(watch);
     LIST_EACH (number, &watch->numbers)
         inotify_rm_watch(watch->events, *number);
+    if (watch->numbers.count)
+        usleep(MICROSECONDS_FOR_KERNEL);
 }
 
 void hole_watch_report(struct hole_watch *watch)
