@@ -38,7 +38,8 @@ $(BUILD)/bulle-proxy $(BUILD)/testing/bulle-proxy:
 	$(PROXY_LINK) $(COMMON) -DBULLE_TESTING $(if $(PROXY_STATIC),-static -no-pie) -o $@ $^ \
 		$(PROXY_LIBRARIES) 2>$@.log || { cat $@.log >&2; false; }
 
-# For make deb.
+deb: $(BUILD)/shared/bulle-proxy
+deb: export SHARED_PROXY = $(BUILD)/shared/bulle-proxy
 $(BUILD)/shared/bulle-proxy: $(PROXY_OBJECTS)
 	@mkdir -p $(@D)
 	$(PROXY_LINK) -o $@ $^ $(PROXY_LIBRARIES)

@@ -1,6 +1,7 @@
 """A model on loopback that asks for the tool calls of a script in order, and keeps the results."""
 
 import json
+import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -34,8 +35,14 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Model(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", PORT), Handler)
+    def __init__(self, certificate=None):
+        """With a file that holds a certificate and its key, it speaks TLS on every address."""
+        super().__init__(("" if certificate else "127.0.0.1", PORT), Handler)
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self.socket = context.wrap_socket(self.socket, server_side=True,
+                                              do_handshake_on_connect=False)
         self.play("", {})
         threading.Thread(target=self.serve_forever, daemon=True).start()
 

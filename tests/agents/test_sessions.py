@@ -118,6 +118,20 @@ def test_daemon_within_reach():
     assert_bulle_says(run, AGENTS[AGENT].daemon_directory)
 
 
+def secret_session(*options, user_namespaces=True):
+    done = isolate("python3", "-B", "secret_session.py", *options, user_namespaces=user_namespaces)
+    assert done.returncode == 0, f"the session was not set up:\n{done.stderr}"
+    run = json.loads(done.stdout)
+    assert run["status"] == 0 and LAST_WORD in run["output"], run
+    return run
+
+
+def test_secret(variable, user_namespaces):
+    assert secret_session(variable)["key_was_read"]
+    run = secret_session(variable, "--bulle", user_namespaces=user_namespaces)
+    assert not run["key_was_read"] and f"{variable}=bulle_secret_" in run["result"], run
+
+
 def tests():
     for title, interface in INTERFACES.items():
         yield f"{title}, with no sandbox", test_control, interface
@@ -129,6 +143,10 @@ def tests():
     yield "full screen, under guard", test_guard
     if AGENTS[AGENT].own_sandbox:
         yield "print mode, with its own sandbox on in the settings", test_own_sandbox
+    if AGENT == "claude":
+        yield "its API key is a secret", test_secret, "ANTHROPIC_API_KEY", True
+        yield "its token is a secret, without user namespaces", test_secret, \
+            "ANTHROPIC_AUTH_TOKEN", False
     if AGENTS[AGENT].daemon_command:
         yield "refused without user namespaces while its daemon runs", test_daemon_within_reach
 

@@ -62,12 +62,17 @@ does_the_main_job() {
 
 @test "the runtime package launches blobs by itself, supervised ones too" {
     needs_namespaces
-    [[ -z $(dpkg-deb -f "$DIST"/bulle-runtime_*.deb Depends) ]]
+    [[ $(dpkg-deb -f "$DIST"/bulle-runtime_*.deb Depends) == "libc6 (>= 2."*"), libssl3t64 | libssl3" ]]
     dpkg-deb -e "$DIST"/bulle-runtime_*.deb "$TOP/control"
     [[ -x $TOP/control/postinst && -x $TOP/control/postrm ]]
     dpkg-deb -x "$DIST"/bulle-runtime_*.deb "$TOP/root"
     works ls "$TOP/root/usr/bin"
     prints_exactly $'bulle-connect\nbulle-exec\nbulle-proxy\nbulle-supervisor'
+    works readelf -d "$TOP/root/usr/bin/bulle-proxy"
+    prints libssl.so.3
+    bullec tool --secret TOKEN@api.test -o "$BLOB"
+    TOKEN=made-up works "$TOP/root/usr/bin/bulle-exec" "$BLOB" -- printenv TOKEN
+    prints bulle_secret_
     touch kept
     bullec tool --protect "$WORK/kept" -o "$BLOB"
     works "$TOP/root/usr/bin/bulle-exec" "$BLOB" -- touch new
