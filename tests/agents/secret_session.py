@@ -18,7 +18,7 @@ SEARCH = "env | grep ^ANTHROPIC; tr '\\0' '\\n' </proc/$PPID/environ | grep ^ANT
 
 
 def make_certificate():
-    home.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=model",
+    home.run("/usr/bin/openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=m",
              "-addext", "subjectAltName=DNS:model.test",
              "-keyout", "/tmp/model.pem", "-out", home.HOME / "company.crt")
     with open("/tmp/model.pem", "a") as both:
