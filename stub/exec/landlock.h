@@ -11,6 +11,8 @@ void landlock_grant(const struct launch *launch, int descriptor, unsigned rights
  * no rights, the directory can only be listed. */
 void landlock_grant_private(const struct launch *launch, int directory, unsigned rights);
 void landlock_grant_port(const struct launch *launch, enum blob_port kind, unsigned port);
+/* Adds an open write grant, unless it is a device, to a set that has room for it. */
+void landlock_note_writable(struct identities *writable, int file);
 /* Starts the ruleset, and adds all that the blob grants. */
 void landlock_build(struct launch *launch);
 

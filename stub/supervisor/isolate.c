@@ -8,7 +8,6 @@
 
 #include <sched.h>
 #include <string.h>
-#include <sys/resource.h>
 
 static const char *feature_name(const struct blob *blob)
 {
@@ -128,21 +127,18 @@ static void enter(const char *directory)
 
 /* A view's sources are taken with their holes in them, so a bind under another name is no way round
  * one. The holes are then cut again, for what only the view has, such as its own /proc. */
-static void enter_view(struct mount_plan *plan, struct launch *launch, struct hole_search *search)
+static void enter_view(struct mount_plan *plan, struct launch *launch, struct hole_record *holes)
 {
     if (launch->blob.counts[BLOB_HOLES])
         launch_rebind_roots(launch);
     /* The holes' roots are bound while the host's paths can still be reached. */
     BLOB_EACH (hole, &launch->blob, BLOB_HOLES)
         launch_root(launch, hole.root, false);
-    /* The plan holds a descriptor for each bind, which can be more than the soft limit allows. */
-    struct rlimit files;
-    must(getrlimit(RLIMIT_NOFILE, &files), "read a resource limit");
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    struct rlimit files = mounts_allow_many_descriptors();
     const char *start = view_plan(plan, launch);
     mount_plan_carry_out(plan);
-    must(setrlimit(RLIMIT_NOFILE, &files), "restore a resource limit");
-    holes_plan(plan, launch, search, true);
+    mounts_restore_descriptor_limit(files);
+    holes_plan(plan, launch, holes, HOLES_IN_VIEW);
     mount_plan_carry_out(plan);
     enter(start);
 }
@@ -175,22 +171,21 @@ static void make_mounts(struct supervisor *supervisor)
     launch_rebind_roots(launch);
     launch_build_environment(launch);
     landlock_build(launch);
-    if (supervisor->private_view) {
+    if (supervisor->private_view)
         kept_home_open(launch, &kept);
-        holes_plan_for_private_view(&plan, launch);
-    }
     if (!has_view && !supervisor->private_view && launch->blob.counts[BLOB_HOLES])
         outside_grants_plan(&plan, launch, &supervisor->holes.arena);
     if (launch->blob.counts[BLOB_SHARED_MEMORY])
         shared_memory_replace(&plan, launch);
-    holes_plan(&plan, launch, &supervisor->holes.search, false);
+    holes_plan(&plan, launch, &supervisor->holes,
+               supervisor->private_view && !kept.earlier ? HOLES_AFTER_CHANGES : HOLES_AS_RECORDED);
     for (const char *const *socket = supervisor->name_services; *socket; socket++)
         mount_plan_add(&plan, (struct mount_step){STEP_HIDE, .path = *socket});
     mount_plan_carry_out(&plan);
     /* The old working directory would still lead under the new mounts. */
     enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
     if (has_view)
-        enter_view(&plan, launch, &supervisor->holes.search);
+        enter_view(&plan, launch, &supervisor->holes);
     else if (supervisor->private_view)
         enter_private_view(supervisor, &plan, &kept);
 }
