@@ -23,46 +23,71 @@ enum { UNLOCKED_AT_BIRTH_SECONDS = 60, LARGEST_COPY = 1 << 30, MEMORY_FILE_SYSTE
 static const char *const view_directories[] = {"", "/run", "/dev", "/tmp"};
 enum { VIEW_DIRECTORY_COUNT = sizeof view_directories / sizeof *view_directories };
 
-static bool is_write_grant(struct identity directory, void *context)
-{
-    return identities_include(context, directory);
-}
+/* No built-in profile can write these, and so no sandbox that is not told to. */
+static const struct place {
+    enum blob_root root;
+    const char *below;
+} places[] = {{BLOB_ROOT_RUNTIME, "bulle"},
+              {BLOB_ROOT_STATE, "bulle/trust"},
+              {BLOB_ROOT_SYSTEM, "var/tmp"}},
+  last_resort = {BLOB_ROOT_TEMP, ""};
 
-static struct identities find_write_grants(struct launch *launch)
+static void add_place(struct launch *launch, const struct blob_record *record,
+                      struct identities *set)
 {
     struct stat status;
-    struct identities grants = {reserve(launch->blob.counts[BLOB_RULES] * sizeof *grants.files), 0};
-    BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
-        const char *path = rule.flags & BLOB_WRITE ? launch_path(launch, &rule) : NULL;
-        if (path && stat(path, &status) == 0)
-            grants.files[grants.count++] = identity_of(&status);
-    }
-    return grants;
+    const char *path = launch_path(launch, record);
+    if (path && stat(path, &status) == 0)
+        set->files[set->count++] = identity_of(&status);
 }
 
-/* Places that no built-in profile can write, and so no sandbox that is not told to. */
-static int open_place(struct launch *launch, unsigned choice, const char **path)
+static struct identities find_writable_and_hidden(struct launch *launch)
 {
-    static const struct {
-        enum blob_root root;
-        const char *below;
-        unsigned create;
-    } places[] = {{BLOB_ROOT_RUNTIME, "bulle", BLOB_CREATE_DIRECTORY},
-                  {BLOB_ROOT_STATE, "bulle/trust", BLOB_CREATE_DIRECTORY},
-                  {BLOB_ROOT_SYSTEM, "var/tmp", 0}};
-    *path = NULL;
-    if (choice == sizeof places / sizeof *places)
-        return -1;
-    const struct root *root =
-        launch_root(launch, places[choice].root, places[choice].root == BLOB_ROOT_STATE);
-    *path = make_path("%s/%s", root->path && root->path[1] ? root->path : "", places[choice].below);
-    int directory = root->descriptor < 0 ? -1
-                                         : beneath_open(root->descriptor, places[choice].below,
-                                                        places[choice].create);
-    if (directory < 0 || faccessat(directory, ".", W_OK, 0) == 0)
-        return directory;
-    close(directory);
-    return -1;
+    size_t most = launch->blob.counts[BLOB_RULES] + launch->blob.counts[BLOB_HOLES];
+    struct identities found = {reserve(most * sizeof *found.files), 0};
+    BLOB_EACH (rule, &launch->blob, BLOB_RULES)
+        if (rule.flags & BLOB_WRITE)
+            add_place(launch, &rule, &found);
+    BLOB_EACH (hole, &launch->blob, BLOB_HOLES)
+        if (hole.kind == BLOB_HIDE)
+            add_place(launch, &hole, &found);
+    return found;
+}
+
+static bool is_among(struct identity directory, void *set)
+{
+    return identities_include(set, directory);
+}
+
+/* access(2) would not know of a sandbox around us. */
+static bool takes_files(int directory)
+{
+    int trial = openat(directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    return trial >= 0 ? close(trial) == 0 : errno == EOPNOTSUPP;
+}
+
+static void open_place(struct launch *launch, const struct place *place, struct trust_file *file)
+{
+    const struct root *root = launch_root(launch, place->root, place->root == BLOB_ROOT_STATE);
+    unsigned create = place->root == BLOB_ROOT_SYSTEM ? 0 : BLOB_CREATE_DIRECTORY;
+    file->directory =
+        root->descriptor < 0 ? -1 : beneath_open(root->descriptor, place->below, create);
+    file->directory_path = launch_path(launch, &(struct blob_record){.root = place->root,
+                                                                     .data = place->below,
+                                                                     .size = strlen(place->below)});
+}
+
+/* The grants are looked at afterwards, since opening a place may make one of them. */
+static bool try_place(struct launch *launch, const struct place *place, struct trust_file *file)
+{
+    open_place(launch, place, file);
+    if (file->directory < 0)
+        return false;
+    struct identities unfit = find_writable_and_hidden(launch);
+    if (takes_files(file->directory) && ancestors_find(file->directory, ".", is_among, &unfit) == 0)
+        return true;
+    close(file->directory);
+    return false;
 }
 
 /* A run that was killed leaves its file, and no longer holds its lock. */
@@ -94,19 +119,12 @@ static void note_host_mounts(struct trust_file *file)
 
 void trust_file_choose_place(struct launch *launch, struct trust_file *file)
 {
-    struct identities grants = find_write_grants(launch);
-    *file = (struct trust_file){.directory = -1};
-    note_host_mounts(file);
-    for (unsigned choice = 0; file->directory < 0; choice++) {
-        int directory = open_place(launch, choice, &file->directory_path);
-        if (!file->directory_path)
-            return;
-        if (directory >= 0 && ancestors_find(directory, ".", is_write_grant, &grants) == 0)
-            file->directory = directory;
-        else if (directory >= 0)
-            close(directory);
-    }
+    for (size_t i = 0; i < sizeof places / sizeof *places && !file->is_safe; i++)
+        file->is_safe = try_place(launch, &places[i], file);
+    if (!file->is_safe)
+        open_place(launch, &last_resort, file);
     files_list(file->directory_path, remove_if_abandoned, &file->directory);
+    note_host_mounts(file);
 }
 
 /* Returns the copy, open, or -1 with errno set. */
@@ -133,8 +151,6 @@ void trust_file_write(struct trust_file *file, int content, off_t start)
     unsigned random[2];
     file->content = content;
     file->start = start;
-    if (file->directory < 0)
-        return;
     must(getrandom(random, sizeof random, 0), "name the file of trusted certificates");
     const char *name = make_path(PREFIX "%u-%u.pem", random[0], random[1]);
     int copy = (int)must(copy_to(file, file->directory, name),
@@ -187,14 +203,20 @@ static const char *copy_into_view(const struct trust_file *file)
 const char *trust_file_grant(const struct launch *launch, const struct trust_file *file,
                              bool has_mounts)
 {
-    const char *path = file->name ? make_path("%s/%s", file->directory_path, file->name) : NULL;
-    int shown = path ? open_if_shown(file, path) : -1;
-    if (shown < 0 && has_mounts && (path = copy_into_view(file)))
-        shown = open(path, O_NAME_ONLY);
+    const char *path = make_path("%s/%s", file->directory_path, file->name), *copy = NULL;
+    int shown = open_if_shown(file, path);
+    if (has_mounts && (shown < 0 || !file->is_safe) && (copy = copy_into_view(file)))
+        shown = open(path = copy, O_NAME_ONLY);
     if (shown < 0)
         die(STATUS_SETUP,
-            "--secret needs a place for a file of certificates that the command can see and not "
-            "write; point XDG_RUNTIME_DIR at a directory of yours that is not granted or hidden");
+            "--secret keeps a file of certificates in %s, which is hidden from the command; point "
+            "XDG_RUNTIME_DIR at a directory of yours that is not",
+            file->directory_path);
+    if (!file->is_safe && !copy)
+        say("warning: the certificates that the command is to trust are in %s, where it may be "
+            "able "
+            "to change them; bulle's own check of a secret's host does not use them",
+            path);
     landlock_grant(launch, shown, BLOB_READ);
     close(shown);
     return path;

@@ -7,7 +7,8 @@
 #include <sys/types.h>
 
 struct trust_file {
-    int directory;    /* -1 if there is no place for it */
+    int directory;
+    bool is_safe;     /* the policy cannot write there */
     const char *name; /* NULL until it is written */
     const char *directory_path;
     int content; /* holds the certificates, from `start` on */

@@ -290,7 +290,11 @@ uses_trust_file() {
     uses_trust_file tool --secret TOKEN@api.test --private --ro / --
     uses_trust_file tool --secret TOKEN@api.test --protect "$WORK/protected" --timeout 1m --
     mkdir -m 700 "$TOP/runtime"
+    XDG_RUNTIME_DIR=$TOP/runtime uses_trust_file tool --secret TOKEN@api.test --ro "$TOP" --hide "$TOP/runtime" --
     XDG_RUNTIME_DIR=$TOP/runtime uses_trust_file tool --secret TOKEN@api.test --rw "$TOP/runtime" --
+    works boxed api.test "$FETCH https://api.test/" --rw /
+    [[ -z $(trust_files) ]]
+    says "where it may be able to change them"
 }
 
 @test "it works without user namespaces" {
