@@ -106,13 +106,15 @@ static void confine(struct launch *launch)
 
 void connection_start(struct launch *launch, int link)
 {
-    /* No core dump, and no other process of the user's, gets at the values or the key. */
-    must(prctl(PR_SET_DUMPABLE, 0, 0, 0, 0), "protect the proxy's memory");
+    const struct company_proxies *company = &settings.company;
     signal(SIGPIPE, SIG_IGN);
+    company_proxy_read(launch->parent_environment, &settings.company);
+    /* No core dump, and no other process of the user's, gets at the values or the key. */
+    if (launch->blob.counts[BLOB_SECRETS] || *company->for_http.fields || *company->for_rest.fields)
+        must(prctl(PR_SET_DUMPABLE, 0, 0, 0, 0), "protect the proxy's memory");
     if (launch->blob.counts[BLOB_SECRETS])
         start_secrets(launch, link);
-    company_proxy_read(launch->parent_environment, &settings.company);
-    mask_credentials(&settings.company.for_http);
+    mask_credentials(&company->for_http);
     lookup_start();
     confine(launch);
 }

@@ -6,6 +6,7 @@ The API is on ports 443 and 8443 with TLS, and on 80 and 8080 without. Port 444 
 that nobody vouches for. Port 22 speaks first and then echoes, as 993 does inside TLS. Port 3128 is
 the proxy, which alone can find the names in outer.test. In the directory, requests.json and
 proxy.json get a line for each request, and files/ is served to those who have the value.
+With $SILENT_DNS, the name server takes queries and answers none.
 """
 
 import base64
@@ -204,7 +205,11 @@ def main() -> None:
             server.socket = context.wrap_socket(server.socket, server_side=True,
                                                 do_handshake_on_connect=False)
         threading.Thread(target=server.serve_forever).start()
-    print("ready", flush=True)
+    with socket.socket(type=socket.SOCK_DGRAM) as silent:
+        if os.environ.get("SILENT_DNS"):
+            silent.bind(("127.0.0.1", 53))
+        print("ready", flush=True)
+        threading.Event().wait()
 
 
 main()

@@ -35,6 +35,13 @@ never_mentions_password() {
     http_proxy='' https_proxy='' exits 22 boxed a.outer.test 'curl -fsS http://a.outer.test/open'
 }
 
+@test "a name server that never answers does not hold a connection up, nor do missing namespaces" {
+    (($("$PROBE" abi) >= 4)) || skip "needs Linux 6.7"
+    SILENT_DNS=1 NO_USER_NAMESPACES=1 start_company
+    RES_OPTIONS='timeout:30 attempts:5' works boxed a.outer.test 'curl -fsS -m 25 https://a.outer.test/open'
+    prints_exactly welcome
+}
+
 @test "each variable is obeyed, in either case, and no_proxy and loopback go directly" {
     start_api
     for setting in HTTPS_PROXY="$COMPANY/" all_proxy="${COMPANY#http://}" ALL_PROXY="$COMPANY"$'\r'; do

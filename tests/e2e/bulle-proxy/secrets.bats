@@ -45,6 +45,15 @@ trust_files() {
     says "other.test got the placeholder of TOKEN and not its value, because that secret is for another host"
 }
 
+@test "of names that share an address, a direct connection gets the secret of the one that it asks for" {
+    start_api
+    SECOND=another-made-up-value works boxed api.test 'for host in api.test other.test a.api.test; do
+        curl -fsS --noproxy "*" -H "X-Both: $TOKEN $SECOND" https://$host/open; done' \
+        --secret SECOND@other.test --allow-host a.api.test
+    logged requests 'map(."x-both" | gsub("bulle_secret_[0-9a-f]{32}"; "_")) ==
+        [$value + " _", "_ another-made-up-value", "_ _"]'
+}
+
 @test "git clones and pushes with Basic" {
     start_api
     repository "$TOP/project"
@@ -245,7 +254,7 @@ trust_files() {
 
 @test "only the proxy keeps the value, and the user's other programs cannot read its memory" {
     needs_namespaces
-    TOKEN=$VALUE in_background bulle tool --secret TOKEN@api.test -- sh -c 'echo; sleep 100'
+    TOKEN=$VALUE in_background bulle tool --secret TOKEN@api.test -- sh -c 'echo; exec sleep 100'
     front=$(tail -n 1 "$TOP/started")
     for process in "$front" $(pgrep -P "$front"); do
         cat "/proc/$process/environ" >>seen || echo "$process" >>closed
@@ -302,12 +311,15 @@ uses_trust_file() {
     NO_USER_NAMESPACES=1 start_api
     run ! beside_api unshare -U true
     uses_trust_file tool --secret TOKEN@api.test --
+    works boxed 127.0.0.1:8080 "$FETCH http://127.0.0.1:8080/" --bind-port 3000
+    exits 3 boxed 127.0.0.1 true --bind-port 3000
+    says "a secret for loopback needs a port"
 }
 
 @test "another sandbox cannot change that file, and one that a killed run left is removed later" {
     needs_namespaces
     export TOKEN=$VALUE
-    in_background bulle tool --secret TOKEN@api.test -- sh -c 'echo; sleep 100'
+    in_background bulle tool --secret TOKEN@api.test -- sh -c 'echo; exec sleep 100'
     file=$(trust_files)
     denied bulle tool -- sh -c 'chmod +w "$0"; echo >>"$0"' "$file"
     cp "$file" "${file%/*}/bulle-trust-1-1.pem"
