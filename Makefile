@@ -7,8 +7,8 @@ CFLAGS ?= -O2 -g
 BUILD_CC ?= cc
 # musl makes the stub a twentieth of the size, and quicker to start, than static glibc does.
 STUB_CC ?= $(if $(shell command -v musl-gcc),musl-gcc,$(CC))
-STUB_CFLAGS ?= -Os -fno-asynchronous-unwind-tables -fno-pie
-STUB_LDFLAGS ?= -static -no-pie -s -Wl,--gc-sections,-z,noseparate-code,-z,norelro,--build-id=none
+STUB_CFLAGS ?= -Os -flto -fno-asynchronous-unwind-tables -fno-pie
+STUB_LDFLAGS ?= -static -no-pie -s -Wl,--gc-sections,-z,noseparate-code,-z,norelro,-z,common-page-size=64,--build-id=none
 ARM64_CC ?= aarch64-linux-gnu-gcc
 FOR_ARM64 = --no-print-directory BUILD=$(BUILD)/arm64 STUB_CC=$(ARM64_CC) $(PROXY_FOR_ARM64)
 
@@ -133,7 +133,7 @@ $(BUILD)/bulle-exec: $(STUB_OBJECTS)
 $(BUILD)/bulle-supervisor: $(SUPERVISOR_OBJECTS)
 $(BUILD)/bulle-connect: $(CONNECT_OBJECTS)
 $(addprefix $(BUILD)/,$(filter-out bulle-proxy,$(RUNTIME_NAMES))):
-	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+	$(STUB_CC) $(STUB_CFLAGS) $(STUB_LDFLAGS) -o $@ $^
 
 # What an arm64 machine needs to run blobs. The compiler, with its libraries, stays on this one.
 arm64:

@@ -109,6 +109,10 @@ $(BUILD)/bench/race: $(BUILD)/objects/tests/bench/race.o
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^
 
+$(BUILD)/bench/library-race: $(BUILD)/objects/tests/bench/library_race.o $(BUILD)/libbulle.so
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ '-Wl,-rpath,$$ORIGIN/..'
+
 $(BUILD)/bench/relay: $(BUILD)/objects/tests/bench/relay.o
 	@mkdir -p $(@D)
 	$(LINK) $(STATIC) -o $@ $^
@@ -117,5 +121,5 @@ $(BUILD)/bench/floor: $(BUILD)/runtime/tests/bench/floor.o
 	@mkdir -p $(@D)
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
-bench: test-programs $(addprefix $(BUILD)/bench/,floor race relay)
+bench: test-programs $(addprefix $(BUILD)/bench/,floor library-race race relay)
 	@tests/bench/run $(ONLY)

@@ -2,7 +2,7 @@
 
 #include "stub/system/beneath.h"
 #include "stub/system/files.h"
-#include "stub/system/remove.h"
+#include "stub/system/removal/remove.h"
 
 #include <errno.h>
 #include <string.h>

@@ -41,11 +41,11 @@ bool session_start(struct host *host, const char *name, int owner, const struct 
                               strerror(errno));
     text_list arguments = spawn_arguments(host->arena, spawn, LAUNCHER_BLOB_DESCRIPTOR);
     struct launcher_options wanted = {supervisor,
-                                       text_concat(host->arena, "session:", name),
-                                       owner,
-                                       blob,
-                                       (const char *const *)run_vector(host->arena, &arguments),
-                                       host->environment};
+                                      text_concat(host->arena, "session:", name),
+                                      owner,
+                                      blob,
+                                      (const char *const *)run_vector(host->arena, &arguments),
+                                      host->environment};
     report_flush(host->report);
     bool has_started = launcher_start(&wanted, &client, &failure);
     close(blob);

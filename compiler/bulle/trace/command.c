@@ -99,7 +99,8 @@ static const char *policy_options(struct arena *arena, const struct command_line
 {
     text_list names = {0};
     LIST_EACH (flag, &line->flags)
-        if (option_shapes_policy(flag->option) && flag->option->key != SETTING_PROFILE)
+        if (option_shapes_policy(flag->option) && flag->option->key != SETTING_PROFILE &&
+            flag->option->key != SETTING_ALLOW_HOST)
             LIST_PUSH(arena, &names, flag->option->name);
     text_list_sort(&names);
     return text_join(arena, &names, " ");

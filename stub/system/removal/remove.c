@@ -1,4 +1,4 @@
-#include "stub/system/remove.h"
+#include "stub/system/removal/remove.h"
 
 #include "stub/blob/format.h"
 
