@@ -7,7 +7,7 @@ CFLAGS ?= -O2 -g
 BUILD_CC ?= cc
 # musl makes the stub a twentieth of the size, and quicker to start, than static glibc does.
 STUB_CC ?= $(if $(shell command -v musl-gcc),musl-gcc,$(CC))
-STUB_CFLAGS ?= -Os -flto -fno-asynchronous-unwind-tables -fno-pie
+STUB_CFLAGS ?= -Os -flto=auto -fno-asynchronous-unwind-tables -fno-pie
 STUB_LDFLAGS ?= -static -no-pie -s -Wl,--gc-sections,-z,noseparate-code,-z,norelro,-z,common-page-size=64,--build-id=none
 ARM64_CC ?= aarch64-linux-gnu-gcc
 FOR_ARM64 = --no-print-directory BUILD=$(BUILD)/arm64 STUB_CC=$(ARM64_CC) $(PROXY_FOR_ARM64)
