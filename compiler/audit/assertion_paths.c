@@ -32,7 +32,7 @@ static void follow_symlink(struct link_search *search, const char *link)
     if (text_equal(walk.real, "/dev/null") || path_within(search->top, walk.real) ||
         !table_add(search->arena, &search->targets, walk.real))
         return;
-    LIST_PUSH(search->arena, &search->found, (struct linked_path){walk.real, link, false});
+    LIST_PUSH(search->arena, &search->found, (struct linked_path){walk.real, .link = link});
     LIST_PUSH(search->arena, &search->pending, walk.real);
 }
 
@@ -45,7 +45,8 @@ static void follow_hard_link(struct link_search *search, const char *path,
         table_find(&search->evaluator->by_file, (const char *)identity, sizeof identity);
     for (; rule; rule = rule->same_file)
         if (!text_equal(rule->path, path))
-            LIST_PUSH(search->arena, &search->found, (struct linked_path){rule->path, path, true});
+            LIST_PUSH(search->arena, &search->found,
+                      (struct linked_path){rule->path, path, .is_hard = true});
 }
 
 static void list_directory(struct link_search *search, const char *path, const struct stat *status)
@@ -75,7 +76,9 @@ static void visit(struct link_search *search, const char *path)
         follow_symlink(search, path);
     else if (S_ISDIR(status.st_mode))
         list_directory(search, path, &status);
-    else if (status.st_nlink > 1)
+    else if (S_ISFIFO(status.st_mode))
+        LIST_PUSH(search->arena, &search->found, (struct linked_path){path, path, .is_pipe = true});
+    if (!S_ISLNK(status.st_mode) && !S_ISDIR(status.st_mode) && status.st_nlink > 1)
         follow_hard_link(search, path, &status);
 }
 

@@ -13,10 +13,12 @@ struct linked_path {
     const char *real;
     const char *link; /* the symlink or hard link that leads there */
     bool is_hard;     /* so a hole at one of the two names leaves the other open */
+    bool is_pipe;     /* a named pipe there, which is its own `link` */
 };
 
-/* Finds what the symlinks at any depth below a path lead to outside it, and the granted files that
- * have a hard link there. It goes one at a time, since a link to / would take in the whole disk. */
+/* Finds what the symlinks at any depth below a path lead to outside it, the granted files that
+ * have a hard link there, and the named pipes. It goes one at a time, since a link to / would take
+ * in the whole disk. */
 struct link_search {
     const struct evaluator *evaluator;
     struct arena *arena;

@@ -209,13 +209,35 @@ static bool check_linked_path(struct checker *checker, const struct assertion *a
     return holds;
 }
 
+/* Returns whether the assertion holds for it. A protected path and a view's read-only grant are
+ * read-only mounts, which do not stop writing to a named pipe. */
+static bool check_pipe(struct checker *checker, const struct assertion *assertion,
+                       const grant_list *grants, const char *pipe)
+{
+    const struct blob *blob = &checker->evaluator.decoded->blob;
+    unsigned enough =
+        blob->counts[BLOB_PRIVATE] || blob->counts[BLOB_VIEW] ? BLOB_READ : BLOB_WRITE;
+    if (assertion->right != BLOB_WRITE || blob->target == BLOB_MACOS ||
+        checker_is_closed(checker, pipe, BLOB_READ))
+        return true;
+    LIST_EACH (grant, grants) {
+        if (grant->item->record.flags & enough && could_meet(checker->arena, grant->here, pipe)) {
+            violate(checker, assertion, grant->item,
+                    text_concat(checker->arena, ", through the named pipe ", pipe));
+            return false;
+        }
+    }
+    return true;
+}
+
 /* A rule names a link's target, so the blob does not show that the link was what was asked for. */
 static void check_links(struct checker *checker, const struct assertion *assertion,
                         const grant_list *grants)
 {
     struct link_search search = link_search_start(&checker->evaluator, assertion->real);
     for (struct linked_path target; link_search_next(&search, &target);)
-        if (!check_linked_path(checker, assertion, grants, target))
+        if (target.is_pipe ? !check_pipe(checker, assertion, grants, target.real)
+                           : !check_linked_path(checker, assertion, grants, target))
             return;
     LIST_EACH (directory, &search.unread)
         checker_report(checker, NULL, "%s \"%s\": cannot look for links in %s", assertion->key,
@@ -230,6 +252,10 @@ static void check_path(struct checker *checker, const struct assertion *assertio
     if (view && view->record.flags & BLOB_PRIVATE_NAMES_THREADS && assertion->right == BLOB_WRITE &&
         path_overlap("/proc", assertion->real))
         violate(checker, assertion, view, "");
+    const struct item *memory = decoded_first(checker->evaluator.decoded, BLOB_SHARED_MEMORY);
+    if (memory && assertion->right == BLOB_READ && path_overlap("/dev/shm", assertion->real) &&
+        !checker_is_closed(checker, assertion->real, BLOB_READ))
+        violate(checker, assertion, memory, "");
     unsigned granted = 0;
     LIST_EACH (grant, grants)
         granted |= grant->item->record.flags;

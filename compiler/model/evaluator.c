@@ -9,6 +9,8 @@
 #include "stub/system/kernel.h"
 #include "stub/system/planted.h"
 
+#include <sys/stat.h>
+
 const char *evaluator_name(const struct evaluator *evaluator, const char *path)
 {
     path = path_tidy(evaluator->host->arena, path);
@@ -209,6 +211,12 @@ bool access_is_hosts_terminal(const struct access *access)
            !text_equal(access->real, "/dev/pts/ptmx");
 }
 
+bool evaluator_writes_pipe(const char *real, unsigned right)
+{
+    struct stat status;
+    return right == BLOB_WRITE && lstat(real, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
 struct access evaluate_path(const struct evaluator *evaluator, const char *path, unsigned right)
 {
     if (evaluator->decoded->sections[BLOB_VIEW].count) {
@@ -217,7 +225,8 @@ struct access evaluate_path(const struct evaluator *evaluator, const char *path,
             evaluator, path_join(evaluator->host->arena, workspace ? workspace : "/", path), right);
     }
     struct host_walk walk = walk_from_workspace(evaluator, path);
-    struct access access = {.real = walk.real, .kind = walk.kind, .links = walk.links};
+    struct access access = {
+        .real = walk.real, .kind = walk.kind, .links = walk.links, .left = walk.left};
     if (text_equal(path_parent(evaluator->host->arena, walk.real), "/proc/self/fd")) {
         access.allowed = right != BLOB_EXECUTE;
         access.remark = "an inherited descriptor can be reopened with the access that it has";

@@ -48,6 +48,7 @@ struct access {
     const char *real;     /* the path with its links followed */
     enum host_kind kind;
     text_list links; /* those that were followed */
+    text_list left;  /* the directories that ".." led out of */
     /* What allows it; or when denied, the nearest that applies and is not enough. May be NULL. */
     const struct item *decider;
     const char *flag;   /* for a connection: what would allow it */
@@ -75,6 +76,8 @@ struct access evaluate_in_private_view(const struct evaluator *evaluator,
                                        const struct access *on_host, unsigned right);
 /* Whether it is one of the user's terminals, which a /dev/pts of the command's own leaves out. */
 bool access_is_hosts_terminal(const struct access *access);
+/* Whether that asks to write to a named pipe, which a read-only mount does not stop. */
+bool evaluator_writes_pipe(const char *real, unsigned right);
 struct access evaluate_connection(const struct evaluator *evaluator, const char *host,
                                   unsigned port);
 /* Whether the private view leaves the host's file at this real path out. */

@@ -127,12 +127,45 @@ static bool shows_link(const struct evaluator *evaluator, const char *link)
            leads_to_a_root(evaluator, link);
 }
 
-/* The first symlink on the way to a file that the view leaves out, or NULL. */
-static const char *link_left_out(const struct evaluator *evaluator, const struct access *on_host)
+static bool holds_a_record(const struct evaluator *evaluator, enum blob_section section,
+                           const char *directory)
+{
+    LIST_EACH (item, &evaluator->decoded->sections[section]) {
+        const char *path =
+            roots_locate(evaluator->host->arena, &evaluator->roots, item_place(item));
+        if (path && path_within(directory, path) &&
+            host_exists(host_examine(evaluator->host, path)->kind))
+            return true;
+    }
+    return false;
+}
+
+/* The view also has the directories on the way to each of its parts. */
+static bool shows_directory(const struct evaluator *evaluator, const char *directory)
+{
+    static const enum blob_root shown[] = {BLOB_ROOT_WORKSPACE, BLOB_ROOT_HOME, BLOB_ROOT_RUNTIME};
+    for (size_t i = 0; i < COUNT_OF(shown); i++)
+        if (evaluator->roots.real[shown[i]] &&
+            path_within(directory, evaluator->roots.real[shown[i]]))
+            return true;
+    for (const char *const *fresh = private_fresh_directories; *fresh; fresh++)
+        if (path_within(directory, *fresh))
+            return true;
+    return !evaluator_is_left_out(evaluator, directory) || path_within("/proc", directory) ||
+           holds_a_record(evaluator, BLOB_RULES, directory) ||
+           holds_a_record(evaluator, BLOB_SOCKETS, directory) ||
+           holds_a_record(evaluator, BLOB_PRIVATE, directory);
+}
+
+/* Says what the way to a file passes that the view leaves out. NULL if nothing. */
+static const char *gap_in_the_way(const struct evaluator *evaluator, const struct access *on_host)
 {
     LIST_EACH (link, &on_host->links)
         if (!shows_link(evaluator, *link))
-            return *link;
+            return text_format(evaluator->host->arena, "the symlink %s is left out", *link);
+    LIST_EACH (directory, &on_host->left)
+        if (!shows_directory(evaluator, *directory))
+            return text_format(evaluator->host->arena, "the directory %s is left out", *directory);
     return NULL;
 }
 
@@ -180,11 +213,34 @@ static bool is_in_shown_hole(const struct evaluator *evaluator, const struct acc
             is_on_shared_mount(evaluator, shared_directory(evaluator), on_host->real));
 }
 
+static bool is_writable_for_the_view(const struct evaluator *evaluator, const char *shared,
+                                     const char *directory, const char *real)
+{
+    return directory && path_within(directory, real) && !rights_by_path(evaluator, directory) &&
+           !(shared && path_within(directory, shared));
+}
+
+/* The right to write in a directory of the view's own reaches the grants that are mounted in it. */
+static bool inherits_writing(const struct evaluator *evaluator, const char *real)
+{
+    const char *shared = shared_directory(evaluator), *home = evaluator->roots.real[BLOB_ROOT_HOME];
+    return is_writable_for_the_view(evaluator, shared, fresh_directory_of(evaluator, real), real) ||
+           is_writable_for_the_view(evaluator, shared, evaluator->roots.real[BLOB_ROOT_CACHE],
+                                    real) ||
+           (is_writable_for_the_view(evaluator, shared, home, real) && home[1] &&
+            !is_on_shared_mount(evaluator, shared, home));
+}
+
 /* A rule on a file's other name does not lift what the mount at this one forbids. */
 static struct access in_grant(const struct evaluator *evaluator, const struct access *on_host,
                               unsigned right)
 {
     const char *real = on_host->real;
+    if (!on_host->allowed && evaluator_writes_pipe(real, right) &&
+        inherits_writing(evaluator, real))
+        return (struct access){true, .real = real,
+                               .remark = "only a read-only mount guards it, which does not stop "
+                                         "writing to a named pipe"};
     if (!on_host->allowed || rights_by_path(evaluator, real) & right ||
         is_on_shared_mount(evaluator, shared_directory(evaluator), real) ||
         (right == BLOB_EXECUTE && !own_directory_at(evaluator, real)))
@@ -192,26 +248,37 @@ static struct access in_grant(const struct evaluator *evaluator, const struct ac
     return (struct access){.real = real, .remark = "its mount does not allow it"};
 }
 
+/* NULL also where a write grant in the host's /dev/shm keeps that one in place. */
+static const struct item *own_shared_memory(const struct evaluator *evaluator)
+{
+    LIST_EACH (rule, &evaluator->rules)
+        if (rule->item->record.flags & BLOB_WRITE && rule->path &&
+            path_within("/dev/shm", rule->path))
+            return NULL;
+    return decoded_first(evaluator->decoded, BLOB_SHARED_MEMORY);
+}
+
 struct access evaluate_in_private_view(const struct evaluator *evaluator,
                                        const struct access *on_host, unsigned right)
 {
     const struct item *first = decoded_first(evaluator->decoded, BLOB_PRIVATE),
-                      *item = decoded_first(evaluator->decoded, BLOB_SHARED_MEMORY);
+                      *item = own_shared_memory(evaluator);
     const char *real = on_host->real;
-    if (item && right == BLOB_WRITE && !on_host->allowed && path_within("/dev/shm", real))
+    if (item && right != BLOB_EXECUTE && !on_host->allowed &&
+        !(on_host->in_hole && right == BLOB_READ) && path_within("/dev/shm", real))
         return (struct access){true, .real = real, .decider = item,
-                               .remark = "the host does not see the change"};
+                               .remark = right == BLOB_WRITE ? "the host does not see the change"
+                                                             : "the host's files show through"};
     if (!first || is_in_shown_hole(evaluator, on_host))
         return (struct access){0};
-    const char *link = link_left_out(evaluator, on_host);
-    if (link)
-        return (struct access){
-            .real = real,
-            .remark = text_format(evaluator->host->arena, "the symlink %s is left out", link)};
+    const char *gap = gap_in_the_way(evaluator, on_host);
+    if (gap)
+        return (struct access){.real = real, .remark = gap};
     if (has_record_at(evaluator, BLOB_PRIVATE_STAYS_FRESH, real, &item))
         return in_own_directory(evaluator, on_host, right,
                                 "a directory that is fresh for each run");
-    if (right == BLOB_WRITE && has_record_at(evaluator, BLOB_PRIVATE_PROTECT, real, &item))
+    if (right == BLOB_WRITE && has_record_at(evaluator, BLOB_PRIVATE_PROTECT, real, &item) &&
+        !evaluator_writes_pipe(real, right))
         return (struct access){.real = real, .decider = item, .remark = "it is mounted read-only"};
     if (path_within("/dev/pts", real) || text_equal(real, "/dev/ptmx"))
         return (struct access){right != BLOB_EXECUTE && !access_is_hosts_terminal(on_host),

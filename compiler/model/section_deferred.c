@@ -1,6 +1,5 @@
 /* LINK: what a portable blob leaves to bullec link. */
 #include "compiler/model/sections.h"
-#include "compiler/resolve/resolution.h"
 
 static const char *describe_deferred(struct arena *arena, const struct item *item)
 {
@@ -32,49 +31,54 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
     json_object_set_new(json, "linked", json_boolean(decoded_is_linked(decoded)));
 }
 
-/* A rule's place, or an entry's as far as its first wildcard. No path if it cannot be told. */
-static struct place fixed_place(struct arena *arena, const struct item *item)
+/* Whether the record names a path on which linking could meet a symlink, or a directory for one. */
+static bool is_ordinary_path(const struct blob_record *record)
 {
-    static char *const no_variables[] = {NULL};
-    if (item->section == BLOB_RULES)
-        return item_place(item);
-    struct report silent = report_start(arena, "");
-    struct host host = host_start(&silent, no_variables);
-    struct roots roots;
-    struct place place;
-    roots_leave_unbound(&roots);
-    if (!resolve_place(&host, &roots, item->record.data, NOWHERE, &place) || !place.path)
-        return (struct place){0};
-    const char *fixed = text_until(arena, place.path, "\n"), *slash = strrchr(fixed, '/');
-    if (!text_equal(fixed, place.path))
-        place.path = text_copy(arena, fixed, slash ? (size_t)(slash - fixed) : 0);
-    return place;
+    bool is_device =
+        !record->root && path_within("dev", record->data) && !path_overlap("dev/shm", record->data);
+    return !is_device && record->root != BLOB_ROOT_PROCESS;
 }
 
-static bool gives_up_writing_at(const struct comparison *comparison, enum blob_section section,
-                                struct place place)
+/* Whether linking has anything to look up. A root alone is bound, and not looked up. */
+static bool could_find_more(const struct decoded *decoded)
 {
-    LIST_EACH (grant, &comparison->base->sections[section]) {
-        if ((section == BLOB_DEFERRED && grant->record.kind != BLOB_DEFERRED_ENTRY) ||
-            !(grant->record.flags & BLOB_WRITE) ||
-            decoded_has(comparison->candidate, grant, BLOB_WRITE))
-            continue;
-        struct place lost = fixed_place(comparison->arena, grant);
-        if (lost.path && lost.root == place.root && path_overlap(lost.path, place.path))
+    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
+        if (rule->record.size && is_ordinary_path(&rule->record))
             return true;
-    }
+    return decoded->sections[BLOB_DEFERRED].count > 1 || decoded->sections[BLOB_SOCKETS].count ||
+           decoded->sections[BLOB_REVEALS].count || decoded->sections[BLOB_COMMAND].count;
+}
+
+static bool writes_everywhere(const struct decoded *decoded)
+{
+    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
+        if (!rule->record.root && !rule->record.size && rule->record.flags & BLOB_WRITE)
+            return true;
     return false;
 }
 
-/* Linking distrusts what it finds in a writable place, so less writing can bring an entry to life.
- */
-static void compare_trust(struct comparison *comparison, const struct item *entry)
+/* $TMP is distrusted under every policy. */
+static bool causes_distrust(const struct item *item)
 {
-    struct place place = fixed_place(comparison->arena, entry);
-    if (place.path && (gives_up_writing_at(comparison, BLOB_RULES, place) ||
-                       gives_up_writing_at(comparison, BLOB_DEFERRED, place)))
-        comparison_gain_item(comparison, "deferred", entry, BLOB_RIGHTS,
-                             " (may match more; link both blobs to compare)");
+    const struct blob_record *record = &item->record;
+    if (item->section == BLOB_DEFERRED)
+        return record->kind == BLOB_DEFERRED_ENTRY && record->flags & BLOB_WRITE;
+    return record->flags & BLOB_WRITE && is_ordinary_path(record) &&
+           !(record->root == BLOB_ROOT_TEMP && !record->size);
+}
+
+/* Linking distrusts what it finds in a writable place, so less writing can bring a path to life.
+ * Where the two lie says nothing: a link can lead from any path to any other. */
+static void compare_trust(struct comparison *comparison, enum blob_section section)
+{
+    struct arena *arena = comparison->arena;
+    LIST_EACH (grant, &comparison->base->sections[section])
+        if (causes_distrust(grant) && !decoded_has(comparison->candidate, grant, BLOB_WRITE))
+            comparison_gain_lifted(comparison, "deferred",
+                                   text_format(arena,
+                                               "distrusting links in \"%s\" (other paths may match "
+                                               "more; link both blobs to compare)",
+                                               describe_item(arena, grant)));
 }
 
 static void compare_deferred(struct comparison *comparison)
@@ -86,15 +90,17 @@ static void compare_deferred(struct comparison *comparison)
                          item->record.kind == BLOB_DEFERRED_LINKS ? ~(unsigned)BLOB_LINK_STRICTLY
                                                                   : ~0U))
             comparison_gain_item(comparison, "deferred", item, BLOB_RIGHTS, "");
-        else if (item->record.kind == BLOB_DEFERRED_ENTRY)
-            compare_trust(comparison, item);
+    }
+    if (!decoded_is_linked(comparison->base) && !decoded_is_linked(comparison->candidate) &&
+        could_find_more(comparison->candidate) && !writes_everywhere(comparison->candidate)) {
+        compare_trust(comparison, BLOB_RULES);
+        compare_trust(comparison, BLOB_DEFERRED);
     }
     unsigned before = blob_first(&comparison->base->blob, BLOB_DEFERRED).flags,
              after = blob_first(&comparison->candidate->blob, BLOB_DEFERRED).flags;
     if (!decoded_is_linked(comparison->candidate) && before & ~after & BLOB_LINK_STRICTLY)
         comparison_gain_lifted(comparison, "deferred", "linked with --strict");
     /* An entry falls back on something else when its variable goes. */
-
     LIST_EACH (variable, &comparison->base->sections[BLOB_DEFERRED]) {
         if (!has_entries || variable->record.kind != BLOB_DEFERRED_VARIABLE ||
             decoded_has(comparison->candidate, variable, ~0U))

@@ -1,5 +1,6 @@
 /* PRIV: the private view. Where it is only preferred, a machine may run the blob without it, so
  * whatever the view takes away is not counted as taken. */
+#include "compiler/model/own_directories.h"
 #include "compiler/model/sections.h"
 
 static const char *level_name(const struct item *first)
@@ -65,17 +66,6 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
                            paths_of_kind(arena, decoded, BLOB_PRIVATE_PROTECT)));
 }
 
-/* Such a policy can keep files and run them already, which is all that a view's own directories
- * add. */
-static bool can_write_and_run(const struct decoded *decoded)
-{
-    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
-        if ((rule->record.flags & BLOB_RIGHTS) == BLOB_RIGHTS &&
-            !(rule->record.flags & BLOB_SKIP_MISSING))
-            return true;
-    return false;
-}
-
 static void compare_paths(struct comparison *comparison)
 {
     LIST_EACH (item, &comparison->candidate->sections[BLOB_PRIVATE])
@@ -100,13 +90,7 @@ static void compare(struct comparison *comparison)
     if (own->record.flags & ~(base ? base->record.flags : 0) & BLOB_PRIVATE_NAMES_THREADS)
         comparison_gain(comparison, "private", "writing in /proc, to name threads",
                         item_origin(own, 0));
-    if (base ? !text_equal(base->record.data, own->record.data)
-             : !can_write_and_run(comparison->base))
-        comparison_gain(comparison, "private",
-                        text_format(comparison->arena,
-                                    "writing and running files in the kept home of \"%s\"",
-                                    own->record.data),
-                        item_origin(own, 0));
+    compare_own_directories(comparison);
     if (!base)
         return;
     /* With holes or a private network, a preferred view has no way to fall back either. */

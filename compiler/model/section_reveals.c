@@ -27,13 +27,27 @@ static bool hides_something(const struct decoded *decoded)
     return false;
 }
 
-/* It can only give back what the base hides. */
+static bool has_new_hole(const struct comparison *comparison)
+{
+    LIST_EACH (hole, &comparison->candidate->sections[BLOB_HOLES])
+        if (!decoded_has(comparison->base, hole, ~(unsigned)BLOB_SKIP_MISSING))
+            return true;
+    return false;
+}
+
+/* It can only give back what the base hides. Linking follows a link to it once a hole protects that
+ * link. */
 static void compare(struct comparison *comparison)
 {
-    LIST_EACH (item, &comparison->candidate->sections[BLOB_REVEALS])
-        if (hides_something(comparison->base) &&
-            !decoded_has(comparison->base, item, BLOB_HOLE_GLOB))
+    if (!hides_something(comparison->base))
+        return;
+    LIST_EACH (item, &comparison->candidate->sections[BLOB_REVEALS]) {
+        if (!decoded_has(comparison->base, item, BLOB_HOLE_GLOB))
             comparison_gain_item(comparison, "hole", item, 0, "");
+        else if (!decoded_is_linked(comparison->candidate) && has_new_hole(comparison))
+            comparison_gain_item(comparison, "hole", item, 0,
+                                 " (may match more; link both blobs to compare)");
+    }
 }
 
 const struct section_type section_reveals = {

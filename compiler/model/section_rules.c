@@ -83,24 +83,17 @@ static bool creates_alike(const struct reach *base, const struct blob_record *ru
            !(rule->flags & BLOB_RIGHTS & ~sure & ~(base_creates ? exact : 0));
 }
 
-/* Linking follows symlinks, so a path below a grant could end up anywhere. It also distrusts links
- * in writable places, so giving up a write grant can bring a link to life. */
-static bool links_alike(const struct reach *base, const struct reach *own,
-                        const struct blob_record *rule)
+/* Linking follows symlinks, so a path below a grant could end up anywhere. */
+static bool links_alike(const struct reach *base, const struct blob_record *rule)
 {
-    unsigned rights = rule->flags & BLOB_RIGHTS;
-    return (flags_at(base, rule) & rights) == rights &&
-           (flags_at(base, rule) & BLOB_WRITE ||
-            !(reach_at(base, rule) & ~reach_at(own, rule) & BLOB_WRITE));
+    return !(rule->flags & BLOB_RIGHTS & ~flags_at(base, rule));
 }
 
 static void compare_rules(struct comparison *comparison)
 {
-    struct reach base, own;
+    struct reach base;
     bool linked = decoded_is_linked(comparison->candidate);
     survey(comparison->arena, comparison->base, &base);
-    if (!linked)
-        survey(comparison->arena, comparison->candidate, &own);
     LIST_EACH (item, &comparison->candidate->sections[BLOB_RULES]) {
         const struct blob_record *rule = &item->record;
         unsigned had = reach_at(&base, rule), gained = rule->flags & BLOB_RIGHTS & ~had;
@@ -111,7 +104,7 @@ static void compare_rules(struct comparison *comparison)
         else if (rule->flags & BLOB_CREATE && !creates_alike(&base, rule))
             comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
                                  comparison->backwards ? " (no longer created)" : " (now created)");
-        else if (!linked && !links_alike(&base, &own, rule))
+        else if (!linked && !links_alike(&base, rule))
             comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
                                  " (may be a symlink; link both blobs to compare)");
     }

@@ -14,15 +14,47 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
                         json_boolean(decoded_first(decoded, BLOB_SHARED_MEMORY)));
 }
 
-/* It is gone when the run ends, so it only adds to a policy that could write nowhere. */
+static bool can_read_hosts_files(const struct decoded *decoded)
+{
+    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
+        if (!rule->record.root && path_within(rule->record.data, "dev/shm"))
+            return !decoded_first(decoded, BLOB_PRIVATE) && !decoded_first(decoded, BLOB_VIEW);
+    return false;
+}
+
+static bool writes_at(const struct item *rule, bool (*is_placed)(const char *, const char *))
+{
+    return rule->record.flags & BLOB_WRITE && !rule->record.root &&
+           is_placed("dev/shm", rule->record.data);
+}
+
+/* A write grant in the host's keeps that one in place. */
+static const struct item *cover_of(const struct decoded *decoded)
+{
+    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
+        if (writes_at(rule, path_within))
+            return NULL;
+    return decoded_first(decoded, BLOB_SHARED_MEMORY);
+}
+
+static bool can_write(const struct decoded *decoded)
+{
+    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
+        if (rule->record.flags & BLOB_WRITE && !(rule->record.flags & BLOB_SKIP_MISSING))
+            return true;
+    return false;
+}
+
+/* It is gone when the run ends, so it only adds to a policy that could write nowhere, or could not
+ * read the host's files, which show through it. */
 static void compare(struct comparison *comparison)
 {
-    const struct item *own = decoded_first(comparison->candidate, BLOB_SHARED_MEMORY);
-    bool could_write = decoded_first(comparison->base, BLOB_SHARED_MEMORY);
-    LIST_EACH (rule, &comparison->base->sections[BLOB_RULES])
-        could_write |= rule->record.flags & BLOB_WRITE && !(rule->record.flags & BLOB_SKIP_MISSING);
-    if (own && !could_write)
+    const struct item *base = cover_of(comparison->base), *own = cover_of(comparison->candidate);
+    if (own && !base && !(can_write(comparison->base) && can_read_hosts_files(comparison->base)))
         comparison_gain_item(comparison, "path", own, 0, "");
+    LIST_EACH (rule, &comparison->candidate->sections[BLOB_RULES])
+        if (base && !own && writes_at(rule, path_overlap))
+            comparison_gain_item(comparison, "path", rule, BLOB_WRITE, " (the host's /dev/shm)");
 }
 
 static void add_needs(struct arena *arena, const struct decoded *decoded, text_list *needs)

@@ -1,10 +1,10 @@
 """Walks from policy to policy, one setting at a time, and holds the audit to what the kernel does.
 
 Each policy is launched once, with all of its probes, and makes a pair with the one before it.
+One that prefers a view is launched again, on a machine without user namespaces.
 """
 
 import json
-import os
 import random
 import shutil
 import subprocess
@@ -12,6 +12,7 @@ import tempfile
 from collections import Counter, namedtuple
 from pathlib import Path
 
+from policy_blobs import read_sections
 from policy_sections import QUESTIONS, SECTIONS
 from policy_world import BUBBLE, PolicyWorld
 from world import BUILD, SEED
@@ -20,8 +21,11 @@ STEPS_IN_A_WALK = 20
 MOST_SETTINGS = 9
 QUESTIONS_FOR_A_POLICY = 6
 ALLOWED_WITHOUT_VIEW = ["without user namespaces: allowed", "only without the private view"]
+# why does not search a bubble for holes, and says so where that could matter.
+CANNOT_TELL = "may still match it inside the bubble"
 
-Run = namedtuple("Run", "policy blob outcomes")
+# `fallback` is the run without user namespaces, if the policy prefers a view and launches there.
+Run = namedtuple("Run", "policy blob outcomes has_namespaces fallback", defaults=[True, None])
 
 
 class Disagreement(AssertionError):
@@ -60,6 +64,23 @@ def what_works(run):
             if outcome.reached}
 
 
+def gains_of(base, candidate):
+    """Only a verb that the base was probed with counts. A fallback is held to the base's own."""
+    pairs = [(base, candidate)]
+    if candidate.fallback:
+        pairs.append((base.fallback or base, candidate.fallback))
+    for old, new in pairs:
+        tried = {probe.verb for probe in old.outcomes}
+        yield from (gain for gain in what_works(new) - what_works(old) if gain[0] in tried)
+
+
+def is_answer_for_another_machine(run, answer):
+    """Where there are two cases, why's exit status is that of the wider."""
+    if run.has_namespaces:
+        return any(words in answer for words in ALLOWED_WITHOUT_VIEW)
+    return "without user namespaces: denied" in answer
+
+
 class Walker:
     """`differ` is the bullec whose diff is tested. `uncompared` breaks that of the test build."""
 
@@ -72,9 +93,9 @@ class Walker:
         assert result.returncode == bool(report["gained"]), result
         # What is lost one way is what would be gained the other.
         for base, candidate, gains in ((old, new, report["gained"]), (new, old, report["lost"])):
-            gained = what_works(candidate) - what_works(base)
-            if gained and not gains:
-                raise Disagreement(f"diff says not wider, but it gains {sorted(gained)[:5]}\n"
+            gained = [] if gains else sorted(gains_of(base, candidate))
+            if gained:
+                raise Disagreement(f"diff says not wider, but it gains {gained[:5]}\n"
                                    f"old: {base.policy}\nnew: {candidate.policy}")
         self.counts.update(["pairs", f"diff {report['verdict']}"])
 
@@ -90,7 +111,8 @@ class Walker:
         assert result.returncode in (0, 1), result
         violated = tuple(finding["message"].replace(" = ", " ", 1).split(" is violated")[0]
                          for finding in json.loads(result.stdout)["findings"])
-        working = [(probe, reached) for probe, (_, reached) in run.outcomes.items() if reached]
+        working = [(probe, reached) for launch in (run, run.fallback) if launch
+                   for probe, (_, reached) in launch.outcomes.items() if reached]
         for key, value, forbids in assertions:
             holds = f'{key} "{value}"' not in violated
             self.counts[f"{key} {'holds' if holds else 'violated'}"] += 1
@@ -105,9 +127,9 @@ class Walker:
             return True if reached or BUBBLE in run.policy or probe.verb == "create" else None
         # In a view's own directory, a missing name can be made: "create" asks about that.
         makes_a_name = probe.verb == "create" or (
-            probe.verb == "write" and os.path.isdir(probe.subject))
+            probe.verb == "write" and world.is_directory(probe.subject))
         is_left_out = (status == "missing" and BUBBLE not in run.policy and not makes_a_name
-                       and os.path.exists(probe.subject))
+                       and world.exists(probe.subject))
         return False if status == "refused" or is_left_out else None
 
     def check_why(self, world, run):
@@ -121,20 +143,36 @@ class Walker:
             probe = world.rng.choice(by_kind[verb, expected])
             question, subject = QUESTIONS[verb]
             answer = world.run("bullec", "why", run.blob, question, subject.format(probe.subject))
-            # The answer is then for a machine without the view, and this run had it.
-            if not expected and any(words in answer.stdout for words in ALLOWED_WITHOUT_VIEW):
+            if not expected and (is_answer_for_another_machine(run, answer.stdout)
+                                 or CANNOT_TELL in answer.stdout):
                 continue
             if answer.returncode != (0 if expected else 1):
                 raise Disagreement(f"why disagrees with {probe}, {run.outcomes[probe]}:\n"
-                                   f"{answer.stdout}{answer.stderr}{run.policy}")
+                                   f"{answer.stdout}{answer.stderr}{run.policy}\n"
+                                   f"user namespaces: {run.has_namespaces}")
             self.counts[f"why {verb} {'allowed' if expected else 'denied'}"] += 1
 
-    def launch(self, world, policy, name):
+    def try_probes(self, world, policy, blob, has_namespaces=True):
         probes = list(dict.fromkeys(probe for section in SECTIONS
                                     for probe in section.probes(world, policy)))
-        outcomes = world.launch(policy, world.base / name, probes)
+        outcomes = world.launch(policy, blob, probes, has_namespaces)
+        if outcomes and len(outcomes) == len(probes):
+            for section in SECTIONS:
+                outcomes |= section.conclusions(world, policy, blob, outcomes)
+        return outcomes
+
+    def launch(self, world, policy, name):
+        blob = world.base / name
+        linked = world.compile(policy, blob)
+        outcomes = linked and self.try_probes(world, policy, linked)
         self.counts["launched" if outcomes else "refused"] += 1
-        return outcomes and Run(policy, world.base / name, outcomes)
+        if not outcomes:
+            return None
+        self.counts.update(f"section {tag}" for tag in read_sections(blob))
+        fallback = (dict(policy).get("--private") == "preferred"
+                    and self.try_probes(world, policy, linked, has_namespaces=False))
+        self.counts["launched without user namespaces"] += bool(fallback)
+        return Run(policy, blob, outcomes, fallback=fallback and Run(policy, blob, fallback, False))
 
     def walk(self, world, pairs):
         world.environment["BULLE_TEST_UNCOMPARED"] = self.uncompared
@@ -150,7 +188,7 @@ class Walker:
                 return
             if new and not self.uncompared:
                 self.check_assertions(world, new)
-                self.check_why(world, new)
+                self.check_why(world, world.rng.choice([new, new.fallback or new]))
             if new and old:
                 self.check_diff(world, old, new)
             old = new or old

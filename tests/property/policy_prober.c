@@ -69,6 +69,15 @@ static void try_create(char *directory)
     report_file(worked, directory);
 }
 
+static void try_store(char *subject)
+{
+    const char *variable = *subject == '$' ? getenv(subject + 1) : NULL,
+               *directory = variable ? variable : subject;
+    int file = open(directory, O_TMPFILE | O_WRONLY, 0600);
+    report_file(file >= 0, directory);
+    close(file);
+}
+
 /* The files are empty, so one that may be executed fails later, for its format. */
 static void try_exec(char *path)
 {
@@ -132,6 +141,27 @@ static void try_bind(char *server)
     close(listener);
 }
 
+/* The port is in use only on the host's loopback, where the test's server holds it. */
+static void try_udp(char *server)
+{
+    struct sockaddr_in address = on_loopback(server);
+    int client = socket(AF_INET, SOCK_DGRAM, 0);
+    if (client >= 0 && bind(client, (struct sockaddr *)&address, sizeof address) == 0)
+        puts("failed");
+    else
+        report(client >= 0 &&
+               sendto(client, "", 1, 0, (struct sockaddr *)&address, sizeof address) == 1);
+    close(client);
+}
+
+static const char *first_argument;
+
+static void try_argument(char *unused)
+{
+    (void)unused;
+    printf("ok %s\n", first_argument);
+}
+
 static void try_variable(char *name)
 {
     if (getenv(name))
@@ -150,15 +180,19 @@ static void try_descriptors(char *count)
 static const struct {
     const char *verb;
     void (*attempt)(char *subject);
-} probes[] = {{"see", try_see},         {"read", try_read},
-              {"write", try_write},     {"create", try_create},
-              {"exec", try_exec},       {"unix", try_unix},
-              {"connect", try_connect}, {"bind", try_bind},
-              {"env", try_variable},    {"descriptors", try_descriptors}};
+} probes[] = {{"see", try_see},          {"read", try_read},
+              {"write", try_write},      {"create", try_create},
+              {"exec", try_exec},        {"unix", try_unix},
+              {"connect", try_connect},  {"bind", try_bind},
+              {"env", try_variable},     {"descriptors", try_descriptors},
+              {"change", try_write},     {"store", try_store},
+              {"daemon", try_unix},      {"udp", try_udp},
+              {"argument", try_argument}};
 
-int main(void)
+int main(int count, char **arguments)
 {
     char verb[16], subject[PATH_MAX];
+    first_argument = arguments[count > 1];
     while (scanf("%15s %4095s", verb, subject) == 2)
         for (size_t i = 0; i < sizeof probes / sizeof *probes; i++)
             if (strcmp(verb, probes[i].verb) == 0)

@@ -8,7 +8,8 @@ import os
 from collections import namedtuple
 from fnmatch import fnmatchcase
 
-from policy_world import BUBBLE, PORTABLE, Probe
+from policy_world import (BUBBLE, HOST_NAMES, OWN_SHARED_MEMORY, PORTABLE, SSH_INCLUDE, Outcome,
+                          Probe, within)
 from world import ROOTS, VARIABLES
 
 RIGHTS = ["--ro", "--rox", "--rw", "--rwx"]
@@ -18,12 +19,10 @@ QUESTIONS = {"read": ("read", "{}"), "write": ("write", "{}"), "create": ("write
              "exec": ("exec", "{}"), "unix": ("connect", "{}"), "connect": ("connect", "{}"),
              "env": ("env", "{}")}
 
+REFUSED = Outcome("refused", None)
+
 # `forbids(probe, reached)` says whether a probe that worked contradicts it.
 Assertion = namedtuple("Assertion", "key value forbids")
-
-
-def within(directory, path):
-    return f"{path}/".startswith(f"{directory}/")
 
 
 class Section:
@@ -43,6 +42,10 @@ class Section:
     def probes(self, world, policy):
         return []
 
+    def conclusions(self, world, policy, blob, outcomes):
+        """More outcomes, for what is not one line for the prober."""
+        return {}
+
     def assertions(self, world, policy):
         return []
 
@@ -60,8 +63,7 @@ class Paths(Section):
         return [(world.rng.choice(RIGHTS), value), (key, f"{value.rstrip('/')}/a")]
 
     def probes(self, world, policy):
-        paths = world.tree + [f"{link}/a" for link in world.links]
-        return [Probe(verb, path) for path in paths for verb in ("read", "write", "create", "exec")]
+        return world.path_probes
 
     def assertions(self, world, policy):
         for key, verbs in (("never_read", ["read"]), ("never_write", ["write", "create"]),
@@ -70,9 +72,7 @@ class Paths(Section):
                 yield Assertion(key, world.spell(path), self.forbidding(world, policy, verbs, path))
 
     def forbidding(self, world, policy, verbs, path):
-        real = os.path.realpath(path)
-        files = {names[0] for names in world.names.values()
-                 if os.path.exists(path) and all(within(real, name) for name in names)}
+        files = world.files_within(path)
         # In a bubble, a name says nothing about which of the host's files is behind it.
         return lambda probe, reached: probe.verb in verbs and (
             reached in files or (BUBBLE not in policy and within(path, probe.subject)))
@@ -88,16 +88,101 @@ class Workspace(Section):
 
 
 class Holes(Section):
-    weight, tags = 4, ["HOLE"]
+    weight, tags = 5, ["HOLE"]
+    DEEP_NAMES = ["a", "b", "a/b", "c*", "pipe", ".git", ".git/hooks"]
 
     def setting(self, world, policy):
-        return world.rng.choice(["--protect", "--hide"]), world.entry().replace("+", "").rstrip("/")
+        rng = world.rng
+        if rng.random() < 0.1:
+            return "--protect", "git:repositories"
+        deep = f"?{rng.choice(['', '', '~/', 'a/'])}**/{rng.choice(self.DEEP_NAMES)}"
+        plain = world.entry().replace("+", "").rstrip("/")
+        return rng.choice(["--protect", "--hide"]), rng.choice([plain, plain, plain, deep])
 
     def variants(self, world, key, value):
         if key not in ("--protect", "--hide"):
             return []
+        if value == "git:repositories":
+            return [(key, "?**/.git"), (key, "?.git/hooks")]
+        if "**" in value:
+            return [(key, value.replace("**/", way)) for way in ("", "*/", "a/", "**/a/", "a/**/")]
         return [("--protect" if key == "--hide" else "--hide", value), (key, f"{value}*"),
                 (key, f"{value[:-1]}*"), (key, value[1:] if value[0] == "?" else f"?{value}")]
+
+
+class Reveals(Section):
+    weight, weight_in_bubble, tags = 3, 0, ["RVEL"]
+
+    def setting(self, world, policy):
+        hidden = [value.lstrip("?") for key, value in policy
+                  if key == "--hide" and "**" not in value]
+        if not hidden:
+            # Mostly where the workspace's grant lets a revealed file be read.
+            inside = [path for path in world.directories if within(f"{world.base}/work", path)]
+            return "--hide", world.rng.choice(inside[1:] or world.directories)
+        name = world.rng.choice(["a", "b", "*", "*", "*/a", "socket"])
+        return "reveal", f"{world.rng.choice(hidden)}/{name}"
+
+    def variants(self, world, key, value):
+        return [(key, f"{os.path.dirname(value)}/{end}") for end in "a*"] if key == "reveal" else []
+
+
+class OwnedCopies(Section):
+    """It has no tag to skip: diff takes no copy for a gain, and these probes hold it to that."""
+    weight_in_bubble, weight = 0, 1
+
+    def setting(self, world, policy):
+        return "--ro", f"~/.ssh/config,{SSH_INCLUDE}"
+
+    def probes(self, world, policy):
+        return [Probe("read", SSH_INCLUDE), Probe("change", SSH_INCLUDE)]
+
+
+class SharedMemory(Section):
+    weight, weight_in_bubble, tags = 2, 0, ["DSHM"]
+
+    def setting(self, world, policy):
+        return world.rng.choice([OWN_SHARED_MEMORY] * 3 + [("--ro", "/dev/shm"),
+                                                           ("--rw", "/dev/shm")])
+
+    def probes(self, world, policy):
+        return [Probe("read", world.shared_memory), Probe("write", world.shared_memory),
+                Probe("store", "/dev/shm"), Probe("store", "$TMPDIR")]
+
+    def conclusions(self, world, policy, blob, outcomes):
+        """A directory of the command's own adds nothing to a policy that can write elsewhere."""
+        stores = any(status == "ok" and probe.verb in ("store", "create", "write")
+                     and probe.subject != "/dev/tty" for probe, (status, _) in outcomes.items())
+        return {Probe("keep", "data"): Outcome("ok", "data") if stores else REFUSED}
+
+    def assertions(self, world, policy):
+        key, verbs = world.rng.choice([("never_read", ["read"]), ("never_write", ["write", "store"])])
+        return [Assertion(key, "/dev/shm", lambda probe, reached:
+                          probe.verb in verbs and within("/dev/shm", reached))]
+
+
+class Daemons(Section):
+    weight, weight_in_bubble, tags = 1, 0, ["DAEM"]
+
+    def setting(self, world, policy):
+        return "daemon_sockets", f"{world.daemon_prefix}$UID"
+
+    def probes(self, world, policy):
+        return [Probe("daemon", world.daemon)]
+
+
+class Command(Section):
+    weight_in_bubble = weight = 1
+    tags = ["CMND"]
+
+    def setting(self, world, policy):
+        return "command", world.rng.choice(["one", "two"])
+
+    def variants(self, world, key, value):
+        return [(key, "one" if value == "two" else "two")] if key == "command" else []
+
+    def probes(self, world, policy):
+        return [Probe("argument", "first")] if "command" in dict(policy) else []
 
 
 class PrivateView(Section):
@@ -154,15 +239,22 @@ class Bubble(Section):
 
 
 class Modes(Section):
-    weight_in_bubble = 0
+    weight, weight_in_bubble, tags = 3, 0, ["OUTR"]
+    UNCONFINED = [("--sandbox", "danger-full-access"), ("--sandbox", "external-sandbox")]
 
     def setting(self, world, policy):
-        modes = ["read-only", "workspace-write"] * 3 + ["danger-full-access", "external-sandbox"]
+        modes = ["read-only", "workspace-write"] * 2 + ["danger-full-access", "external-sandbox"]
         return world.rng.choice([("--sandbox", mode) for mode in modes]
                                 + [("--add-dir", world.rng.choice(world.directories))] * 2)
 
     def variants(self, world, key, value):
+        if (key, value) in self.UNCONFINED:
+            return self.UNCONFINED + [(key, "workspace-write")]
         return [(key, "read-only"), (key, "workspace-write")] if key == "--sandbox" else []
+
+    def conclusions(self, world, policy, blob, outcomes):
+        runs = any(mode in policy for mode in self.UNCONFINED) and world.runs_without_landlock(blob)
+        return {Probe("run", "without Landlock"): Outcome("ok", "anything") if runs else REFUSED}
 
 
 class Network(Section):
@@ -175,10 +267,12 @@ class Network(Section):
 
     def probes(self, world, policy):
         return [Probe("connect", f"{host}:{port}")
-                for host in ("127.0.0.1", "localhost") for port in world.ports]
+                for host in ("127.0.0.1", "localhost", *HOST_NAMES) for port in world.ports
+                ] + [Probe("udp", f"127.0.0.1:{world.datagram_port}")]
 
     def assertions(self, world, policy):
-        return [Assertion("network", "none", lambda probe, _: probe.verb in ("connect", "bind"))]
+        return [Assertion("network", "none",
+                          lambda probe, _: probe.verb in ("connect", "bind", "udp"))]
 
 
 class Ports(Section):
@@ -199,11 +293,16 @@ class Hosts(Section):
     weight, tags = 3, ["HOST"]
 
     def setting(self, world, policy):
-        host = world.rng.choice(["127.0.0.1", "127.0.0.1", "localhost"])
+        # A name leads to the test's servers only if their address is listed too.
+        host = world.rng.choice(["127.0.0.1", "localhost", "127.0.0.1," + world.rng.choice(
+            ["a.test", "b.a.test", "*.a.test", "*.a.test", "*.b.a.test"])])
         return "--allow-host", host + world.rng.choice([""] + [f":{port}" for port in world.ports])
 
     def variants(self, world, key, value):
-        return [self.setting(world, [])] if key == "--allow-host" else []
+        if key != "--allow-host":
+            return []
+        return [self.setting(world, []), (key, value.replace("*.", "")),
+                (key, value.replace("*.", "b.")), (key, value.replace("b.a.", "a."))]
 
 
 class Sockets(Section):

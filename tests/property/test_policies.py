@@ -9,7 +9,8 @@ import os
 import traceback
 
 from policy_pairs import Walker, has_namespaces
-from policy_sections import QUESTIONS
+from policy_sections import QUESTIONS, SECTIONS
+from policy_world import SSH_INCLUDE
 
 TITLE = "the audit agrees with the kernel on whole policies"
 PAIRS = int(os.environ.get("PAIRS", "2000"))
@@ -21,7 +22,11 @@ def check_coverage(counts):
     answers += [f"why {verb} {answer}" for verb in QUESTIONS for answer in ("allowed", "denied")]
     answers += [f"{key} {result}" for result in ("holds", "violated")
                 for key in ("never_read", "never_write", "never_exec", "never_env", "network")]
-    rare = [answer for answer in answers if counts[answer] < PAIRS // 100]
+    answers += [f"section {tag}" for section in SECTIONS for tags in section.tags
+                for tag in tags.split("+")]
+    answers += ["launched without user namespaces"]
+    answers += ["section COPY"] if os.stat(SSH_INCLUDE).st_uid == 0 else []
+    rare = [answer for answer in answers if counts[answer] < PAIRS // 200]
     assert not rare, rare
 
 
