@@ -34,6 +34,10 @@ text_list openings_always(struct arena *arena, const struct blob *blob)
         LIST_PUSH(arena, &openings,
                   "reaching a protected or hidden file by a hard link or a mount made before the "
                   "run, or in the moment after it is replaced from outside");
+    if (blob && (blob->counts[BLOB_HOLES] || blob->counts[BLOB_VIEW]))
+        LIST_PUSH(arena, &openings,
+                  "writing to a named pipe that is protected, or in a read-only bind below a "
+                  "writable one");
     bool has_view = blob && blob->counts[BLOB_PRIVATE], shares_mount = false;
     /* A blob that cannot run without user namespaces always gets its view. */
     bool is_certain = has_view && blob->needs & BLOB_NEEDS_USER_NAMESPACE;

@@ -224,3 +224,16 @@ asserted() {
     json '.runs[0].results[0].message.text | startswith("\\[a\\](b){{0}}_TOKEN")'
     json --arg uri "file://$BLOB" '.runs[0].results[0].locations[0].physicalLocation.artifactLocation.uri == $uri'
 }
+
+@test "never_write is violated by a named pipe that only a read-only mount guards" {
+    mkdir ~/data kept
+    echo 'never_write = ["~/data", "kept"]' >"$TOP/never.toml"
+    bullec --ro ~/data --protect kept --private -o "$BLOB"
+    works bullec check --assert "$TOP/never.toml" "$BLOB"
+    mkfifo ~/data/pipe kept/pipe
+    exits 1 bullec check --assert "$TOP/never.toml" "$BLOB"
+    contains "$output$stderr" "through the named pipe $HOME/data/pipe"
+    contains "$output$stderr" "through the named pipe $WORK/kept/pipe"
+    bullec --ro ~/data --hide kept -o "$BLOB"
+    works bullec check --assert "$TOP/never.toml" "$BLOB"
+}

@@ -151,10 +151,61 @@ bubble() {
     compares narrower "$old --rw '~/tools'" "$(bubble new 'ro-bind:~/tools:~/tools')"
 }
 
-@test "a portable glob may match more once its directory is no longer writable" {
+@test "a portable blob that gives up a write grant can gain what a link there leads to" {
+    ln -s "$OUTSIDE/file" planted
+    ln -s "$WORK/planted" ~/notes
+    compares wider 'tool --portable --ro "?~/notes"' 'tool --portable --ro "?~/notes" --no-workspace'
+    prints 'distrusting links in "rw'
+    bullec link old.blob -o "$TOP/old" && bullec link new.blob -o "$TOP/new"
+    denied bulle-exec "$TOP/old" -- /bin/cat ~/notes
+    works bulle-exec "$TOP/new" -- /bin/cat ~/notes
     compares wider '--portable --ro "*/key"' '--portable --ro "*/key" --no-workspace'
-    prints "may match more"
-    compares narrower '--portable --ro "/opt/*"' '--portable --ro "/opt/*" --no-workspace'
+}
+
+@test "a portable blob narrows if it distrusts the same links, or has none to follow" {
+    widens '--portable' '--portable --ro "~/notes"'
+    widens '--portable --rw "~/notes"' '--portable --rwx "~/notes"'
+    widens '--portable' '--portable --rw /dev/tty'
+    widens '--portable' '--portable --rw \$TMP'
+    widens 'offline --portable --no-workspace' 'offline --portable'
+}
+
+@test "a portable blob's new hole can make linking follow a link to a revealed file" {
+    ln -s "$OUTSIDE" link
+    profile shows "hide = [\"$OUTSIDE\"]" 'reveal = ["link/file"]' "ro = [\"$OUTSIDE\"]"
+    compares wider 'shows --portable' 'shows --portable --protect link'
+    bullec link old.blob -o "$TOP/old" && bullec link new.blob -o "$TOP/new"
+    exits 1 bullec why "$TOP/old" read "$OUTSIDE/file"
+    works bullec why "$TOP/new" read "$OUTSIDE/file"
+}
+
+@test "a view that gains a directory of its own gains the named pipes in read-only grants" {
+    mkdir ~/data ~/more
+    compares wider '--rwx . --ro "~/data"' '--rwx . --ro "~/data" --private'
+    prints "writing to named pipes"
+    compares wider '--private --ro "~"' '--private --ro "~/data"'
+    compares wider '--private=preferred --ro "~/data" --rw $OUTSIDE' '--private=preferred --ro "~/data"'
+    widens '--private --ro "~/data"' '--private --ro "~/data" --ro "~/more"'
+}
+
+@test "a view that stops showing the host's /dev/shm gains somewhere to write" {
+    compares wider '--sandbox read-only --private --ro /dev/shm' '--sandbox read-only --private'
+    prints "writing and running files"
+}
+
+@test "a /dev/shm of its own shows the host's files, and keeps a write grant from them" {
+    with_own_shared_memory() {
+        bullec "$@" -o "$TOP/hosts" && cp "$TOP/hosts" "$TOP/own"
+        edit_blob "$TOP/own" 'for tag in ["DSHM", *list(sections)[list(sections).index("NETW"):]]:
+            sections[tag] = sections.pop(tag, [Record()])'
+    }
+    with_own_shared_memory offline
+    exits 1 bullec diff "$TOP/hosts" "$TOP/own"
+    works bullec diff "$TOP/own" "$TOP/hosts"
+    with_own_shared_memory --rwx /
+    works bullec diff "$TOP/hosts" "$TOP/own"
+    exits 1 bullec diff "$TOP/own" "$TOP/hosts"
+    prints "(the host's /dev/shm)"
 }
 
 @test "a hole at any depth stands for the same at the top, and one that follows git for no other" {

@@ -157,3 +157,68 @@ advice_works() {
     works bullec why "$BLOB" connect "$OUTSIDE/socket"
     says "once it is linked"
 }
+
+# agrees allowed|denied read|write PATH: of $BLOB, why says so and the kernel does so.
+agrees() {
+    local script='exec <"$0"'
+    needs_namespaces
+    [[ $2 == read ]] || script='exec 3<>"$0"'
+    run bulle-exec "$BLOB" -- /bin/sh -c "echo started; $script" "$3"
+    [[ ${lines[0]} == started && $status == "$([[ $1 == allowed ]] && echo 0 || echo 2)" ]]
+    run bullec why "$BLOB" "$2" "$3"
+    prints "$1: $2"
+}
+
+# bubble LINE [OPTION...]
+bubble() {
+    printf '%s\n' "$1" >"$TOP/bubble.conf"
+    bullec --bubble "$TOP/bubble.conf" "${@:2}" -o "$BLOB"
+}
+
+@test "a read-only mount does not stop writing to a named pipe" {
+    mkdir ~/data kept
+    mkfifo ~/data/pipe kept/pipe
+    bullec tool --ro ~/data --protect kept -o "$BLOB"
+    agrees denied write ~/data/pipe
+    agrees allowed write kept/pipe
+    bullec tool --ro ~/data --hide kept --private -o "$BLOB"
+    agrees allowed write ~/data/pipe
+    agrees denied write kept/pipe
+    bubble "ro-bind:$HOME/data:$WORK/kept"
+    agrees allowed write kept/pipe
+    bubble "ro-bind:$HOME/data:/data"
+    agrees denied write /data/pipe
+}
+
+@test "a link leads nowhere if it passes a directory that the view leaves out" {
+    mkdir "$OUTSIDE/left"
+    ln -s "$OUTSIDE/left/../file" link
+    bullec tool --private --ro "$OUTSIDE/file" -o "$BLOB"
+    agrees denied read link
+    bullec tool --private --ro "$OUTSIDE/file" --ro "$OUTSIDE/left" -o "$BLOB"
+    agrees allowed read link
+    bubble "ro-bind:$OUTSIDE/file:$OUTSIDE/file"
+    agrees denied read link
+    bubble "ro-bind:$OUTSIDE:$OUTSIDE"
+    agrees allowed read link
+}
+
+@test "in a bubble, a hole closes the links in it and is looked up again" {
+    mkdir hidden
+    touch file ~/file
+    ln -s ../file hidden/link
+    bubble "bind:$HOME/file:$HOME/place"
+    agrees allowed read hidden/link
+    agrees allowed write ~/place
+    bubble "bind:$HOME/file:$HOME/place" --hide hidden --protect '?~/place/below'
+    agrees denied read hidden/link
+    agrees denied write ~/place
+}
+
+@test "a write grant in the host's /dev/shm leaves the command none of its own" {
+    git init -q
+    bullec --sandbox workspace-write -o "$BLOB"
+    works bullec why "$BLOB" write /dev/shm/new
+    bullec --sandbox workspace-write --rw '+/dev/shm/granted/' -o "$BLOB"
+    exits 1 bullec why "$BLOB" write /dev/shm/new
+}
