@@ -163,12 +163,12 @@ static void apply_holes(const struct evaluator *evaluator, const struct host_wal
     if (on_host && evaluator_writes_pipe(on_host, right))
         right = BLOB_READ;
     apply_holes_in_view(evaluator, walk, right, access);
-    if (on_host)
-        evaluator_apply_holes(evaluator,
-                              &(struct host_walk){on_host,
-                                                  .links = behind_view(evaluator, &walk->links),
-                                                  .left = behind_view(evaluator, &walk->left)},
-                              right, access);
+    /* The way to a file of the bubble's own can pass the host's files too. */
+    evaluator_apply_holes(evaluator,
+                          &(struct host_walk){on_host ? on_host : "",
+                                              .links = behind_view(evaluator, &walk->links),
+                                              .left = behind_view(evaluator, &walk->left)},
+                          right, access);
     if (access->allowed && on_host && may_find_more_holes(evaluator))
         access->remark = text_concat(evaluator->host->arena, access->remark,
                                      "; a hole's wildcard may still match it inside the bubble");

@@ -156,7 +156,8 @@ class SharedMemory(Section):
         return {Probe("keep", "data"): Outcome("ok", "data") if stores else REFUSED}
 
     def assertions(self, world, policy):
-        key, verbs = world.rng.choice([("never_read", ["read"]), ("never_write", ["write", "store"])])
+        key, verbs = world.rng.choice([("never_read", ["read"]),
+                                       ("never_write", ["write", "store"])])
         return [Assertion(key, "/dev/shm", lambda probe, reached:
                           probe.verb in verbs and within("/dev/shm", reached))]
 

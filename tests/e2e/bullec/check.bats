@@ -232,8 +232,8 @@ asserted() {
     works bullec check --assert "$TOP/never.toml" "$BLOB"
     mkfifo ~/data/pipe kept/pipe
     exits 1 bullec check --assert "$TOP/never.toml" "$BLOB"
-    contains "$output$stderr" "through the named pipe $HOME/data/pipe"
-    contains "$output$stderr" "through the named pipe $WORK/kept/pipe"
+    prints "through the named pipe $HOME/data/pipe"
+    prints "through the named pipe $WORK/kept/pipe"
     bullec --ro ~/data --hide kept -o "$BLOB"
     works bullec check --assert "$TOP/never.toml" "$BLOB"
 }

@@ -213,6 +213,9 @@ bubble() {
     bubble "bind:$HOME/file:$HOME/place" --hide hidden --protect '?~/place/below'
     agrees denied read hidden/link
     agrees denied write ~/place
+    ln -s ~/new hidden/out
+    bubble "" --hide 'hid*'
+    agrees denied write hidden/out
 }
 
 @test "a write grant in the host's /dev/shm leaves the command none of its own" {
