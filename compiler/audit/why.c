@@ -257,7 +257,10 @@ int why_answer(struct host *host, const char *file, const char *workspace, const
     if (obstacle)
         report_warning(host->report, NOWHERE, "the blob is stale here, and would not launch: %s",
                        obstacle);
-    return question->ask(&inquiry) && write_output(host, &inquiry.text) && !inquiry.allowed
-               ? STATUS_FINDING
-               : 0;
+    if (!question->ask(&inquiry))
+        return 0;
+    if (concerns_a_path && inquiry.allowed && evaluator_may_miss_holes(&inquiry.evaluator))
+        buffer_add_line(&inquiry.text,
+                        "  but a hole's wildcard may still match it inside the bubble");
+    return write_output(host, &inquiry.text) && !inquiry.allowed ? STATUS_FINDING : 0;
 }

@@ -86,6 +86,8 @@ struct access evaluate_socket(const struct evaluator *evaluator, const char *pat
 /* A hole that takes `right` away at a real path, one that exists if there is any; or NULL. */
 const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, const char *real,
                                            unsigned right);
+/* Whether the launch's search for holes could find more in a bubble than is on the host. */
+bool evaluator_may_miss_holes(const struct evaluator *evaluator);
 struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct access *access,
                                unsigned right);
 /* The flag that would allow what was denied: "--ro ~/.gitconfig". */

@@ -143,8 +143,7 @@ static text_list behind_view(const struct evaluator *evaluator, const text_list 
     return on_host;
 }
 
-/* Whether a search for holes could find more in the bubble than on the host. */
-static bool may_find_more_holes(const struct evaluator *evaluator)
+bool evaluator_may_miss_holes(const struct evaluator *evaluator)
 {
     bool searches = false, moves_files = false;
     LIST_EACH (item, &evaluator->decoded->sections[BLOB_HOLES])
@@ -169,9 +168,6 @@ static void apply_holes(const struct evaluator *evaluator, const struct host_wal
                                               .links = behind_view(evaluator, &walk->links),
                                               .left = behind_view(evaluator, &walk->left)},
                           right, access);
-    if (access->allowed && on_host && may_find_more_holes(evaluator))
-        access->remark = text_concat(evaluator->host->arena, access->remark,
-                                     "; a hole's wildcard may still match it inside the bubble");
 }
 
 struct access evaluate_in_view(const struct evaluator *evaluator, const char *path, unsigned right)

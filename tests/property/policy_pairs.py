@@ -5,6 +5,7 @@ One that prefers a view is launched again, on a machine without user namespaces.
 """
 
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -35,6 +36,11 @@ class Disagreement(AssertionError):
 def has_namespaces():
     doctor = subprocess.run([BUILD / "bulle", "doctor", "--json"], capture_output=True)
     return json.loads(doctor.stdout)["user_namespaces"]["available"]
+
+
+def landlock_abi():
+    return int(os.environ.get("BULLE_TEST_ABI")
+               or subprocess.check_output([os.environ["PROBE"], "abi"]))
 
 
 def add_setting(world, policy):

@@ -4,6 +4,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -69,10 +70,13 @@ static void try_create(char *directory)
     report_file(worked, directory);
 }
 
+/* $NAME stands for the directory that holds the path in that variable. */
 static void try_store(char *subject)
 {
-    const char *variable = *subject == '$' ? getenv(subject + 1) : NULL,
-               *directory = variable ? variable : subject;
+    char path[PATH_MAX];
+    const char *variable = *subject == '$' ? getenv(subject + 1) : NULL;
+    snprintf(path, sizeof path, "%s", variable ? variable : subject);
+    const char *directory = variable ? dirname(path) : path;
     int file = open(directory, O_TMPFILE | O_WRONLY, 0600);
     report_file(file >= 0, directory);
     close(file);

@@ -30,6 +30,8 @@ class Section:
     weight_in_bubble = weight = 2
     # The blob's sections that diff ranks it by. broken_diff.py has diff skip each in turn.
     tags = []
+    # Below this Landlock ABI, a blob that has them is refused.
+    from_abi = 1
 
     def setting(self, world, policy):
         """One more random setting for the policy."""
@@ -147,7 +149,7 @@ class SharedMemory(Section):
 
     def probes(self, world, policy):
         return [Probe("read", world.shared_memory), Probe("write", world.shared_memory),
-                Probe("store", "/dev/shm"), Probe("store", "$TMPDIR")]
+                Probe("store", "/dev/shm"), Probe("store", "$TMPPREFIX")]
 
     def conclusions(self, world, policy, blob, outcomes):
         """A directory of the command's own adds nothing to a policy that can write elsewhere."""
@@ -277,7 +279,7 @@ class Network(Section):
 
 
 class Ports(Section):
-    tags = ["PORT"]
+    tags, from_abi = ["PORT"], 4
     KEYS = ["--connect-port", "--bind-port"]
 
     def setting(self, world, policy):
@@ -307,7 +309,7 @@ class Hosts(Section):
 
 
 class Sockets(Section):
-    tags = ["SOCK"]
+    tags, from_abi = ["SOCK"], 9
 
     def setting(self, world, policy):
         return "--unix", world.spell(world.rng.choice(world.sockets))

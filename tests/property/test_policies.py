@@ -8,7 +8,7 @@
 import os
 import traceback
 
-from policy_pairs import Walker, has_namespaces
+from policy_pairs import Walker, has_namespaces, landlock_abi
 from policy_sections import QUESTIONS, SECTIONS
 from policy_world import SSH_INCLUDE
 
@@ -22,8 +22,8 @@ def check_coverage(counts):
     answers += [f"why {verb} {answer}" for verb in QUESTIONS for answer in ("allowed", "denied")]
     answers += [f"{key} {result}" for result in ("holds", "violated")
                 for key in ("never_read", "never_write", "never_exec", "never_env", "network")]
-    answers += [f"section {tag}" for section in SECTIONS for tags in section.tags
-                for tag in tags.split("+")]
+    answers += [f"section {tag}" for section in SECTIONS if section.from_abi <= landlock_abi()
+                for tags in section.tags for tag in tags.split("+")]
     answers += ["launched without user namespaces"]
     answers += ["section COPY"] if os.stat(SSH_INCLUDE).st_uid == 0 else []
     rare = [answer for answer in answers if counts[answer] < PAIRS // 200]

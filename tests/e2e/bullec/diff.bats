@@ -208,6 +208,11 @@ bubble() {
     prints "(the host's /dev/shm)"
 }
 
+@test "a blob that stops needing Landlock for its ports can now run without it" {
+    compares wider '--sandbox external-sandbox --connect-port 1' '--sandbox external-sandbox offline'
+    prints "runs without Landlock"
+}
+
 @test "a hole at any depth stands for the same at the top, and one that follows git for no other" {
     works bullec --hide '?.env' -o "$TOP/top"
     works bullec --hide '?**/.env' -o "$TOP/deep"

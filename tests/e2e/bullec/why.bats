@@ -216,6 +216,9 @@ bubble() {
     ln -s ~/new hidden/out
     bubble "" --hide 'hid*'
     agrees denied write hidden/out
+    bubble "bind:$OUTSIDE:$WORK/hidden" --hide '?*/file'
+    works bullec why "$BLOB" read hidden/file
+    prints "may still match it inside the bubble"
 }
 
 @test "a write grant in the host's /dev/shm leaves the command none of its own" {
