@@ -110,6 +110,27 @@ bool decoded_has_own_terminals(const struct decoded *decoded)
     return covers && decoded_always_has_mounts(decoded);
 }
 
+/* A hole can be a link to anywhere, but none under another root is taken to lead into $TMP. */
+static bool may_lie_in_a_hole(const struct decoded *decoded, const struct blob_record *rule)
+{
+    LIST_EACH (hole, &decoded->sections[BLOB_HOLES])
+        if (rule->root != BLOB_ROOT_TEMP || hole->record.root == BLOB_ROOT_TEMP ||
+            hole->record.root == BLOB_ROOT_SYSTEM)
+            return true;
+    return false;
+}
+
+bool decoded_always_grants(const struct decoded *decoded, unsigned rights)
+{
+    LIST_EACH (item, &decoded->sections[BLOB_RULES]) {
+        const struct blob_record *rule = &item->record;
+        if ((rule->flags & rights) == rights && !(rule->flags & BLOB_SKIP_MISSING) &&
+            !place_is_device(item_place(item)) && !may_lie_in_a_hole(decoded, rule))
+            return true;
+    }
+    return false;
+}
+
 const struct item *decoded_first(const struct decoded *decoded, enum blob_section section)
 {
     return decoded->sections[section].count ? decoded->sections[section].items : NULL;
@@ -134,6 +155,12 @@ text_list decoded_command(struct arena *arena, const struct decoded *decoded)
         if (item->record.kind == BLOB_ARGUMENT)
             LIST_PUSH(arena, &words, item->record.data);
     return words;
+}
+
+bool place_is_device(struct place place)
+{
+    return place.root == BLOB_ROOT_PROCESS ||
+           (!place.root && path_within("dev", place.path) && !path_overlap("dev/shm", place.path));
 }
 
 struct place item_place(const struct item *item)

@@ -31,12 +31,16 @@ bool decoded_is_linked(const struct decoded *decoded);
 bool decoded_always_has_mounts(const struct decoded *decoded);
 /* Whether every launch that succeeds has a /dev/pts without the user's other terminals. */
 bool decoded_has_own_terminals(const struct decoded *decoded);
+/* Whether every launch that succeeds has these rights on some place that can hold data. */
+bool decoded_always_grants(const struct decoded *decoded, unsigned rights);
 /* A section's first item, or NULL. */
 const struct item *decoded_first(const struct decoded *decoded, enum blob_section section);
 /* Whether it has this record, with at least those of its flags that are in `flag_mask`. */
 bool decoded_has(const struct decoded *decoded, const struct item *item, unsigned flag_mask);
 text_list decoded_command(struct arena *arena, const struct decoded *decoded);
 
+/* Whether it is among the devices or in /proc/self, where nobody can keep a file or a link. */
+bool place_is_device(struct place place);
 struct place item_place(const struct item *item);
 /* The origin that gave one of these rights, or else the first; NULL if there is none. */
 const struct origin *item_origin(const struct item *item, unsigned rights);

@@ -149,6 +149,7 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
         if (is_planted(evaluator, root))
             disown_root(evaluator, root);
     evaluator_bind_holes(evaluator);
+    evaluator_bind_view(evaluator);
     return true;
 }
 

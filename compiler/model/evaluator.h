@@ -37,6 +37,7 @@ struct evaluator {
     LIST(struct bound_hole) holes;
     text_list revealed;                    /* real paths */
     LIST(const struct item *) unmet_holes; /* required, and missing: they stop the launch */
+    text_list step_places; /* where each step of a bubble lands; NULL for one that is skipped */
     struct table by_path, by_file;
 };
 

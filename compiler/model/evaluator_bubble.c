@@ -14,15 +14,17 @@ struct view_entry {
     const struct item *step;
     const char *on_host, *link;
     bool leads_on; /* it is a directory on the way to some step */
+    bool is_top;   /* it is where the step itself lands */
 };
 
 static struct view_entry look(const struct evaluator *evaluator, const char *path)
 {
     struct view_entry entry = {0};
     const char *target = NULL;
-    LIST_EACH (step, &evaluator->decoded->sections[BLOB_VIEW]) {
+    for (size_t i = 0; i < evaluator->step_places.count; i++) {
+        const struct item *step = &evaluator->decoded->sections[BLOB_VIEW].items[i];
         unsigned kind = step->record.kind;
-        const char *place = kind == BLOB_VIEW_TEXT ? step->record.data : place_of(evaluator, step);
+        const char *place = evaluator->step_places.items[i];
         const struct bound_rule *source =
             kind == BLOB_VIEW_BIND ? &evaluator->rules.items[step->record.value] : NULL;
         if (kind == BLOB_VIEW_TEXT || kind == BLOB_VIEW_TARGET)
@@ -34,7 +36,7 @@ static struct view_entry look(const struct evaluator *evaluator, const char *pat
                 step,
                 source ? path_join(evaluator->host->arena, source->path, places_below(place, path))
                        : NULL,
-                kind == BLOB_VIEW_LINK ? target : NULL, false};
+                kind == BLOB_VIEW_LINK ? target : NULL, .is_top = text_equal(place, path)};
         else
             entry.leads_on |= path_within(path, place);
     }
@@ -70,9 +72,8 @@ static enum host_kind kind_in_view(const struct evaluator *evaluator, const char
     struct view_entry entry = look(evaluator, path);
     if (entry.on_host && !entry.leads_on)
         return host_examine(evaluator->host, entry.on_host)->kind;
-    bool exists =
-        entry.leads_on || (entry.step && (entry.step->record.kind != BLOB_VIEW_MEMORY ||
-                                          text_equal(place_of(evaluator, entry.step), path)));
+    bool exists = entry.leads_on ||
+                  (entry.step && (entry.step->record.kind != BLOB_VIEW_MEMORY || entry.is_top));
     return exists ? HOST_DIRECTORY : HOST_MISSING;
 }
 
@@ -98,6 +99,28 @@ static struct host_walk follow_in_view(const struct evaluator *evaluator, const 
         walk.real = !entry.link ? next : *entry.link == '/' ? "/" : walk.real;
     }
     return walk;
+}
+
+/* A step follows the links that the earlier ones show, but a link is made under its own name. */
+static const char *landing_place(const struct evaluator *evaluator, const struct item *step)
+{
+    struct arena *arena = evaluator->host->arena;
+    unsigned kind = step->record.kind;
+    const char *place = kind == BLOB_VIEW_TEXT ? step->record.data : place_of(evaluator, step);
+    if (!place || kind == BLOB_VIEW_TEXT || kind == BLOB_VIEW_TARGET)
+        return place;
+    if (kind != BLOB_VIEW_LINK)
+        return follow_in_view(evaluator, place).real;
+    return path_join(arena, follow_in_view(evaluator, path_parent(arena, place)).real,
+                     strrchr(place, '/') + 1);
+}
+
+void evaluator_bind_view(struct evaluator *evaluator)
+{
+    LIST_EACH (step, &evaluator->decoded->sections[BLOB_VIEW]) {
+        const char *place = landing_place(evaluator, step);
+        LIST_PUSH(evaluator->host->arena, &evaluator->step_places, place);
+    }
 }
 
 static bool needs_search(const struct item *hole)
@@ -148,10 +171,13 @@ bool evaluator_may_miss_holes(const struct evaluator *evaluator)
     bool searches = false, moves_files = false;
     LIST_EACH (item, &evaluator->decoded->sections[BLOB_HOLES])
         searches |= needs_search(item);
-    LIST_EACH (step, &evaluator->decoded->sections[BLOB_VIEW])
-        moves_files |= step->record.kind == BLOB_VIEW_BIND &&
-                       (step->record.root != step->source->record.root ||
-                        !text_equal(step->record.data, step->source->record.data));
+    for (size_t i = 0; i < evaluator->step_places.count; i++) {
+        const struct blob_record *step = &evaluator->decoded->sections[BLOB_VIEW].items[i].record;
+        const char *place = evaluator->step_places.items[i],
+                   *source = step->kind == BLOB_VIEW_BIND ? evaluator->rules.items[step->value].path
+                                                          : NULL;
+        moves_files |= place && source && !text_equal(place, source);
+    }
     return searches && moves_files;
 }
 
@@ -198,8 +224,7 @@ struct access evaluate_in_view(const struct evaluator *evaluator, const char *pa
     } else if (entry.step) {
         /* What is on the host at such a path is out of sight, and only a new file can be there. */
         bool shadowed = entry.step->record.kind == BLOB_VIEW_MEMORY && right != BLOB_WRITE &&
-                        !entry.leads_on &&
-                        !text_equal(place_of(evaluator, entry.step), access.real);
+                        !entry.leads_on && !entry.is_top;
         rights = shadowed ? 0 : fresh[entry.step->record.kind];
         access.remark =
             "it is private to the run, and the host's file of that name is out of sight";

@@ -64,10 +64,8 @@ static bool has_rule_at(const struct decoded *decoded, const char *path)
 static bool can_write_and_run(const struct decoded *decoded)
 {
     static const struct blob_record shared_memory = {.data = "dev/shm"};
-    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
-        if ((rule->record.flags & BLOB_RIGHTS) == BLOB_RIGHTS &&
-            !(rule->record.flags & BLOB_SKIP_MISSING))
-            return true;
+    if (decoded_always_grants(decoded, BLOB_RIGHTS))
+        return true;
     /* Linking makes it fresh unless the policy names it. */
     bool will_be_fresh = !decoded_is_linked(decoded) && !has_rule_at(decoded, "dev/shm");
     return decoded_first(decoded, BLOB_PRIVATE) &&

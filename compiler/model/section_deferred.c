@@ -31,19 +31,11 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
     json_object_set_new(json, "linked", json_boolean(decoded_is_linked(decoded)));
 }
 
-/* Whether the record names a path on which linking could meet a symlink, or a directory for one. */
-static bool is_ordinary_path(const struct blob_record *record)
-{
-    bool is_device =
-        !record->root && path_within("dev", record->data) && !path_overlap("dev/shm", record->data);
-    return !is_device && record->root != BLOB_ROOT_PROCESS;
-}
-
 /* Whether linking has anything to look up. A root alone is bound, and not looked up. */
 static bool could_find_more(const struct decoded *decoded)
 {
     LIST_EACH (rule, &decoded->sections[BLOB_RULES])
-        if (rule->record.size && is_ordinary_path(&rule->record))
+        if (rule->record.size && !place_is_device(item_place(rule)))
             return true;
     return decoded->sections[BLOB_DEFERRED].count > 1 || decoded->sections[BLOB_SOCKETS].count ||
            decoded->sections[BLOB_REVEALS].count || decoded->sections[BLOB_COMMAND].count;
@@ -63,7 +55,7 @@ static bool causes_distrust(const struct item *item)
     const struct blob_record *record = &item->record;
     if (item->section == BLOB_DEFERRED)
         return record->kind == BLOB_DEFERRED_ENTRY && record->flags & BLOB_WRITE;
-    return record->flags & BLOB_WRITE && is_ordinary_path(record) &&
+    return record->flags & BLOB_WRITE && !place_is_device(item_place(item)) &&
            !(record->root == BLOB_ROOT_TEMP && !record->size);
 }
 

@@ -37,20 +37,14 @@ static const struct item *cover_of(const struct decoded *decoded)
     return decoded_first(decoded, BLOB_SHARED_MEMORY);
 }
 
-static bool can_write(const struct decoded *decoded)
-{
-    LIST_EACH (rule, &decoded->sections[BLOB_RULES])
-        if (rule->record.flags & BLOB_WRITE && !(rule->record.flags & BLOB_SKIP_MISSING))
-            return true;
-    return false;
-}
-
 /* It is gone when the run ends, so it only adds to a policy that could write nowhere, or could not
  * read the host's files, which show through it. */
 static void compare(struct comparison *comparison)
 {
     const struct item *base = cover_of(comparison->base), *own = cover_of(comparison->candidate);
-    if (own && !base && !(can_write(comparison->base) && can_read_hosts_files(comparison->base)))
+    if (own && !base &&
+        !(decoded_always_grants(comparison->base, BLOB_WRITE) &&
+          can_read_hosts_files(comparison->base)))
         comparison_gain_item(comparison, "path", own, 0, "");
     LIST_EACH (rule, &comparison->candidate->sections[BLOB_RULES])
         if (base && !own && writes_at(rule, path_overlap))

@@ -193,6 +193,12 @@ bubble() {
     prints "writing and running files"
 }
 
+@test "a view gains somewhere to write if a hole may have covered the only write grant" {
+    compares narrower 'offline --rwx . --ro /etc' 'offline --rwx . --private'
+    compares wider 'offline --rwx . --ro /etc --protect .' 'offline --rwx . --protect . --private'
+    prints "writing and running files"
+}
+
 @test "a /dev/shm of its own shows the host's files, and keeps a write grant from them" {
     with_own_shared_memory() {
         bullec "$@" -o "$TOP/hosts" && cp "$TOP/hosts" "$TOP/own"

@@ -221,6 +221,14 @@ bubble() {
     prints "may still match it inside the bubble"
 }
 
+@test "a bind whose destination is a link lands where that leads" {
+    touch file
+    ln -s file link
+    bubble "ro-bind:$OUTSIDE/file:$WORK/link"
+    agrees denied write file
+    agrees allowed read link
+}
+
 @test "a write grant in the host's /dev/shm leaves the command none of its own" {
     git init -q
     bullec --sandbox workspace-write -o "$BLOB"
