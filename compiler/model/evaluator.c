@@ -174,8 +174,9 @@ static void consider(const struct evaluator *evaluator, struct access *access,
 
 static void climb(const struct evaluator *evaluator, struct access *access, unsigned right)
 {
-    /* With a hole, a granted file's other names are on read-only mounts. */
+    /* With a hole and no private view, a granted file's other names are on read-only mounts. */
     bool by_inode = right != BLOB_WRITE || !evaluator->decoded->sections[BLOB_HOLES].count ||
+                    evaluator->decoded->sections[BLOB_PRIVATE].count ||
                     evaluator->decoded->blob.target == BLOB_MACOS;
     for (const char *at = access->real; !access->allowed;
          at = path_parent(evaluator->host->arena, at)) {

@@ -137,7 +137,8 @@ class OwnedCopies(Section):
         return "--ro", f"~/.ssh/config,{SSH_INCLUDE}"
 
     def probes(self, world, policy):
-        return [Probe("read", SSH_INCLUDE), Probe("change", SSH_INCLUDE)]
+        return [Probe("read", SSH_INCLUDE), Probe("change", SSH_INCLUDE),
+                Probe("write", f"{world.base}/home/.ssh/config")]
 
 
 class SharedMemory(Section):

@@ -229,6 +229,15 @@ bubble() {
     agrees allowed read link
 }
 
+@test "on a view's shared mount a granted file can be written by its hard link, holes or not" {
+    mkdir "$TOP/more" hidden
+    ln "$OUTSIDE/file" "$TOP/hard"
+    bullec tool --private=preferred --rw "$TOP/more" --rw "$OUTSIDE/file" --hide hidden -o "$BLOB"
+    agrees allowed write "$TOP/hard"
+    bullec tool --private --rw "$TOP/more" --rw "$OUTSIDE/file" --hide hidden -o "$BLOB"
+    exits 1 bullec why "$BLOB" write "$TOP/hard"
+}
+
 @test "a write grant in the host's /dev/shm leaves the command none of its own" {
     git init -q
     bullec --sandbox workspace-write -o "$BLOB"
