@@ -9,6 +9,8 @@
 #include "stub/system/kernel.h"
 #include "stub/system/planted.h"
 
+#include <sys/stat.h>
+
 const char *evaluator_name(const struct evaluator *evaluator, const char *path)
 {
     path = path_tidy(evaluator->host->arena, path);
@@ -147,6 +149,7 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
         if (is_planted(evaluator, root))
             disown_root(evaluator, root);
     evaluator_bind_holes(evaluator);
+    evaluator_bind_view(evaluator);
     return true;
 }
 
@@ -171,8 +174,9 @@ static void consider(const struct evaluator *evaluator, struct access *access,
 
 static void climb(const struct evaluator *evaluator, struct access *access, unsigned right)
 {
-    /* With a hole, a granted file's other names are on read-only mounts. */
+    /* With a hole and no private view, a granted file's other names are on read-only mounts. */
     bool by_inode = right != BLOB_WRITE || !evaluator->decoded->sections[BLOB_HOLES].count ||
+                    evaluator->decoded->sections[BLOB_PRIVATE].count ||
                     evaluator->decoded->blob.target == BLOB_MACOS;
     for (const char *at = access->real; !access->allowed;
          at = path_parent(evaluator->host->arena, at)) {
@@ -209,6 +213,12 @@ bool access_is_hosts_terminal(const struct access *access)
            !text_equal(access->real, "/dev/pts/ptmx");
 }
 
+bool evaluator_writes_pipe(const char *real, unsigned right)
+{
+    struct stat status;
+    return right == BLOB_WRITE && lstat(real, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
 struct access evaluate_path(const struct evaluator *evaluator, const char *path, unsigned right)
 {
     if (evaluator->decoded->sections[BLOB_VIEW].count) {
@@ -217,7 +227,8 @@ struct access evaluate_path(const struct evaluator *evaluator, const char *path,
             evaluator, path_join(evaluator->host->arena, workspace ? workspace : "/", path), right);
     }
     struct host_walk walk = walk_from_workspace(evaluator, path);
-    struct access access = {.real = walk.real, .kind = walk.kind, .links = walk.links};
+    struct access access = {
+        .real = walk.real, .kind = walk.kind, .links = walk.links, .left = walk.left};
     if (text_equal(path_parent(evaluator->host->arena, walk.real), "/proc/self/fd")) {
         access.allowed = right != BLOB_EXECUTE;
         access.remark = "an inherited descriptor can be reopened with the access that it has";

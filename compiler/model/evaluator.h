@@ -37,6 +37,7 @@ struct evaluator {
     LIST(struct bound_hole) holes;
     text_list revealed;                    /* real paths */
     LIST(const struct item *) unmet_holes; /* required, and missing: they stop the launch */
+    text_list step_places; /* where each step of a bubble lands; NULL for one that is skipped */
     struct table by_path, by_file;
 };
 
@@ -48,6 +49,7 @@ struct access {
     const char *real;     /* the path with its links followed */
     enum host_kind kind;
     text_list links; /* those that were followed */
+    text_list left;  /* the directories that ".." led out of */
     /* What allows it; or when denied, the nearest that applies and is not enough. May be NULL. */
     const struct item *decider;
     const char *flag;   /* for a connection: what would allow it */
@@ -75,6 +77,8 @@ struct access evaluate_in_private_view(const struct evaluator *evaluator,
                                        const struct access *on_host, unsigned right);
 /* Whether it is one of the user's terminals, which a /dev/pts of the command's own leaves out. */
 bool access_is_hosts_terminal(const struct access *access);
+/* Whether that asks to write to a named pipe, which a read-only mount does not stop. */
+bool evaluator_writes_pipe(const char *real, unsigned right);
 struct access evaluate_connection(const struct evaluator *evaluator, const char *host,
                                   unsigned port);
 /* Whether the private view leaves the host's file at this real path out. */
@@ -83,6 +87,8 @@ struct access evaluate_socket(const struct evaluator *evaluator, const char *pat
 /* A hole that takes `right` away at a real path, one that exists if there is any; or NULL. */
 const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, const char *real,
                                            unsigned right);
+/* Whether the launch's search for holes could find more in a bubble than is on the host. */
+bool evaluator_may_miss_holes(const struct evaluator *evaluator);
 struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct access *access,
                                unsigned right);
 /* The flag that would allow what was denied: "--ro ~/.gitconfig". */
