@@ -107,7 +107,8 @@ bool decoded_has_own_terminals(const struct decoded *decoded)
 {
     bool covers = decoded->sections[BLOB_VIEW].count || decoded->sections[BLOB_PRIVATE].count;
     LIST_EACH (rule, &decoded->sections[BLOB_RULES])
-        covers |= !rule->record.root && path_within(rule->record.data, "dev/pts") &&
+        covers |= !rule->parameter && !rule->record.root &&
+                  path_within(rule->record.data, "dev/pts") &&
                   !blob_rule_spares_terminals(&rule->record);
     return covers && decoded_always_has_mounts(decoded);
 }
@@ -126,8 +127,9 @@ bool decoded_always_grants(const struct decoded *decoded, unsigned rights)
 {
     LIST_EACH (item, &decoded->sections[BLOB_RULES]) {
         const struct blob_record *rule = &item->record;
-        if ((rule->flags & rights) == rights && !(rule->flags & BLOB_SKIP_MISSING) &&
-            !place_is_device(item_place(item)) && !may_lie_in_a_hole(decoded, rule))
+        if ((rule->flags & rights) == rights && !item->parameter &&
+            !(rule->flags & BLOB_SKIP_MISSING) && !place_is_device(item_place(item)) &&
+            !may_lie_in_a_hole(decoded, rule))
             return true;
     }
     return false;

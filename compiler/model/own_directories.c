@@ -35,7 +35,7 @@ static bool is_covered(const struct decoded *decoded, const struct blob_record *
 {
     LIST_EACH (item, &decoded->sections[BLOB_RULES]) {
         const struct blob_record *rule = &item->record;
-        if (rule->flags & right &&
+        if (!item->parameter && rule->flags & right &&
             (rule->root == wanted->root ? path_within(rule->data, wanted->data)
                                         : !rule->root && !rule->size))
             return true;
@@ -54,7 +54,7 @@ static bool keeps_shared_memory_fresh(const struct decoded *decoded)
 static bool has_rule_at(const struct decoded *decoded, const char *path)
 {
     LIST_EACH (rule, &decoded->sections[BLOB_RULES])
-        if (!rule->record.root && text_equal(rule->record.data, path))
+        if (!rule->parameter && !rule->record.root && text_equal(rule->record.data, path))
             return true;
     return false;
 }

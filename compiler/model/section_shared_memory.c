@@ -17,7 +17,7 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
 static bool can_read_hosts_files(const struct decoded *decoded)
 {
     LIST_EACH (rule, &decoded->sections[BLOB_RULES])
-        if (!rule->record.root && path_within(rule->record.data, "dev/shm"))
+        if (!rule->parameter && !rule->record.root && path_within(rule->record.data, "dev/shm"))
             return !decoded_first(decoded, BLOB_PRIVATE) && !decoded_first(decoded, BLOB_VIEW);
     return false;
 }
@@ -32,7 +32,7 @@ static bool writes_at(const struct item *rule, bool (*is_placed)(const char *, c
 static const struct item *cover_of(const struct decoded *decoded)
 {
     LIST_EACH (rule, &decoded->sections[BLOB_RULES])
-        if (writes_at(rule, path_within))
+        if (!rule->parameter && writes_at(rule, path_within))
             return NULL;
     return decoded_first(decoded, BLOB_SHARED_MEMORY);
 }
@@ -47,7 +47,7 @@ static void compare(struct comparison *comparison)
           can_read_hosts_files(comparison->base)))
         comparison_gain_item(comparison, "path", own, 0, "");
     LIST_EACH (rule, &comparison->candidate->sections[BLOB_RULES])
-        if (base && !own && writes_at(rule, path_overlap))
+        if (base && (!own || rule->parameter) && writes_at(rule, path_overlap))
             comparison_gain_item(comparison, "path", rule, BLOB_WRITE, " (the host's /dev/shm)");
 }
 

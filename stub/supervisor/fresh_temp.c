@@ -59,6 +59,20 @@ static int make_owners_directory(struct fresh_temp *fresh)
     return -1;
 }
 
+static struct {
+    const struct fresh_temp *fresh;
+    pid_t owner;
+    void (*next)(enum status status, const char *message);
+} on_failure;
+
+static void remove_on_failure(enum status status, const char *message)
+{
+    if (getpid() == on_failure.owner)
+        fresh_temp_remove_all(on_failure.fresh);
+    if (on_failure.next)
+        on_failure.next(status, message);
+}
+
 void fresh_temp_open(struct launch *launch, struct fresh_temp *fresh)
 {
     struct places_temp temp;
@@ -70,6 +84,10 @@ void fresh_temp_open(struct launch *launch, struct fresh_temp *fresh)
     while ((fresh->directory = make_owners_directory(fresh)) < 0)
         ;
     fresh->path = make_path("%s/%s/" PLACES_FRESH_TEMP "/%s", temp.base, temp.user, fresh->name);
+    on_failure.fresh = fresh;
+    on_failure.owner = getpid();
+    on_failure.next = runtime_on_failure;
+    runtime_on_failure = remove_on_failure;
 }
 
 static bool needs_legacy_path(const struct blob *blob)

@@ -11,6 +11,7 @@ struct fresh_temp {
     unsigned made;
 };
 
+/* If this process dies of a failure, it removes them all first. */
 void fresh_temp_open(struct launch *launch, struct fresh_temp *fresh);
 /* Returns the new directory's number. */
 unsigned fresh_temp_make(const struct launch *launch, struct fresh_temp *fresh);

@@ -82,7 +82,6 @@ static _Noreturn void finish(struct supervisor *supervisor, pid_t keeper,
         exit_like(last->status);
     tree_kill(&supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
-    fresh_temp_remove_all(&supervisor->fresh_temp);
     die(STATUS_SETUP, "the supervisor failed or was killed, so the command was ended");
 }
 

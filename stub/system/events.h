@@ -1,5 +1,5 @@
 /* What becomes of a launch: REFUSED alone, or STARTED, any DENIED, and EXITED. A launcher's clients
- * get these as they are, and --status-fd as lines of JSON, which bulle-exec(1) specifies. */
+ * get these as they are, and --status-fd as lines of JSON, which bulle-jobs(7) specifies. */
 #pragma once
 
 #include <stdbool.h>

@@ -397,3 +397,18 @@ job() {
     says "rewrite this blob"
     works bulle trace --blob <(cat inside.blob)
 }
+
+@test "--suggest writes the refused hosts into the profile, which then works" {
+    needs curl
+    load ../island
+    make_island
+    work='curl -fsS http://one.test/file && curl -fsS --noproxy "*" http://a.dns.test/file'
+    run on_island bulle trace tool --allow-host many.test,private.test --suggest found.toml -- \
+        sh -c "${work/&&/;}; curl -s http://private.test"
+    prints "denied: look up a.dns.test (bulle-proxy): add --allow-host a.dns.test"
+    works cat found.toml
+    prints $'allow_host = [\n    "a.dns.test",\n    "many.test",\n    "one.test:80",\n    "private.test",\n]'
+    prints "# Left out, as probably denied for good reason: connect private.test:80"
+    bulle profiles install found.toml
+    works on_island bulle found -- sh -c "$work"
+}

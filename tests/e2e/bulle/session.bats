@@ -1,0 +1,249 @@
+#!/usr/bin/env bats
+# bulle session.
+# shellcheck disable=SC2016 # for the sandboxed shell
+
+load ../helpers
+load ../island
+
+# start POLICY...: the session "one", which ends with the test.
+start() {
+    works "${BULLE:-bulle}" session start one --owner $$ "$@"
+}
+
+inside() {
+    bulle session run one "$@"
+}
+
+# at ABI COMMAND...: as on a kernel with that Landlock ABI.
+at() {
+    BULLE_TEST_ABI=$1 BULLE=$BUILD/testing/bulle "${@:2}"
+}
+
+# Leaves a process that has left its session and ignores SIGTERM, and holds the pipe "alive" open.
+leave_a_daemon() {
+    [[ -p alive ]] || mkfifo alive
+    exec 7<>alive
+    works inside -- sh -c 'setsid sh -c "trap \"\" TERM; echo; exec sleep 600" >alive 2>&1 &' 7>&-
+    read -r _ <&7
+    exec 8<alive 7>&-
+}
+
+address() {
+    echo "bulle-session/$UID/$(printf %s "$HOME" | sha256sum | cut -c1-12)/one"
+}
+
+await_free_name() {
+    while grep -q "@$(address)" /proc/net/unix; do sleep 0.02; done
+}
+
+has_no_process_left() {
+    timeout 20 cat <&8
+}
+
+@test "a command gets the caller's streams, directory, umask and variables, and gives its status" {
+    start tool --env WORD
+    mkdir below
+    cd below
+    umask 027
+    WORD=hello OTHER=no exits 7 inside -- sh -c 'cat; echo "$PWD $WORD$OTHER $(umask)"; echo wrong >&2; exit 7' <<<input
+    prints_exactly $'input\n'"$WORK/below hello 0027"
+    says wrong
+    inside -- sh -c 'echo reopened >/dev/stdout' >"$OUTSIDE/output"
+    [[ $(<"$OUTSIDE/output") == reopened ]]
+    works inside --keep-fd 7 --cwd .. -- sh -c 'cat <&7; pwd' 7<"$OUTSIDE/file"
+    prints_exactly $'secret\n'"$WORK"
+    denied inside -- cat "$OUTSIDE/file" "$OUTSIDE/output"
+    exits 143 inside -- sh -c 'kill -TERM $$'
+    exits 127 inside -- nonesuch
+}
+
+@test "it has only its own descriptors, and can rename between directories" {
+    start tool
+    works inside -- sh -c 'ls /proc/$$/fd; mkdir a b; touch a/file; python3 -c "import os; os.rename(\"a/file\", \"b/file\")"'
+    prints_exactly $'0\n1\n2'
+}
+
+@test "a server that one command starts is reached and stopped by the next, and by no one else" {
+    needs curl python3
+    needs_namespaces
+    for abi in 4 6 99; do
+        at $abi start tool,loopback
+        works inside -- sh -c 'python3 -m http.server 3000 >/dev/null 2>&1 & echo $! >server'
+        works inside -- curl -fsS --retry 50 --retry-connrefused --retry-max-time 20 localhost:3000/server
+        exits 7 bulle tool,loopback -- curl -s localhost:3000
+        works inside -- sh -c 'kill $(cat server)'
+        run ! inside -- kill -0 $$
+        works bulle session stop one
+    done
+}
+
+@test "the private view and the holes are made once, and stop tells what appeared" {
+    needs_namespaces
+    repository
+    echo hidden >.env
+    start tool,private,guard
+    works inside -- sh -c 'echo kept >/tmp/file; touch .envrc'
+    works inside -- cat /tmp/file
+    missing inside -- cat "$OUTSIDE/file"
+    denied inside -- cat .env
+    denied inside -- touch .git/hooks/pre-commit
+    works bulle session stop one
+    says ".envrc appeared during the run"
+}
+
+@test "a list of hosts holds, and the command that was refused hears of it" {
+    make_island
+    works on_island bulle session start one --owner $$ tool --allow-host a.dns.test
+    works on_island bulle session run one -- curl -fsS --noproxy '*' http://a.dns.test/file
+    says_nothing
+    for _ in {1..5}; do
+        exits 22 on_island bulle session run one -- curl -fs http://one.test/file
+        says "add --allow-host one.test:80"
+    done
+}
+
+@test "so it does without user namespaces, and with a secret" {
+    make_island_without_namespaces
+    export API_KEY=a-value-that-stays-outside
+    works on_island bulle session start one --owner $$ tool --env COPY --secret API_KEY@one.test:443 --allow-host a.dns.test
+    works on_island bulle session run one -- curl -fsS http://a.dns.test/file
+    exits 7 on_island bulle session run one -- curl -fsS --noproxy '*' http://203.0.113.7/file
+    COPY=$API_KEY works on_island bulle session run one -- env
+    prints API_KEY=
+    never_mentions "$API_KEY"
+}
+
+@test "signals reach the command, and killing its stand-in kills it" {
+    start tool
+    mkfifo up
+    bulle session run one -- sh -c 'trap "exit 9" TERM; echo >up; sleep 600 & wait' 3>&- &
+    read -r _ <up
+    kill -TERM $!
+    wait $! || (($? == 9))
+    bulle session run one -- sh -c 'exec >up; echo; exec sleep 600' 3>&- &
+    exec 8<up
+    read -r _ <&8
+    kill -KILL $!
+    has_no_process_left
+}
+
+@test "stopping it ends every process, on each kernel" {
+    for abi in 4 6 99; do
+        at $abi start tool
+        leave_a_daemon
+        works bulle session stop one
+        has_no_process_left
+        exits 5 inside -- true
+        says "there is no session one"
+    done
+}
+
+@test "so does the death of its owner, its supervisor, or its timeout" {
+    for victim in owner supervisor none; do
+        sleep 600 3>&- &
+        echo $! >>"$TOP/started"
+        works bulle session start one --owner $! tool --timeout "$([[ $victim == none ]] && echo 2s || echo 1h)"
+        leave_a_daemon
+        case $victim in
+        owner) kill -KILL $! ;;
+        supervisor) kill -KILL "$(bulle session list --json | jq '.sessions[0].pid')" ;;
+        esac
+        has_no_process_left
+        await_free_name
+    done
+}
+
+@test "no sandboxed command can use, stop or list a session, though it may read all and use sockets" {
+    for abi in 2 4 6 99; do
+        at $abi start tool
+        for words in "run one -- touch reached" "stop one"; do
+            # shellcheck disable=SC2086 # several words
+            at $abi exits 5 "$BUILD/testing/bulle" -s danger-full-access -- bulle session $words
+        done
+        at $abi works "$BUILD/testing/bulle" -s danger-full-access -- bulle session list
+        [[ -z $output && ! -e reached ]]
+        works inside -- true
+        works bulle session stop one
+    done
+}
+
+@test "a request with no token, or a wrong one, starts nothing and leaves the session well" {
+    start tool
+    works python3 - "$(address)" <<'END'
+import socket, sys
+def connect():
+    peer = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    peer.connect("\0" + sys.argv[1])
+    return peer
+silent = [connect() for _ in range(200)]
+for message in bytes(32), b"x", bytes(5000):
+    peer = connect()
+    peer.send(message)
+    assert peer.recv(1) == b""
+END
+    works inside -- true
+}
+
+@test "a session that a sandboxed command started is not taken for ours" {
+    mkfifo up down
+    bulle -s danger-full-access -- sh -c 'bulle session start one --owner $$ tool && bulle session run one -- echo own >up; read -r _ <down' 3>&- &
+    read -r output <up
+    prints_exactly own
+    exits 5 inside -- true
+    says "not ours to use"
+    echo >down
+}
+
+@test "a command cannot trace or read the launcher, and cannot stall it" {
+    for abi in 4 99; do
+        at $abi start tool
+        denied inside -- sh -c 'cat /proc/$PPID/environ'
+        denied inside -- sh -c 'ls -l /proc/$PPID/fd/0'
+        works inside -- sh -c 'kill -TERM $PPID; kill -STOP $PPID'
+        works inside -- sh -c 'cat /proc/$$/environ >/dev/null'
+        exits 5 inside -- sh -c 'kill -KILL $PPID; sleep 600'
+        await_free_name
+    done
+}
+
+@test "it starts from a blob, with its parameters, and reports a status" {
+    bullec tool --param "in=ro:$OUTSIDE" -o "$BLOB" -- cat "$OUTSIDE/file"
+    start --blob "$BLOB" --with "in=$OUTSIDE/file"
+    works inside --status-fd 7 7>"$TOP/status"
+    prints_exactly secret
+    works jq -s . "$TOP/status"
+    json --arg digest "$(sha256sum <"$BLOB" | cut -c1-64)" 'map(.event) == ["started", "exited"] and .[0].digest == $digest'
+    works bulle session list --json
+    json --argjson owner $$ '.sessions | map([.name, .owner, .workspace]) == [["one", $owner, env.PWD]]'
+    HOME=$TOP works bulle session list
+    [[ -z $output ]]
+}
+
+@test "mistakes are refused with their cause" {
+    start tool
+    while IFS='|' read -r code words cause; do
+        # shellcheck disable=SC2086 # several words
+        exits "$code" bulle session $words
+        says "$cause"
+    done <<END
+5|start one tool|there is a session one already
+2|start a/b tool|a session's name
+2|start two tool -- true|go with "bulle session run"
+5|start two tool --owner 4194999|cannot watch the owner
+4|start two --blob $OUTSIDE/file|not a policy blob
+2|run one --ro /etc -- true|set when it starts
+2|run one --keep-fd 77 -- true|expected an open descriptor
+2|run one|stores no command
+4|run one --cwd missing -- true|cannot start in
+5|stop two|there is no session two
+2|stop|usage
+END
+}
+
+@test "a user's profile named session keeps its meaning" {
+    profile session 'inherits = "tool"' 'default_app = "echo mine"'
+    works bulle session
+    prints_exactly mine
+    works bulle session -- echo given
+    start tool
+}
