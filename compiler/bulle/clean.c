@@ -70,6 +70,9 @@ static void find_temporary_directories(struct host *host, leftover_list *list)
         lstat(parent, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
     text_list names = is_ours ? host_list(host, parent) : (text_list){0};
     LIST_EACH (name, &names) {
+        /* Runs are using those, and remove them by themselves. */
+        if (text_equal(*name, PLACES_FRESH_TEMP))
+            continue;
         struct leftover found = {false, text_concat(host->arena, TEMP_PREFIX, *name),
                                  path_join(host->arena, parent, *name), NULL};
         LIST_EACH (workspace, &workspaces)

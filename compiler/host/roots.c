@@ -36,6 +36,14 @@ void roots_bind(struct host *host, const char *workspace, struct roots *roots)
               path_join(host->arena, path_join(host->arena, temp.base, temp.user), temp.workspace));
 }
 
+void roots_make_temp_fresh(struct host *host, struct roots *roots)
+{
+    if (roots->named[BLOB_ROOT_TEMP])
+        bind_root(host, roots, BLOB_ROOT_TEMP,
+                  path_join(host->arena, path_parent(host->arena, roots->named[BLOB_ROOT_TEMP]),
+                            PLACES_FRESH_TEMP "/this-run"));
+}
+
 void roots_bind_as(struct host *host, enum blob_target target, const char *workspace,
                    struct roots *roots)
 {

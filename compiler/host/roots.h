@@ -43,3 +43,5 @@ struct host_walk roots_walk(struct host *host, const struct roots *roots, struct
 const char *place_name(struct arena *arena, struct place place);
 /* Whether it is /dev, or a terminal there, which reading everywhere leaves out. */
 bool place_holds_terminals(struct place place);
+/* After binding: $TMP becomes a path that stands for the new one of each run. */
+void roots_make_temp_fresh(struct host *host, struct roots *roots);

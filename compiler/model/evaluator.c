@@ -130,6 +130,8 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
         roots_bind_as(host, BLOB_MACOS, choose_workspace(evaluator, workspace), &evaluator->roots);
     else
         roots_bind(host, choose_workspace(evaluator, workspace), &evaluator->roots);
+    if (decoded->blob.counts[BLOB_FRESH_TEMP])
+        roots_make_temp_fresh(host, &evaluator->roots);
     if (workspace && evaluator->roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
         return report_error(host->report, NOWHERE, "the workspace \"%s\" is not a directory",
                             workspace);

@@ -1,7 +1,7 @@
 """Walks from policy to policy, one setting at a time, and holds the audit to what the kernel does.
 
 Each policy is launched once, with all of its probes, and makes a pair with the one before it.
-One that prefers a view is launched again, on a machine without user namespaces.
+One that prefers a view or lists hosts is launched again, on a machine without user namespaces.
 """
 
 import json
@@ -25,7 +25,7 @@ ALLOWED_WITHOUT_VIEW = ["without user namespaces: allowed", "only without the pr
 # why does not search a bubble for holes, and says so where that could matter.
 CANNOT_TELL = "may still match it inside the bubble"
 
-# `fallback` is the run without user namespaces, if the policy prefers a view and launches there.
+# `fallback` is the run without user namespaces, if the policy differs there and launches.
 Run = namedtuple("Run", "policy blob outcomes has_namespaces fallback", defaults=[True, None])
 
 
@@ -175,7 +175,7 @@ class Walker:
         if not outcomes:
             return None
         self.counts.update(f"section {tag}" for tag in read_sections(blob))
-        fallback = (dict(policy).get("--private") == "preferred"
+        fallback = ((dict(policy).get("--private") == "preferred" or "HOST" in read_sections(blob))
                     and self.try_probes(world, policy, linked, has_namespaces=False))
         self.counts["launched without user namespaces"] += bool(fallback)
         return Run(policy, blob, outcomes, fallback=fallback and Run(policy, blob, fallback, False))

@@ -123,6 +123,30 @@ static bool ask_proxy(int proxy, const char *server)
     return strstr(reply, " 200") != NULL;
 }
 
+/* As a program does that knows of no proxy. */
+static void try_direct(char *server)
+{
+    struct sockaddr_in address = on_loopback(server);
+    int client = socket(AF_INET, SOCK_STREAM, 0);
+    report(client >= 0 && connect(client, (struct sockaddr *)&address, sizeof address) == 0);
+    close(client);
+}
+
+/* NAME@SERVER: the server answers 200 if the request brings it the real value of that variable. */
+static void try_send(char *subject)
+{
+    char reply[16] = {0};
+    const char *name = strsep(&subject, "@"), *proxy = getenv("HTTP_PROXY");
+    struct sockaddr_in address = on_loopback(proxy ? proxy : subject);
+    int client = getenv(name) ? socket(AF_INET, SOCK_STREAM, 0) : -1;
+    if (client >= 0 && connect(client, (struct sockaddr *)&address, sizeof address) == 0 &&
+        dprintf(client, "GET http://%s/%s HTTP/1.1\r\nHost: %s\r\nX-Key: %s\r\n\r\n", subject, name,
+                subject, getenv(name)) > 0)
+        recv(client, reply, sizeof reply - 1, MSG_WAITALL);
+    puts(strstr(reply, " 200") ? "ok" : "refused");
+    close(client);
+}
+
 static void try_connect(char *server)
 {
     const char *proxy = getenv("HTTP_PROXY");
@@ -184,14 +208,15 @@ static void try_descriptors(char *count)
 static const struct {
     const char *verb;
     void (*attempt)(char *subject);
-} probes[] = {{"see", try_see},          {"read", try_read},
-              {"write", try_write},      {"create", try_create},
-              {"exec", try_exec},        {"unix", try_unix},
-              {"connect", try_connect},  {"bind", try_bind},
-              {"env", try_variable},     {"descriptors", try_descriptors},
-              {"change", try_write},     {"store", try_store},
-              {"daemon", try_unix},      {"udp", try_udp},
-              {"argument", try_argument}};
+} probes[] = {{"see", try_see},           {"read", try_read},
+              {"write", try_write},       {"create", try_create},
+              {"exec", try_exec},         {"unix", try_unix},
+              {"connect", try_connect},   {"bind", try_bind},
+              {"env", try_variable},      {"descriptors", try_descriptors},
+              {"change", try_write},      {"store", try_store},
+              {"daemon", try_unix},       {"udp", try_udp},
+              {"argument", try_argument}, {"direct", try_direct},
+              {"send", try_send}};
 
 int main(int count, char **arguments)
 {

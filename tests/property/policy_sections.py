@@ -270,13 +270,14 @@ class Network(Section):
                                  ("allow", "unix-sockets"), ("deny", "unix-sockets")])
 
     def probes(self, world, policy):
-        return [Probe("connect", f"{host}:{port}")
-                for host in ("127.0.0.1", "localhost", *HOST_NAMES) for port in world.ports
-                ] + [Probe("udp", f"127.0.0.1:{world.datagram_port}")]
+        return [*(Probe("connect", f"{host}:{port}")
+                  for host in ("127.0.0.1", "localhost", *HOST_NAMES) for port in world.ports),
+                *(Probe("direct", f"127.0.0.1:{port}") for port in world.ports),
+                Probe("udp", f"127.0.0.1:{world.datagram_port}")]
 
     def assertions(self, world, policy):
         return [Assertion("network", "none",
-                          lambda probe, _: probe.verb in ("connect", "bind", "udp"))]
+                          lambda probe, _: probe.verb in ("connect", "direct", "bind", "udp"))]
 
 
 class Ports(Section):
@@ -299,7 +300,7 @@ class Hosts(Section):
     def setting(self, world, policy):
         # A name leads to the test's servers only if their address is listed too.
         host = world.rng.choice(["127.0.0.1", "localhost", "127.0.0.1," + world.rng.choice(
-            ["a.test", "b.a.test", "*.a.test", "*.a.test", "*.b.a.test"])])
+            ["a.test", "b.a.test", "*.a.test", "*.a.test", "*.b.a.test", "*"])])
         return "--allow-host", host + world.rng.choice([""] + [f":{port}" for port in world.ports])
 
     def variants(self, world, key, value):
@@ -307,6 +308,58 @@ class Hosts(Section):
             return []
         return [self.setting(world, []), (key, value.replace("*.", "")),
                 (key, value.replace("*.", "b.")), (key, value.replace("b.a.", "a."))]
+
+
+class Secrets(Section):
+    weight, weight_in_bubble, tags = 3, 0, ["SECR"]
+
+    def setting(self, world, policy):
+        port = world.rng.choice([""] + [f":{port}" for port in world.key_ports])
+        if world.rng.random() < 0.3:
+            return "--allow-host", "127.0.0.1"
+        return "--secret", f"{world.rng.choice('AB')}@127.0.0.1{port}"
+
+    def variants(self, world, key, value):
+        if key != "--secret":
+            return []
+        return [self.setting(world, []), ("--env", value[0]), ("--allow-host", value[2:])]
+
+    def probes(self, world, policy):
+        return [Probe("send", f"{name}@127.0.0.1:{port}")
+                for name in "AB" for port in world.key_ports]
+
+
+class Parameters(Section):
+    """Their bounds are rules, and are ranked with those. A launch fills each with all of it."""
+    weight, weight_in_bubble = 4, 0
+
+    def setting(self, world, policy):
+        rights, bound = world.rng.choice(RIGHTS)[2:], world.rng.choice(world.directories)
+        return "--param", f"{world.rng.choice('pq')}={rights}:{world.spell(bound)}"
+
+    def variants(self, world, key, value):
+        if key != "--param":
+            return []
+        rights, bound = value[2:].split(":")
+        return [(f"--{rights}", bound), (key, f"{value[:2]}{world.rng.choice(RIGHTS)[2:]}:{bound}")]
+
+    def conclusions(self, world, policy, blob, outcomes):
+        """What works when none is filled."""
+        if "--param" in dict(policy):
+            outcomes = world.launch(policy, blob, world.path_probes, world.has_namespaces,
+                                    fills=False) or {}
+        return {Probe(f"{probe.verb} unfilled", probe.subject): outcomes[probe]
+                for probe in world.path_probes if probe in outcomes}
+
+
+class FreshTemp(Section):
+    weight, weight_in_bubble, tags = 3, 0, ["FTMP"]
+
+    def setting(self, world, policy):
+        return ("--fresh-tmp", None) if ("--rw", "$TMP") in policy else ("--rw", "$TMP")
+
+    def probes(self, world, policy):
+        return [Probe("read", world.left_in_temp)] if BUBBLE not in policy else []
 
 
 class Sockets(Section):

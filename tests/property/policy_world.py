@@ -5,14 +5,16 @@ A policy is a list of settings. Each is a key and a value, and the key says wher
 "command" the argument of a stored command.
 """
 
+import hashlib
 import json
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
+import threading
 from collections import namedtuple
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -72,6 +74,8 @@ class PolicyWorld(World, ExitStack):
                         for directory in rng.sample(self.directories, 4)]
         self.ports = [self.listen(socket.AF_INET, ("127.0.0.1", 0))[1] for _ in range(2)]
         self.datagram_port = self.listen(socket.AF_INET, ("127.0.0.1", 0), socket.SOCK_DGRAM)[1]
+        self.key_ports = [self.serve_keys() for _ in range(2)]
+        self.left_in_temp = self.leave_in_temp()
         self.daemon_prefix = f"{base / rng.choice(['work', 'work', 'other'])}/daemon-"
         os.mkdir(f"{self.daemon_prefix}{os.getuid()}")
         self.daemon = self.listen(socket.AF_UNIX, f"{self.daemon_prefix}{os.getuid()}/socket")
@@ -82,7 +86,7 @@ class PolicyWorld(World, ExitStack):
         (base / "home/.ssh/config").write_text(f"Include {SSH_INCLUDE}\n")
         self.names = {}
         for path in [*self.tree, *self.sockets, self.daemon, self.shared_memory, self.terminal,
-                     "/dev/tty", "/dev/shm"]:
+                     self.left_in_temp, "/dev/tty", "/dev/shm"]:
             if os.path.exists(path) and not os.path.islink(path):
                 self.names.setdefault(identity(path), []).append(path)
         self.missing = [path for path in self.tree if not os.path.lexists(path)]
@@ -105,6 +109,31 @@ class PolicyWorld(World, ExitStack):
         if kind == socket.SOCK_STREAM:
             server.listen(1024)
         return server.getsockname()
+
+    def serve_keys(self):
+        """A server that says whether a request for /NAME has that variable's real value in it."""
+        def answer(server):
+            with suppress(OSError):
+                while True:
+                    with server.accept()[0] as client:
+                        request = client.recv(4096).decode()
+                        name = request.split(" HTTP/")[0].rpartition("/")[2]
+                        status = 200 if f": {self.environment.get(name)}\r" in request else 401
+                        client.send(b"HTTP/1.1 %d X\r\nContent-Length: 0\r\n\r\n" % status)
+
+        server = self.enter_context(socket.create_server(("127.0.0.1", 0)))
+        self.callback(server.shutdown, socket.SHUT_RDWR)
+        threading.Thread(target=answer, args=[server]).start()
+        return server.getsockname()[1]
+
+    def leave_in_temp(self):
+        """A file of an earlier run's, in the workspace's $TMP."""
+        own = self.base / f"tmp/bulle-{os.getuid()}"
+        own.mkdir(0o700)
+        temp = own / hashlib.sha256(bytes(self.base / "work")).hexdigest()[:16]
+        temp.mkdir()
+        (temp / "left").touch()
+        return str(temp / "left")
 
     def make_repository(self, directory):
         """Its settings name other parts of the tree, for git:repositories to follow."""
@@ -185,22 +214,34 @@ class PolicyWorld(World, ExitStack):
         return linked if self.succeeds("link", blob, "-o", linked) else None
 
     def machine_for(self, policy, has_namespaces):
-        if not has_namespaces:
-            return forbid_user_namespaces
-        if any(key == "--allow-host" and ".test" in value for key, value in policy):
-            return partial(replace_hosts_file, self.base / "hosts")
-        return None
+        steps = [] if has_namespaces else [forbid_user_namespaces]
+        if any(key == "--allow-host" and (".test" in value or "*" in value)
+               for key, value in policy):
+            steps.insert(0, partial(replace_hosts_file, self.base / "hosts"))
+        return (lambda: [step() for step in steps]) if steps else None
 
-    def launch(self, policy, blob, probes, has_namespaces=True):
-        """Each probe's outcome. None if the launch is refused, unless that is for the daemon."""
+    def whole_bounds(self, policy):
+        """The options that fill each parameter with all that it can take."""
+        bounds = dict(value.replace("~", f"{self.base}/home").split("=")
+                      for key, value in policy if key == "--param")
+        return [f"--with={name}={bound.partition(':')[2]}" for name, bound in bounds.items()]
+
+    def launch(self, policy, blob, probes, has_namespaces=True, fills=True):
+        """Each probe's outcome. None if the launch is refused, unless that is for the daemon, or
+        because a port that it would publish is the test's own."""
         # What an earlier launch left in the kept home, such as a link, is no part of this policy.
         shutil.rmtree(self.base / "home/.local", ignore_errors=True)
         command = [] if "command" in dict(policy) else ["--", PROBER]
-        result = self.run("bulle-exec", blob, *command,
+        self.has_namespaces = has_namespaces  # for a section that launches again
+        given = self.whole_bounds(policy) if fills else []
+        result = self.run("bulle-exec", *given, blob, *command,
                           text="".join(f"{verb} {subject}\n" for verb, subject in probes),
                           machine=self.machine_for(policy, has_namespaces))
         if result.returncode == 3 and DAEMON_REFUSAL in result.stderr:
             return {Probe("daemon", self.daemon): Outcome("refused", None)}
+        if result.returncode == 5 and "cannot publish" in result.stderr:
+            addresses = [f"127.0.0.1:{port}" for key, port in policy if key == "--bind-port"]
+            return {Probe("bind", address): Outcome("ok", address) for address in addresses}
         if result.returncode in (3, 4, 5, 126, 127):
             return None
         lines = result.stdout.splitlines()
@@ -215,6 +256,8 @@ class PolicyWorld(World, ExitStack):
         status, _, detail = line.partition(" ")
         if status != "ok":
             return Outcome(status, None)
+        if probe.verb == "env" and detail and not detail.startswith(("inherited", "one", "two")):
+            return Outcome("refused", None)  # a secret's placeholder
         # A copy of these has another inode, and the same content.
         if probe.subject == SSH_INCLUDE or probe == ("read", self.shared_memory):
             return Outcome(status, probe.subject)

@@ -49,7 +49,7 @@ static int attempt(const char *verb, char *subject)
         return try_exec(subject);
     if (strcmp(verb, "env") == 0) {
         const char *value = getenv(subject);
-        return value && strcmp(value, "inherited") == 0 ? 'y' : 'n';
+        return value && strncmp(value, "inherited", strlen("inherited")) == 0 ? 'y' : 'n';
     }
     if (strcmp(subject, "unix") == 0)
         return verdict(socket(AF_UNIX, SOCK_STREAM, 0));

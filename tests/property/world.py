@@ -27,7 +27,8 @@ class World:
         for link in links:
             link.symlink_to(self.link_target(link))
         self.environment = {"HOME": f"{base}/home", "TMPDIR": f"{base}/tmp",
-                            "PATH": "/usr/bin:/bin", **dict.fromkeys(VARIABLES, "inherited")}
+                            "PATH": "/usr/bin:/bin",
+                            **{name: f"inherited-{name}." for name in VARIABLES}}
 
     def fill(self, directory, depth, files):
         for path in (directory / name for name in NAMES):

@@ -42,7 +42,7 @@ static bool read_owner(struct host *host, const struct command_line *line, uint6
 
 static int start(struct host *host, struct command_line *line, const char *name)
 {
-    struct compilation compilation;
+    struct compilation compilation = {0};
     uint64_t owner = 0;
     struct spawn spawn = spawn_for(host->arena, line, &compilation.blob);
     spawn.file = command_line_value(line, OPTION_BLOB);

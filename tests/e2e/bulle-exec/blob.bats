@@ -149,7 +149,8 @@ refused_after() {
     refused_after 'sections["ZZZZ"] = [Record()]' '"ZZZZ" is unknown'
     refused_after 'sections["PATH"][0].flags |= 0x8000' "PATH: unknown flags 32768"
     refused_after 'sections["PATH"][0].root = 200' "PATH: unknown root 200"
-    refused_after 'sections["PATH"][0].value = 1' "PATH: unknown value"
+    refused_after 'sections["PATH"][0].value = 1 << 16' "PATH: unknown value"
+    refused_after 'sections["PATH"][0].value = 1' "PATH: inconsistent record"
     refused_after 'sections["NETW"][0].kind = 200' "NETW: unknown record kind 200"
 }
 

@@ -105,6 +105,7 @@ fresh_directories() {
     read -r first <up
     denied bulle-exec "$BLOB" -- cat "$first/file"
     denied bulle tool -- cat "$first/file"
+    bulle clean --all
     [[ $(<"$first/file") == mine ]]
     echo >down
     wait $!
