@@ -16,6 +16,7 @@ import threading
 from collections import namedtuple
 from contextlib import ExitStack, suppress
 from functools import cache, partial
+from itertools import takewhile
 from pathlib import Path
 
 from policy_blobs import add_own_shared_memory
@@ -29,6 +30,7 @@ OWN_SHARED_MEMORY = ("DSHM", None)
 HOST_NAMES = ["a.test", "b.a.test", "c.b.a.test", "ba.test"]
 # Root's, if root started the tests. Only then does a blob have a copy of it.
 SSH_INCLUDE = str(Path(os.environ["SOURCE"], "LICENSE"))
+PLACEHOLDER = "bulle_secret_"
 DAEMON_REFUSAL = "an agent's daemon is within reach"
 
 Probe = namedtuple("Probe", "verb subject")
@@ -115,8 +117,8 @@ class PolicyWorld(World, ExitStack):
         def answer(server):
             with suppress(OSError):
                 while True:
-                    with server.accept()[0] as client:
-                        request = client.recv(4096).decode()
+                    with server.accept()[0] as client, client.makefile("rb") as lines:
+                        request = b"".join(takewhile(bytes.strip, lines)).decode()
                         name = request.split(" HTTP/")[0].rpartition("/")[2]
                         status = 200 if f": {self.environment.get(name)}\r" in request else 401
                         client.send(b"HTTP/1.1 %d X\r\nContent-Length: 0\r\n\r\n" % status)
@@ -256,8 +258,8 @@ class PolicyWorld(World, ExitStack):
         status, _, detail = line.partition(" ")
         if status != "ok":
             return Outcome(status, None)
-        if probe.verb == "env" and detail and not detail.startswith(("inherited", "one", "two")):
-            return Outcome("refused", None)  # a secret's placeholder
+        if probe.verb == "env" and detail.startswith(PLACEHOLDER):
+            return Outcome("refused", None)
         # A copy of these has another inode, and the same content.
         if probe.subject == SSH_INCLUDE or probe == ("read", self.shared_memory):
             return Outcome(status, probe.subject)

@@ -29,7 +29,7 @@ network_is() {
 }
 
 @test "bad ports and hosts, and lists that would restrict nothing, are refused" {
-    for flag in --connect-port={,0,65536,-1,http} --bind-port=80-90 --allow-host={,'*',http://a.test,a.test:0,'[:::]',::1}; do
+    for flag in --connect-port={,0,65536,-1,http} --bind-port=80-90 --allow-host={,'*a.test',http://a.test,a.test:0,'[:::]',::1}; do
         exits 2 bullec network "$flag" -o "$BLOB"
         if [[ $flag == *= ]]; then says "is empty"; else says expected; fi
     done
