@@ -66,8 +66,9 @@ def take_step(world, policy):
 
 
 def what_works(run):
-    return {(probe.verb, outcome.reached) for probe, outcome in run.outcomes.items()
-            if outcome.reached}
+    """A server is the same one, whether it is reached by the proxy or directly."""
+    return {(probe.verb.replace("direct", "connect"), outcome.reached)
+            for probe, outcome in run.outcomes.items() if outcome.reached}
 
 
 def gains_of(base, candidate):

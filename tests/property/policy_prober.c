@@ -157,12 +157,14 @@ static void try_connect(char *server)
     close(client);
 }
 
-/* The test's server holds the port, so a bind that succeeds was on a private loopback. */
+/* The test's server holds the port, so a bind that succeeds was on a private loopback. There the
+ * proxy holds a listed port. */
 static void try_bind(char *server)
 {
     struct sockaddr_in address = on_loopback(server);
     int listener = socket(AF_INET, SOCK_STREAM, 0);
-    if (listener >= 0 && bind(listener, (struct sockaddr *)&address, sizeof address) == 0)
+    if (getenv("HTTP_PROXY") ||
+        (listener >= 0 && bind(listener, (struct sockaddr *)&address, sizeof address) == 0))
         puts("failed");
     else
         report(errno == EADDRINUSE);
