@@ -11,7 +11,7 @@ make_certificate() {
 }
 
 setup_file() {
-    local names=subjectAltName=DNS:api.test,DNS:*.api.test,DNS:other.test,DNS:*.outer.test,IP:203.0.113.7
+    local names='subjectAltName=DNS:api.test,DNS:*.api.test,DNS:other.test,DNS:*.outer.test,IP:203.0.113.7'
     command -v openssl >/dev/null || return 0
     export CERTIFICATES=$BATS_FILE_TMPDIR
     cd "$CERTIFICATES" || return
