@@ -23,7 +23,8 @@ int command_run(struct host *host, struct command_line *line)
         return command_show(host, line);
     if (command_line_has(line, OPTION_OLD_LIST) || command_line_value(line, OPTION_OLD_INSTALL))
         return command_profiles(host, line);
-    if (command_line_has(line, OPTION_SCRATCH) || command_line_has(line, OPTION_SCRATCH_KEEP))
+    if (command_line_has(line, OPTION_SCRATCH) || command_line_has(line, OPTION_SCRATCH_KEEP) ||
+        command_line_value(line, OPTION_CARRY))
         return command_run_in_scratch(host, line);
     struct compilation compilation;
     if (!compile(host, command_line_request(host, line, (struct blob_use){0}), &compilation))

@@ -1,5 +1,6 @@
 #include "compiler/host/run.h"
 
+#include "compiler/host/progress.h"
 #include "stub/system/status.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { LARGEST_OUTPUT = 256 << 20 };
@@ -32,14 +32,20 @@ const char *run_find(struct host *host, const char *search_path, const char *nam
     return NULL;
 }
 
-static _Noreturn void become(struct host *host, const struct run *run, int output)
+static bool redirect(int from, int to)
+{
+    return from < 0 || dup2(from, to) >= 0;
+}
+
+static _Noreturn void become(struct host *host, const struct run *run, int output, int errors)
 {
     int null = run->silent ? open("/dev/null", O_RDWR | O_CLOEXEC) : -1;
     bool ready =
-        (output < 0 || dup2(output, STDOUT_FILENO) >= 0) &&
+        redirect(output, STDOUT_FILENO) && redirect(errors, STDERR_FILENO) &&
         (!run->silent || (dup2(null, STDIN_FILENO) >= 0 && dup2(null, STDERR_FILENO) >= 0)) &&
+        (!run->input || dup2(open(run->input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0) &&
         (!run->directory || chdir(run->directory) == 0) &&
-        (!run->milliseconds || setpgid(0, 0) == 0);
+        (!(run->milliseconds || run->detached) || setpgid(0, 0) == 0);
     char *const *arguments = run_vector(host->arena, &run->arguments);
     if (ready)
         execve(arguments[0], arguments,
@@ -47,33 +53,35 @@ static _Noreturn void become(struct host *host, const struct run *run, int outpu
     _exit(STATUS_NOT_FOUND);
 }
 
-static long long now(void)
+/* At the end of the pipe it is watched no more. False after an error. */
+static bool read_some(struct pollfd *pipe, struct buffer *buffer)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000LL + time.tv_nsec / 1000000;
+    char bytes[16384];
+    if (!pipe->revents)
+        return true;
+    ssize_t got = read(pipe->fd, bytes, sizeof bytes);
+    if (got == 0)
+        pipe->fd = -1;
+    buffer_add(buffer, bytes, got > 0 ? (size_t)got : 0);
+    return (got >= 0 || errno == EINTR) && buffer->size < LARGEST_OUTPUT;
 }
 
 /* False if the program has to be stopped. */
-static bool collect(struct report *report, const struct run *run, int pipe)
+static bool collect(struct report *report, struct running running)
 {
-    long long start = now(), deadline = start + run->milliseconds;
-    while (run->output->size < LARGEST_OUTPUT) {
-        char bytes[16384];
-        struct pollfd watched = {.fd = pipe, .events = POLLIN};
-        long long left = deadline - now();
-        if (run->milliseconds && (left <= 0 || poll(&watched, 1, (int)left) == 0))
+    const struct run *run = running.run;
+    struct pollfd pipes[] = {{running.output, POLLIN, 0}, {running.errors, POLLIN, 0}};
+    struct progress progress = progress_start(report, run->progress);
+    while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
+        long long left = run->milliseconds ? progress.started + run->milliseconds - progress_now()
+                                           : PROGRESS_INTERVAL;
+        int ready = left > 0 ? poll(pipes, COUNT_OF(pipes), (int)left) : 0;
+        if (left <= 0 || (ready < 0 && errno != EINTR) ||
+            (ready > 0 && !(read_some(pipes, run->output) && read_some(pipes + 1, run->errors))))
             return false;
-        while (run->progress && poll(&watched, 1, 1000) == 0) {
-            report_note(report, "%s: %lld s", run->progress, (now() - start) / 1000);
-            report_flush(report);
-        }
-        ssize_t got = read(pipe, bytes, sizeof bytes);
-        if (got == 0 || (got < 0 && errno != EINTR))
-            return got == 0;
-        buffer_add(run->output, bytes, got > 0 ? (size_t)got : 0);
+        progress_tick(&progress);
     }
-    return false;
+    return true;
 }
 
 int run_wait(int process)
@@ -85,27 +93,36 @@ int run_wait(int process)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+static bool open_pipe(int ends[2])
+{
+    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+}
+
 struct running run_start(struct host *host, const struct run *run)
 {
-    int ends[2] = {-1, run->output_to_error ? STDERR_FILENO : -1};
-    if (run->output && (pipe(ends) < 0 || fcntl(ends[0], F_SETFD, FD_CLOEXEC) < 0 ||
-                        fcntl(ends[1], F_SETFD, FD_CLOEXEC) < 0))
-        return (struct running){run, -1, -1};
+    int output[2] = {-1, run->output_to_error ? STDERR_FILENO : -1}, errors[2] = {-1, -1};
+    if ((run->output && !open_pipe(output)) || (run->errors && !open_pipe(errors)))
+        return (struct running){run, -1, -1, -1};
     pid_t child = fork();
     if (child == 0)
-        become(host, run, ends[1]);
+        become(host, run, output[1], errors[1]);
     if (run->output)
-        close(ends[1]);
-    return (struct running){run, child, ends[0]};
+        close(output[1]);
+    if (run->errors)
+        close(errors[1]);
+    return (struct running){run, child, output[0], errors[0]};
 }
 
 int run_finish(struct host *host, struct running running)
 {
     if (running.output >= 0) {
-        if (running.process > 1 && !collect(host->report, running.run, running.output))
+        if (running.process > 1 && !collect(host->report, running))
             kill(running.run->milliseconds ? -running.process : running.process, SIGKILL);
         close(running.output);
     }
+    if (running.errors >= 0)
+        close(running.errors);
     return running.process < 0 ? STATUS_NOT_FOUND : run_wait(running.process);
 }
 

@@ -8,6 +8,9 @@ struct run {
     const text_list *environment; /* NULL for ours */
     const char *directory;        /* NULL for ours */
     struct buffer *output;        /* collects standard output; NULL to inherit it */
+    struct buffer *errors;        /* likewise for standard error. Needs `output`. */
+    const char *input;            /* a file for standard input; NULL to inherit it */
+    bool detached;                /* a signal to our process group does not reach it */
     bool output_to_error;         /* sends standard output to standard error instead */
     bool silent;                  /* standard input and error are /dev/null */
     int milliseconds;             /* then it is killed; 0 for no limit. Needs `output`. */
@@ -19,7 +22,7 @@ int run_program(struct host *host, const struct run *run);
 
 struct running {
     const struct run *run;
-    int process, output;
+    int process, output, errors;
 };
 
 /* The two halves of run_program, so that programs can overlap. */

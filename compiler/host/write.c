@@ -136,8 +136,9 @@ const char *write_temporary_directory(struct host *host)
 }
 
 /* By descriptor, so that a link put in the way cannot lead the removal elsewhere. */
-bool write_remove_at(int parent, const char *name)
+bool write_remove_with_progress(int parent, const char *name, struct progress *progress)
 {
+    progress_tick(progress);
     if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
         return true;
     /* Go's module cache, for one, makes its directories read-only. */
@@ -149,9 +150,14 @@ bool write_remove_at(int parent, const char *name)
     bool emptied = true;
     for (const struct dirent *entry; emptied && (entry = readdir(stream));)
         emptied = text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..") ||
-                  write_remove_at(directory, entry->d_name);
+                  write_remove_with_progress(directory, entry->d_name, progress);
     closedir(stream);
     return emptied && unlinkat(parent, name, AT_REMOVEDIR) == 0;
+}
+
+bool write_remove_at(int parent, const char *name)
+{
+    return write_remove_with_progress(parent, name, &(struct progress){0});
 }
 
 bool write_remove_tree(struct host *host, const char *path)

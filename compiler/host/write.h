@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/host/host.h"
+#include "compiler/host/progress.h"
 
 /* False with errno set. */
 bool write_all(int descriptor, const void *bytes, size_t size);
@@ -20,5 +21,7 @@ const char *write_temporary_directory(struct host *host);
 bool write_remove_tree(struct host *host, const char *path);
 /* The same for a name in an open directory. False with errno set. */
 bool write_remove_at(int parent, const char *name);
+/* The same, for a tree that may be large. */
+bool write_remove_with_progress(int parent, const char *name, struct progress *progress);
 /* As mkdir -p, for this user alone. */
 bool write_directories(struct host *host, const char *path);

@@ -64,6 +64,7 @@ static const struct key {
     {"fsize", QUANTITY, IN_LIMITS, .key = SETTING_FSIZE},
     {"cpu_time", QUANTITY, IN_LIMITS, .key = SETTING_CPU_TIME},
     {"dir", ONE, IN_SCRATCH, .key = SETTING_SCRATCH_DIR},
+    {"carry", MANY, IN_SCRATCH, .key = SETTING_SCRATCH_CARRY},
     {"never_read", MANY, IN_ASSERTIONS, .key = SETTING_NEVER_READ},
     {"never_write", MANY, IN_ASSERTIONS, .key = SETTING_NEVER_WRITE},
     {"never_exec", MANY, IN_ASSERTIONS, .key = SETTING_NEVER_EXEC},

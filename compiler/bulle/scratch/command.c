@@ -2,15 +2,17 @@
 #include "compiler/bulle/scratch/scratch.h"
 
 #include "compiler/bulle/scratch/command.h"
+#include "compiler/bulle/scratch/copy.h"
+#include "compiler/bulle/scratch/transaction.h"
 #include "compiler/bulle/spawn/spawn.h"
 #include "compiler/cli/policy_request.h"
 #include "compiler/emit/compile.h"
 #include "compiler/host/namespaces.h"
 #include "compiler/host/terminal.h"
-#include "compiler/host/write.h"
 #include "stub/system/abi.h"
 #include "stub/system/status.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 /* A process that outlived the run could put back what we reset. */
@@ -60,11 +62,12 @@ static void conclude(const struct command_line *line, struct scratch *scratch, u
     struct host *host = scratch->host;
     bool keep = command_line_has(line, OPTION_SCRATCH_KEEP);
     if (!keep && before && before == scratch_fingerprint(scratch)) {
-        if (write_remove_tree(host, scratch->directory))
+        if (scratch_remove(scratch))
             report_note(host->report, "the scratch was unchanged, and is removed");
         return;
     }
     int terminal = scratch_disarm(scratch) && !keep && isatty(STDIN_FILENO) ? terminal_open() : -1;
+    scratch_warn_of_repositories(scratch);
     if (terminal >= 0 && !scratch_review(scratch, terminal))
         return;
     report_note(host->report, "scratch %s is kept in %s", scratch->id, scratch->clone);
@@ -72,7 +75,7 @@ static void conclude(const struct command_line *line, struct scratch *scratch, u
 }
 
 /* The repository may choose the profiles, so it is looked for first. A mistake on the command line
- * is the likelier cause of a failure, though, and is reported before a missing repository. */
+ * is the likelier cause of a failure, though, and is reported before git's. */
 static bool merge_for_origin(struct host *host, const struct command_line *line,
                              struct scratch *scratch, struct policy *policy)
 {
@@ -89,20 +92,37 @@ static bool merge_for_origin(struct host *host, const struct command_line *line,
            (request->repository || scratch_start(host, directory, scratch));
 }
 
+static bool create(struct host *host, const struct command_line *line, struct scratch *scratch, struct policy *policy)
+{
+    const char *store;
+    if (!merge_for_origin(host, line, scratch, policy) ||
+        !(policy->limits[BLOB_TIMEOUT] || can_end_every_process(host)) ||
+        !(store = scratch_store(host, &policy->request->config)) || !scratch_survey_holes(scratch, policy) ||
+        !copy_choose_carried(scratch, line, &policy->request->config,
+                             host_follow(host, policy->workspace ? policy->workspace : "").real))
+        return false;
+    transaction_recover_all(host, store, scratch->origin);
+    return scratch_create(scratch, store);
+}
+
+/* If our caller ignored this signal, the status of every child would be lost. */
+static void expect_children(void)
+{
+    signal(SIGCHLD, SIG_DFL);
+}
+
 int command_run_in_scratch(struct host *host, struct command_line *line)
 {
     struct policy policy;
     struct compilation compilation;
     struct scratch scratch;
-    const char *store;
-    if (!merge_for_origin(host, line, &scratch, &policy) ||
-        !(policy.limits[BLOB_TIMEOUT] || can_end_every_process(host)) ||
-        !(store = scratch_store(host, &policy.request->config)) ||
-        !scratch_survey_holes(&scratch, &policy) || !scratch_create(&scratch, store))
+    expect_children();
+    if (!create(host, line, &scratch, &policy))
         return 0;
-    if (!compile_for_clone(&scratch, &policy, &compilation) ||
-        !spawn_prepare_first_run(host, &compilation)) {
-        write_remove_tree(host, scratch.directory);
+    if (!scratch_protect_origin(&scratch) || !compile_for_clone(&scratch, &policy, &compilation) ||
+        !spawn_prepare_first_run(host, &compilation) ||
+        !scratch_write(&scratch, ".running", &(struct buffer){0}, false)) {
+        scratch_remove(&scratch);
         return 0;
     }
     uint64_t before = scratch_fingerprint(&scratch);
@@ -113,19 +133,13 @@ int command_run_in_scratch(struct host *host, struct command_line *line)
     return status;
 }
 
-static void act_on(struct scratch *scratch, const char *name)
+/* An interrupted pull is the last one once it is finished. */
+static const char *choose_id(struct host *host, const struct command_line *line, const char *store, const char *action)
 {
-    static const struct {
-        const char *name;
-        bool (*act)(struct scratch *scratch);
-        bool runs_git;
-    } actions[] = {{"diff", scratch_diff, true},
-                   {"pull", scratch_pull, true},
-                   {"shell", scratch_shell, true},
-                   {"wipe", scratch_wipe, false}};
-    for (size_t i = 0; i < COUNT_OF(actions); i++)
-        if (text_equal(actions[i].name, name) && (!actions[i].runs_git || scratch_disarm(scratch)))
-            actions[i].act(scratch);
+    if (line->positionals.count || !text_equal(action, "undo"))
+        return line->positionals.count ? line->positionals.items[0] : NULL;
+    transaction_recover_all(host, store, NULL);
+    return scratch_last_pulled(host, store);
 }
 
 int command_scratch(struct host *host, struct command_line *line)
@@ -137,13 +151,13 @@ int command_scratch(struct host *host, struct command_line *line)
         return command_run_in_scratch(host, line);
     if (line->words.count || line->positionals.count > (text_equal(action, "list") ? 0U : 1U))
         return command_line_misused(host->report, line);
+    expect_children();
     if (!config_load(host, command_line_value(line, OPTION_CONFIG), &config) ||
         !(store = scratch_store(host, &config)))
         return 0;
     if (text_equal(action, "list"))
         scratch_list(host, store);
-    else if (scratch_open(host, store, line->positionals.count ? line->positionals.items[0] : NULL,
-                          &scratch))
-        act_on(&scratch, action);
+    else if (scratch_open(host, store, choose_id(host, line, store, action), &scratch))
+        scratch_act(&scratch, action);
     return 0;
 }

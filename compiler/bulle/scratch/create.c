@@ -1,84 +1,69 @@
-/* Clones the origin, and carries its uncommitted work over. The origin is only read. */
-#include "compiler/bulle/scratch/scratch.h"
+/* Makes a scratch. The origin is only read. The clone's files are copies of the origin's, not a
+ * checkout, so that no filter or setting can make the two differ. */
+#include "compiler/bulle/scratch/copy.h"
+#include "compiler/bulle/scratch/index.h"
+#include "compiler/bulle/scratch/lfs.h"
+#include "compiler/bulle/scratch/remotes.h"
+#include "compiler/bulle/scratch/transaction.h"
 #include "compiler/host/write.h"
-#include "stub/blob/blob.h"
 #include "stub/blob/places.h"
-#include "stub/system/beneath.h"
 #include "stub/system/status.h"
 
 #include <errno.h>
-#include <sys/stat.h>
+#include <stdio.h>
+#include <sys/file.h>
 #include <unistd.h>
+
+/* git gives the same answer for a repository that it cannot read, whose ignored files must not be
+ * copied as if it were a plain directory. An empty .git is none, though. */
+static bool is_plain_directory(const struct scratch *scratch, const struct run *discovery)
+{
+    struct host *host = scratch->host;
+    const char *git = path_join(host->arena, scratch->origin, ".git");
+    return strstr(buffer_text(discovery->errors), "not a git repository (or any") &&
+           !host_list(host, git).count && (errno == 0 || errno == ENOENT);
+}
 
 bool scratch_start(struct host *host, const char *directory, struct scratch *scratch)
 {
-    *scratch = (struct scratch){.host = host, .origin = directory};
-    struct run run =
-        scratch_git_command(scratch, GIT_IN_ORIGIN,
-                            TEXTS("rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD"));
-    run.silent = true;
+    struct host_walk walk = host_walk(host, "/", directory);
+    *scratch = (struct scratch){.host = host, .origin = walk.real, .base.commit = ""};
+    if (walk.kind != HOST_DIRECTORY)
+        return report_error(host->report, NOWHERE, "%s is not a directory", directory);
+    struct run run = git_command(
+        scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD"));
     int status = run_program(host, &run);
+    if (is_plain_directory(scratch, &run))
+        return true;
+    /* With status 1 there is no commit yet, and only the top is printed. */
     text_list lines = text_split(host->arena, buffer_text(run.output), '\n');
-    if (status == STATUS_NOT_FOUND && !run_find(host, host_variable(host, "PATH"), "git"))
-        return report_failure(host->report, STATUS_SETUP, NOWHERE,
-                              "a scratch needs git, which is not installed");
-    if (status != 0 || lines.count < 3)
-        return report_error(host->report, NOWHERE,
-                            *lines.items[0] == '/'
-                                ? "%s has no commit to clone; commit once first"
-                                : "%s is not a git repository of yours, which a scratch needs",
-                            directory);
-    scratch->origin = text_join(host->arena, &(text_list){lines.items, lines.count - 2, 0}, "\n");
-    scratch->base_tree = scratch->base_commit = lines.items[lines.count - 2];
+    size_t after_top = status == 1 ? 1 : 2;
+    if (status > 1 || lines.count <= after_top) {
+        if (status == 128)
+            report_error(host->report, NOWHERE, "git cannot use the repository that %s is in",
+                         directory);
+        return git_succeeded(scratch, &run, status ? status : 1);
+    }
+    scratch->is_repository = true;
+    scratch->origin =
+        text_join(host->arena, &(text_list){lines.items, lines.count - after_top, 0}, "\n");
+    scratch->base.commit = lines.items[lines.count - after_top];
     return true;
-}
-
-/* First every changed path is removed, then those that exist are copied, so that a file can take a
- * directory's place. No link in the clone is followed. */
-static bool carry(const struct scratch *scratch, int clone, const char *path, bool copying)
-{
-    struct arena *arena = scratch->host->arena;
-    const char *source = path_join(arena, scratch->origin, path);
-    if (!copying)
-        scratch_unlink(arena, clone, path);
-    return !copying || scratch_copy(arena, source, clone, path) ||
-           report_failure(scratch->host->report, STATUS_SETUP, NOWHERE, "cannot copy %s: %s",
-                          source, strerror(errno));
-}
-
-/* An entry is two letters of state, a space and a path. A deleted path is never looked up, since a
- * link may have taken its directory's place. */
-static bool carry_entry(const struct scratch *scratch, int clone, const char *entry, bool copying)
-{
-    bool deleted = text_starts_with(entry, "D ") || (entry[1] == 'D' && entry[0] != 'U');
-    if (!text_ends_with(entry, "/"))
-        return (copying && deleted) || carry(scratch, clone, entry + 3, copying);
-    if (copying)
-        report_note(scratch->host->report, "%s is a repository of its own, and is left out",
-                    entry + 3);
-    return true;
-}
-
-static bool is_hidden(const struct scratch *scratch, const char *path)
-{
-    LIST_EACH (hidden, &scratch->hidden)
-        if (path_within(*hidden, path))
-            return true;
-    return false;
 }
 
 /* git passes over these if it may not read them, and any command can shut them. The files that they
- * ignore would then be carried over. */
+ * ignore would then be copied. */
 static bool ignores_are_readable(const struct scratch *scratch)
 {
     struct host *host = scratch->host;
     char config[BLOB_PATH_SIZE] = "/nonexistent";
-    const char *own =
-        scratch_git_line(scratch, GIT_IN_ORIGIN, TEXTS("config", "--path", "core.excludesFile"));
+    const char *own = git_ask(scratch, GIT_IN_ORIGIN, TEXTS("config", "--path", "core.excludesFile"));
+    if (!own)
+        return false;
     places_locate(host->environment, BLOB_LINUX_X86_64, BLOB_ROOT_CONFIG, config);
     for (const char *const *name = TEXTS(
              host_expand_home(host, "~/.gitconfig"), path_join(host->arena, config, "git/config"),
-             ".git/info/exclude", own ? own : path_join(host->arena, config, "git/ignore"));
+             ".git/info/exclude", *own ? own : path_join(host->arena, config, "git/ignore"));
          *name; name++)
         if (access(path_join(host->arena, scratch->origin, *name), R_OK) < 0 && errno == EACCES)
             return report_failure(host->report, STATUS_SETUP, NOWHERE,
@@ -87,109 +72,146 @@ static bool ignores_are_readable(const struct scratch *scratch)
     return true;
 }
 
-/* `changes` is what git status printed, or NULL if it failed. */
-static bool carry_changes(struct scratch *scratch, const struct buffer *changes)
+static bool copy_listed(struct copier *copier, const struct index_listing *listing)
 {
-    if (!changes || !changes->size)
-        return changes || report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
-                                         "git status failed in %s", scratch->origin);
-    if (memmem(changes->bytes, changes->size, "?? ", 3) && !ignores_are_readable(scratch))
+    struct stat status;
+    if (listing->untracked.count && !ignores_are_readable(copier->scratch))
         return false;
-    int clone = open(scratch->clone, O_NAME_ONLY);
-    bool carried = true;
-    text_list entries = {0}, paths = {0}, items = scratch_git_items(scratch->host->arena, changes);
-    LIST_EACH (item, &items)
-        if (strlen(*item) > 3 && !is_hidden(scratch, *item + 3))
-            LIST_PUSH(scratch->host->arena, &entries, *item);
-    LIST_EACH (entry, &entries)
-        if (!text_ends_with(*entry, "/"))
-            LIST_PUSH(scratch->host->arena, &paths, *entry + 3);
-    for (int copying = 0; copying <= 1; copying++)
-        LIST_EACH (entry, &entries)
-            carried = carried && carry_entry(scratch, clone, *entry, copying);
-    close(clone);
-    /* The ref keeps git gc from collecting what every later diff starts from. */
-    return carried && (scratch->base_tree = scratch_first_snapshot(scratch, &paths)) &&
-           scratch_git(scratch, GIT_IN_CLONE,
-                       TEXTS("update-ref", "refs/bulle/base", scratch->base_tree)) &&
-           scratch_save(scratch);
-}
-
-/* Without this, someone who sets their name for each repository could not commit in the clone. */
-static void carry_identity(const struct scratch *scratch)
-{
-    static const char *const keys[] = {"user.name", "user.email"};
-    const char *text = host_read_start(
-        scratch->host, path_join(scratch->host->arena, scratch->origin, ".git/config"), 65536);
-    for (size_t i = 0; i < COUNT_OF(keys) && strstr(text, "[user]"); i++) {
-        const char *value =
-            scratch_git_line(scratch, GIT_IN_ORIGIN, TEXTS("config", "--local", keys[i]));
-        if (value)
-            scratch_git(scratch, GIT_IN_CLONE, TEXTS("config", keys[i], value));
+    LIST_EACH (entry, &listing->entries) {
+        bool is_submodule = entry->is_submodule &&
+                            file_tree_stat(&copier->origin, entry->path, &status) &&
+                            S_ISDIR(status.st_mode);
+        if (!(is_submodule ? copy_directory : copy_file)(copier, entry->path))
+            return false;
     }
-}
-
-static bool make_covered_directories(const struct scratch *scratch)
-{
-    LIST_EACH (path, &scratch->covered_directories) {
-        int clone = open(scratch->clone, O_NAME_ONLY),
-            made = beneath_open(clone, *path, BLOB_CREATE_DIRECTORY);
-        if (made < 0)
-            return report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
-                                  "cannot make %s in the clone: %s", *path, strerror(errno));
-        close(made);
-        close(clone);
-    }
+    LIST_EACH (path, &listing->untracked)
+        if (text_ends_with(*path, "/"))
+            report_note(copier->scratch->host->report,
+                        "%s is a repository of its own, and is left out", *path);
+        else if (!copy_file(copier, *path))
+            return false;
     return true;
 }
 
-/* Hard links would let the command change the origin's objects. Line ends are left alone, since our
- * snapshots, which ignore the user's settings, would take every converted file for changed. */
-static bool fill(struct scratch *scratch)
+/* Without them git would take these for deleted. They come from HEAD, whose objects the clone has
+ * anyway, and the policy covers them there too. */
+static bool check_out_hidden(struct copier *copier)
 {
-    struct host *host = scratch->host;
-    struct source config;
-    struct run run =
-        scratch_git_command(scratch, GIT_IN_ORIGIN,
-                            TEXTS("-c", "advice.detachedHead=false", "-c", "core.autocrlf=false",
-                                  "-c", "core.eol=lf", "clone", "--quiet", "--no-hardlinks",
-                                  "--dissociate", "--", scratch->origin, scratch->clone));
-    run.progress = text_concat(host->arena, "cloning ", text_escape(host->arena, scratch->origin));
-    struct run status =
-        scratch_git_command(scratch, GIT_IN_ORIGIN,
-                            TEXTS("--no-optional-locks", "status", "--porcelain", "-z",
-                                  "--no-renames", "--untracked-files=all", "--ignore-submodules"));
-    struct running listing = run_start(host, &status);
-    bool cloned = run_program(host, &run) == 0, listed = run_finish(host, listing) == 0;
-    if (!cloned)
-        return report_failure(host->report, STATUS_SETUP, NOWHERE,
-                              "git could not clone %s into %s; is the disk full?", scratch->origin,
-                              scratch->directory);
-    carry_identity(scratch);
-    int error = host_read(host, path_join(host->arena, scratch->clone, ".git/config"),
-                          HOST_LARGEST_TEXT, &config);
-    if (error)
-        return report_failure(host->report, STATUS_SETUP, NOWHERE,
-                              "cannot read the git settings in %s: %s", scratch->clone,
-                              strerror(error));
-    return carry_changes(scratch, listed ? status.output : NULL) &&
-           make_covered_directories(scratch) && scratch_write(scratch, ".config", config.text);
+    struct scratch *scratch = copier->scratch;
+    struct arena *arena = scratch->host->arena;
+    struct index_listing listing;
+    struct buffer input = {.arena = arena};
+    if (!scratch->hidden.count)
+        return true;
+    if (!index_list(scratch, GIT_IN_CLONE, false, &listing))
+        return false;
+    LIST_EACH (entry, &listing.entries)
+        if (!entry->is_skipped && !entry->is_submodule && copy_is_hidden(scratch, entry->path))
+            buffer_add(&input, entry->path, strlen(entry->path) + 1);
+    text_list paths = git_items(arena, &input);
+    bool done = !paths.count ||
+                (git_make_tools(scratch) &&
+                 git_filter(scratch, GIT_IN_CLONE,
+                            TEXTS("checkout-index", "--index", "-z", "--stdin"), &input));
+    git_remove_tools(scratch);
+    LIST_EACH (path, &paths)
+        done = done && copy_adopt(copier, *path);
+    return done;
 }
 
-bool scratch_create(struct scratch *scratch, const char *store)
+static bool copy_text(const struct scratch *scratch, const char *from, const char *to)
+{
+    struct source text;
+    if ((errno = host_read(scratch->host, from, HOST_LARGEST_TEXT, &text)))
+        return scratch_fail(scratch, "read", from, "");
+    return scratch_write(scratch, to,
+                         &(struct buffer){.bytes = (char *)text.text, .size = text.size}, false);
+}
+
+/* A linked worktree has its list of exclusions, and its LFS objects, in the main repository. */
+static bool copy_from_git_directory(struct scratch *scratch)
 {
     struct host *host = scratch->host;
-    if (path_within(scratch->origin, store))
-        return report_error(host->report, NOWHERE,
-                            "scratches would be kept inside %s itself; set dir under [scratch]",
-                            scratch->origin);
-    if (!scratch_reserve(scratch, store))
+    struct arena *arena = host->arena;
+    const char *ours = path_join(arena, scratch->clone, ".git"),
+               *theirs = path_join(arena, scratch->origin, ".git");
+    if (host_examine(host, theirs)->kind != HOST_DIRECTORY &&
+        !(theirs = git_line(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--git-common-dir"))))
+        return false;
+    theirs = path_join(arena, scratch->origin, theirs);
+    const char *exclusions = path_join(arena, theirs, "info/exclude");
+    return (access(exclusions, R_OK) < 0 ||
+            (write_directories(host, path_join(arena, ours, "info")) &&
+             copy_text(scratch, exclusions, path_join(arena, ours, "info/exclude")))) &&
+           lfs_copy_to_clone(scratch, theirs);
+}
+
+/* git wants an empty directory, so it clones elsewhere while we copy the files. Hard links would
+ * let the command change the origin's objects. */
+static bool clone_and_copy(struct copier *copier)
+{
+    struct scratch *scratch = copier->scratch;
+    struct host *host = scratch->host;
+    struct index_listing listing;
+    const char *aside = scratch_file(scratch, ".cloning"),
+               *git = path_join(host->arena, scratch->clone, ".git");
+    struct run run =
+        git_command(scratch, GIT_IN_ORIGIN,
+                    TEXTS("clone", "--quiet", "--no-checkout", "--no-hardlinks", "--dissociate",
+                          scratch->origin, aside));
+    run.progress = text_concat(host->arena, "cloning ", scratch->origin);
+    if (!remotes_add_clone_options(scratch, &run.arguments))
+        return false;
+    struct running cloning = run_start(host, &run);
+    bool copied = index_list(scratch, GIT_IN_ORIGIN, true, &listing) && copy_listed(copier, &listing);
+    if (!git_succeeded(scratch, &run, run_finish(host, cloning)) || !copied)
+        return false;
+    if (rename(path_join(host->arena, aside, ".git"), git) < 0 || rmdir(aside) < 0)
+        return scratch_fail(scratch, "make", git, "");
+    return (!*scratch->base.commit ||
+            (index_create(scratch, &listing) && check_out_hidden(copier))) &&
+           copy_from_git_directory(scratch) &&
+           copy_text(scratch, path_join(host->arena, git, "config"), ".config");
+}
+
+/* Nothing is synced, as git syncs none of a clone's files, and a sync would wait for them. */
+static bool fill(struct scratch *scratch)
+{
+    struct copier copier;
+    if (!copy_begin(scratch, &copier))
+        return false;
+    bool filled = scratch->is_repository ? clone_and_copy(&copier) : copy_everything(&copier);
+    LIST_EACH (path, &scratch->covered_directories)
+        filled = filled && copy_directory(&copier, *path);
+    filled = filled && copy_carried(&copier);
+    copy_end(&copier);
+    return filled && scratch_write_list(scratch, ".protected", &scratch->protected_paths) &&
+           scratch_remember_temporary(scratch) &&
+           base_store(scratch, &copier.base, &scratch->base) &&
+           scratch_write_record(scratch, ".record", scratch->base, false);
+}
+
+static bool reserve_and_fill(struct scratch *scratch)
+{
+    if (!scratch_reserve(scratch, scratch->store))
         return false;
     scratch->clone = scratch_clone_path(scratch);
-    /* The record comes first, so that an interrupted clone can be listed and wiped. */
-    if (scratch_save(scratch) && fill(scratch))
+    /* A record comes first, so that an interrupted clone can be listed and wiped. */
+    if (scratch_write_record(scratch, ".record", scratch->base, false) && archive_open(scratch) &&
+        file_close(scratch->archive, fill(scratch)))
         return true;
-    write_remove_tree(host, scratch->directory);
-    return report_failure(host->report, STATUS_SETUP, NOWHERE,
-                          "no scratch was made, and %s is untouched", scratch->origin);
+    write_remove_tree(scratch->host, scratch->directory);
+    return report_failure(scratch->host->report, STATUS_SETUP, NOWHERE, "no scratch was made");
+}
+
+/* The origin is held meanwhile, so that half of a pull is never copied. */
+bool scratch_create(struct scratch *scratch, const char *store)
+{
+    if (path_within(scratch->origin, store))
+        return report_error(scratch->host->report, NOWHERE,
+                            "scratches would be kept inside %s itself; set dir under [scratch]",
+                            scratch->origin);
+    scratch->store = store;
+    int lock = transaction_hold_origin(scratch, LOCK_SH);
+    return file_close(lock, lock >= 0 && reserve_and_fill(scratch));
 }

@@ -1,11 +1,14 @@
 /* A scratch must cover all that the same run would without it. So the holes are looked up in the
  * origin, and what they lead to there is covered in the clone. */
 #include "compiler/bulle/scratch/scratch.h"
+#include "compiler/host/namespaces.h"
 #include "compiler/model/evaluator.h"
 #include "compiler/model/sections.h"
 #include "grammar/entry/entry.h"
 #include "stub/blob/places.h"
 #include "stub/system/status.h"
+
+#include <unistd.h>
 
 static void add_hole(struct scratch *scratch, bool hides, const char *root, const char *path)
 {
@@ -29,6 +32,7 @@ static void carry_hole(struct scratch *scratch, const struct bound_hole *hole)
     if (path_within(".git", path) && hole->item->record.root == BLOB_ROOT_WORKSPACE)
         return;
     add_hole(scratch, hides, "$WORKSPACE/", path);
+    LIST_PUSH(host->arena, &scratch->protected_paths, *path ? path : ".");
     if (*path && hides)
         LIST_PUSH(host->arena, &scratch->hidden, path);
     if (*path && host_examine(host, hole->real)->kind == HOST_DIRECTORY)
@@ -77,4 +81,15 @@ bool scratch_survey_holes(struct scratch *scratch, const struct policy *policy)
     struct relocation *other = met_at_start ? &at_top : &at_start;
     other->without_grants = other->holes_may_be_missing = true;
     return survey(scratch, policy, &at_top) && (met_at_start || survey(scratch, policy, &at_start));
+}
+
+/* Landlock has no say over modes and times, but a read-only mount has. The hole names a link to the
+ * origin, since the origin's own path stands for the clone in a scratch's policy. */
+bool scratch_protect_origin(struct scratch *scratch)
+{
+    const char *link = scratch_file(scratch, ".origin");
+    if (namespaces_problem(scratch->host))
+        return true;
+    add_hole(scratch, false, "", link);
+    return symlink(scratch->origin, link) == 0 || scratch_fail(scratch, "make", link, "");
 }

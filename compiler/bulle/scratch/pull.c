@@ -1,148 +1,149 @@
-/* Brings a scratch's work into the origin: its commits into the current branch, and its uncommitted
- * changes into the files. Every step is tried before any is taken, so a conflict changes nothing.
- */
-#include "compiler/bulle/scratch/scratch.h"
-#include "compiler/host/write.h"
+/* pull and undo. Each plans all of its work before it does any, so a conflict changes nothing. */
+#include "compiler/bulle/scratch/history.h"
+#include "compiler/bulle/scratch/plan.h"
+#include "compiler/bulle/scratch/transaction.h"
 #include "stub/system/status.h"
 
 #include <unistd.h>
 
-struct pull {
-    struct scratch *scratch;
-    const char *commit, *tree;       /* the scratch's HEAD, and its files */
-    const char *old_head, *new_head; /* the origin's */
-    const char *patch;               /* a file, or NULL if the files are as they were */
-    struct scratch_changes changes;
-};
-
-static bool plan_files(struct pull *pull)
+static bool refuse_conflicts(const struct scratch *scratch, const struct plan *plan, const char *summary)
 {
-    const struct scratch *scratch = pull->scratch;
-    const struct buffer *patch =
-        scratch_git(scratch, GIT_IN_CLONE,
-                    TEXTS("diff-tree", "-p", "--binary", scratch->base_tree, pull->tree));
-    pull->patch = patch && patch->size ? scratch_file(scratch, ".patch") : NULL;
-    return patch && (!pull->patch ||
-                     (scratch_list_changes(scratch, pull->tree, &pull->changes) &&
-                      !scratch_would_clash(scratch, &pull->changes) &&
-                      write_file(scratch->host, pull->patch, patch->bytes, patch->size) &&
-                      scratch_git(scratch, GIT_IN_ORIGIN,
-                                  TEXTS("apply", "--check", "--whitespace=nowarn", pull->patch))));
+    if (plan->conflicts.count)
+        scratch_refuse(scratch, "%s", summary);
+    LIST_EACH (conflict, &plan->conflicts)
+        report_hint(scratch->host->report, "%s", *conflict);
+    return !plan->conflicts.count;
 }
 
-static bool is_ancestor(const struct scratch *scratch, const char *older, const char *newer)
-{
-    return scratch_git(scratch, GIT_IN_ORIGIN,
-                       TEXTS("merge-base", "--is-ancestor", older, newer)) != NULL;
-}
-
-/* The merge is made in the object store, where a conflict leaves no trace. */
-static bool plan_history(struct pull *pull)
-{
-    const struct scratch *scratch = pull->scratch;
-    pull->new_head = pull->old_head;
-    if (text_equal(pull->commit, scratch->base_commit))
-        return true;
-    if (!scratch_git(scratch, GIT_IN_ORIGIN,
-                     TEXTS("-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags",
-                           "--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules", "--",
-                           scratch->clone, "HEAD")))
-        return false;
-    if (is_ancestor(scratch, pull->commit, pull->old_head))
-        return true;
-    pull->new_head = pull->commit;
-    if (!is_ancestor(scratch, pull->old_head, pull->commit)) {
-        const char *tree =
-            scratch_git_line(scratch, GIT_IN_ORIGIN,
-                             TEXTS("merge-tree", "--write-tree", pull->old_head, pull->commit));
-        const char *message = text_concat(scratch->host->arena, "Merge scratch ", scratch->id);
-        pull->new_head = tree ? scratch_git_line(scratch, GIT_IN_ORIGIN,
-                                                 TEXTS("commit-tree", "-p", pull->old_head, "-p",
-                                                       pull->commit, "-m", message, tree))
-                              : NULL;
-    }
-    return pull->new_head != NULL;
-}
-
-static bool index_can_follow(const struct pull *pull)
-{
-    return pull->new_head == pull->old_head ||
-           scratch_git(pull->scratch, GIT_IN_ORIGIN,
-                       TEXTS("read-tree", "--dry-run", "-i", "-m", pull->old_head, pull->new_head));
-}
-
-static bool take_history(const struct pull *pull)
-{
-    const struct scratch *scratch = pull->scratch;
-    return pull->new_head == pull->old_head ||
-           (scratch_git(scratch, GIT_IN_ORIGIN,
-                        TEXTS("read-tree", "-i", "-m", pull->old_head, pull->new_head)) &&
-            scratch_git(scratch, GIT_IN_ORIGIN,
-                        TEXTS("update-ref", "-m", "bulle scratch pull", "HEAD", pull->new_head,
-                              pull->old_head)));
-}
-
-/* Aborting it would take what we pulled along. */
-static bool is_in_mid_operation(const struct scratch *scratch)
-{
-    const char *git =
-        scratch_git_line(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--absolute-git-dir"));
-    for (const char *const *name =
-             TEXTS("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-apply", "rebase-merge");
-         git && *name; name++)
-        if (access(path_join(scratch->host->arena, git, *name), F_OK) == 0)
-            return true;
-    return false;
-}
-
-static bool refuse(const struct scratch *scratch, const char *why)
+static void advise_on_conflict(const struct scratch *scratch, const struct changes *changes)
 {
     struct report *report = scratch->host->report;
-    report_failure(report, STATUS_FINDING, NOWHERE, "%s; the scratch is kept", why);
-    report_hint(report, "to merge by hand, commit in \"bulle scratch shell %s\", and then in %s:",
-                scratch->id, scratch->origin);
-    return report_hint(report, "git pull --no-rebase %s HEAD",
-                       text_shell_quote(report->arena, scratch->clone));
+    report_hint(report, "settle each in the origin or in \"bulle scratch shell %s\", and pull again", scratch->id);
+    if (!changes->has_git)
+        return;
+    report_hint(report, "or commit on both sides, and merge by hand in %s:", scratch->origin);
+    report_hint(report, "git pull --no-rebase %s HEAD", text_shell_quote(report->arena, scratch->clone));
+}
+
+static void name_what_went(const struct scratch *scratch, const struct plan *plan)
+{
+    transaction_name_deleted(scratch, &plan->steps);
+    LIST_EACH (path, &plan->kept_directories)
+        report_note(scratch->host->report, "kept %s/, which has other files in the origin", *path);
+}
+
+/* These files get no stamp, since they could be written again within the same tick of the clock. */
+static bool store_new_base(struct scratch *scratch, struct changes *changes, struct scratch_base *base)
+{
+    *base = scratch->base;
+    base->commit = *changes->commit ? changes->commit : base->commit;
+    LIST_EACH (change, &changes->list)
+        base_set(scratch->host->arena, &changes->base, change->path, change->after, (struct stamp){0});
+    return base_store(scratch, &changes->base, base);
+}
+
+/* With nothing to do in the origin, the last pull stays the one that an undo takes back. */
+static bool move_base_alone(struct scratch *scratch, struct changes *changes)
+{
+    struct scratch_base base;
+    if (!changes->list.count && (!*changes->commit || text_equal(changes->commit, scratch->base.commit)))
+        return true;
+    return store_new_base(scratch, changes, &base) &&
+           (fsync(scratch->archive) == 0 || scratch_fail(scratch, "write", scratch->directory, ".archive")) &&
+           scratch_write_record(scratch, ".record", base, true);
+}
+
+static bool plan_pull(struct scratch *scratch, struct changes *changes, struct plan *plan, struct journal *journal)
+{
+    if (!changes_find(scratch, changes) || !history_clone_is_ready(scratch, changes) ||
+        !history_read_head(scratch, &journal->head) || !plan_make(scratch, &changes->list, true, plan) ||
+        !history_origin_is_ready(scratch, &plan->steps))
+        return false;
+    if (!refuse_conflicts(scratch, plan, "the scratch conflicts with the origin, which is untouched")) {
+        advise_on_conflict(scratch, changes);
+        return false;
+    }
+    journal->steps = plan->steps;
+    return history_plan(scratch, changes, &journal->head) && history_can_move(scratch, &journal->head);
+}
+
+static enum outcome_in_origin carry_out(struct scratch *scratch, struct changes *changes, struct journal *journal)
+{
+    struct scratch_base base;
+    if (!journal->steps.count && !history_moves(&journal->head))
+        return move_base_alone(scratch, changes) ? ORIGIN_CHANGED : ORIGIN_RESTORED;
+    return store_new_base(scratch, changes, &base) ? transaction_run(scratch, journal, base) : ORIGIN_RESTORED;
+}
+
+static bool was_changed(enum outcome_in_origin outcome)
+{
+    return outcome == ORIGIN_CHANGED || outcome == ORIGIN_CHANGED_WITH_EDITS;
+}
+
+static bool has_no_edits(const struct scratch *scratch, enum outcome_in_origin outcome)
+{
+    return outcome == ORIGIN_CHANGED ||
+           scratch_refuse(scratch, "files were changed in the meantime; look at those named above");
 }
 
 bool scratch_pull(struct scratch *scratch)
 {
-    struct pull pull = {
-        scratch,
-        scratch_git_line(scratch, GIT_IN_CLONE, TEXTS("rev-parse", "--verify", "HEAD^{commit}")),
-        scratch_snapshot(scratch),
-        .old_head =
-            scratch_git_line(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--verify", "HEAD"))};
-    if (!pull.commit || !pull.tree || !pull.old_head)
-        return refuse(scratch, "git cannot read the scratch or its origin");
-    if (is_in_mid_operation(scratch))
-        return report_failure(
-            scratch->host->report, STATUS_FINDING, NOWHERE,
-            "the origin is in the middle of a merge or a rebase; finish that, and pull again");
-    /* The merge would bring in older commits, whose changes the patch does not have. */
-    if (!text_equal(pull.commit, scratch->base_commit) &&
-        !is_ancestor(scratch, scratch->base_commit, pull.old_head))
-        return refuse(scratch,
-                      "the origin's branch lacks the commit that the scratch started from");
-    if (!plan_files(&pull) || !plan_history(&pull))
-        return refuse(scratch, "the scratch conflicts with the origin, which is untouched");
-    if (!index_can_follow(&pull))
-        return refuse(scratch, "the origin has staged changes to files that the scratch committed; "
-                               "unstage them with git reset, and pull again");
-    if (pull.patch && !scratch_apply(scratch, &pull.changes, pull.patch))
-        return refuse(scratch, "the origin's files cannot be written, so nothing was pulled");
-    if (!take_history(&pull))
-        return refuse(scratch, "the pull failed part of the way; see git status in the origin");
-    scratch->base_commit = pull.commit;
-    scratch->base_tree = pull.tree;
-    if (!scratch_save(scratch))
+    struct report *report = scratch->host->report;
+    struct changes changes;
+    struct plan plan;
+    struct journal journal = {.old_base = scratch->base};
+    enum outcome_in_origin outcome =
+        plan_pull(scratch, &changes, &plan, &journal) ? carry_out(scratch, &changes, &journal) : ORIGIN_RESTORED;
+    if (outcome == ORIGIN_RESTORED)
+        report_note(report, "nothing was pulled, and the scratch is kept");
+    if (!was_changed(outcome))
         return false;
-    scratch_git(scratch, GIT_IN_CLONE, TEXTS("update-ref", "refs/bulle/base", pull.tree));
-    report_note(scratch->host->report,
-                "%s %s; ignored files stay in the scratch until: bulle scratch wipe %s",
-                pull.patch || pull.new_head != pull.old_head ? "pulled into" : "nothing new for",
-                scratch->origin, scratch->id);
-    return !scratch_note_unpulled(scratch) ||
-           report_failure(scratch->host->report, STATUS_FINDING, NOWHERE,
-                          "not all was pulled; copy what you need before you wipe the scratch");
+    name_what_went(scratch, &plan);
+    if (journal.steps.count || history_moves(&journal.head))
+        report_note(report, "pulled into %s; until the scratch is wiped, \"bulle scratch undo %s\" takes that back",
+                    scratch->origin, scratch->id);
+    else
+        report_note(report, "nothing new for %s", scratch->origin);
+    return (changes_name_left_behind(scratch, &changes) ||
+            scratch_refuse(scratch, "not all was pulled; copy what you need before you wipe the scratch")) &&
+           has_no_edits(scratch, outcome);
+}
+
+/* An undo is the pull's steps the other way round, planned afresh but never merged. */
+static bool plan_undo(struct scratch *scratch, const struct journal *pull, struct plan *plan, struct journal *journal)
+{
+    change_list reversed = {0};
+    LIST_EACH (step, &pull->steps)
+        LIST_PUSH(scratch->host->arena, &reversed, (struct change){step->path, step->after, step->before});
+    if (!history_read_head(scratch, &journal->head) || !history_origin_is_ready(scratch, &reversed))
+        return false;
+    if (!text_equal(journal->head.branch, pull->head.branch))
+        return scratch_refuse(scratch, "the pull was into %s, and the origin has left that",
+                              *pull->head.branch ? pull->head.branch : "a detached HEAD");
+    if (!text_is_among(journal->head.from, TEXTS(pull->head.to, pull->head.from)))
+        return scratch_refuse(scratch, "an undo would lose later work: HEAD has moved since the pull");
+    journal->head.to = pull->head.from;
+    if (!plan_make(scratch, &reversed, false, plan))
+        return false;
+    journal->steps = plan->steps;
+    return refuse_conflicts(scratch, plan, "an undo would lose later work") && history_can_move(scratch, &journal->head);
+}
+
+bool scratch_undo(struct scratch *scratch)
+{
+    struct report *report = scratch->host->report;
+    struct journal pull, journal = {.is_undo = true, .old_base = scratch->base};
+    struct plan plan;
+    if (!scratch_has_file(scratch, ".undo"))
+        return scratch_refuse(scratch, "scratch %s has no pull to undo", scratch->id);
+    enum outcome_in_origin outcome = journal_read(scratch, ".undo", &pull) && plan_undo(scratch, &pull, &plan, &journal)
+                                         ? transaction_run(scratch, &journal, pull.old_base)
+                                         : ORIGIN_RESTORED;
+    if (outcome == ORIGIN_RESTORED)
+        report_note(report, "nothing was undone");
+    if (!was_changed(outcome))
+        return false;
+    name_what_went(scratch, &plan);
+    report_note(report, "undid the last pull of scratch %s in %s; it can be pulled again", scratch->id, scratch->origin);
+    return has_no_edits(scratch, outcome);
 }

@@ -1,101 +1,138 @@
-/* Scratch workspaces: a run in a clone, reviewed before anything reaches the repository.
+/* Scratch workspaces: a run in a copy, reviewed before anything reaches the origin. Each has a
+ * directory in the store, which is locked while it is in use:
  *
- *   ID/NAME      the clone, which is all that the command can write
- *   ID/.record   the origin and the point to compare with; locked while in use
- *   ID/.config   the clone's git configuration as it was made
- *   ID/.saved-N  during a pull, the origin's files as they were */
+ *   NAME            the clone, which is all that the command can write
+ *   .record         the origin, the base commit, and where the base is in the archive
+ *   .archive        the bytes of every version of a file that a pull or an undo needs (archive.h)
+ *   .config         the clone's git configuration as it was made
+ *   .protected      the paths that the policy protected or hid
+ *   .origin         a link to the origin
+ *   .temporary      the path of the run's $TMP
+ *   .running        a run began, and the clone's git settings have not been reset since
+ *   .repositories   the directories in the clone that git would take for repositories
+ *   .journal-PHASE  a pull or an undo that is under way (journal.h), and its .record-next
+ *   .undo           the journal of the last pull
+ *   .wiping         what a wipe renames the record to
+ *   .tools          an empty git directory of our own, and temporary files
+ *
+ * The base is the files as they were at the start, or at the last pull. A pull finds the changes
+ * since then (changes.h), merges them with the origin into a list of steps (plan.h) and a new HEAD
+ * (history.h), and takes those steps under a journal (transaction.h). */
 #pragma once
 
 #include "compiler/emit/compile.h"
+#include "compiler/host/progress.h"
 #include "compiler/host/run.h"
 #include "compiler/source/config.h"
 
+enum scratch_state {
+    SCRATCH_READY,
+    SCRATCH_FORMAT_1, /* its base is still a tree among the clone's git objects */
+    SCRATCH_HALF_MADE,
+    SCRATCH_HALF_WIPED,
+};
+
+/* What a pull moves forward, and an undo moves back. */
+struct scratch_base {
+    const char *commit;    /* the clone's HEAD; "" if there was none */
+    uint64_t offset, size; /* of the list of files, in the archive */
+};
+
 struct scratch {
     struct host *host;
-    const char *id, *directory, *clone, *origin;
-    const char *base_commit, *base_tree; /* HEAD, and the files, when it was made or last pulled */
-    setting_list holes;                  /* for the clone, beside the policy's own */
-    text_list hidden;                    /* the paths in the origin that are not carried over */
-    text_list covered_directories; /* holes that need something to cover, even if git has no files
-                                      there */
+    const char *id, *store, *directory, *clone, *origin;
+    enum scratch_state state;
+    bool is_repository;
+    struct scratch_base base;
+    const char *format_1_tree;
+    int archive;
+    uint64_t archive_size;
+    struct progress progress;
+
+    /* While it is made. The paths are relative to the origin. */
+    setting_list holes; /* for the clone, beside the policy's own */
+    text_list hidden;   /* these are not copied */
+    text_list protected_paths;
+    text_list covered_directories; /* holes that need something to cover, though it is ignored */
+    text_list carried;
 };
 
 /* store.c */
 const char *scratch_store(struct host *host, const struct config *config);
 /* Makes the directory, and holds its lock until we exit. */
 bool scratch_reserve(struct scratch *scratch, const char *store);
-bool scratch_write(const struct scratch *scratch, const char *name, const char *text);
-bool scratch_save(const struct scratch *scratch);
-const char *scratch_file(const struct scratch *scratch, const char *name);
-const char *scratch_clone_path(const struct scratch *scratch);
-void scratch_list(struct host *host, const char *store);
-/* `id` may be a prefix, or NULL for the only one of this repository. */
+/* Likewise takes the lock. False, with nothing reported, if it is in use. */
+bool scratch_try_lock(const struct scratch *scratch);
+/* False, with nothing reported, if `id` is no scratch. */
+bool scratch_load(struct host *host, const char *store, const char *id, struct scratch *scratch);
+/* Reads the record again. */
+bool scratch_reload(struct scratch *scratch);
+/* Loads and locks. `id` may be a prefix, or NULL for the only one of this directory. */
 bool scratch_open(struct host *host, const char *store, const char *id, struct scratch *scratch);
+/* The scratch of this directory whose pull was the last; NULL if none has one to undo. */
+const char *scratch_last_pulled(struct host *host, const char *store);
+const char *scratch_file(const struct scratch *scratch, const char *name);
+bool scratch_has_file(const struct scratch *scratch, const char *name);
+const char *scratch_clone_path(const struct scratch *scratch);
+/* Replaces a file of the scratch. With `durable`, it and earlier renames there outlast a crash. */
+bool scratch_write(const struct scratch *scratch, const char *name, const struct buffer *bytes,
+                   bool durable);
+/* Files of texts, each with a NUL after it. A missing one is an empty list. */
+bool scratch_write_list(const struct scratch *scratch, const char *name, const text_list *list);
+bool scratch_read_list(const struct scratch *scratch, const char *name, text_list *list);
+bool scratch_write_record(const struct scratch *scratch, const char *name, struct scratch_base base,
+                          bool durable);
+/* Renames a file of the scratch, durably. */
+bool scratch_rename(const struct scratch *scratch, const char *from, const char *to);
+/* Reports "cannot VERB DIRECTORY/PATH" with errno. */
+bool scratch_fail(const struct scratch *scratch, const char *verb, const char *directory,
+                  const char *path);
+/* Reports why we will not go on. */
+#define scratch_refuse(scratch, ...)                                                               \
+    report_failure((scratch)->host->report, STATUS_FINDING, NOWHERE, __VA_ARGS__)
+/* Names the step that `progress` speaks of from now on. */
+void scratch_begin_step(struct scratch *scratch, const char *verb, const char *path);
 
 /* create.c */
-/* Finds the repository that `directory` is in. */
+/* Takes the repository that `directory` is in for the origin, or else the directory itself. */
 bool scratch_start(struct host *host, const char *directory, struct scratch *scratch);
 /* Nothing is left after a failure. */
 bool scratch_create(struct scratch *scratch, const char *store);
 
-/* holes.c: fills in the three lists. */
+/* holes.c */
+/* Fills in the lists of holes. */
 bool scratch_survey_holes(struct scratch *scratch, const struct policy *policy);
-
-/* copy.c: these follow no link below `top`, an open directory. */
-/* Copies a file or a link, in place of whatever is there. False with errno set. */
-bool scratch_copy(struct arena *arena, const char *source, int top, const char *path);
-/* Removes a file, a link or an empty directory, if there is one. */
-void scratch_unlink(struct arena *arena, int top, const char *path);
-
-/* apply.c */
-/* The paths at which a tree differs from the scratch's base. */
-struct scratch_changes {
-    text_list added, replaced; /* the second has the deleted too */
-    struct table deleted;
-};
-
-bool scratch_list_changes(const struct scratch *scratch, const char *tree,
-                          struct scratch_changes *changes);
-/* Whether something of the user's stands where the tree has a new file or directory. */
-bool scratch_would_clash(const struct scratch *scratch, const struct scratch_changes *changes);
-/* Applies the patch with those changes in the origin, or else puts the files back. */
-bool scratch_apply(const struct scratch *scratch, const struct scratch_changes *changes,
-                   const char *patch);
+/* Adds a hole that keeps the command from changing the modes and times of the origin's files. */
+bool scratch_protect_origin(struct scratch *scratch);
 
 /* tree.c */
-/* Changes if any file, ref, stash or object does. 0 if something could not be read. */
-uint64_t scratch_fingerprint(const struct scratch *scratch);
+/* Changes if any file, ref, stash or object does. 0 if something could not be read. It returns only
+ * once any later change is sure to give a file a new ctime. */
+uint64_t scratch_fingerprint(struct scratch *scratch);
 /* Removes all that could make git run something, or reach outside the clone. */
-bool scratch_disarm(const struct scratch *scratch);
+bool scratch_disarm(struct scratch *scratch);
+/* Warns of the repositories that the last disarming had to leave as they are. */
+void scratch_warn_of_repositories(const struct scratch *scratch);
+/* Whether git would take this open directory for a repository's own, whatever its name. */
+bool scratch_is_git_directory(int directory);
 
-/* git.c */
-enum git_side { GIT_IN_ORIGIN, GIT_IN_CLONE, GIT_IN_SNAPSHOT };
+/* upgrade.c: turns a disarmed scratch of format 1 into one of today's. */
+bool scratch_upgrade(struct scratch *scratch);
 
-struct run scratch_git_command(const struct scratch *scratch, enum git_side side,
-                               const char *const *words);
-/* Returns its output, or NULL if it failed. */
-const struct buffer *scratch_git(const struct scratch *scratch, enum git_side side,
-                                 const char *const *words);
-/* The items in the output of a git command with -z; none for NULL. */
-text_list scratch_git_items(struct arena *arena, const struct buffer *output);
-/* Its first line, or NULL. */
-const char *scratch_git_line(const struct scratch *scratch, enum git_side side,
-                             const char *const *words);
-/* The clone's files as a tree, committed or not; NULL after an error. */
-const char *scratch_snapshot(const struct scratch *scratch);
-/* Names the submodules and nested repositories that hold files, which no snapshot has. Returns
- * whether there is any. */
-bool scratch_note_left_out(const struct scratch *scratch);
-/* The same, for a new clone that differs from its HEAD only at these paths. */
-const char *scratch_first_snapshot(const struct scratch *scratch, const text_list *changed);
+/* wipe.c */
+/* Notes where the run's temporary directory will be, since TMPDIR may differ at the wipe. */
+bool scratch_remember_temporary(const struct scratch *scratch);
+/* Removes it with its temporary directory and kept homes, and says nothing if that works. */
+bool scratch_remove(struct scratch *scratch);
 
-/* review.c and pull.c: these take a disarmed scratch. */
-bool scratch_diff(struct scratch *scratch);
-/* Names the work that a pull does not bring, short of ignored files. Returns whether there is any.
- */
-bool scratch_note_unpulled(const struct scratch *scratch);
-bool scratch_shell(struct scratch *scratch);
-bool scratch_wipe(struct scratch *scratch);
-bool scratch_pull(struct scratch *scratch);
+/* actions.c: what a person can do with a locked scratch. */
+/* `action` is diff, pull, undo, shell or wipe. */
+bool scratch_act(struct scratch *scratch, const char *action);
 /* Asks what to do until the answer is to keep or to wipe it. Returns whether it is still there. */
 bool scratch_review(struct scratch *scratch, int terminal);
+void scratch_list(struct host *host, const char *store);
+
+/* diff.c and pull.c: these need the archive open, and the last two the origin locked. */
+bool scratch_diff(struct scratch *scratch);
+bool scratch_pull(struct scratch *scratch);
+bool scratch_undo(struct scratch *scratch);

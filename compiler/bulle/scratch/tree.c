@@ -1,4 +1,5 @@
 /* Walks a clone without git and without following a link, since the command wrote all of it. */
+#include "compiler/bulle/scratch/files.h"
 #include "compiler/bulle/scratch/scratch.h"
 #include "compiler/host/write.h"
 #include "stub/blob/sha256.h"
@@ -6,26 +7,25 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-#if defined(__APPLE__)
-#define st_ctim st_ctimespec
-#endif
 
 enum { DEEPEST_TREE = 512 };
 /* Under refs/ and logs/ the names are the user's: a branch may be called "config". */
 enum zone { IN_FILES, IN_GIT, IN_REFS };
 
 struct walk {
+    struct scratch *scratch;
+    bool skips_plain_files; /* those outside a .git that are named neither .git nor HEAD */
     bool (*visit)(struct walk *walk, int directory, const char *name, const struct stat *status,
                   enum zone zone);
     uint64_t sum;
     struct timespec newest;
     int depth;
+    const char *names[DEEPEST_TREE]; /* of the directories that we are in, the clone's first */
+    bool has_own_config;             /* the clone's is as it was made */
+    text_list repositories;
 };
 
 /* A module's name is the user's too, so refs/ counts only beside a HEAD. */
@@ -40,6 +40,12 @@ static enum zone zone_below(int directory, const char *name, enum zone zone)
                : zone;
 }
 
+static bool is_plain_file(const struct dirent *entry)
+{
+    return entry->d_type == DT_REG && strcasecmp(entry->d_name, ".git") != 0 &&
+           !text_equal(entry->d_name, "HEAD");
+}
+
 /* A visit may remove the entry. */
 static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone zone)
 {
@@ -51,10 +57,12 @@ static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone
     if (!stream)
         return errno == ENOENT;
     bool whole = true;
-    walk->depth++;
+    walk->names[walk->depth++] = name;
     for (const struct dirent *entry; whole && (entry = readdir(stream));) {
         struct stat status;
-        if (text_is_among(entry->d_name, TEXTS(".", "..")))
+        progress_tick(&walk->scratch->progress);
+        if (text_is_among(entry->d_name, TEXTS(".", "..")) ||
+            (walk->skips_plain_files && zone == IN_FILES && is_plain_file(entry)))
             continue;
         whole = fstatat(directory, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
                 walk->visit(walk, directory, entry->d_name, &status, zone) &&
@@ -90,9 +98,7 @@ static bool add_to_sum(struct walk *walk, int directory, const char *name,
     } else {
         return false;
     }
-    if (status->st_ctim.tv_sec > walk->newest.tv_sec ||
-        (status->st_ctim.tv_sec == walk->newest.tv_sec &&
-         status->st_ctim.tv_nsec > walk->newest.tv_nsec))
+    if (file_time_is_later(status->st_ctim, walk->newest))
         walk->newest = status->st_ctim;
     size_t size = strnlen(name, sizeof facts.name);
     memcpy(facts.name, name, size);
@@ -116,9 +122,10 @@ static void outwait_tick(const struct scratch *scratch, struct timespec newest)
     }
 }
 
-uint64_t scratch_fingerprint(const struct scratch *scratch)
+uint64_t scratch_fingerprint(struct scratch *scratch)
 {
-    struct walk walk = {.visit = add_to_sum};
+    struct walk walk = {scratch, .visit = add_to_sum};
+    scratch_begin_step(scratch, "reading", scratch->clone);
     if (!walk_tree(&walk, AT_FDCWD, scratch->clone, IN_FILES))
         return 0;
     outwait_tick(scratch, walk.newest);
@@ -137,40 +144,97 @@ static bool move_aside(int directory, const char *name)
     return renameat(directory, name, directory, aside) == 0;
 }
 
+static bool has_entry(int directory, const char *name)
+{
+    struct stat status;
+    return fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+bool scratch_is_git_directory(int directory)
+{
+    return has_entry(directory, "HEAD") &&
+           (has_entry(directory, "commondir") ||
+            (has_entry(directory, "objects") && has_entry(directory, "refs")));
+}
+
+/* A repository by another name than .git may be a project's test data, so it is only noted. */
+static bool disarm_among_files(struct walk *walk, int directory, const char *name,
+                               const struct stat *status)
+{
+    struct arena *arena = walk->scratch->host->arena;
+    if (text_equal(name, "HEAD") && scratch_is_git_directory(directory))
+        LIST_PUSH(arena, &walk->repositories,
+                  text_join(arena, &(text_list){walk->names, (size_t)walk->depth, 0}, "/"));
+    /* git would wait for ever on such a .gitignore. */
+    if (S_ISFIFO(status->st_mode) && text_starts_with(name, ".git"))
+        return unlinkat(directory, name, 0) == 0;
+    /* A .git that is a file or a link sends git to a directory that we have not been through. */
+    return strcasecmp(name, ".git") != 0 || S_ISDIR(status->st_mode) || move_aside(directory, name);
+}
+
 static bool disarm_entry(struct walk *walk, int directory, const char *name,
                          const struct stat *status, enum zone zone)
 {
     static const char *const dangerous[] = {"alternates", "attributes",      "commondir",
                                             "config",     "config.worktree", "git-rebase-todo",
                                             "hooks"};
-    (void)walk;
     if (S_ISDIR(status->st_mode) && (status->st_mode & 0700) != 0700 &&
         fchmodat(directory, name, (status->st_mode & 0777) | 0700, 0) < 0)
         return false;
-    /* A .git that is a file or a link sends git to a directory that we have not been through. */
     if (zone == IN_FILES)
-        return strcasecmp(name, ".git") != 0 || S_ISDIR(status->st_mode) ||
-               move_aside(directory, name);
+        return disarm_among_files(walk, directory, name, status);
     if (!S_ISDIR(status->st_mode) && !S_ISREG(status->st_mode))
         return unlinkat(directory, name, 0) == 0;
+    if (walk->has_own_config && walk->depth == 2 && text_equal(walk->names[1], ".git") &&
+        text_equal(name, "config"))
+        return true;
     for (size_t i = 0; i < COUNT_OF(dangerous) && zone == IN_GIT; i++)
         if (strcasecmp(name, dangerous[i]) == 0)
             return write_remove_at(directory, name);
     return true;
 }
 
-bool scratch_disarm(const struct scratch *scratch)
+/* One that needs no rewriting lets a full disk be got out of. */
+static bool is_file_with(struct host *host, const char *path, const struct source *wanted)
+{
+    struct source found;
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1 &&
+           !host_read(host, path, HOST_LARGEST_TEXT, &found) && found.size == wanted->size &&
+           memcmp(found.text, wanted->text, found.size) == 0;
+}
+
+bool scratch_disarm(struct scratch *scratch)
 {
     struct host *host = scratch->host;
-    struct walk walk = {.visit = disarm_entry};
-    struct source config;
+    struct walk walk = {scratch, .skips_plain_files = true, .visit = disarm_entry};
+    struct source config = {0};
     struct stat status;
-    const char *git = path_join(host->arena, scratch->clone, ".git");
+    const char *git = path_join(host->arena, scratch->clone, ".git"),
+               *settings = path_join(host->arena, git, "config");
+    int error = scratch->is_repository
+                    ? host_read(host, scratch_file(scratch, ".config"), HOST_LARGEST_TEXT, &config)
+                    : 0;
+    walk.has_own_config = scratch->is_repository && !error && is_file_with(host, settings, &config);
+    scratch_begin_step(scratch, "resetting the git settings in", scratch->clone);
     if (chmod(scratch->clone, 0700) < 0 || !walk_tree(&walk, AT_FDCWD, scratch->clone, IN_FILES) ||
-        (errno = host_read(host, scratch_file(scratch, ".config"), HOST_LARGEST_TEXT, &config)))
+        (errno = error))
         return report_failure(host->report, STATUS_SETUP, NOWHERE,
                               "cannot reset the git settings in %s, so do not run git there: %s",
                               scratch->clone, strerror(errno));
-    return lstat(git, &status) < 0 ||
-           write_file(host, path_join(host->arena, git, "config"), config.text, config.size);
+    bool needs_config = scratch->is_repository && !walk.has_own_config && lstat(git, &status) == 0;
+    return (!needs_config || write_file(host, settings, config.text, config.size)) &&
+           scratch_write_list(scratch, ".repositories", &walk.repositories) &&
+           scratch_write_list(scratch, ".running", &(text_list){0});
+}
+
+void scratch_warn_of_repositories(const struct scratch *scratch)
+{
+    text_list paths;
+    scratch_read_list(scratch, ".repositories", &paths);
+    LIST_EACH (path, &paths)
+        report_warning(scratch->host->report, NOWHERE,
+                       "%s is a git repository whose settings the command could write; do not run "
+                       "git in it, even from a shell prompt",
+                       *path);
 }

@@ -1,0 +1,207 @@
+#include "compiler/bulle/scratch/history.h"
+
+#include "compiler/bulle/scratch/lfs.h"
+#include "stub/system/status.h"
+
+#include <time.h>
+#include <unistd.h>
+
+/* By default git leaves loose objects and refs to reach the disk some time later. */
+#define SYNCED "-c", "core.fsync=all"
+
+bool history_read_head(const struct scratch *scratch, struct head_move *head)
+{
+    *head = (struct head_move){"", "", ""};
+    return !scratch->is_repository ||
+           ((head->branch = git_ask(scratch, GIT_IN_ORIGIN, TEXTS("symbolic-ref", "--quiet", "HEAD"))) &&
+            (head->from = head->to = git_ask(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--verify", "--quiet", "HEAD"))));
+}
+
+bool history_moves(const struct head_move *head)
+{
+    return !text_equal(head->from, head->to);
+}
+
+/* `option` names one path, which may hold a line end. */
+static const char *origin_path(const struct scratch *scratch, const char *option, const char *name)
+{
+    struct arena *arena = scratch->host->arena;
+    const struct buffer *output = git_output(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", option, name));
+    return output && output->size ? path_join(arena, scratch->origin, text_copy(arena, output->bytes, output->size - 1)) : NULL;
+}
+
+static const char *operation_in(const struct scratch *scratch, const char *git)
+{
+    static const struct {
+        const char *file, *name;
+    } operations[] = {{"rebase-merge", "rebase"},          {"rebase-apply", "rebase"},
+                      {"MERGE_HEAD", "merge"},             {"MERGE_AUTOSTASH", "merge"},
+                      {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}};
+    for (size_t i = 0; i < COUNT_OF(operations); i++)
+        if (access(path_join(scratch->host->arena, git, operations[i].file), F_OK) == 0)
+            return operations[i].name;
+    return NULL;
+}
+
+/* Aborting the operation would take what we pulled along. */
+bool history_origin_is_ready(const struct scratch *scratch, const change_list *steps)
+{
+    struct arena *arena = scratch->host->arena;
+    if (!scratch->is_repository)
+        return true;
+    const char *git = origin_path(scratch, "--absolute-git-dir", NULL),
+               *operation = git ? operation_in(scratch, git) : NULL;
+    if (!git || operation)
+        return git && scratch_refuse(scratch, "the origin is in the middle of a %s; finish that first", operation);
+    LIST_EACH (step, steps)
+        if (path_within(git, path_join(arena, scratch->origin, step->path)))
+            return scratch_refuse(scratch, "%s is in the origin's git directory", step->path);
+    return true;
+}
+
+/* Its files are then half of a merge, and the user's own edits may be away in an autostash. */
+bool history_clone_is_ready(const struct scratch *scratch, const struct changes *changes)
+{
+    const char *git = path_join(scratch->host->arena, scratch->clone, ".git"),
+               *operation = changes->has_git ? operation_in(scratch, git) : NULL;
+    if (operation)
+        scratch_refuse(scratch, "the scratch is in the middle of a %s", operation);
+    else if (changes->unmerged)
+        scratch_refuse(scratch, "the scratch has an unresolved conflict in %s", changes->unmerged);
+    else
+        return true;
+    return report_hint(scratch->host->report, "finish or abort that in \"bulle scratch shell %s\"", scratch->id);
+}
+
+bool history_is_ancestor(const struct scratch *scratch, const char *older, const char *newer,
+                         bool *answer)
+{
+    *answer = !*older;
+    if (!*older || !*newer)
+        return true;
+    struct run run = git_command(scratch, GIT_IN_ORIGIN, TEXTS("merge-base", "--is-ancestor", older, newer));
+    int status = run_program(scratch->host, &run);
+    *answer = status == 0;
+    return status == 1 || git_succeeded(scratch, &run, status);
+}
+
+const char *history_tree_of(const struct scratch *scratch, enum git_side side, const char *commit)
+{
+    return *commit ? commit : git_line(scratch, side, TEXTS("hash-object", "-t", "tree", "--stdin"));
+}
+
+/* The merge is made in the object store, where a conflict changes no file. */
+static const char *merge_commits(const struct scratch *scratch, const char *ours, const char *theirs)
+{
+    struct host *host = scratch->host;
+    struct run run = git_command(scratch, GIT_IN_ORIGIN,
+                                 TEXTS(SYNCED, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs));
+    int status = run_program(host, &run);
+    /* The tree comes first, and then the paths that conflict. */
+    text_list items = git_items(host->arena, run.output);
+    if (status == 1 && items.count) {
+        scratch_refuse(scratch, "the scratch's commits conflict with the origin's");
+        for (size_t i = 1; i < items.count; i++)
+            report_hint(host->report, "%s", items.items[i]);
+        return NULL;
+    }
+    if (!git_succeeded(scratch, &run, status) || !items.count)
+        return NULL;
+    return git_line(scratch, GIT_IN_ORIGIN,
+                    TEXTS(SYNCED, "commit-tree", "-p", ours, "-p", theirs, "-m",
+                          text_concat(host->arena, "Merge scratch ", scratch->id), items.items[0]));
+}
+
+static bool fetch(const struct scratch *scratch, const char *commit)
+{
+    text_list paths;
+    if (!git_output(scratch, GIT_IN_ORIGIN,
+                    TEXTS(SYNCED, "-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags", "--no-auto-gc",
+                          "--no-write-fetch-head", "--no-recurse-submodules", "--", scratch->clone, "HEAD")) ||
+        !history_find_protected(scratch, GIT_IN_ORIGIN, commit, &paths))
+        return false;
+    LIST_EACH (path, &paths)
+        scratch_refuse(scratch, "a commit changes %s, which the policy protects", *path);
+    return !paths.count;
+}
+
+bool history_plan(struct scratch *scratch, const struct changes *changes, struct head_move *head)
+{
+    const char *commit = changes->commit;
+    bool has_start, has_commit, is_behind;
+    if (!*commit || text_equal(commit, scratch->base.commit))
+        return true;
+    if (!history_is_ancestor(scratch, scratch->base.commit, head->from, &has_start))
+        return false;
+    /* The merge would bring in older commits, whose changes the files do not have. */
+    if (!has_start)
+        return scratch_refuse(scratch, "the origin's branch lacks the commit that the scratch started from");
+    if (!fetch(scratch, commit) || !history_is_ancestor(scratch, commit, head->from, &has_commit) ||
+        !history_is_ancestor(scratch, head->from, commit, &is_behind))
+        return false;
+    return has_commit || ((head->to = is_behind ? commit : merge_commits(scratch, head->from, commit)) &&
+                          lfs_copy_to_origin(scratch, commit, head->from));
+}
+
+/* An editor that runs git status holds the index for a moment. */
+const char *history_find_lock(const struct scratch *scratch, const struct head_move *head)
+{
+    enum { TRIES = 20, PAUSE = 25000000 };
+    struct arena *arena = scratch->host->arena;
+    for (const char *const *name = TEXTS("index", "HEAD", *head->branch ? head->branch : NULL); *name; name++) {
+        const char *path = origin_path(scratch, "--git-path", *name),
+                   *lock = path ? text_concat(arena, path, ".lock") : "";
+        for (int tries = 0; access(lock, F_OK) == 0; tries++)
+            if (tries == TRIES)
+                return lock;
+            else
+                nanosleep(&(struct timespec){.tv_nsec = PAUSE}, NULL);
+    }
+    return NULL;
+}
+
+static bool is_stopped_by_staged_change(const struct run *run)
+{
+    return strstr(buffer_text(run->errors), "would be overwritten");
+}
+
+/* Killed, git would leave its lock file behind, so a signal to our group is kept from it. */
+static bool run_to_its_end(const struct scratch *scratch, const char *const *words)
+{
+    struct run run = git_command(scratch, GIT_IN_ORIGIN, words);
+    run.detached = true;
+    int status = run_program(scratch->host, &run);
+    if (status && is_stopped_by_staged_change(&run))
+        scratch_refuse(scratch, "the origin has staged changes to files that the commits change; "
+                                "unstage them with git reset");
+    return git_succeeded(scratch, &run, status);
+}
+
+static bool read_trees(const struct scratch *scratch, const char *from, const char *to, const char *option)
+{
+    return (from = history_tree_of(scratch, GIT_IN_ORIGIN, from)) &&
+           (to = history_tree_of(scratch, GIT_IN_ORIGIN, to)) &&
+           run_to_its_end(scratch, TEXTS(SYNCED, "read-tree", "-i", "-m", "--no-recurse-submodules", from, to, option));
+}
+
+bool history_can_move(const struct scratch *scratch, const struct head_move *head)
+{
+    if (!history_moves(head))
+        return true;
+    const char *lock = history_find_lock(scratch, head);
+    if (lock)
+        return scratch_refuse(scratch, "%s exists; if no git is running in the origin, remove it", lock);
+    return read_trees(scratch, head->from, head->to, "--dry-run");
+}
+
+bool history_switch_index(const struct scratch *scratch, const char *from, const char *to)
+{
+    return read_trees(scratch, from, to, NULL);
+}
+
+bool history_move_head(const struct scratch *scratch, const struct head_move *head,
+                       const char *reason)
+{
+    return run_to_its_end(scratch, *head->to ? TEXTS(SYNCED, "update-ref", "-m", reason, "HEAD", head->to, head->from)
+                                             : TEXTS(SYNCED, "update-ref", "-d", "HEAD", head->from));
+}

@@ -1,0 +1,36 @@
+/* The commits of a pull, and the origin's index and HEAD. */
+#pragma once
+
+#include "compiler/bulle/scratch/changes.h"
+#include "compiler/bulle/scratch/git.h"
+#include "compiler/bulle/scratch/journal.h"
+
+/* A move that stays where HEAD is. */
+bool history_read_head(const struct scratch *scratch, struct head_move *head);
+bool history_moves(const struct head_move *head);
+/* Refuses an origin that is in the middle of a merge or the like, and steps in its git directory. */
+bool history_origin_is_ready(const struct scratch *scratch, const change_list *steps);
+/* Refuses a clone that is in the middle of one. */
+bool history_clone_is_ready(const struct scratch *scratch, const struct changes *changes);
+/* Fetches the clone's commits, merges them and sets `head->to`. That adds objects to the origin,
+ * but changes no file or ref. */
+bool history_plan(struct scratch *scratch, const struct changes *changes, struct head_move *head);
+/* Refuses a move that a lock file or a staged change is in the way of. */
+bool history_can_move(const struct scratch *scratch, const struct head_move *head);
+/* A lock file of git's that is still there after a moment, or NULL. */
+const char *history_find_lock(const struct scratch *scratch, const struct head_move *head);
+/* Keeps what is staged in other files. It does no harm to an index that has been switched. */
+bool history_switch_index(const struct scratch *scratch, const char *from, const char *to);
+/* Fails if HEAD is no longer at `head->from`. */
+bool history_move_head(const struct scratch *scratch, const struct head_move *head,
+                       const char *reason);
+/* False after an error. */
+bool history_is_ancestor(const struct scratch *scratch, const char *older, const char *newer,
+                         bool *answer);
+/* The commit, or the empty tree for "". NULL after an error. */
+const char *history_tree_of(const struct scratch *scratch, enum git_side side, const char *commit);
+
+/* protected.c: the protected paths at which the new commits differ from the clone's files, which
+ * the command could not write. `side` says whose objects are read. */
+bool history_find_protected(const struct scratch *scratch, enum git_side side, const char *commit,
+                            text_list *paths);

@@ -1,0 +1,44 @@
+/* The journal of a pull or an undo: all that is needed to finish it or to roll it back. Its phase
+ * is in its name, so that moving on needs no room on the disk. It holds texts, each with a NUL
+ * after it: the fields below, and then for each step two versions and a path. */
+#pragma once
+
+#include "compiler/bulle/scratch/archive.h"
+
+/* Each names the work that may have begun. */
+enum journal_phase {
+    PHASE_STAGING, /* writing the new files beside the origin's */
+    PHASE_INDEX,
+    PHASE_FILES,
+    PHASE_HEAD,
+    PHASE_FINISHING,
+    PHASE_REVERTING, /* a rollback goes from any of the first four to these two */
+    PHASE_UNSTAGING,
+    PHASE_COUNT
+};
+
+/* The texts are "" for a detached HEAD, a branch with no commit, and a plain directory. */
+struct head_move {
+    const char *branch, *from, *to;
+};
+
+struct journal {
+    enum journal_phase phase;
+    bool is_undo;
+    struct head_move head;
+    struct scratch_base old_base;
+    change_list steps;
+};
+
+/* PHASE_COUNT if none is under way. */
+enum journal_phase journal_find(const struct scratch *scratch);
+const char *journal_name(enum journal_phase phase);
+bool journal_read(const struct scratch *scratch, const char *name, struct journal *journal);
+/* Starts the first phase, once the archive and the record to come are on the disk. */
+bool journal_begin(const struct scratch *scratch, const struct journal *journal,
+                   struct scratch_base new_base);
+bool journal_advance(const struct scratch *scratch, struct journal *journal,
+                     enum journal_phase phase);
+/* These two end it. The first moves the base on, and keeps a pull's journal for an undo. */
+bool journal_commit(const struct scratch *scratch, const struct journal *journal);
+bool journal_discard(const struct scratch *scratch, const struct journal *journal);

@@ -1,0 +1,91 @@
+/* Names what a pull does not bring, so that it is not wiped unawares. */
+#include "compiler/bulle/scratch/changes.h"
+#include "compiler/bulle/scratch/git.h"
+
+/* Returns whether git answered, and had nothing to name. */
+static bool name_lines(const struct scratch *scratch, const char *what, const struct buffer *output)
+{
+    text_list lines = git_lines(scratch->host->arena, output);
+    LIST_EACH (line, &lines)
+        report_note(scratch->host->report, "%s: %s", what, *line);
+    return output && !lines.count;
+}
+
+static const struct buffer *list_tags(const struct scratch *scratch, enum git_side side)
+{
+    struct run run = git_command(
+        scratch, side, TEXTS("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"));
+    /* With the origin gone, every tag is named. */
+    run_program(scratch->host, &run);
+    return run.output;
+}
+
+/* Returns the clone's other tags, each as a line that tells git log to stop there. */
+static struct buffer name_new_tags(const struct scratch *scratch)
+{
+    struct arena *arena = scratch->host->arena;
+    struct buffer known = {.arena = arena};
+    struct table in_origin = {0};
+    text_list ours = git_lines(arena, list_tags(scratch, GIT_IN_CLONE)),
+              theirs = ours.count ? git_lines(arena, list_tags(scratch, GIT_IN_ORIGIN)) : ours;
+    LIST_EACH (tag, &theirs)
+        table_add(arena, &in_origin, *tag);
+    LIST_EACH (tag, &ours)
+        if (table_find(&in_origin, *tag, strlen(*tag)))
+            buffer_format(&known, "^%s\n", text_until(arena, *tag, " "));
+        else if (strchr(*tag, ' '))
+            report_note(scratch->host->report, "stays in the scratch: %s", strchr(*tag, ' ') + 1);
+    return known;
+}
+
+static bool name_commits(const struct scratch *scratch, const struct changes *changes)
+{
+    struct buffer known = name_new_tags(scratch);
+    for (const char *const *commit = TEXTS(changes->commit, scratch->base.commit); *commit; commit++)
+        if (**commit)
+            buffer_format(&known, "^%s\n", *commit);
+    return name_lines(scratch, "on another branch or a tag",
+                      git_filter(scratch, GIT_IN_CLONE,
+                                 TEXTS("log", "--format=%h %s%d", "--ignore-missing",
+                                       "--single-worktree", "--exclude=refs/stash", "--all",
+                                       "--stdin", "--not", "--remotes", "--"),
+                                 &known));
+}
+
+static bool name_worktrees(const struct scratch *scratch)
+{
+    struct host *host = scratch->host;
+    text_list names = host_list(host, path_join(host->arena, scratch->clone, ".git/worktrees"));
+    LIST_EACH (name, &names)
+        report_warning(host->report, NOWHERE,
+                       "the command added the worktree \"%s\", whose files and HEAD are left out",
+                       *name);
+    return !names.count;
+}
+
+static bool name_git_work(const struct scratch *scratch, const struct changes *changes)
+{
+    if (!changes->has_git) {
+        report_warning(scratch->host->report, NOWHERE,
+                       "the clone's .git is gone, and with it any commit that was made there");
+        return false;
+    }
+    bool nothing = name_commits(scratch, changes);
+    nothing &= name_lines(scratch, "stash", git_output(scratch, GIT_IN_CLONE, TEXTS("stash", "list")));
+    return name_worktrees(scratch) && nothing;
+}
+
+bool changes_name_left_behind(struct scratch *scratch, const struct changes *changes)
+{
+    struct host *host = scratch->host;
+    LIST_EACH (path, &changes->ignored)
+        report_note(host->report, "stays in the scratch, since git ignores it: %s", *path);
+    LIST_EACH (path, &changes->special)
+        report_note(host->report, "stays in the scratch, since it is a socket or a FIFO: %s", *path);
+    LIST_EACH (path, &changes->repositories)
+        report_warning(host->report, NOWHERE,
+                       "%s is a submodule or a repository of its own, so its files are left out",
+                       path_join(host->arena, scratch->clone, *path));
+    return (!scratch->is_repository || name_git_work(scratch, changes)) &&
+           !changes->repositories.count;
+}

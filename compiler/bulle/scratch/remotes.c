@@ -1,0 +1,91 @@
+#include "compiler/bulle/scratch/remotes.h"
+
+#include "compiler/bulle/scratch/git.h"
+
+/* No setting that names a program is taken over, since that could be a file of the command's. */
+static const char wanted_keys[] = "^(remote\\..*\\.(url|pushurl|fetch|push)|remote\\.pushdefault|"
+                                  "user\\.(name|email)|core\\.(autocrlf|eol)|filter\\..*\\.clean)$";
+
+static void add_setting(struct arena *arena, text_list *arguments, const char *key,
+                        const char *value)
+{
+    LIST_PUSH(arena, arguments, text_format(arena, "--config=%s=%s", key, value));
+}
+
+/* The command can read the clone's settings, and a token may stand where the user's name does. */
+static const char *address_for_clone(const struct scratch *scratch, const char *key, const char *url)
+{
+    struct arena *arena = scratch->host->arena;
+    const char *start = strstr(url, "://");
+    if (!start)
+        return url[strcspn(url, ":/")] == ':' || *url == '~' ? url
+                                                             : path_join(arena, scratch->origin, url);
+    start += strlen("://");
+    const char *authority = text_until(arena, start, "/"), *at = strrchr(authority, '@');
+    bool is_ssh = strstr(text_until(arena, url, "/"), "ssh");
+    if (!at || (is_ssh && !memchr(authority, ':', (size_t)(at - authority))))
+        return url;
+    report_note(scratch->host->report, "the clone gets %s without the credentials in it", key);
+    return text_concat(arena, text_copy(arena, url, (size_t)(start - url)),
+                       start + (at - authority) + 1);
+}
+
+/* "b" of "a.b.c". */
+static const char *subsection_of(struct arena *arena, const char *key)
+{
+    const char *start = strchr(key, '.') + 1;
+    return text_copy(arena, start, (size_t)(strrchr(key, '.') - start));
+}
+
+/* The clone needs a remote for the origin itself. It is "origin" unless one of these is. */
+static void add_remote_branches(struct arena *arena, text_list *arguments, text_list *remotes)
+{
+    text_list_sort(remotes);
+    const char *own = text_list_has(remotes, "origin") ? "bulle-origin" : "origin";
+    LIST_PUSH(arena, arguments, text_concat(arena, "--origin=", own));
+    LIST_EACH (remote, remotes)
+        if (!text_equal(*remote, own))
+            add_setting(arena, arguments, text_format(arena, "remote.%s.fetch", own),
+                        text_format(arena, "+refs/remotes/%s/*:refs/remotes/%s/*", *remote, *remote));
+    if (remotes->count)
+        add_setting(arena, arguments, "checkout.defaultRemote", own);
+}
+
+static void take_over(const struct scratch *scratch, const char *key, const char *value,
+                      text_list *arguments, text_list *remotes)
+{
+    struct arena *arena = scratch->host->arena;
+    if (text_starts_with(key, "filter.")) {
+        const char *global = git_ask(scratch, GIT_IN_ORIGIN, TEXTS("config", "--global", key));
+        if (global && !*global)
+            report_warning(scratch->host->report, NOWHERE,
+                           "the filter \"%s\" of the origin's own settings is not taken "
+                           "over, so a commit in the scratch may hold its files unfiltered",
+                           subsection_of(arena, key));
+        return;
+    }
+    if (text_ends_with(key, "url")) {
+        LIST_PUSH(arena, remotes, subsection_of(arena, key));
+        value = address_for_clone(scratch, key, value);
+    }
+    add_setting(arena, arguments, key, value);
+}
+
+bool remotes_add_clone_options(const struct scratch *scratch, text_list *arguments)
+{
+    struct arena *arena = scratch->host->arena;
+    const struct buffer *output = git_filter(
+        scratch, GIT_IN_ORIGIN,
+        TEXTS("config", "--local", "--includes", "-z", "--get-regexp", wanted_keys), NULL);
+    text_list settings = git_items(arena, output), remotes = {0};
+    /* Each is a key, a line end and a value. A scratch of a scratch has its own bulle-origin. */
+    LIST_EACH (setting, &settings)
+        if (strchr(*setting, '\n') && !text_starts_with(*setting, "remote.bulle-origin."))
+            take_over(scratch, text_until(arena, *setting, "\n"), strchr(*setting, '\n') + 1,
+                      arguments, &remotes);
+    add_remote_branches(arena, arguments, &remotes);
+    if (text_list_has(&remotes, "origin") &&
+        !memmem(output->bytes, output->size, "remote.pushdefault\n", strlen("remote.pushdefault\n")))
+        add_setting(arena, arguments, "remote.pushDefault", "origin");
+    return output != NULL;
+}

@@ -1,0 +1,289 @@
+#include "compiler/bulle/scratch/transaction.h"
+
+#include "compiler/bulle/scratch/history.h"
+#include "compiler/bulle/scratch/steps.h"
+#include "stub/system/status.h"
+
+#include <errno.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+struct transaction {
+    struct scratch *scratch;
+    struct journal *journal;
+    struct staging staging;
+};
+
+static const char *kind_of(const struct journal *journal)
+{
+    return journal->is_undo ? "undo" : "pull";
+}
+
+static bool advance(struct transaction *transaction, enum journal_phase phase)
+{
+    return journal_advance(transaction->scratch, transaction->journal, phase);
+}
+
+/* `git clean -x` may have removed it since the crash. */
+static bool resume_staging(struct staging *staging)
+{
+    return staging->directory >= 0 || staging_open(staging) ||
+           (errno == ENOENT ? staging_recreate(staging)
+                            : scratch_fail(staging->scratch, "open the staged files in", staging->scratch->origin, ""));
+}
+
+enum head_place { HEAD_UNKNOWN, HEAD_NOT_MOVED, HEAD_MOVED, HEAD_ELSEWHERE };
+
+/* After a crash the user may have gone on committing. */
+static enum head_place locate_head(const struct transaction *transaction)
+{
+    const struct journal *journal = transaction->journal;
+    struct head_move now;
+    bool is_past = false;
+    if (!history_read_head(transaction->scratch, &now))
+        return HEAD_UNKNOWN;
+    bool is_on_branch = text_equal(now.branch, journal->head.branch);
+    if (is_on_branch && text_equal(now.from, journal->head.from))
+        return HEAD_NOT_MOVED;
+    if (!journal->is_undo && !history_is_ancestor(transaction->scratch, journal->head.to, now.from, &is_past))
+        return HEAD_UNKNOWN;
+    return is_past || text_equal(now.from, journal->head.to) ? HEAD_MOVED : HEAD_ELSEWHERE;
+}
+
+/* A lock file would stop a rollback as well, and once it is gone the rest can be done. */
+static bool is_locked(const struct transaction *transaction)
+{
+    const char *lock = history_find_lock(transaction->scratch, &transaction->journal->head);
+    if (lock)
+        scratch_refuse(transaction->scratch, "%s exists; if no git is running in the origin, remove it", lock);
+    return lock != NULL;
+}
+
+/* An index that is in someone's way is not worth holding the files back for. */
+static bool restore_index(struct transaction *transaction)
+{
+    const struct head_move *head = &transaction->journal->head;
+    enum head_place place = history_moves(head) ? locate_head(transaction) : HEAD_ELSEWHERE;
+    if (place != HEAD_NOT_MOVED)
+        return place != HEAD_UNKNOWN;
+    if (history_switch_index(transaction->scratch, head->to, head->from))
+        return true;
+    if (is_locked(transaction))
+        return false;
+    report_warning(transaction->scratch->host->report, NOWHERE,
+                   "the origin's index may still have the %s's changes; git reset takes them out",
+                   kind_of(transaction->journal));
+    return transaction->staging.has_left_edits = true;
+}
+
+/* Removing the staged files before the index is written makes room for it on a full disk. */
+static enum outcome_in_origin roll_back(struct transaction *transaction)
+{
+    struct journal *journal = transaction->journal;
+    struct staging *staging = &transaction->staging;
+    bool has_begun = journal->phase != PHASE_STAGING;
+    if (has_begun && journal->phase != PHASE_UNSTAGING &&
+        !((journal->phase == PHASE_REVERTING || advance(transaction, PHASE_REVERTING)) &&
+          resume_staging(staging) && steps_revert(staging) && advance(transaction, PHASE_UNSTAGING)))
+        return ORIGIN_UNFINISHED;
+    if (!staging_remove(staging) || (has_begun && !restore_index(transaction)) ||
+        !journal_discard(transaction->scratch, journal))
+        return ORIGIN_UNFINISHED;
+    return staging->has_left_edits ? ORIGIN_RESTORED_WITH_EDITS : ORIGIN_RESTORED;
+}
+
+static enum outcome_in_origin finish(struct transaction *transaction)
+{
+    struct staging *staging = &transaction->staging;
+    bool is_cleared = staging->directory >= 0 || staging_open(staging) ? steps_finish(staging)
+                      : errno == ENOENT || scratch_fail(staging->scratch, "open the staged files in", staging->scratch->origin, "");
+    if (!is_cleared || !staging_remove(staging) || !journal_commit(transaction->scratch, transaction->journal))
+        return ORIGIN_UNFINISHED;
+    return staging->has_left_edits ? ORIGIN_CHANGED_WITH_EDITS : ORIGIN_CHANGED;
+}
+
+enum next_move { GO_ON, GO_BACK, STOP };
+
+static enum next_move refuse_moved_head(const struct transaction *transaction)
+{
+    scratch_refuse(transaction->scratch, "the origin's HEAD was moved in the meantime");
+    return GO_BACK;
+}
+
+static enum next_move switch_index(struct transaction *transaction)
+{
+    const struct head_move *head = &transaction->journal->head;
+    enum head_place place = locate_head(transaction);
+    if (place != HEAD_NOT_MOVED)
+        return place == HEAD_UNKNOWN ? STOP : refuse_moved_head(transaction);
+    return history_switch_index(transaction->scratch, head->from, head->to) ? GO_ON
+           : is_locked(transaction)                                         ? STOP
+                                                                            : GO_BACK;
+}
+
+/* git can fail after it has moved HEAD, so only a look at HEAD decides. */
+static enum next_move move_head(struct transaction *transaction)
+{
+    const struct journal *journal = transaction->journal;
+    const char *reason = text_concat(transaction->scratch->host->arena, "bulle scratch ", kind_of(journal));
+    enum head_place place = locate_head(transaction);
+    if (place == HEAD_NOT_MOVED)
+        place = history_move_head(transaction->scratch, &journal->head, reason) ? HEAD_MOVED : locate_head(transaction);
+    if (place == HEAD_NOT_MOVED)
+        return is_locked(transaction) ? STOP : GO_BACK;
+    return place == HEAD_MOVED ? GO_ON : place == HEAD_UNKNOWN ? STOP : refuse_moved_head(transaction);
+}
+
+static enum next_move do_phase(struct transaction *transaction)
+{
+    bool moves = history_moves(&transaction->journal->head);
+    switch (transaction->journal->phase) {
+    case PHASE_STAGING:
+        return staging_create(&transaction->staging) ? GO_ON : GO_BACK;
+    case PHASE_INDEX:
+        return moves ? switch_index(transaction) : GO_ON;
+    case PHASE_FILES:
+        return !resume_staging(&transaction->staging) ? STOP : steps_take(&transaction->staging) ? GO_ON : GO_BACK;
+    case PHASE_HEAD:
+        return moves ? move_head(transaction) : GO_ON;
+    default:
+        return GO_BACK;
+    }
+}
+
+static enum outcome_in_origin go_on(struct transaction *transaction)
+{
+    while (transaction->journal->phase != PHASE_FINISHING) {
+        enum next_move move = do_phase(transaction);
+        if (move == GO_BACK)
+            return roll_back(transaction);
+        if (move == STOP || !advance(transaction, transaction->journal->phase + 1))
+            return ORIGIN_UNFINISHED;
+    }
+    return finish(transaction);
+}
+
+static enum outcome_in_origin drive(struct scratch *scratch, struct journal *journal,
+                                    enum outcome_in_origin (*how)(struct transaction *transaction))
+{
+    struct transaction transaction = {
+        scratch, journal, {scratch, &journal->steps, open(scratch->origin, O_ROOT), .directory = -1}};
+    enum outcome_in_origin outcome = ORIGIN_UNFINISHED;
+    if (transaction.staging.origin >= 0 || scratch_fail(scratch, "open", scratch->origin, ""))
+        outcome = how(&transaction);
+    file_close(transaction.staging.origin, file_close(transaction.staging.directory, true));
+    if (outcome == ORIGIN_UNFINISHED)
+        scratch_refuse(scratch, "the %s of scratch %s into %s is unfinished; once the cause is gone, "
+                       "any scratch command finishes it or rolls it back", kind_of(journal), scratch->id, scratch->origin);
+    return outcome;
+}
+
+enum outcome_in_origin transaction_run(struct scratch *scratch, struct journal *journal,
+                                       struct scratch_base new_base)
+{
+    if (!journal_begin(scratch, journal, new_base))
+        return ORIGIN_RESTORED;
+    enum outcome_in_origin outcome = drive(scratch, journal, go_on);
+    if (outcome == ORIGIN_RESTORED || outcome == ORIGIN_RESTORED_WITH_EDITS)
+        report_note(scratch->host->report, "the %s was rolled back%s", kind_of(journal),
+                    outcome == ORIGIN_RESTORED ? "" : ", but for what is named above");
+    return outcome;
+}
+
+void transaction_name_deleted(const struct scratch *scratch, const change_list *steps)
+{
+    LIST_EACH (step, steps)
+        if (step->before.kind != VERSION_ABSENT && step->after.kind != step->before.kind)
+            report_note(scratch->host->report, "%s %s%s", step->after.kind == VERSION_ABSENT ? "deleted" : "replaced",
+                        step->path, step->before.kind == VERSION_DIRECTORY ? "/" : "");
+}
+
+/* The origin's lock is enough: with it held, a journal is that of a process that has died. One that
+ * had changed nothing yet is rolled back, since it may have been stopped on purpose. */
+static bool recover(struct scratch *scratch)
+{
+    struct report *report = scratch->host->report;
+    struct journal journal;
+    enum journal_phase phase = journal_find(scratch);
+    int status = report->status;
+    if (phase == PHASE_COUNT)
+        return true;
+    if (!journal_read(scratch, journal_name(phase), &journal) || !archive_open(scratch))
+        return false;
+    journal.phase = phase;
+    enum outcome_in_origin outcome = drive(scratch, &journal, phase == PHASE_STAGING ? roll_back : go_on);
+    close(scratch->archive);
+    if (outcome == ORIGIN_UNFINISHED)
+        return false;
+    bool is_finished = outcome == ORIGIN_CHANGED || outcome == ORIGIN_CHANGED_WITH_EDITS;
+    if (is_finished)
+        transaction_name_deleted(scratch, &journal.steps);
+    report_note(report, "%s the interrupted %s of scratch %s in %s", is_finished ? "finished" : "rolled back",
+                kind_of(&journal), scratch->id, scratch->origin);
+    report_flush(report);
+    report->status = status;
+    return true;
+}
+
+/* The lock is on the directory itself, so nothing is left in it. The git that we run inherits it, so
+ * one that outlives us still holds the origin. -1 with errno set. */
+static int lock_origin(const struct scratch *scratch, int kind)
+{
+    int lock = open(scratch->origin, O_RDONLY | O_DIRECTORY);
+    if (lock < 0 || flock(lock, kind | LOCK_NB) == 0)
+        return lock;
+    if (errno == EWOULDBLOCK && !(kind & LOCK_NB)) {
+        report_note(scratch->host->report, "waiting for another scratch to be done with %s", scratch->origin);
+        report_flush(scratch->host->report);
+        if (flock(lock, kind) == 0)
+            return lock;
+    }
+    file_close(lock, false);
+    return -1;
+}
+
+typedef LIST(struct scratch) scratch_set;
+
+/* `origin` may be NULL for any. */
+static scratch_set find_journals(struct host *host, const char *store, const char *origin)
+{
+    scratch_set found = {0};
+    struct scratch scratch;
+    text_list ids = host_list(host, store);
+    LIST_EACH (id, &ids)
+        if (scratch_load(host, store, *id, &scratch) && (!origin || text_equal(origin, scratch.origin)) &&
+            scratch.state == SCRATCH_READY && journal_find(&scratch) != PHASE_COUNT)
+            LIST_PUSH(host->arena, &found, scratch);
+    return found;
+}
+
+int transaction_hold_origin(const struct scratch *scratch, int kind)
+{
+    int lock = lock_origin(scratch, kind);
+    if (lock < 0) {
+        scratch_fail(scratch, "lock the origin", scratch->origin, "");
+        return -1;
+    }
+    scratch_set found = find_journals(scratch->host, scratch->store, scratch->origin);
+    if (found.count && kind != LOCK_EX) {
+        close(lock);
+        return transaction_hold_origin(scratch, LOCK_EX);
+    }
+    LIST_EACH (other, &found)
+        if (!recover(other)) {
+            close(lock);
+            return -1;
+        }
+    return lock;
+}
+
+void transaction_recover_all(struct host *host, const char *store, const char *except)
+{
+    int status = host->report->status;
+    scratch_set found = find_journals(host, store, NULL);
+    LIST_EACH (scratch, &found) {
+        int lock = except && text_equal(except, scratch->origin) ? -1 : lock_origin(scratch, LOCK_EX | LOCK_NB);
+        file_close(lock, lock >= 0 && scratch_reload(scratch) && recover(scratch));
+    }
+    host->report->status = status;
+}
