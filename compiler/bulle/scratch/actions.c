@@ -41,15 +41,15 @@ static bool wipe(struct scratch *scratch)
 
 static const char *flaw_of(const struct scratch *scratch)
 {
-    return scratch->state == SCRATCH_HALF_WIPED ? "was partly wiped"
+    return scratch->state == SCRATCH_HALF_WIPED  ? "was partly wiped"
            : scratch->state == SCRATCH_HALF_MADE ? "was never completed"
                                                  : NULL;
 }
 
 static bool is_whole(const struct scratch *scratch)
 {
-    return !flaw_of(scratch) ||
-           scratch_refuse(scratch, "scratch %s %s, and can only be wiped", scratch->id, flaw_of(scratch));
+    return !flaw_of(scratch) || scratch_refuse(scratch, "scratch %s %s, and can only be wiped",
+                                               scratch->id, flaw_of(scratch));
 }
 
 /* The record is read again before the archive is cut to it, since the action may have moved it. */
@@ -57,17 +57,27 @@ static bool with_archive(struct scratch *scratch, bool (*act)(struct scratch *sc
 {
     if (!scratch_reload(scratch) || !archive_open(scratch))
         return false;
-    bool done = git_make_tools(scratch) && (scratch->state != SCRATCH_FORMAT_1 || scratch_upgrade(scratch)) && act(scratch);
+    bool done = git_make_tools(scratch) &&
+                (scratch->state != SCRATCH_FORMAT_1 || scratch_upgrade(scratch)) && act(scratch);
     git_remove_tools(scratch);
     if (journal_find(scratch) == PHASE_COUNT && scratch_reload(scratch))
         archive_trim(scratch);
     return file_close(scratch->archive, done);
 }
 
-static bool change_origin(struct scratch *scratch, bool (*act)(struct scratch *scratch))
+/* Recovery may do all that an undo is asked for, by finishing an undo or by rolling a pull back. A
+ * second undo would then take back an earlier pull. */
+static bool change_origin(struct scratch *scratch, bool is_undo)
 {
+    struct journal pending;
+    enum journal_phase phase = is_undo ? journal_find(scratch) : PHASE_COUNT;
+    bool was_pending = phase != PHASE_COUNT && journal_read(scratch, journal_name(phase), &pending);
     int lock = transaction_hold_origin(scratch, LOCK_EX);
-    if (file_close(lock, lock >= 0 && with_archive(scratch, act)))
+    bool is_held = lock >= 0 && scratch_reload(scratch),
+         is_done =
+             was_pending && pending.is_undo == (scratch->base.offset != pending.old_base.offset);
+    if (file_close(lock, is_held && (is_done ||
+                                     with_archive(scratch, is_undo ? scratch_undo : scratch_pull))))
         return true;
     scratch->host->report->status = STATUS_FINDING;
     return false;
@@ -76,7 +86,8 @@ static bool change_origin(struct scratch *scratch, bool (*act)(struct scratch *s
 /* With its origin gone, a journal has nothing left to mend. */
 static bool settle_journal(const struct scratch *scratch)
 {
-    if (flaw_of(scratch) || journal_find(scratch) == PHASE_COUNT || (access(scratch->origin, F_OK) < 0 && errno == ENOENT))
+    if (flaw_of(scratch) || journal_find(scratch) == PHASE_COUNT ||
+        (access(scratch->origin, F_OK) < 0 && errno == ENOENT))
         return true;
     int lock = transaction_hold_origin(scratch, LOCK_EX);
     return file_close(lock, lock >= 0);
@@ -84,11 +95,13 @@ static bool settle_journal(const struct scratch *scratch)
 
 bool scratch_act(struct scratch *scratch, const char *action)
 {
-    bool is_pull = text_equal(action, "pull"), changes_origin = is_pull || text_equal(action, "undo");
+    bool is_undo = text_equal(action, "undo"),
+         changes_origin = is_undo || text_equal(action, "pull");
     transaction_recover_all(scratch->host, scratch->store,
-                            changes_origin || journal_find(scratch) != PHASE_COUNT ? scratch->origin : NULL);
+                            changes_origin || journal_find(scratch) != PHASE_COUNT ? scratch->origin
+                                                                                   : NULL);
     if (changes_origin)
-        return is_whole(scratch) && scratch_disarm(scratch) && change_origin(scratch, is_pull ? scratch_pull : scratch_undo);
+        return is_whole(scratch) && scratch_disarm(scratch) && change_origin(scratch, is_undo);
     if (!settle_journal(scratch))
         return false;
     if (text_equal(action, "wipe"))
@@ -101,7 +114,8 @@ bool scratch_review(struct scratch *scratch, int terminal)
 {
     const char *question = text_format(
         scratch->host->arena,
-        "scratch %s: [d] diff   [p] pull   [u] undo   [k] keep   [s] shell   [w] wipe\n> ", scratch->id);
+        "scratch %s: [d] diff   [p] pull   [u] undo   [k] keep   [s] shell   [w] wipe\n> ",
+        scratch->id);
     for (;;) {
         report_flush(scratch->host->report);
         int answer = terminal_ask(terminal, question, "diff pull undo keep shell wipe");
@@ -129,9 +143,14 @@ static void warn_of_state(struct scratch *scratch)
     }
     if (scratch_has_file(scratch, ".running")) {
         if (!scratch_try_lock(scratch))
-            report_warning(report, NOWHERE, "scratch %s is in use, and git in it would obey its command's settings", scratch->id);
+            report_warning(report, NOWHERE,
+                           "scratch %s is in use, and git in it would obey its command's settings",
+                           scratch->id);
         else if (scratch_disarm(scratch))
-            report_warning(report, NOWHERE, "the run in scratch %s was cut short; its git settings are reset only now", scratch->id);
+            report_warning(
+                report, NOWHERE,
+                "the run in scratch %s was cut short; its git settings are reset only now",
+                scratch->id);
     }
     scratch_warn_of_repositories(scratch);
     report->status = status;

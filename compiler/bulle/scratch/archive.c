@@ -214,8 +214,9 @@ enum comparison archive_compare(struct scratch *scratch, struct version version,
     if (found.kind != VERSION_FILE || found.size != version.size)
         return same_if(found.kind == VERSION_DIRECTORY);
     int file = file_open(directory, name);
-    enum comparison result =
-        file < 0 ? COMPARISON_FAILED : compare_bytes(scratch, version, (struct file_range){file, 0});
+    enum comparison result = file < 0
+                                 ? COMPARISON_FAILED
+                                 : compare_bytes(scratch, version, (struct file_range){file, 0});
     file_close(file, true);
     return result;
 }

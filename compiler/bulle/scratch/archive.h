@@ -1,6 +1,7 @@
 /* The archive holds versions of files, byte for byte, one after another. It is out of the command's
  * reach and owes nothing to git, so no filter, setting or damaged object can alter what a pull
- * compares with. No byte in it is ever changed. It ends with the list of the base's files (base.h). */
+ * compares with. No byte in it is ever changed. It ends with the list of the base's files (base.h).
+ */
 #pragma once
 
 #include "compiler/bulle/scratch/files.h"

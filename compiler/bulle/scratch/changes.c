@@ -21,7 +21,8 @@ static bool is_in(const struct table *table, const char *path)
 
 static bool fail(const struct search *search, const char *path)
 {
-    return scratch_fail(search->scratch, errno == ENOSPC || errno == EDQUOT ? "keep a copy of" : "read",
+    return scratch_fail(search->scratch,
+                        errno == ENOSPC || errno == EDQUOT ? "keep a copy of" : "read",
                         search->scratch->clone, path);
 }
 
@@ -150,8 +151,9 @@ static bool find_ignored(struct search *search, const text_list *paths, struct t
             buffer_format(&input, "./%s%c", *path, '\0');
     if (!search->scratch->is_repository || !input.size)
         return true;
-    const struct buffer *output = git_filter(
-        search->scratch, GIT_FOR_IGNORES, TEXTS("check-ignore", "--no-index", "-z", "--stdin"), &input);
+    const struct buffer *output =
+        git_filter(search->scratch, GIT_FOR_IGNORES,
+                   TEXTS("check-ignore", "--no-index", "-z", "--stdin"), &input);
     text_list items = git_items(search->arena, output);
     LIST_EACH (item, &items)
         table_add(search->arena, ignored, *item + strlen("./"));

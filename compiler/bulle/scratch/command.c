@@ -9,6 +9,7 @@
 #include "compiler/emit/compile.h"
 #include "compiler/host/namespaces.h"
 #include "compiler/host/terminal.h"
+#include "compiler/source/catalog.h"
 #include "stub/system/abi.h"
 #include "stub/system/status.h"
 
@@ -92,12 +93,14 @@ static bool merge_for_origin(struct host *host, const struct command_line *line,
            (request->repository || scratch_start(host, directory, scratch));
 }
 
-static bool create(struct host *host, const struct command_line *line, struct scratch *scratch, struct policy *policy)
+static bool create(struct host *host, const struct command_line *line, struct scratch *scratch,
+                   struct policy *policy)
 {
     const char *store;
     if (!merge_for_origin(host, line, scratch, policy) ||
         !(policy->limits[BLOB_TIMEOUT] || can_end_every_process(host)) ||
-        !(store = scratch_store(host, &policy->request->config)) || !scratch_survey_holes(scratch, policy) ||
+        !(store = scratch_store(host, &policy->request->config)) ||
+        !scratch_survey_holes(scratch, policy) ||
         !copy_choose_carried(scratch, line, &policy->request->config,
                              host_follow(host, policy->workspace ? policy->workspace : "").real))
         return false;
@@ -133,20 +136,36 @@ int command_run_in_scratch(struct host *host, struct command_line *line)
     return status;
 }
 
-/* An interrupted pull is the last one once it is finished. */
-static const char *choose_id(struct host *host, const struct command_line *line, const char *store, const char *action)
+/* Before there was an undo, that word could name the user's own profile, and it still does. With an
+ * id after it, it is the action. */
+static bool undo_is_profile(struct host *host, const struct command_line *line)
 {
-    if (line->positionals.count || !text_equal(action, "undo"))
-        return line->positionals.count ? line->positionals.items[0] : NULL;
-    transaction_recover_all(host, store, NULL);
-    return scratch_last_pulled(host, store);
+    struct report silent = report_start(host->arena, "");
+    struct host quiet = host_start(&silent, host->environment);
+    struct config config;
+    const text_list *words = &line->positionals;
+    return words->count && text_equal(words->items[0], "undo") &&
+           (line->words.count ||
+            ((words->count == 1 || host_follow(host, words->items[1]).kind == HOST_DIRECTORY) &&
+             config_load(&quiet, command_line_value(line, OPTION_CONFIG), &config) &&
+             catalog_has(&quiet, &config, "undo")));
+}
+
+static const char *choose_id(struct host *host, const struct command_line *line, const char *store,
+                             const char *action)
+{
+    if (line->positionals.count)
+        return line->positionals.items[0];
+    return text_equal(action, "undo") ? scratch_last_pulled(host, store) : NULL;
 }
 
 int command_scratch(struct host *host, struct command_line *line)
 {
     struct config config;
     struct scratch scratch;
-    const char *action = command_line_take_word(host->arena, line), *store;
+    const char *action =
+                   undo_is_profile(host, line) ? NULL : command_line_take_word(host->arena, line),
+               *store;
     if (!action)
         return command_run_in_scratch(host, line);
     if (line->words.count || line->positionals.count > (text_equal(action, "list") ? 0U : 1U))

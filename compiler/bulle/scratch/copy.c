@@ -52,7 +52,8 @@ static bool make_directory(struct copier *copier, const char *path, bool is_in_b
         return true;
     if (!make_directory(copier, path_parent(arena, path), is_in_base))
         return false;
-    unsigned mode = (file_tree_stat(&copier->origin, path, &status) ? status.st_mode & 0777 : 0) | 0700;
+    unsigned mode =
+        (file_tree_stat(&copier->origin, path, &status) ? status.st_mode & 0777 : 0) | 0700;
     if (!file_make_directory(file_tree_parent(&copier->clone, path), path_name(path), mode))
         return scratch_fail(copier->scratch, "make", copier->clone.path, path);
     if (is_in_base)
@@ -167,8 +168,9 @@ static bool duplicate(struct copier *copier, int from, int to, const char *name,
                symlinkat(target, to, name) == 0;
     int source = file_open(from, name);
     int copy = source < 0 ? -1 : file_create(to, name, status->st_mode & 0777);
-    bool copied = copy >= 0 && file_copy((struct file_range){source, 0}, (struct file_range){copy, 0},
-                                         &size, true, &copier->scratch->progress);
+    bool copied =
+        copy >= 0 && file_copy((struct file_range){source, 0}, (struct file_range){copy, 0}, &size,
+                               true, &copier->scratch->progress);
     return file_close(source, file_close(copy, copied));
 }
 
@@ -211,8 +213,8 @@ static bool choose(struct scratch *scratch, const char *start, const char *writt
         return report_error(host->report, where,
                             "cannot carry \"%s\": name a path inside %s, other than .git", written,
                             scratch->origin);
-    bool exists =
-        file_tree_open(host->arena, scratch->origin, &origin) && file_tree_stat(&origin, path, &status);
+    bool exists = file_tree_open(host->arena, scratch->origin, &origin) &&
+                  file_tree_stat(&origin, path, &status);
     file_tree_close(&origin);
     if (!exists)
         return (setting && file_is_absent(errno)) ||

@@ -30,8 +30,9 @@ bool scratch_start(struct host *host, const char *directory, struct scratch *scr
     *scratch = (struct scratch){.host = host, .origin = walk.real, .base.commit = ""};
     if (walk.kind != HOST_DIRECTORY)
         return report_error(host->report, NOWHERE, "%s is not a directory", directory);
-    struct run run = git_command(
-        scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD"));
+    struct run run =
+        git_command(scratch, GIT_IN_ORIGIN,
+                    TEXTS("rev-parse", "--show-toplevel", "--verify", "--quiet", "HEAD"));
     int status = run_program(host, &run);
     if (is_plain_directory(scratch, &run))
         return true;
@@ -57,7 +58,8 @@ static bool ignores_are_readable(const struct scratch *scratch)
 {
     struct host *host = scratch->host;
     char config[BLOB_PATH_SIZE] = "/nonexistent";
-    const char *own = git_ask(scratch, GIT_IN_ORIGIN, TEXTS("config", "--path", "core.excludesFile"));
+    const char *own =
+        git_ask(scratch, GIT_IN_ORIGIN, TEXTS("config", "--path", "core.excludesFile"));
     if (!own)
         return false;
     places_locate(host->environment, BLOB_LINUX_X86_64, BLOB_ROOT_CONFIG, config);
@@ -109,10 +111,10 @@ static bool check_out_hidden(struct copier *copier)
         if (!entry->is_skipped && !entry->is_submodule && copy_is_hidden(scratch, entry->path))
             buffer_add(&input, entry->path, strlen(entry->path) + 1);
     text_list paths = git_items(arena, &input);
-    bool done = !paths.count ||
-                (git_make_tools(scratch) &&
-                 git_filter(scratch, GIT_IN_CLONE,
-                            TEXTS("checkout-index", "--index", "-z", "--stdin"), &input));
+    bool done =
+        !paths.count || (git_make_tools(scratch) &&
+                         git_filter(scratch, GIT_IN_CLONE,
+                                    TEXTS("checkout-index", "--index", "-z", "--stdin"), &input));
     git_remove_tools(scratch);
     LIST_EACH (path, &paths)
         done = done && copy_adopt(copier, *path);
@@ -155,15 +157,15 @@ static bool clone_and_copy(struct copier *copier)
     struct index_listing listing;
     const char *aside = scratch_file(scratch, ".cloning"),
                *git = path_join(host->arena, scratch->clone, ".git");
-    struct run run =
-        git_command(scratch, GIT_IN_ORIGIN,
-                    TEXTS("clone", "--quiet", "--no-checkout", "--no-hardlinks", "--dissociate",
-                          scratch->origin, aside));
+    struct run run = git_command(scratch, GIT_IN_ORIGIN,
+                                 TEXTS("clone", "--quiet", "--no-checkout", "--no-hardlinks",
+                                       "--dissociate", scratch->origin, aside));
     run.progress = text_concat(host->arena, "cloning ", scratch->origin);
     if (!remotes_add_clone_options(scratch, &run.arguments))
         return false;
     struct running cloning = run_start(host, &run);
-    bool copied = index_list(scratch, GIT_IN_ORIGIN, true, &listing) && copy_listed(copier, &listing);
+    bool copied =
+        index_list(scratch, GIT_IN_ORIGIN, true, &listing) && copy_listed(copier, &listing);
     if (!git_succeeded(scratch, &run, run_finish(host, cloning)) || !copied)
         return false;
     if (rename(path_join(host->arena, aside, ".git"), git) < 0 || rmdir(aside) < 0)

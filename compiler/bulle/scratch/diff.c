@@ -23,30 +23,38 @@ static bool add_file(struct scratch *scratch, int stream, const char *path, stru
     struct buffer text = {.arena = scratch->host->arena};
     if (version.kind != VERSION_FILE && version.kind != VERSION_LINK)
         return true;
-    buffer_format(&text, "M %s inline ", version.kind == VERSION_LINK ? "120000" : version.mode & S_IXUSR ? "100755" : "100644");
+    buffer_format(&text, "M %s inline ",
+                  version.kind == VERSION_LINK ? "120000"
+                  : version.mode & S_IXUSR     ? "100755"
+                                               : "100644");
     add_quoted(&text, path);
     buffer_format(&text, "\ndata %" PRIu64 "\n", version.size);
     off_t end = write_all(stream, text.bytes, text.size) ? lseek(stream, 0, SEEK_END) : -1;
-    return end >= 0 && archive_copy_out(scratch, version, (struct file_range){stream, (uint64_t)end}) &&
+    return end >= 0 &&
+           archive_copy_out(scratch, version, (struct file_range){stream, (uint64_t)end}) &&
            lseek(stream, 0, SEEK_END) >= 0;
 }
 
 /* In the form that git fast-import reads. */
-static bool add_commit(struct scratch *scratch, int stream, const change_list *changes, bool is_after)
+static bool add_commit(struct scratch *scratch, int stream, const change_list *changes,
+                       bool is_after)
 {
-    const char *start = text_format(scratch->host->arena, "commit refs/%s\ncommitter <> 0 +0000\ndata 0\n",
-                                    is_after ? "after" : "before");
+    const char *start =
+        text_format(scratch->host->arena, "commit refs/%s\ncommitter <> 0 +0000\ndata 0\n",
+                    is_after ? "after" : "before");
     bool added = write_all(stream, start, strlen(start));
     LIST_EACH (change, changes)
-        added = added && add_file(scratch, stream, change->path, is_after ? change->after : change->before);
+        added = added &&
+                add_file(scratch, stream, change->path, is_after ? change->after : change->before);
     return added && write_all(stream, "\n", 1);
 }
 
 static bool import(struct scratch *scratch, const change_list *changes)
 {
-    struct run run = git_command(scratch, GIT_IN_TOOLS,
-                                 TEXTS("-c", "core.compression=0", "-c", "core.fsync=none", "-c", "fastimport.unpackLimit=0",
-                                       "fast-import", "--quiet", "--depth=0"));
+    struct run run =
+        git_command(scratch, GIT_IN_TOOLS,
+                    TEXTS("-c", "core.compression=0", "-c", "core.fsync=none", "-c",
+                          "fastimport.unpackLimit=0", "fast-import", "--quiet", "--depth=0"));
     run.input = git_tool_file(scratch, "stream");
     int stream = file_create(AT_FDCWD, run.input, 0600);
     if (!file_close(stream, stream >= 0 && add_commit(scratch, stream, changes, false) &&
@@ -88,12 +96,14 @@ static bool print_file(struct host *host, FILE *patch)
 }
 
 /* `paths` may be NULL for all. */
-static bool print_patch(struct scratch *scratch, enum git_side side, const char *from, const char *to, const text_list *paths)
+static bool print_patch(struct scratch *scratch, enum git_side side, const char *from,
+                        const char *to, const text_list *paths)
 {
     struct arena *arena = scratch->host->arena;
     const char *file = git_tool_file(scratch, "patch");
     struct run run = git_command(scratch, side,
-                                 TEXTS("--literal-pathspecs", "diff-tree", "-p", "--binary", text_concat(arena, "--output=", file), from, to, "--"));
+                                 TEXTS("--literal-pathspecs", "diff-tree", "-p", "--binary",
+                                       text_concat(arena, "--output=", file), from, to, "--"));
     for (size_t i = 0; paths && i < paths->count; i++)
         LIST_PUSH(arena, &run.arguments, paths->items[i]);
     if (!git_succeeded(scratch, &run, run_program(scratch->host, &run)))
@@ -101,7 +111,8 @@ static bool print_patch(struct scratch *scratch, enum git_side side, const char 
     FILE *patch = fopen(file, "re");
     if (!patch)
         return scratch_fail(scratch, "read", file, "");
-    bool printed = print_file(scratch->host, patch) && (!ferror(patch) || scratch_fail(scratch, "read", file, ""));
+    bool printed = print_file(scratch->host, patch) &&
+                   (!ferror(patch) || scratch_fail(scratch, "read", file, ""));
     fclose(patch);
     return printed;
 }
@@ -111,7 +122,8 @@ static void name_modes(const struct scratch *scratch, const change_list *changes
 {
     LIST_EACH (change, changes)
         if (change->before.kind == change->after.kind &&
-            (change->before.mode ^ change->after.mode) & (change->after.kind == VERSION_FILE ? 0666 : 0777))
+            (change->before.mode ^ change->after.mode) &
+                (change->after.kind == VERSION_FILE ? 0666 : 0777))
             report_note(scratch->host->report, "mode %03o becomes %03o: %s", change->before.mode,
                         change->after.mode, change->path);
 }
@@ -120,15 +132,19 @@ static bool show_commits(struct scratch *scratch, const char *commit)
 {
     struct host *host = scratch->host;
     const char *base = scratch->base.commit, *start = history_tree_of(scratch, GIT_IN_CLONE, base);
-    const struct buffer *log = git_output(
-        scratch, GIT_IN_CLONE, TEXTS("log", "--format=%h %s", commit, *base ? text_concat(host->arena, "^", base) : commit, "--"));
+    const struct buffer *log =
+        git_output(scratch, GIT_IN_CLONE,
+                   TEXTS("log", "--format=%h %s", commit,
+                         *base ? text_concat(host->arena, "^", base) : commit, "--"));
     text_list lines = git_lines(host->arena, log), paths;
     LIST_EACH (line, &lines)
         report_note(host->report, "new commit: %s", *line);
     if (!start || !log || !history_find_protected(scratch, GIT_IN_CLONE, commit, &paths))
         return false;
     LIST_EACH (path, &paths)
-        report_warning(host->report, NOWHERE, "a commit changes %s, which the policy protects, so a pull is refused", *path);
+        report_warning(host->report, NOWHERE,
+                       "a commit changes %s, which the policy protects, so a pull is refused",
+                       *path);
     return !paths.count || print_patch(scratch, GIT_IN_CLONE, start, commit, &paths);
 }
 
@@ -136,10 +152,13 @@ bool scratch_diff(struct scratch *scratch)
 {
     struct changes changes;
     if (!changes_find(scratch, &changes) ||
-        (changes.list.count && !(import(scratch, &changes.list) && print_patch(scratch, GIT_IN_TOOLS, "refs/before", "refs/after", NULL))))
+        (changes.list.count &&
+         !(import(scratch, &changes.list) &&
+           print_patch(scratch, GIT_IN_TOOLS, "refs/before", "refs/after", NULL))))
         return false;
     name_modes(scratch, &changes.list);
-    bool shown = !*changes.commit || text_equal(changes.commit, scratch->base.commit) || show_commits(scratch, changes.commit);
+    bool shown = !*changes.commit || text_equal(changes.commit, scratch->base.commit) ||
+                 show_commits(scratch, changes.commit);
     changes_name_left_behind(scratch, &changes);
     return shown;
 }

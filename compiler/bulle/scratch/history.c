@@ -13,8 +13,10 @@ bool history_read_head(const struct scratch *scratch, struct head_move *head)
 {
     *head = (struct head_move){"", "", ""};
     return !scratch->is_repository ||
-           ((head->branch = git_ask(scratch, GIT_IN_ORIGIN, TEXTS("symbolic-ref", "--quiet", "HEAD"))) &&
-            (head->from = head->to = git_ask(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--verify", "--quiet", "HEAD"))));
+           ((head->branch =
+                 git_ask(scratch, GIT_IN_ORIGIN, TEXTS("symbolic-ref", "--quiet", "HEAD"))) &&
+            (head->from = head->to = git_ask(scratch, GIT_IN_ORIGIN,
+                                             TEXTS("rev-parse", "--verify", "--quiet", "HEAD"))));
 }
 
 bool history_moves(const struct head_move *head)
@@ -26,17 +28,23 @@ bool history_moves(const struct head_move *head)
 static const char *origin_path(const struct scratch *scratch, const char *option, const char *name)
 {
     struct arena *arena = scratch->host->arena;
-    const struct buffer *output = git_output(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", option, name));
-    return output && output->size ? path_join(arena, scratch->origin, text_copy(arena, output->bytes, output->size - 1)) : NULL;
+    const struct buffer *output =
+        git_output(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", option, name));
+    return output && output->size ? path_join(arena, scratch->origin,
+                                              text_copy(arena, output->bytes, output->size - 1))
+                                  : NULL;
 }
 
 static const char *operation_in(const struct scratch *scratch, const char *git)
 {
     static const struct {
         const char *file, *name;
-    } operations[] = {{"rebase-merge", "rebase"},          {"rebase-apply", "rebase"},
-                      {"MERGE_HEAD", "merge"},             {"MERGE_AUTOSTASH", "merge"},
-                      {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}};
+    } operations[] = {{"rebase-merge", "rebase"},
+                      {"rebase-apply", "rebase"},
+                      {"MERGE_HEAD", "merge"},
+                      {"MERGE_AUTOSTASH", "merge"},
+                      {"CHERRY_PICK_HEAD", "cherry-pick"},
+                      {"REVERT_HEAD", "revert"}};
     for (size_t i = 0; i < COUNT_OF(operations); i++)
         if (access(path_join(scratch->host->arena, git, operations[i].file), F_OK) == 0)
             return operations[i].name;
@@ -52,7 +60,9 @@ bool history_origin_is_ready(const struct scratch *scratch, const change_list *s
     const char *git = origin_path(scratch, "--absolute-git-dir", NULL),
                *operation = git ? operation_in(scratch, git) : NULL;
     if (!git || operation)
-        return git && scratch_refuse(scratch, "the origin is in the middle of a %s; finish that first", operation);
+        return git &&
+               scratch_refuse(scratch, "the origin is in the middle of a %s; finish that first",
+                              operation);
     LIST_EACH (step, steps)
         if (path_within(git, path_join(arena, scratch->origin, step->path)))
             return scratch_refuse(scratch, "%s is in the origin's git directory", step->path);
@@ -70,7 +80,8 @@ bool history_clone_is_ready(const struct scratch *scratch, const struct changes 
         scratch_refuse(scratch, "the scratch has an unresolved conflict in %s", changes->unmerged);
     else
         return true;
-    return report_hint(scratch->host->report, "finish or abort that in \"bulle scratch shell %s\"", scratch->id);
+    return report_hint(scratch->host->report, "finish or abort that in \"bulle scratch shell %s\"",
+                       scratch->id);
 }
 
 bool history_is_ancestor(const struct scratch *scratch, const char *older, const char *newer,
@@ -79,7 +90,8 @@ bool history_is_ancestor(const struct scratch *scratch, const char *older, const
     *answer = !*older;
     if (!*older || !*newer)
         return true;
-    struct run run = git_command(scratch, GIT_IN_ORIGIN, TEXTS("merge-base", "--is-ancestor", older, newer));
+    struct run run =
+        git_command(scratch, GIT_IN_ORIGIN, TEXTS("merge-base", "--is-ancestor", older, newer));
     int status = run_program(scratch->host, &run);
     *answer = status == 0;
     return status == 1 || git_succeeded(scratch, &run, status);
@@ -87,15 +99,20 @@ bool history_is_ancestor(const struct scratch *scratch, const char *older, const
 
 const char *history_tree_of(const struct scratch *scratch, enum git_side side, const char *commit)
 {
-    return *commit ? commit : git_line(scratch, side, TEXTS("hash-object", "-t", "tree", "--stdin"));
+    return *commit ? commit
+                   : git_line(scratch, side, TEXTS("hash-object", "-t", "tree", "--stdin"));
 }
 
-/* The merge is made in the object store, where a conflict changes no file. */
-static const char *merge_commits(const struct scratch *scratch, const char *ours, const char *theirs)
+/* The merge is made in the object store, where a conflict changes no file. To renormalize, git
+ * would obey the attributes in the commits. */
+static const char *merge_commits(const struct scratch *scratch, const char *ours,
+                                 const char *theirs)
 {
     struct host *host = scratch->host;
-    struct run run = git_command(scratch, GIT_IN_ORIGIN,
-                                 TEXTS(SYNCED, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs));
+    struct run run =
+        git_command(scratch, GIT_IN_ORIGIN,
+                    TEXTS(SYNCED, "-c", "merge.renormalize=false", "merge-tree", "--write-tree",
+                          "--name-only", "--no-messages", "-z", ours, theirs));
     int status = run_program(host, &run);
     /* The tree comes first, and then the paths that conflict. */
     text_list items = git_items(host->arena, run.output);
@@ -116,8 +133,9 @@ static bool fetch(const struct scratch *scratch, const char *commit)
 {
     text_list paths;
     if (!git_output(scratch, GIT_IN_ORIGIN,
-                    TEXTS(SYNCED, "-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags", "--no-auto-gc",
-                          "--no-write-fetch-head", "--no-recurse-submodules", "--", scratch->clone, "HEAD")) ||
+                    TEXTS(SYNCED, "-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags",
+                          "--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules", "--",
+                          scratch->clone, "HEAD")) ||
         !history_find_protected(scratch, GIT_IN_ORIGIN, commit, &paths))
         return false;
     LIST_EACH (path, &paths)
@@ -135,12 +153,14 @@ bool history_plan(struct scratch *scratch, const struct changes *changes, struct
         return false;
     /* The merge would bring in older commits, whose changes the files do not have. */
     if (!has_start)
-        return scratch_refuse(scratch, "the origin's branch lacks the commit that the scratch started from");
+        return scratch_refuse(scratch,
+                              "the origin's branch lacks the commit that the scratch started from");
     if (!fetch(scratch, commit) || !history_is_ancestor(scratch, commit, head->from, &has_commit) ||
         !history_is_ancestor(scratch, head->from, commit, &is_behind))
         return false;
-    return has_commit || ((head->to = is_behind ? commit : merge_commits(scratch, head->from, commit)) &&
-                          lfs_copy_to_origin(scratch, commit, head->from));
+    return has_commit ||
+           ((head->to = is_behind ? commit : merge_commits(scratch, head->from, commit)) &&
+            lfs_copy_to_origin(scratch, commit, head->from));
 }
 
 /* An editor that runs git status holds the index for a moment. */
@@ -148,7 +168,8 @@ const char *history_find_lock(const struct scratch *scratch, const struct head_m
 {
     enum { TRIES = 20, PAUSE = 25000000 };
     struct arena *arena = scratch->host->arena;
-    for (const char *const *name = TEXTS("index", "HEAD", *head->branch ? head->branch : NULL); *name; name++) {
+    for (const char *const *name = TEXTS("index", "HEAD", *head->branch ? head->branch : NULL);
+         *name; name++) {
         const char *path = origin_path(scratch, "--git-path", *name),
                    *lock = path ? text_concat(arena, path, ".lock") : "";
         for (int tries = 0; access(lock, F_OK) == 0; tries++)
@@ -166,9 +187,8 @@ static bool is_stopped_by_staged_change(const struct run *run)
 }
 
 /* Killed, git would leave its lock file behind, so a signal to our group is kept from it. */
-static bool run_to_its_end(const struct scratch *scratch, const char *const *words)
+static bool run_to_its_end(const struct scratch *scratch, struct run run)
 {
-    struct run run = git_command(scratch, GIT_IN_ORIGIN, words);
     run.detached = true;
     int status = run_program(scratch->host, &run);
     if (status && is_stopped_by_staged_change(&run))
@@ -177,11 +197,37 @@ static bool run_to_its_end(const struct scratch *scratch, const char *const *wor
     return git_succeeded(scratch, &run, status);
 }
 
-static bool read_trees(const struct scratch *scratch, const char *from, const char *to, const char *option)
+/* As git writes an index it reads some files again, through whichever filter the new attributes
+ * choose. With the filters off, it only marks them to be read later. */
+static bool turn_filters_off(const struct scratch *scratch, text_list *words)
 {
-    return (from = history_tree_of(scratch, GIT_IN_ORIGIN, from)) &&
-           (to = history_tree_of(scratch, GIT_IN_ORIGIN, to)) &&
-           run_to_its_end(scratch, TEXTS(SYNCED, "read-tree", "-i", "-m", "--no-recurse-submodules", from, to, option));
+    struct arena *arena = scratch->host->arena;
+    const struct buffer *output =
+        git_filter(scratch, GIT_IN_ORIGIN,
+                   TEXTS("config", "-z", "--name-only", "--get-regexp", "^filter\\."), NULL);
+    text_list keys = git_items(arena, output);
+    LIST_EACH (key, &keys) {
+        LIST_PUSH(arena, words, "-c");
+        LIST_PUSH(arena, words, text_concat(arena, *key, "="));
+    }
+    return output != NULL;
+}
+
+static bool read_trees(const struct scratch *scratch, const char *from, const char *to,
+                       bool only_tries)
+{
+    struct arena *arena = scratch->host->arena;
+    text_list words = {0};
+    if (!(from = history_tree_of(scratch, GIT_IN_ORIGIN, from)) ||
+        !(to = history_tree_of(scratch, GIT_IN_ORIGIN, to)) ||
+        !(only_tries || turn_filters_off(scratch, &words)))
+        return false;
+    for (const char *const *word = TEXTS(SYNCED, "read-tree", "-i", "-m", "--no-recurse-submodules",
+                                         from, to, only_tries ? "--dry-run" : NULL);
+         *word; word++)
+        LIST_PUSH(arena, &words, *word);
+    return run_to_its_end(scratch, git_command(scratch, GIT_IN_ORIGIN,
+                                               (const char *const *)run_vector(arena, &words)));
 }
 
 bool history_can_move(const struct scratch *scratch, const struct head_move *head)
@@ -190,18 +236,46 @@ bool history_can_move(const struct scratch *scratch, const struct head_move *hea
         return true;
     const char *lock = history_find_lock(scratch, head);
     if (lock)
-        return scratch_refuse(scratch, "%s exists; if no git is running in the origin, remove it", lock);
-    return read_trees(scratch, head->from, head->to, "--dry-run");
+        return scratch_refuse(scratch, "%s exists; if no git is running in the origin, remove it",
+                              lock);
+    return read_trees(scratch, head->from, head->to, true);
 }
 
 bool history_switch_index(const struct scratch *scratch, const char *from, const char *to)
 {
-    return read_trees(scratch, from, to, NULL);
+    return read_trees(scratch, from, to, false);
+}
+
+bool history_index_is_switched(const struct scratch *scratch, const struct head_move *head)
+{
+    struct arena *arena = scratch->host->arena;
+    struct table moved = {0};
+    const char *from = history_tree_of(scratch, GIT_IN_ORIGIN, head->from),
+               *to = history_tree_of(scratch, GIT_IN_ORIGIN, head->to);
+    if (!from || !to)
+        return false;
+    const struct buffer *changed = git_output(
+                            scratch, GIT_IN_ORIGIN,
+                            TEXTS("diff-tree", "-r", "--name-only", "-z", from, to, "--")),
+                        *staged = git_output(
+                            scratch, GIT_IN_ORIGIN,
+                            TEXTS("diff-index", "--cached", "--name-only", "-z", to, "--"));
+    text_list changed_paths = git_items(arena, changed), staged_paths = git_items(arena, staged);
+    LIST_EACH (path, &changed_paths)
+        table_add(arena, &moved, *path);
+    LIST_EACH (path, &staged_paths)
+        if (table_find(&moved, *path, strlen(*path)))
+            return scratch_refuse(
+                scratch, "%s was changed in the origin's index after the interruption", *path);
+    return changed && staged;
 }
 
 bool history_move_head(const struct scratch *scratch, const struct head_move *head,
                        const char *reason)
 {
-    return run_to_its_end(scratch, *head->to ? TEXTS(SYNCED, "update-ref", "-m", reason, "HEAD", head->to, head->from)
-                                             : TEXTS(SYNCED, "update-ref", "-d", "HEAD", head->from));
+    return run_to_its_end(
+        scratch, git_command(scratch, GIT_IN_ORIGIN,
+                             *head->to ? TEXTS(SYNCED, "update-ref", "-m", reason, "HEAD", head->to,
+                                               head->from)
+                                       : TEXTS(SYNCED, "update-ref", "-d", "HEAD", head->from)));
 }

@@ -8,7 +8,8 @@
 /* A move that stays where HEAD is. */
 bool history_read_head(const struct scratch *scratch, struct head_move *head);
 bool history_moves(const struct head_move *head);
-/* Refuses an origin that is in the middle of a merge or the like, and steps in its git directory. */
+/* Refuses an origin that is in the middle of a merge or the like, and steps in its git directory.
+ */
 bool history_origin_is_ready(const struct scratch *scratch, const change_list *steps);
 /* Refuses a clone that is in the middle of one. */
 bool history_clone_is_ready(const struct scratch *scratch, const struct changes *changes);
@@ -21,6 +22,8 @@ bool history_can_move(const struct scratch *scratch, const struct head_move *hea
 const char *history_find_lock(const struct scratch *scratch, const struct head_move *head);
 /* Keeps what is staged in other files. It does no harm to an index that has been switched. */
 bool history_switch_index(const struct scratch *scratch, const char *from, const char *to);
+/* Whether the index has what `head->to` does, at each path that the move changes. */
+bool history_index_is_switched(const struct scratch *scratch, const struct head_move *head);
 /* Fails if HEAD is no longer at `head->from`. */
 bool history_move_head(const struct scratch *scratch, const struct head_move *head,
                        const char *reason);

@@ -50,7 +50,8 @@ static void add_number(struct buffer *index, uint64_t number, int bytes)
         buffer_add_char(index, (char)(number >> 8 * bytes));
 }
 
-static void add_entry(struct buffer *index, const struct index_entry *entry, const struct stat *file)
+static void add_entry(struct buffer *index, const struct index_entry *entry,
+                      const struct stat *file)
 {
     const uint64_t fields[] = {(uint64_t)file->st_ctim.tv_sec,
                                (uint64_t)file->st_ctim.tv_nsec,

@@ -7,13 +7,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum field { FIELD_KIND, FIELD_BRANCH, FIELD_FROM, FIELD_TO, FIELD_COMMIT, FIELD_BASE, FIELD_COUNT };
+enum field {
+    FIELD_KIND,
+    FIELD_BRANCH,
+    FIELD_FROM,
+    FIELD_TO,
+    FIELD_COMMIT,
+    FIELD_BASE,
+    FIELD_COUNT
+};
 
 const char *journal_name(enum journal_phase phase)
 {
-    static const char *const names[PHASE_COUNT] = {".journal-staging",   ".journal-index",
-                                                   ".journal-files",     ".journal-head",
-                                                   ".journal-finishing", ".journal-reverting", ".journal-unstaging"};
+    static const char *const names[PHASE_COUNT] = {
+        ".journal-staging",   ".journal-index",     ".journal-files",    ".journal-head",
+        ".journal-finishing", ".journal-reverting", ".journal-unstaging"};
     return names[phase];
 }
 
@@ -34,9 +42,10 @@ bool journal_read(const struct scratch *scratch, const char *name, struct journa
         return report_failure(scratch->host->report, STATUS_SETUP, NOWHERE, "%s is damaged",
                               scratch_file(scratch, name));
     const char **fields = texts.items;
-    *journal = (struct journal){.is_undo = text_equal(fields[FIELD_KIND], "undo"),
-                                .head = {fields[FIELD_BRANCH], fields[FIELD_FROM], fields[FIELD_TO]},
-                                .old_base.commit = fields[FIELD_COMMIT]};
+    *journal =
+        (struct journal){.is_undo = text_equal(fields[FIELD_KIND], "undo"),
+                         .head = {fields[FIELD_BRANCH], fields[FIELD_FROM], fields[FIELD_TO]},
+                         .old_base.commit = fields[FIELD_COMMIT]};
     journal->old_base.offset = version_parse_number(&fields[FIELD_BASE], 10);
     journal->old_base.size = version_parse_number(&fields[FIELD_BASE], 10);
     for (size_t i = FIELD_COUNT; i < texts.count; i++) {
@@ -52,10 +61,11 @@ bool journal_begin(const struct scratch *scratch, const struct journal *journal,
                    struct scratch_base new_base)
 {
     struct buffer text = {.arena = scratch->host->arena};
-    for (const char *const *field = TEXTS(
-             journal->is_undo ? "undo" : "pull", journal->head.branch, journal->head.from,
-             journal->head.to, journal->old_base.commit,
-             text_format(text.arena, "%" PRIu64 " %" PRIu64, journal->old_base.offset, journal->old_base.size));
+    for (const char *const *field =
+             TEXTS(journal->is_undo ? "undo" : "pull", journal->head.branch, journal->head.from,
+                   journal->head.to, journal->old_base.commit,
+                   text_format(text.arena, "%" PRIu64 " %" PRIu64, journal->old_base.offset,
+                               journal->old_base.size));
          *field; field++)
         buffer_add(&text, *field, strlen(*field) + 1);
     LIST_EACH (step, &journal->steps) {
@@ -78,7 +88,8 @@ bool journal_advance(const struct scratch *scratch, struct journal *journal,
                      enum journal_phase phase)
 {
     bool advanced = scratch_rename(scratch, journal_name(journal->phase), journal_name(phase));
-    journal->phase = advanced || scratch_has_file(scratch, journal_name(phase)) ? phase : journal->phase;
+    journal->phase =
+        advanced || scratch_has_file(scratch, journal_name(phase)) ? phase : journal->phase;
     return advanced;
 }
 
@@ -103,5 +114,6 @@ bool journal_commit(const struct scratch *scratch, const struct journal *journal
 
 bool journal_discard(const struct scratch *scratch, const struct journal *journal)
 {
-    return remove_file(scratch, journal_name(journal->phase)) && remove_file(scratch, ".record-next");
+    return remove_file(scratch, journal_name(journal->phase)) &&
+           remove_file(scratch, ".record-next");
 }

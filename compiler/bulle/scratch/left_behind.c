@@ -41,15 +41,16 @@ static struct buffer name_new_tags(const struct scratch *scratch)
 static bool name_commits(const struct scratch *scratch, const struct changes *changes)
 {
     struct buffer known = name_new_tags(scratch);
-    for (const char *const *commit = TEXTS(changes->commit, scratch->base.commit); *commit; commit++)
+    for (const char *const *commit = TEXTS(changes->commit, scratch->base.commit); *commit;
+         commit++)
         if (**commit)
             buffer_format(&known, "^%s\n", *commit);
-    return name_lines(scratch, "on another branch or a tag",
-                      git_filter(scratch, GIT_IN_CLONE,
-                                 TEXTS("log", "--format=%h %s%d", "--ignore-missing",
-                                       "--single-worktree", "--exclude=refs/stash", "--all",
-                                       "--stdin", "--not", "--remotes", "--"),
-                                 &known));
+    return name_lines(
+        scratch, "on another branch or a tag",
+        git_filter(scratch, GIT_IN_CLONE,
+                   TEXTS("log", "--format=%h %s%d", "--ignore-missing", "--single-worktree",
+                         "--exclude=refs/stash", "--all", "--stdin", "--not", "--remotes", "--"),
+                   &known));
 }
 
 static bool name_worktrees(const struct scratch *scratch)
@@ -71,7 +72,8 @@ static bool name_git_work(const struct scratch *scratch, const struct changes *c
         return false;
     }
     bool nothing = name_commits(scratch, changes);
-    nothing &= name_lines(scratch, "stash", git_output(scratch, GIT_IN_CLONE, TEXTS("stash", "list")));
+    nothing &=
+        name_lines(scratch, "stash", git_output(scratch, GIT_IN_CLONE, TEXTS("stash", "list")));
     return name_worktrees(scratch) && nothing;
 }
 
@@ -81,7 +83,8 @@ bool changes_name_left_behind(struct scratch *scratch, const struct changes *cha
     LIST_EACH (path, &changes->ignored)
         report_note(host->report, "stays in the scratch, since git ignores it: %s", *path);
     LIST_EACH (path, &changes->special)
-        report_note(host->report, "stays in the scratch, since it is a socket or a FIFO: %s", *path);
+        report_note(host->report, "stays in the scratch, since it is a socket or a FIFO: %s",
+                    *path);
     LIST_EACH (path, &changes->repositories)
         report_warning(host->report, NOWHERE,
                        "%s is a submodule or a repository of its own, so its files are left out",

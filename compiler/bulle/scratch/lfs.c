@@ -34,7 +34,9 @@ static bool list_needed(const struct scratch *scratch, const char *commit, const
                    TEXTS("rev-list", "--objects", "--no-object-names", "--missing=allow-any",
                          "--filter=blob:limit=1024", commit, limit));
     const struct buffer *blobs =
-        objects ? git_filter(scratch, GIT_IN_ORIGIN, TEXTS("cat-file", "--batch", "--buffer"), objects) : NULL;
+        objects
+            ? git_filter(scratch, GIT_IN_ORIGIN, TEXTS("cat-file", "--batch", "--buffer"), objects)
+            : NULL;
     *names = (text_list){0};
     if (blobs)
         add_pointers(scratch->host->arena, blobs, names);
@@ -66,7 +68,8 @@ static bool has_digest(const char *path, size_t size, const char *name)
     return text_equal(digest, name);
 }
 
-/* What comes from the clone is checked against its name, since git-lfs trusts what it has stored. */
+/* What comes from the clone is checked against its name, since git-lfs trusts what it has stored.
+ */
 static bool copy_object(struct scratch *scratch, const char *from, const char *storage,
                         const char *name, bool is_for_origin)
 {
@@ -78,15 +81,20 @@ static bool copy_object(struct scratch *scratch, const char *from, const char *s
         return false;
     unlink(draft);
     int source = file_open(AT_FDCWD, from);
-    int copy = source >= 0 && fstat(source, &status) == 0 ? file_create(AT_FDCWD, draft, status.st_mode & 0666) : -1;
+    int copy = source >= 0 && fstat(source, &status) == 0
+                   ? file_create(AT_FDCWD, draft, status.st_mode & 0666)
+                   : -1;
     uint64_t size = copy < 0 ? 0 : (uint64_t)status.st_size;
     bool copied = copy >= 0 &&
-                  file_copy((struct file_range){source, 0}, (struct file_range){copy, 0}, &size, true, &scratch->progress) &&
+                  file_copy((struct file_range){source, 0}, (struct file_range){copy, 0}, &size,
+                            true, &scratch->progress) &&
                   (!is_for_origin || fsync(copy) == 0);
-    bool is_good = file_close(source, file_close(copy, copied)) || scratch_fail(scratch, "copy", from, "");
+    bool is_good =
+        file_close(source, file_close(copy, copied)) || scratch_fail(scratch, "copy", from, "");
     if (is_good && is_for_origin && !has_digest(draft, (size_t)size, name))
         is_good = scratch_refuse(scratch, "the LFS object %s is damaged", from);
-    is_good = is_good && ((rename(draft, to) == 0 && (!is_for_origin || file_sync(AT_FDCWD, path_parent(host->arena, to)))) ||
+    is_good = is_good && ((rename(draft, to) == 0 &&
+                           (!is_for_origin || file_sync(AT_FDCWD, path_parent(host->arena, to)))) ||
                           scratch_fail(scratch, "write", to, ""));
     unlink(draft);
     return is_good;
@@ -95,7 +103,8 @@ static bool copy_object(struct scratch *scratch, const char *from, const char *s
 bool lfs_copy_to_clone(struct scratch *scratch, const char *git)
 {
     struct arena *arena = scratch->host->arena;
-    const char *ours = path_join(arena, scratch->clone, ".git/lfs"), *theirs = path_join(arena, git, "lfs");
+    const char *ours = path_join(arena, scratch->clone, ".git/lfs"),
+               *theirs = path_join(arena, git, "lfs");
     text_list names = {0};
     if (!*scratch->base.commit || access(theirs, F_OK) < 0)
         return true;
@@ -110,15 +119,17 @@ bool lfs_copy_to_clone(struct scratch *scratch, const char *git)
 }
 
 /* One that neither side has is on a server, if the pointer came from there. */
-static bool bring_object(struct scratch *scratch, const char *ours, const char *theirs, const char *name)
+static bool bring_object(struct scratch *scratch, const char *ours, const char *theirs,
+                         const char *name)
 {
     struct arena *arena = scratch->host->arena;
     if (access(object_path(arena, theirs, name), F_OK) == 0)
         return true;
     if (access(object_path(arena, ours, name), F_OK) == 0 || errno != ENOENT)
         return copy_object(scratch, object_path(arena, ours, name), theirs, name, true);
-    report_warning(scratch->host->report, NOWHERE,
-                   "a commit points to the LFS object %s, which neither the scratch nor the origin has", name);
+    report_warning(
+        scratch->host->report, NOWHERE,
+        "a commit points to the LFS object %s, which neither the scratch nor the origin has", name);
     return true;
 }
 
@@ -130,8 +141,10 @@ bool lfs_copy_to_origin(struct scratch *scratch, const char *commit, const char 
     if (access(ours, F_OK) < 0 && errno == ENOENT)
         return true;
     const char *git = git_line(scratch, GIT_IN_ORIGIN, TEXTS("rev-parse", "--git-common-dir")),
-               *theirs = git ? origin_storage(scratch, path_join(arena, scratch->origin, git)) : NULL;
-    if (!theirs || !list_needed(scratch, commit, *known ? text_concat(arena, "^", known) : NULL, &names))
+               *theirs =
+                   git ? origin_storage(scratch, path_join(arena, scratch->origin, git)) : NULL;
+    if (!theirs ||
+        !list_needed(scratch, commit, *known ? text_concat(arena, "^", known) : NULL, &names))
         return false;
     scratch_begin_step(scratch, "copying the LFS objects of", scratch->clone);
     LIST_EACH (name, &names)

@@ -25,7 +25,8 @@ static void fail(struct planner *planner, const char *verb, const char *director
 }
 
 /* Returns the origin's version, so that a conflict plans no step. */
-static struct version conflict(struct planner *planner, const struct sides *sides, const char *cause)
+static struct version conflict(struct planner *planner, const struct sides *sides,
+                               const char *cause)
 {
     LIST_PUSH(planner->arena, &planner->plan->conflicts,
               text_format(planner->arena, "%s: %s", sides->path,
@@ -63,7 +64,8 @@ static struct version read_origin(struct planner *planner, const struct change *
         return version;
     }
     int parent = file_tree_parent(&planner->origin, change->path);
-    if (archive_compare(scratch, change->before, parent, path_name(change->path)) == COMPARISON_SAME)
+    if (archive_compare(scratch, change->before, parent, path_name(change->path)) ==
+        COMPARISON_SAME)
         return change->before;
     if (!archive_add(scratch, parent, path_name(change->path), &status, &version))
         fail(planner, "keep a copy of", scratch->origin, change->path);
@@ -86,8 +88,8 @@ static bool merge_modes(const struct sides *sides, unsigned *mode)
     bool ours_runs = differ_only_in_execution(base, ours);
     unsigned access = (ours_runs ? theirs : ours) & 0666, runs = ours_runs ? ours : theirs;
     *mode = access | (runs & S_IXUSR ? (access & 0444) >> 2 : 0);
-    return sides->base.kind == VERSION_FILE && ours_runs != differ_only_in_execution(base, theirs) &&
-           (runs ^ base) & S_IXUSR;
+    return sides->base.kind == VERSION_FILE &&
+           ours_runs != differ_only_in_execution(base, theirs) && (runs ^ base) & S_IXUSR;
 }
 
 static bool extract_for_merge(struct planner *planner, struct version version, const char *name)
@@ -111,7 +113,8 @@ static struct version merge_lines(struct planner *planner, const struct sides *s
         !extract_for_merge(planner, sides->base, "base") ||
         !extract_for_merge(planner, sides->scratch, "scratch"))
         return merged;
-    struct run run = git_command(scratch, GIT_IN_TOOLS, TEXTS("merge-file", "origin", "base", "scratch"));
+    struct run run =
+        git_command(scratch, GIT_IN_TOOLS, TEXTS("merge-file", "origin", "base", "scratch"));
     int result = run_program(scratch->host, &run);
     if (result > 0 && result <= MOST_CONFLICTS)
         return conflict(planner, sides, "both changed the same lines");
@@ -203,8 +206,9 @@ static void keep_occupied_directories(struct planner *planner)
         } else if (step->after.kind == VERSION_ABSENT) {
             LIST_PUSH(planner->arena, &planner->plan->kept_directories, step->path);
         } else {
-            conflict(planner, &(struct sides){.path = step->path},
-                     "the origin's directory has other files, and is in the way of the scratch's file");
+            conflict(
+                planner, &(struct sides){.path = step->path},
+                "the origin's directory has other files, and is in the way of the scratch's file");
         }
     }
 }
@@ -212,8 +216,9 @@ static void keep_occupied_directories(struct planner *planner)
 static unsigned mode_for_parent(const struct planner *planner, const char *path)
 {
     struct stat status;
-    bool is_in_clone = lstat(path_join(planner->arena, planner->scratch->clone, path), &status) == 0 &&
-                       S_ISDIR(status.st_mode);
+    bool is_in_clone =
+        lstat(path_join(planner->arena, planner->scratch->clone, path), &status) == 0 &&
+        S_ISDIR(status.st_mode);
     return (is_in_clone ? status.st_mode & 0777 : 0) | 0700;
 }
 
@@ -231,8 +236,8 @@ static void provide_parent(struct planner *planner, const char *child, struct ta
         return;
     }
     LIST_PUSH(planner->arena, &planner->plan->steps,
-              (struct change){path, ABSENT_VERSION,
-                              {VERSION_DIRECTORY, mode_for_parent(planner, path), 0, 0}});
+              (struct change){
+                  path, ABSENT_VERSION, {VERSION_DIRECTORY, mode_for_parent(planner, path), 0, 0}});
     provide_parent(planner, path, settled);
 }
 
@@ -257,10 +262,12 @@ bool plan_make(struct scratch *scratch, const change_list *changes, bool merges,
         return scratch_fail(scratch, "open", scratch->origin, "");
     for (size_t i = 0; i < changes->count && !planner.has_failed; i++) {
         const struct change *change = &changes->items[i];
-        struct sides sides = {change->path, change->before, change->after, read_origin(&planner, change)};
+        struct sides sides = {change->path, change->before, change->after,
+                              read_origin(&planner, change)};
         struct version merged = planner.has_failed ? sides.origin : merge(&planner, &sides);
         if (!same(&planner, merged, sides.origin))
-            LIST_PUSH(planner.arena, &plan->steps, (struct change){change->path, sides.origin, merged});
+            LIST_PUSH(planner.arena, &plan->steps,
+                      (struct change){change->path, sides.origin, merged});
         progress_tick(&scratch->progress);
     }
     keep_occupied_directories(&planner);

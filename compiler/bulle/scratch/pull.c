@@ -6,7 +6,8 @@
 
 #include <unistd.h>
 
-static bool refuse_conflicts(const struct scratch *scratch, const struct plan *plan, const char *summary)
+static bool refuse_conflicts(const struct scratch *scratch, const struct plan *plan,
+                             const char *summary)
 {
     if (plan->conflicts.count)
         scratch_refuse(scratch, "%s", summary);
@@ -18,11 +19,14 @@ static bool refuse_conflicts(const struct scratch *scratch, const struct plan *p
 static void advise_on_conflict(const struct scratch *scratch, const struct changes *changes)
 {
     struct report *report = scratch->host->report;
-    report_hint(report, "settle each in the origin or in \"bulle scratch shell %s\", and pull again", scratch->id);
+    report_hint(report,
+                "settle each in the origin or in \"bulle scratch shell %s\", and pull again",
+                scratch->id);
     if (!changes->has_git)
         return;
     report_hint(report, "or commit on both sides, and merge by hand in %s:", scratch->origin);
-    report_hint(report, "git pull --no-rebase %s HEAD", text_shell_quote(report->arena, scratch->clone));
+    report_hint(report, "git pull --no-rebase %s HEAD",
+                text_shell_quote(report->arena, scratch->clone));
 }
 
 static void name_what_went(const struct scratch *scratch, const struct plan *plan)
@@ -33,12 +37,14 @@ static void name_what_went(const struct scratch *scratch, const struct plan *pla
 }
 
 /* These files get no stamp, since they could be written again within the same tick of the clock. */
-static bool store_new_base(struct scratch *scratch, struct changes *changes, struct scratch_base *base)
+static bool store_new_base(struct scratch *scratch, struct changes *changes,
+                           struct scratch_base *base)
 {
     *base = scratch->base;
     base->commit = *changes->commit ? changes->commit : base->commit;
     LIST_EACH (change, &changes->list)
-        base_set(scratch->host->arena, &changes->base, change->path, change->after, (struct stamp){0});
+        base_set(scratch->host->arena, &changes->base, change->path, change->after,
+                 (struct stamp){0});
     return base_store(scratch, &changes->base, base);
 }
 
@@ -46,33 +52,41 @@ static bool store_new_base(struct scratch *scratch, struct changes *changes, str
 static bool move_base_alone(struct scratch *scratch, struct changes *changes)
 {
     struct scratch_base base;
-    if (!changes->list.count && (!*changes->commit || text_equal(changes->commit, scratch->base.commit)))
+    if (!changes->list.count &&
+        (!*changes->commit || text_equal(changes->commit, scratch->base.commit)))
         return true;
     return store_new_base(scratch, changes, &base) &&
-           (fsync(scratch->archive) == 0 || scratch_fail(scratch, "write", scratch->directory, ".archive")) &&
+           (fsync(scratch->archive) == 0 ||
+            scratch_fail(scratch, "write", scratch->directory, ".archive")) &&
            scratch_write_record(scratch, ".record", base, true);
 }
 
-static bool plan_pull(struct scratch *scratch, struct changes *changes, struct plan *plan, struct journal *journal)
+static bool plan_pull(struct scratch *scratch, struct changes *changes, struct plan *plan,
+                      struct journal *journal)
 {
     if (!changes_find(scratch, changes) || !history_clone_is_ready(scratch, changes) ||
-        !history_read_head(scratch, &journal->head) || !plan_make(scratch, &changes->list, true, plan) ||
+        !history_read_head(scratch, &journal->head) ||
+        !plan_make(scratch, &changes->list, true, plan) ||
         !history_origin_is_ready(scratch, &plan->steps))
         return false;
-    if (!refuse_conflicts(scratch, plan, "the scratch conflicts with the origin, which is untouched")) {
+    if (!refuse_conflicts(scratch, plan,
+                          "the scratch conflicts with the origin, which is untouched")) {
         advise_on_conflict(scratch, changes);
         return false;
     }
     journal->steps = plan->steps;
-    return history_plan(scratch, changes, &journal->head) && history_can_move(scratch, &journal->head);
+    return history_plan(scratch, changes, &journal->head) &&
+           history_can_move(scratch, &journal->head);
 }
 
-static enum outcome_in_origin carry_out(struct scratch *scratch, struct changes *changes, struct journal *journal)
+static enum outcome_in_origin carry_out(struct scratch *scratch, struct changes *changes,
+                                        struct journal *journal)
 {
     struct scratch_base base;
     if (!journal->steps.count && !history_moves(&journal->head))
         return move_base_alone(scratch, changes) ? ORIGIN_CHANGED : ORIGIN_RESTORED;
-    return store_new_base(scratch, changes, &base) ? transaction_run(scratch, journal, base) : ORIGIN_RESTORED;
+    return store_new_base(scratch, changes, &base) ? transaction_run(scratch, journal, base)
+                                                   : ORIGIN_RESTORED;
 }
 
 static bool was_changed(enum outcome_in_origin outcome)
@@ -92,41 +106,49 @@ bool scratch_pull(struct scratch *scratch)
     struct changes changes;
     struct plan plan;
     struct journal journal = {.old_base = scratch->base};
-    enum outcome_in_origin outcome =
-        plan_pull(scratch, &changes, &plan, &journal) ? carry_out(scratch, &changes, &journal) : ORIGIN_RESTORED;
+    enum outcome_in_origin outcome = plan_pull(scratch, &changes, &plan, &journal)
+                                         ? carry_out(scratch, &changes, &journal)
+                                         : ORIGIN_RESTORED;
     if (outcome == ORIGIN_RESTORED)
         report_note(report, "nothing was pulled, and the scratch is kept");
     if (!was_changed(outcome))
         return false;
     name_what_went(scratch, &plan);
     if (journal.steps.count || history_moves(&journal.head))
-        report_note(report, "pulled into %s; until the scratch is wiped, \"bulle scratch undo %s\" takes that back",
-                    scratch->origin, scratch->id);
+        report_note(
+            report,
+            "pulled into %s; until the scratch is wiped, \"bulle scratch undo %s\" takes that back",
+            scratch->origin, scratch->id);
     else
         report_note(report, "nothing new for %s", scratch->origin);
     return (changes_name_left_behind(scratch, &changes) ||
-            scratch_refuse(scratch, "not all was pulled; copy what you need before you wipe the scratch")) &&
+            scratch_refuse(scratch,
+                           "not all was pulled; copy what you need before you wipe the scratch")) &&
            has_no_edits(scratch, outcome);
 }
 
 /* An undo is the pull's steps the other way round, planned afresh but never merged. */
-static bool plan_undo(struct scratch *scratch, const struct journal *pull, struct plan *plan, struct journal *journal)
+static bool plan_undo(struct scratch *scratch, const struct journal *pull, struct plan *plan,
+                      struct journal *journal)
 {
     change_list reversed = {0};
     LIST_EACH (step, &pull->steps)
-        LIST_PUSH(scratch->host->arena, &reversed, (struct change){step->path, step->after, step->before});
+        LIST_PUSH(scratch->host->arena, &reversed,
+                  (struct change){step->path, step->after, step->before});
     if (!history_read_head(scratch, &journal->head) || !history_origin_is_ready(scratch, &reversed))
         return false;
     if (!text_equal(journal->head.branch, pull->head.branch))
         return scratch_refuse(scratch, "the pull was into %s, and the origin has left that",
                               *pull->head.branch ? pull->head.branch : "a detached HEAD");
     if (!text_is_among(journal->head.from, TEXTS(pull->head.to, pull->head.from)))
-        return scratch_refuse(scratch, "an undo would lose later work: HEAD has moved since the pull");
+        return scratch_refuse(scratch,
+                              "an undo would lose later work: HEAD has moved since the pull");
     journal->head.to = pull->head.from;
     if (!plan_make(scratch, &reversed, false, plan))
         return false;
     journal->steps = plan->steps;
-    return refuse_conflicts(scratch, plan, "an undo would lose later work") && history_can_move(scratch, &journal->head);
+    return refuse_conflicts(scratch, plan, "an undo would lose later work") &&
+           history_can_move(scratch, &journal->head);
 }
 
 bool scratch_undo(struct scratch *scratch)
@@ -136,14 +158,16 @@ bool scratch_undo(struct scratch *scratch)
     struct plan plan;
     if (!scratch_has_file(scratch, ".undo"))
         return scratch_refuse(scratch, "scratch %s has no pull to undo", scratch->id);
-    enum outcome_in_origin outcome = journal_read(scratch, ".undo", &pull) && plan_undo(scratch, &pull, &plan, &journal)
-                                         ? transaction_run(scratch, &journal, pull.old_base)
-                                         : ORIGIN_RESTORED;
+    enum outcome_in_origin outcome =
+        journal_read(scratch, ".undo", &pull) && plan_undo(scratch, &pull, &plan, &journal)
+            ? transaction_run(scratch, &journal, pull.old_base)
+            : ORIGIN_RESTORED;
     if (outcome == ORIGIN_RESTORED)
         report_note(report, "nothing was undone");
     if (!was_changed(outcome))
         return false;
     name_what_went(scratch, &plan);
-    report_note(report, "undid the last pull of scratch %s in %s; it can be pulled again", scratch->id, scratch->origin);
+    report_note(report, "undid the last pull of scratch %s in %s; it can be pulled again",
+                scratch->id, scratch->origin);
     return has_no_edits(scratch, outcome);
 }

@@ -13,13 +13,15 @@ static void add_setting(struct arena *arena, text_list *arguments, const char *k
 }
 
 /* The command can read the clone's settings, and a token may stand where the user's name does. */
-static const char *address_for_clone(const struct scratch *scratch, const char *key, const char *url)
+static const char *address_for_clone(const struct scratch *scratch, const char *key,
+                                     const char *url)
 {
     struct arena *arena = scratch->host->arena;
     const char *start = strstr(url, "://");
     if (!start)
-        return url[strcspn(url, ":/")] == ':' || *url == '~' ? url
-                                                             : path_join(arena, scratch->origin, url);
+        return url[strcspn(url, ":/")] == ':' || *url == '~'
+                   ? url
+                   : path_join(arena, scratch->origin, url);
     start += strlen("://");
     const char *authority = text_until(arena, start, "/"), *at = strrchr(authority, '@');
     bool is_ssh = strstr(text_until(arena, url, "/"), "ssh");
@@ -45,8 +47,9 @@ static void add_remote_branches(struct arena *arena, text_list *arguments, text_
     LIST_PUSH(arena, arguments, text_concat(arena, "--origin=", own));
     LIST_EACH (remote, remotes)
         if (!text_equal(*remote, own))
-            add_setting(arena, arguments, text_format(arena, "remote.%s.fetch", own),
-                        text_format(arena, "+refs/remotes/%s/*:refs/remotes/%s/*", *remote, *remote));
+            add_setting(
+                arena, arguments, text_format(arena, "remote.%s.fetch", own),
+                text_format(arena, "+refs/remotes/%s/*:refs/remotes/%s/*", *remote, *remote));
     if (remotes->count)
         add_setting(arena, arguments, "checkout.defaultRemote", own);
 }
@@ -85,7 +88,8 @@ bool remotes_add_clone_options(const struct scratch *scratch, text_list *argumen
                       arguments, &remotes);
     add_remote_branches(arena, arguments, &remotes);
     if (text_list_has(&remotes, "origin") &&
-        !memmem(output->bytes, output->size, "remote.pushdefault\n", strlen("remote.pushdefault\n")))
+        !memmem(output->bytes, output->size, "remote.pushdefault\n",
+                strlen("remote.pushdefault\n")))
         add_setting(arena, arguments, "remote.pushDefault", "origin");
     return output != NULL;
 }

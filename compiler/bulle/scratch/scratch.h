@@ -63,6 +63,7 @@ const char *scratch_store(struct host *host, const struct config *config);
 bool scratch_reserve(struct scratch *scratch, const char *store);
 /* Likewise takes the lock. False, with nothing reported, if it is in use. */
 bool scratch_try_lock(const struct scratch *scratch);
+bool scratch_is_in_use(const struct scratch *scratch);
 /* False, with nothing reported, if `id` is no scratch. */
 bool scratch_load(struct host *host, const char *store, const char *id, struct scratch *scratch);
 /* Reads the record again. */

@@ -28,7 +28,8 @@ bool step_fail(const struct step *step, const char *verb)
 bool step_has_slot(const struct step *step, const char *slot)
 {
     struct stat status;
-    return fstatat(step->staging->directory, slot, &status, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT;
+    return fstatat(step->staging->directory, slot, &status, AT_SYMLINK_NOFOLLOW) == 0 ||
+           errno != ENOENT;
 }
 
 static struct step describe_step(struct staging *staging, size_t number)
@@ -36,9 +37,12 @@ static struct step describe_step(struct staging *staging, size_t number)
     const struct change *change = &staging->steps->items[number];
     struct step step = {staging, change->path, path_name(change->path), .before = change->before,
                         .after = change->after};
-    bool changes_shape = (step.before.kind == VERSION_DIRECTORY) != (step.after.kind == VERSION_DIRECTORY);
-    step.removes = step.before.kind != VERSION_ABSENT && (step.after.kind == VERSION_ABSENT || changes_shape);
-    step.creates = step.after.kind != VERSION_ABSENT && (step.before.kind == VERSION_ABSENT || changes_shape);
+    bool changes_shape =
+        (step.before.kind == VERSION_DIRECTORY) != (step.after.kind == VERSION_DIRECTORY);
+    step.removes =
+        step.before.kind != VERSION_ABSENT && (step.after.kind == VERSION_ABSENT || changes_shape);
+    step.creates =
+        step.after.kind != VERSION_ABSENT && (step.before.kind == VERSION_ABSENT || changes_shape);
     snprintf(step.slot, sizeof step.slot, "%u", (unsigned)number);
     snprintf(step.old_slot, sizeof step.old_slot, "%u.old", (unsigned)number);
     return step;
@@ -52,7 +56,8 @@ bool staging_each_step(struct staging *staging, enum step_order order,
     size_t count = staging->steps->count;
     for (size_t i = 0; i < count; i++) {
         struct step step = describe_step(staging, order == TOP_FIRST ? i : count - 1 - i);
-        step.parent = beneath_open(staging->origin, path_parent(scratch->host->arena, step.path), 0);
+        step.parent =
+            beneath_open(staging->origin, path_parent(scratch->host->arena, step.path), 0);
         if (step.parent < 0 && !file_is_absent(errno))
             return step_fail(&step, "reach");
         if (!file_close(step.parent, visit(&step)))
@@ -77,7 +82,8 @@ static bool fill_slot(struct step *step, const char *slot, struct version versio
     if (!archive_extract(step->staging->scratch, version, slots, slot))
         return step_fail(step, "write the new version of");
     if (fstatat(step->parent, step->name, &old, AT_SYMLINK_NOFOLLOW) == 0 &&
-        fchownat(slots, slot, geteuid() ? (uid_t)-1 : old.st_uid, old.st_gid, AT_SYMLINK_NOFOLLOW) < 0 &&
+        fchownat(slots, slot, geteuid() ? (uid_t)-1 : old.st_uid, old.st_gid, AT_SYMLINK_NOFOLLOW) <
+            0 &&
         errno != EPERM && errno != EINVAL)
         return step_fail(step, "write the new version of");
     int file = file_open(slots, slot);
@@ -90,18 +96,20 @@ static bool fill_as_new(struct step *step)
     return fill_slot(step, step->slot, step->after);
 }
 
-static bool origin_has(const struct step *step, struct version version)
+bool step_origin_has(const struct step *step, struct version version)
 {
     return step->parent < 0 ? version.kind == VERSION_ABSENT
-                            : archive_compare(step->staging->scratch, version, step->parent, step->name) == COMPARISON_SAME;
+                            : archive_compare(step->staging->scratch, version, step->parent,
+                                              step->name) == COMPARISON_SAME;
 }
 
 static bool fill_as_found(struct step *step)
 {
-    bool is_in = origin_has(step, step->after);
+    bool is_in = step_origin_has(step, step->after);
     if (!step->removes && !step->creates)
         return fill_slot(step, step->slot, is_in ? step->before : step->after);
-    return (!(is_in || origin_has(step, ABSENT_VERSION)) || fill_slot(step, step->old_slot, step->before)) &&
+    return (!(is_in || step_origin_has(step, ABSENT_VERSION)) ||
+            fill_slot(step, step->old_slot, step->before)) &&
            (is_in || fill_as_new(step));
 }
 
@@ -168,7 +176,8 @@ bool staging_remove(struct staging *staging)
     file_close(staging->directory, true);
     staging->directory = -1;
     return (write_remove_at(staging->origin, draft) &&
-            ((fstatat(staging->origin, whole, &status, AT_SYMLINK_NOFOLLOW) < 0 && errno == ENOENT) ||
+            ((fstatat(staging->origin, whole, &status, AT_SYMLINK_NOFOLLOW) < 0 &&
+              errno == ENOENT) ||
              (renameat(staging->origin, whole, staging->origin, draft) == 0 &&
               write_remove_at(staging->origin, draft) && file_sync(staging->origin, ".")))) ||
            scratch_fail(staging->scratch, "remove", staging->scratch->origin, whole);
@@ -183,11 +192,13 @@ bool staging_sync_origin(struct staging *staging)
         if (!table_add(scratch->host->arena, &synced, path))
             continue;
         int directory = beneath_open(staging->origin, path, 0);
-        if (!file_close(directory, directory >= 0 && file_sync(directory, ".")) && !file_is_absent(errno))
+        if (!file_close(directory, directory >= 0 && file_sync(directory, ".")) &&
+            !file_is_absent(errno))
             return scratch_fail(scratch, "write", scratch->origin, path);
         progress_tick(&scratch->progress);
     }
-    return file_sync(staging->directory, ".") || scratch_fail(scratch, "write in", scratch->origin, "");
+    return file_sync(staging->directory, ".") ||
+           scratch_fail(scratch, "write in", scratch->origin, "");
 }
 
 /* With its directory gone, it goes to the top of the origin. */
@@ -198,13 +209,16 @@ static bool move_beside(struct step *step, const char *slot)
     const char *name;
     for (unsigned number = 1;; number++) {
         name = text_format(host->arena, "%.200s.bulle-kept-%u", step->name, number);
-        if (file_move(staging->directory, slot, step->parent < 0 ? staging->origin : step->parent, name))
+        if (file_move(staging->directory, slot, step->parent < 0 ? staging->origin : step->parent,
+                      name))
             break;
         if (errno != EEXIST)
             return step_fail(step, "keep the other version of");
     }
-    report_warning(host->report, NOWHERE, "%s was changed in the meantime; its other version is kept as %s",
+    report_warning(host->report, NOWHERE,
+                   "%s was changed in the meantime; its other version is kept as %s",
                    step_full_path(step), name);
+    report_flush(host->report);
     return staging->has_left_edits = true;
 }
 
@@ -214,13 +228,15 @@ bool step_rescue_unless(struct step *step, const char *slot, struct version expe
     if (!step_has_slot(step, slot))
         return true;
     bool has_writer = staging->sees_writers && file_is_open_for_writing(staging->directory, slot);
-    if (!has_writer && archive_compare(staging->scratch, expected, staging->directory, slot) == COMPARISON_SAME)
+    if (!has_writer &&
+        archive_compare(staging->scratch, expected, staging->directory, slot) == COMPARISON_SAME)
         return true;
     if (step->parent < 0 || !file_move(staging->directory, slot, step->parent, step->name))
-        return step->parent < 0 || errno == EEXIST ? move_beside(step, slot) : step_fail(step, "restore");
+        return step->parent < 0 || errno == EEXIST ? move_beside(step, slot)
+                                                   : step_fail(step, "restore");
     if (expected.kind != VERSION_ABSENT) {
-        report_warning(staging->scratch->host->report, NOWHERE, "%s was changed in the meantime, and is kept",
-                       step_full_path(step));
+        report_warning(staging->scratch->host->report, NOWHERE,
+                       "%s was changed in the meantime, and is kept", step_full_path(step));
         staging->has_left_edits = true;
     }
     return true;

@@ -42,6 +42,7 @@ bool staging_sync_origin(struct staging *staging);
 const char *step_full_path(const struct step *step);
 bool step_fail(const struct step *step, const char *verb);
 bool step_has_slot(const struct step *step, const char *slot);
+bool step_origin_has(const struct step *step, struct version version);
 /* Unless a slot is empty or holds `expected`, moves what it holds to the step's path. If that is
  * taken, it goes beside it, and is reported. */
 bool step_rescue_unless(struct step *step, const char *slot, struct version expected);

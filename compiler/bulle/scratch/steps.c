@@ -18,7 +18,8 @@ static bool fail_or_refuse(const struct step *step)
         return refuse_edit(step);
     if (errno != EXDEV)
         return step_fail(step, "write");
-    return scratch_refuse(step->staging->scratch, "%s is on another mount than the top of the origin",
+    return scratch_refuse(step->staging->scratch,
+                          "%s is on another mount than the top of the origin",
                           step_full_path(step));
 }
 
@@ -27,7 +28,8 @@ static bool expect_old(const struct step *step, int directory, const char *name)
 {
     struct scratch *scratch = step->staging->scratch;
     if (step->staging->sees_writers && file_is_open_for_writing(directory, name))
-        return scratch_refuse(scratch, "%s is open for writing in another program", step_full_path(step));
+        return scratch_refuse(scratch, "%s is open for writing in another program",
+                              step_full_path(step));
     enum comparison comparison = archive_compare(scratch, step->before, directory, name);
     return comparison == COMPARISON_SAME ||
            (comparison == COMPARISON_FAILED ? step_fail(step, "read") : refuse_edit(step));
@@ -45,7 +47,8 @@ static bool take_out(struct step *step)
     if (step->parent < 0)
         return refuse_edit(step);
     return expect_old(step, step->parent, step->name) &&
-           (renameat(step->parent, step->name, slots, step->old_slot) == 0 || fail_or_refuse(step)) &&
+           (renameat(step->parent, step->name, slots, step->old_slot) == 0 ||
+            fail_or_refuse(step)) &&
            expect_old(step, slots, step->old_slot);
 }
 
@@ -67,9 +70,11 @@ static bool replace(struct step *step)
     int slots = step->staging->directory;
     if (step_has_slot(step, step->old_slot))
         return take_out(step) && put_in(step);
-    enum comparison waiting = archive_compare(step->staging->scratch, step->after, slots, step->slot);
+    enum comparison waiting =
+        archive_compare(step->staging->scratch, step->after, slots, step->slot);
     if (waiting != COMPARISON_SAME)
-        return waiting == COMPARISON_FAILED ? step_fail(step, "read") : expect_old(step, slots, step->slot);
+        return waiting == COMPARISON_FAILED ? step_fail(step, "read")
+                                            : expect_old(step, slots, step->slot);
     if (step->parent < 0)
         return refuse_edit(step);
     if (!expect_old(step, step->parent, step->name))
@@ -94,15 +99,32 @@ static bool bring_new(struct step *step)
 bool steps_take(struct staging *staging)
 {
     scratch_begin_step(staging->scratch, "replacing files in", staging->scratch->origin);
-    return staging_each_step(staging, DEEPEST_FIRST, remove_old) && staging_each_step(staging, TOP_FIRST, bring_new) &&
-           staging_sync_origin(staging);
+    return staging_each_step(staging, DEEPEST_FIRST, remove_old) &&
+           staging_each_step(staging, TOP_FIRST, bring_new) && staging_sync_origin(staging);
+}
+
+static bool name_unless_in_place(struct step *step)
+{
+    if (step_origin_has(step, step->after))
+        return true;
+    report_warning(step->staging->scratch->host->report, NOWHERE,
+                   "%s was changed after the interruption", step_full_path(step));
+    return step->staging->has_left_edits = true;
+}
+
+bool steps_are_in_place(struct staging *staging)
+{
+    struct staging probe = *staging;
+    probe.has_left_edits = false;
+    return staging_each_step(&probe, TOP_FIRST, name_unless_in_place) && !probe.has_left_edits;
 }
 
 /* Returns true, as the other steps can still be taken back. */
 static bool leave_edit(struct step *step)
 {
     report_warning(step->staging->scratch->host->report, NOWHERE,
-                   "%s was changed after it had been replaced, and stays as it is", step_full_path(step));
+                   "%s was changed after it had been replaced, and stays as it is",
+                   step_full_path(step));
     return step->staging->has_left_edits = true;
 }
 
@@ -112,7 +134,8 @@ static bool withdraw_directory(struct step *step)
                       : file_set_directory_mode(step->parent, step->name, step->before.mode))
         return true;
     return file_is_absent(errno) || errno == ENOTEMPTY || errno == EEXIST ||
-           archive_compare(step->staging->scratch, step->before, step->parent, step->name) == COMPARISON_SAME ||
+           archive_compare(step->staging->scratch, step->before, step->parent, step->name) ==
+               COMPARISON_SAME ||
            step_fail(step, "restore");
 }
 
@@ -135,9 +158,14 @@ static bool withdraw_new(struct step *step)
     if (waiting == COMPARISON_FAILED || found == COMPARISON_FAILED)
         return step_fail(step, "read");
     if (found == COMPARISON_DIFFERENT)
-        return archive_compare(scratch, ABSENT_VERSION, step->parent, step->name) == COMPARISON_SAME ||
-               archive_compare(scratch, step->before, step->parent, step->name) == COMPARISON_SAME ||
+        return archive_compare(scratch, ABSENT_VERSION, step->parent, step->name) ==
+                   COMPARISON_SAME ||
+               archive_compare(scratch, step->before, step->parent, step->name) ==
+                   COMPARISON_SAME ||
                leave_edit(step);
+    /* Someone has emptied the slots, and this is the only version left in the origin. */
+    if (!has_slot && !step->creates && !step_has_slot(step, step->old_slot))
+        return leave_edit(step);
     return (has_slot ? file_exchange(slots, step->slot, step->parent, step->name)
                      : renameat(step->parent, step->name, slots, step->slot) == 0) ||
            step_fail(step, "restore");
@@ -151,15 +179,19 @@ static bool restore_old(struct step *step)
         fstatat(step->parent, step->name, &status, AT_SYMLINK_NOFOLLOW) < 0 &&
         !file_make_directory(step->parent, step->name, step->before.mode) && !file_is_absent(errno))
         return step_fail(step, "restore");
-    return step_rescue_unless(step, step->old_slot, ABSENT_VERSION) &&
-           step_rescue_unless(step, step->slot, step->after);
+    /* The user may have put the old version back already, and then needs no second copy. */
+    bool is_back = step_origin_has(step, step->before),
+         holds_old = archive_compare(step->staging->scratch, step->before, step->staging->directory,
+                                     step->slot) == COMPARISON_SAME;
+    return step_rescue_unless(step, step->old_slot, is_back ? step->before : ABSENT_VERSION) &&
+           step_rescue_unless(step, step->slot, is_back && holds_old ? step->before : step->after);
 }
 
 bool steps_revert(struct staging *staging)
 {
     scratch_begin_step(staging->scratch, "restoring files in", staging->scratch->origin);
-    return staging_each_step(staging, DEEPEST_FIRST, withdraw_new) && staging_each_step(staging, TOP_FIRST, restore_old) &&
-           staging_sync_origin(staging);
+    return staging_each_step(staging, DEEPEST_FIRST, withdraw_new) &&
+           staging_each_step(staging, TOP_FIRST, restore_old) && staging_sync_origin(staging);
 }
 
 static bool rescue_late_edits(struct step *step)

@@ -10,6 +10,8 @@
 
 /* False after reporting an error, or an edit that the plan did not know of. */
 bool steps_take(struct staging *staging);
+/* Whether the origin still has what every step put there. It names each path that differs. */
+bool steps_are_in_place(struct staging *staging);
 /* After either of these, the staging directory holds only what the archive does, and may be
  * removed. The first is for steps that were all taken. */
 bool steps_finish(struct staging *staging);

@@ -1,6 +1,6 @@
 /* Where scratches are kept, and their records. */
-#include "compiler/bulle/scratch/archive.h"
 #include "compiler/bulle/scratch/git.h"
+#include "compiler/bulle/scratch/journal.h"
 #include "compiler/host/write.h"
 #include "stub/blob/places.h"
 #include "stub/system/status.h"
@@ -69,6 +69,12 @@ bool scratch_try_lock(const struct scratch *scratch)
     int directory = file_open_directory(AT_FDCWD, scratch->directory);
     return (directory >= 0 && (flock(directory, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)) ||
            file_close(directory, false);
+}
+
+bool scratch_is_in_use(const struct scratch *scratch)
+{
+    int directory = file_open_directory(AT_FDCWD, scratch->directory);
+    return file_close(directory, flock(directory, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK);
 }
 
 static bool lock(const struct scratch *scratch)
@@ -153,7 +159,8 @@ bool scratch_write_record(const struct scratch *scratch, const char *name, struc
 static void parse_third_line(struct scratch *scratch, const char *format, const char *line)
 {
     if (text_equal(format, format_1)) {
-        scratch->state = scratch_has_file(scratch, ".config") ? SCRATCH_FORMAT_1 : SCRATCH_HALF_MADE;
+        scratch->state =
+            scratch_has_file(scratch, ".config") ? SCRATCH_FORMAT_1 : SCRATCH_HALF_MADE;
         scratch->is_repository = true;
         scratch->format_1_tree = line;
         return;
@@ -207,13 +214,17 @@ const char *scratch_last_pulled(struct host *host, const char *store)
     struct timespec newest = {0};
     const char *last = NULL;
     text_list ids = host_list(host, store);
-    LIST_EACH (id, &ids)
-        if (scratch_load(host, store, *id, &scratch) && is_from_here(&scratch) &&
-            stat(scratch_file(&scratch, ".undo"), &status) == 0 &&
+    LIST_EACH (id, &ids) {
+        if (!scratch_load(host, store, *id, &scratch) || !is_from_here(&scratch))
+            continue;
+        if (journal_find(&scratch) != PHASE_COUNT)
+            return *id;
+        if (stat(scratch_file(&scratch, ".undo"), &status) == 0 &&
             file_time_is_later(status.st_mtim, newest)) {
             newest = status.st_mtim;
             last = *id;
         }
+    }
     return last;
 }
 

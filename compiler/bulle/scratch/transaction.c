@@ -12,6 +12,8 @@ struct transaction {
     struct scratch *scratch;
     struct journal *journal;
     struct staging staging;
+    bool is_unchecked; /* it is resumed, and the user may have undone a part, as by git reset --hard
+                        */
 };
 
 static const char *kind_of(const struct journal *journal)
@@ -29,7 +31,8 @@ static bool resume_staging(struct staging *staging)
 {
     return staging->directory >= 0 || staging_open(staging) ||
            (errno == ENOENT ? staging_recreate(staging)
-                            : scratch_fail(staging->scratch, "open the staged files in", staging->scratch->origin, ""));
+                            : scratch_fail(staging->scratch, "open the staged files in",
+                                           staging->scratch->origin, ""));
 }
 
 enum head_place { HEAD_UNKNOWN, HEAD_NOT_MOVED, HEAD_MOVED, HEAD_ELSEWHERE };
@@ -45,7 +48,8 @@ static enum head_place locate_head(const struct transaction *transaction)
     bool is_on_branch = text_equal(now.branch, journal->head.branch);
     if (is_on_branch && text_equal(now.from, journal->head.from))
         return HEAD_NOT_MOVED;
-    if (!journal->is_undo && !history_is_ancestor(transaction->scratch, journal->head.to, now.from, &is_past))
+    if (!journal->is_undo &&
+        !history_is_ancestor(transaction->scratch, journal->head.to, now.from, &is_past))
         return HEAD_UNKNOWN;
     return is_past || text_equal(now.from, journal->head.to) ? HEAD_MOVED : HEAD_ELSEWHERE;
 }
@@ -55,7 +59,8 @@ static bool is_locked(const struct transaction *transaction)
 {
     const char *lock = history_find_lock(transaction->scratch, &transaction->journal->head);
     if (lock)
-        scratch_refuse(transaction->scratch, "%s exists; if no git is running in the origin, remove it", lock);
+        scratch_refuse(transaction->scratch,
+                       "%s exists; if no git is running in the origin, remove it", lock);
     return lock != NULL;
 }
 
@@ -84,7 +89,8 @@ static enum outcome_in_origin roll_back(struct transaction *transaction)
     bool has_begun = journal->phase != PHASE_STAGING;
     if (has_begun && journal->phase != PHASE_UNSTAGING &&
         !((journal->phase == PHASE_REVERTING || advance(transaction, PHASE_REVERTING)) &&
-          resume_staging(staging) && steps_revert(staging) && advance(transaction, PHASE_UNSTAGING)))
+          resume_staging(staging) && steps_revert(staging) &&
+          advance(transaction, PHASE_UNSTAGING)))
         return ORIGIN_UNFINISHED;
     if (!staging_remove(staging) || (has_begun && !restore_index(transaction)) ||
         !journal_discard(transaction->scratch, journal))
@@ -95,9 +101,14 @@ static enum outcome_in_origin roll_back(struct transaction *transaction)
 static enum outcome_in_origin finish(struct transaction *transaction)
 {
     struct staging *staging = &transaction->staging;
-    bool is_cleared = staging->directory >= 0 || staging_open(staging) ? steps_finish(staging)
-                      : errno == ENOENT || scratch_fail(staging->scratch, "open the staged files in", staging->scratch->origin, "");
-    if (!is_cleared || !staging_remove(staging) || !journal_commit(transaction->scratch, transaction->journal))
+    staging->has_left_edits |= transaction->is_unchecked && !steps_are_in_place(staging);
+    bool is_cleared =
+        staging->directory >= 0 || staging_open(staging)
+            ? steps_finish(staging)
+            : errno == ENOENT || scratch_fail(staging->scratch, "open the staged files in",
+                                              staging->scratch->origin, "");
+    if (!is_cleared || !staging_remove(staging) ||
+        !journal_commit(transaction->scratch, transaction->journal))
         return ORIGIN_UNFINISHED;
     return staging->has_left_edits ? ORIGIN_CHANGED_WITH_EDITS : ORIGIN_CHANGED;
 }
@@ -121,17 +132,35 @@ static enum next_move switch_index(struct transaction *transaction)
                                                                             : GO_BACK;
 }
 
+/* A pull that is not all there must not count as done, or the next would find nothing new. */
+static bool is_still_whole(struct transaction *transaction)
+{
+    const struct head_move *head = &transaction->journal->head;
+    bool needs_check = transaction->is_unchecked;
+    transaction->is_unchecked = false;
+    return !needs_check ||
+           (steps_are_in_place(&transaction->staging) &&
+            (!history_moves(head) || history_index_is_switched(transaction->scratch, head)));
+}
+
 /* git can fail after it has moved HEAD, so only a look at HEAD decides. */
 static enum next_move move_head(struct transaction *transaction)
 {
     const struct journal *journal = transaction->journal;
-    const char *reason = text_concat(transaction->scratch->host->arena, "bulle scratch ", kind_of(journal));
+    const char *reason =
+        text_concat(transaction->scratch->host->arena, "bulle scratch ", kind_of(journal));
     enum head_place place = locate_head(transaction);
+    if (place == HEAD_NOT_MOVED && !is_still_whole(transaction))
+        return GO_BACK;
     if (place == HEAD_NOT_MOVED)
-        place = history_move_head(transaction->scratch, &journal->head, reason) ? HEAD_MOVED : locate_head(transaction);
+        place = history_move_head(transaction->scratch, &journal->head, reason)
+                    ? HEAD_MOVED
+                    : locate_head(transaction);
     if (place == HEAD_NOT_MOVED)
         return is_locked(transaction) ? STOP : GO_BACK;
-    return place == HEAD_MOVED ? GO_ON : place == HEAD_UNKNOWN ? STOP : refuse_moved_head(transaction);
+    return place == HEAD_MOVED     ? GO_ON
+           : place == HEAD_UNKNOWN ? STOP
+                                   : refuse_moved_head(transaction);
 }
 
 static enum next_move do_phase(struct transaction *transaction)
@@ -143,9 +172,11 @@ static enum next_move do_phase(struct transaction *transaction)
     case PHASE_INDEX:
         return moves ? switch_index(transaction) : GO_ON;
     case PHASE_FILES:
-        return !resume_staging(&transaction->staging) ? STOP : steps_take(&transaction->staging) ? GO_ON : GO_BACK;
+        return !resume_staging(&transaction->staging) ? STOP
+               : steps_take(&transaction->staging)    ? GO_ON
+                                                      : GO_BACK;
     case PHASE_HEAD:
-        return moves ? move_head(transaction) : GO_ON;
+        return moves ? move_head(transaction) : is_still_whole(transaction) ? GO_ON : GO_BACK;
     default:
         return GO_BACK;
     }
@@ -163,18 +194,32 @@ static enum outcome_in_origin go_on(struct transaction *transaction)
     return finish(transaction);
 }
 
+static enum outcome_in_origin resume(struct transaction *transaction)
+{
+    /* One that had changed nothing yet is rolled back, since it may have been stopped on purpose.
+     */
+    transaction->is_unchecked = true;
+    return transaction->journal->phase == PHASE_STAGING ? roll_back(transaction)
+                                                        : go_on(transaction);
+}
+
 static enum outcome_in_origin drive(struct scratch *scratch, struct journal *journal,
                                     enum outcome_in_origin (*how)(struct transaction *transaction))
 {
     struct transaction transaction = {
-        scratch, journal, {scratch, &journal->steps, open(scratch->origin, O_ROOT), .directory = -1}};
+        scratch,
+        journal,
+        {scratch, &journal->steps, open(scratch->origin, O_ROOT), .directory = -1},
+        false};
     enum outcome_in_origin outcome = ORIGIN_UNFINISHED;
     if (transaction.staging.origin >= 0 || scratch_fail(scratch, "open", scratch->origin, ""))
         outcome = how(&transaction);
     file_close(transaction.staging.origin, file_close(transaction.staging.directory, true));
     if (outcome == ORIGIN_UNFINISHED)
-        scratch_refuse(scratch, "the %s of scratch %s into %s is unfinished; once the cause is gone, "
-                       "any scratch command finishes it or rolls it back", kind_of(journal), scratch->id, scratch->origin);
+        scratch_refuse(scratch,
+                       "the %s of scratch %s into %s is unfinished; once the cause is gone, "
+                       "any scratch command finishes it or rolls it back",
+                       kind_of(journal), scratch->id, scratch->origin);
     return outcome;
 }
 
@@ -194,46 +239,49 @@ void transaction_name_deleted(const struct scratch *scratch, const change_list *
 {
     LIST_EACH (step, steps)
         if (step->before.kind != VERSION_ABSENT && step->after.kind != step->before.kind)
-            report_note(scratch->host->report, "%s %s%s", step->after.kind == VERSION_ABSENT ? "deleted" : "replaced",
-                        step->path, step->before.kind == VERSION_DIRECTORY ? "/" : "");
+            report_note(scratch->host->report, "%s %s%s",
+                        step->after.kind == VERSION_ABSENT ? "deleted" : "replaced", step->path,
+                        step->before.kind == VERSION_DIRECTORY ? "/" : "");
 }
 
-/* The origin's lock is enough: with it held, a journal is that of a process that has died. One that
- * had changed nothing yet is rolled back, since it may have been stopped on purpose. */
+/* The origin's lock is enough: with it held, a journal is that of a process that has died. */
 static bool recover(struct scratch *scratch)
 {
     struct report *report = scratch->host->report;
     struct journal journal;
     enum journal_phase phase = journal_find(scratch);
-    int status = report->status;
+    struct report before = *report;
     if (phase == PHASE_COUNT)
         return true;
     if (!journal_read(scratch, journal_name(phase), &journal) || !archive_open(scratch))
         return false;
     journal.phase = phase;
-    enum outcome_in_origin outcome = drive(scratch, &journal, phase == PHASE_STAGING ? roll_back : go_on);
+    enum outcome_in_origin outcome = drive(scratch, &journal, resume);
     close(scratch->archive);
     if (outcome == ORIGIN_UNFINISHED)
         return false;
     bool is_finished = outcome == ORIGIN_CHANGED || outcome == ORIGIN_CHANGED_WITH_EDITS;
     if (is_finished)
         transaction_name_deleted(scratch, &journal.steps);
-    report_note(report, "%s the interrupted %s of scratch %s in %s", is_finished ? "finished" : "rolled back",
-                kind_of(&journal), scratch->id, scratch->origin);
+    report_note(report, "%s the interrupted %s of scratch %s in %s",
+                is_finished ? "finished" : "rolled back", kind_of(&journal), scratch->id,
+                scratch->origin);
     report_flush(report);
-    report->status = status;
+    report->errors = before.errors;
+    report->status = outcome == ORIGIN_CHANGED_WITH_EDITS ? STATUS_FINDING : before.status;
     return true;
 }
 
-/* The lock is on the directory itself, so nothing is left in it. The git that we run inherits it, so
- * one that outlives us still holds the origin. -1 with errno set. */
+/* The lock is on the directory itself, so nothing is left in it. The git that we run inherits it,
+ * so one that outlives us still holds the origin. -1 with errno set. */
 static int lock_origin(const struct scratch *scratch, int kind)
 {
     int lock = open(scratch->origin, O_RDONLY | O_DIRECTORY);
     if (lock < 0 || flock(lock, kind | LOCK_NB) == 0)
         return lock;
-    if (errno == EWOULDBLOCK && !(kind & LOCK_NB)) {
-        report_note(scratch->host->report, "waiting for another scratch to be done with %s", scratch->origin);
+    if (errno == EWOULDBLOCK) {
+        report_note(scratch->host->report, "waiting for another scratch to be done with %s",
+                    scratch->origin);
         report_flush(scratch->host->report);
         if (flock(lock, kind) == 0)
             return lock;
@@ -251,8 +299,9 @@ static scratch_set find_journals(struct host *host, const char *store, const cha
     struct scratch scratch;
     text_list ids = host_list(host, store);
     LIST_EACH (id, &ids)
-        if (scratch_load(host, store, *id, &scratch) && (!origin || text_equal(origin, scratch.origin)) &&
-            scratch.state == SCRATCH_READY && journal_find(&scratch) != PHASE_COUNT)
+        if (scratch_load(host, store, *id, &scratch) &&
+            (!origin || text_equal(origin, scratch.origin)) && scratch.state == SCRATCH_READY &&
+            journal_find(&scratch) != PHASE_COUNT)
             LIST_PUSH(host->arena, &found, scratch);
     return found;
 }
@@ -279,11 +328,14 @@ int transaction_hold_origin(const struct scratch *scratch, int kind)
 
 void transaction_recover_all(struct host *host, const char *store, const char *except)
 {
-    int status = host->report->status;
+    struct report before = *host->report;
     scratch_set found = find_journals(host, store, NULL);
     LIST_EACH (scratch, &found) {
-        int lock = except && text_equal(except, scratch->origin) ? -1 : lock_origin(scratch, LOCK_EX | LOCK_NB);
+        if ((except && text_equal(except, scratch->origin)) || scratch_is_in_use(scratch))
+            continue;
+        int lock = lock_origin(scratch, LOCK_EX);
         file_close(lock, lock >= 0 && scratch_reload(scratch) && recover(scratch));
     }
-    host->report->status = status;
+    host->report->status = before.status;
+    host->report->errors = before.errors;
 }

@@ -1,8 +1,7 @@
 /* Changes the origin under a journal, and recovers one that was cut short.
  *
- * The order is: new files staged, index, files, HEAD. The index comes before the files because git
- * may run a filter as it writes one, and the new files could choose that filter. Each phase is on
- * the disk before the journal names the next. */
+ * The order is: new files staged, index, files, HEAD. Until HEAD moves, all of it can be rolled
+ * back. Each phase is on the disk before the journal names the next. */
 #pragma once
 
 #include "compiler/bulle/scratch/journal.h"
@@ -18,7 +17,7 @@ enum outcome_in_origin {
 /* Waits for the lock on the origin's directory, LOCK_EX or LOCK_SH, and recovers every pull into
  * it. Returns the descriptor that holds the lock, or -1 after reporting. */
 int transaction_hold_origin(const struct scratch *scratch, int kind);
-/* Recovers each journal in the store whose origin is not held. A failure is told, but is not ours.
+/* Recovers each journal in the store whose process has died. A failure is told, but is not ours.
  * `except` is an origin that the caller will hold, or NULL. */
 void transaction_recover_all(struct host *host, const char *store, const char *except);
 /* The origin must be held. Says what became of it, unless it was changed. */

@@ -166,7 +166,8 @@ static bool disarm_among_files(struct walk *walk, int directory, const char *nam
         LIST_PUSH(arena, &walk->repositories,
                   text_join(arena, &(text_list){walk->names, (size_t)walk->depth, 0}, "/"));
     /* git would wait for ever on such a .gitignore. */
-    if (S_ISFIFO(status->st_mode) && text_starts_with(name, ".git"))
+    if (S_ISFIFO(status->st_mode) &&
+        (text_starts_with(name, ".git") || text_equal(name, ".mailmap")))
         return unlinkat(directory, name, 0) == 0;
     /* A .git that is a file or a link sends git to a directory that we have not been through. */
     return strcasecmp(name, ".git") != 0 || S_ISDIR(status->st_mode) || move_aside(directory, name);

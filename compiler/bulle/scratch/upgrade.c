@@ -12,28 +12,34 @@ struct upgrade {
     struct base base;
 };
 
-static bool differs_in(struct upgrade *upgrade, struct file_tree *tree, const char *path, struct version version)
+static bool differs_in(struct upgrade *upgrade, struct file_tree *tree, const char *path,
+                       struct version version)
 {
     struct stat status;
     if (!file_tree_stat(tree, path, &status))
         return true;
     version.mode = version_of(&status).mode;
-    return archive_compare(upgrade->scratch, version, file_tree_parent(tree, path), path_name(path)) != COMPARISON_SAME;
+    return archive_compare(upgrade->scratch, version, file_tree_parent(tree, path),
+                           path_name(path)) != COMPARISON_SAME;
 }
 
 /* Our checkout has none of the user's filters. Where it is like neither side's file, one of those
  * may be why, so the origin's git is asked for the file as it would write it. */
-static bool apply_filters(struct upgrade *upgrade, const struct index_entry *entry, struct version *version)
+static bool apply_filters(struct upgrade *upgrade, const struct index_entry *entry,
+                          struct version *version)
 {
     struct scratch *scratch = upgrade->scratch;
-    if (version->kind != VERSION_FILE || !differs_in(upgrade, &upgrade->clone, entry->path, *version) ||
+    if (version->kind != VERSION_FILE ||
+        !differs_in(upgrade, &upgrade->clone, entry->path, *version) ||
         !differs_in(upgrade, &upgrade->origin, entry->path, *version))
         return true;
     struct arena arena = {.exhausted = scratch->host->arena->exhausted};
-    struct run run = git_command(scratch, GIT_IN_ORIGIN,
-                                 TEXTS("cat-file", "--filters", text_concat(&arena, "--path=", entry->path), entry->object));
+    struct run run = git_command(
+        scratch, GIT_IN_ORIGIN,
+        TEXTS("cat-file", "--filters", text_concat(&arena, "--path=", entry->path), entry->object));
     run.output->arena = &arena;
-    bool added = run_program(scratch->host, &run) != 0 || archive_add_bytes(scratch, run.output->bytes, run.output->size, version);
+    bool added = run_program(scratch->host, &run) != 0 ||
+                 archive_add_bytes(scratch, run.output->bytes, run.output->size, version);
     arena_release(&arena);
     return added;
 }
@@ -45,8 +51,8 @@ static void add_entry(struct upgrade *upgrade, const char *path, struct version 
     struct stat status;
     if (!*path || base_find(&upgrade->base, path))
         return;
-    if (file_tree_stat(&upgrade->clone, path, &status) && version_of(&status).kind == version.kind &&
-        !((status.st_mode ^ version.mode) & S_IXUSR))
+    if (file_tree_stat(&upgrade->clone, path, &status) &&
+        version_of(&status).kind == version.kind && !((status.st_mode ^ version.mode) & S_IXUSR))
         version.mode = version_of(&status).mode;
     base_set(arena, &upgrade->base, path, version, (struct stamp){0});
     add_entry(upgrade, path_parent(arena, path), (struct version){VERSION_DIRECTORY, 0755, 0, 0});
@@ -59,7 +65,8 @@ static bool add_entries(struct upgrade *upgrade, const struct index_listing *lis
         struct version version;
         struct stat status;
         if (!file_tree_stat(&upgrade->start, entry->path, &status) ||
-            !archive_add(scratch, file_tree_parent(&upgrade->start, entry->path), path_name(entry->path), &status, &version) ||
+            !archive_add(scratch, file_tree_parent(&upgrade->start, entry->path),
+                         path_name(entry->path), &status, &version) ||
             !apply_filters(upgrade, entry, &version))
             return scratch_fail(scratch, "copy", upgrade->start.path, entry->path);
         add_entry(upgrade, entry->path, version);
@@ -75,7 +82,8 @@ bool scratch_upgrade(struct scratch *scratch)
     struct index_listing listing;
     const char *start = git_tool_file(scratch, "start/");
     if (!git_output(scratch, GIT_WITH_OWN_INDEX, TEXTS("read-tree", scratch->format_1_tree)) ||
-        !git_output(scratch, GIT_WITH_OWN_INDEX, TEXTS("checkout-index", "--all", text_concat(arena, "--prefix=", start))) ||
+        !git_output(scratch, GIT_WITH_OWN_INDEX,
+                    TEXTS("checkout-index", "--all", text_concat(arena, "--prefix=", start))) ||
         !index_list(scratch, GIT_WITH_OWN_INDEX, false, &listing))
         return false;
     scratch_begin_step(scratch, "upgrading", scratch->directory);
@@ -87,6 +95,7 @@ bool scratch_upgrade(struct scratch *scratch)
     file_tree_close(&upgrade.clone);
     file_tree_close(&upgrade.origin);
     return added && base_store(scratch, &upgrade.base, &scratch->base) &&
-           (fsync(scratch->archive) == 0 || scratch_fail(scratch, "write", scratch->directory, ".archive")) &&
+           (fsync(scratch->archive) == 0 ||
+            scratch_fail(scratch, "write", scratch->directory, ".archive")) &&
            scratch_write_record(scratch, ".record", scratch->base, true) && scratch_reload(scratch);
 }

@@ -53,7 +53,8 @@ static bool remove_kept_homes(struct scratch *scratch)
     LIST_EACH (name, &names) {
         const char *path = path_join(arena, KEPT_HOMES, *name);
         if (text_ends_with(*name, ending))
-            removed &= remove_in(scratch, file_tree_parent(&tree, path), path_join(arena, state, path));
+            removed &=
+                remove_in(scratch, file_tree_parent(&tree, path), path_join(arena, state, path));
     }
     file_tree_close(&tree);
     return removed;
@@ -63,13 +64,15 @@ static bool remove_all_but_record(struct scratch *scratch)
 {
     struct host *host = scratch->host;
     text_list temporary, names = host_list(host, scratch->directory);
-    bool removed = scratch_read_list(scratch, ".temporary", &temporary) && remove_kept_homes(scratch);
+    bool removed =
+        scratch_read_list(scratch, ".temporary", &temporary) && remove_kept_homes(scratch);
     LIST_PUSH(host->arena, &temporary, temporary_path(scratch));
     LIST_EACH (path, &temporary)
         removed = removed && remove_temporary(scratch, *path);
     int directory = file_open_directory(AT_FDCWD, scratch->directory);
     LIST_EACH (name, &names)
-        removed = removed && (text_equal(*name, ".wiping") || remove_in(scratch, directory, scratch_file(scratch, *name)));
+        removed = removed && (text_equal(*name, ".wiping") ||
+                              remove_in(scratch, directory, scratch_file(scratch, *name)));
     return file_close(directory, removed);
 }
 

@@ -53,7 +53,7 @@ load scratch
     repository
     echo ignored >.git/info/exclude
     echo confidential | tee .env >ignored
-    works bulle scratch git -- sh -c "${search#*;}"
+    works bulle scratch git -- sh -c "$search"
     prints confidential
     for policy in git,guard 'git --hide .env --hide ignored'; do
         # shellcheck disable=SC2086 # the policy is several words
@@ -136,4 +136,54 @@ load scratch
     config "[workspace.\"$WORK\"]" 'profile = "git"'
     works bulle scratch --env-file <(echo GREETING=hello) -- printenv GREETING
     [[ $output == hello ]]
+}
+
+@test "the modes and times of the origin's files cannot be changed" {
+    needs_namespaces
+    repository
+    works bulle git "$OUTSIDE" -- chmod 640 "$WORK/tracked"
+    denied bulle scratch git -- chmod 666 "$WORK/tracked"
+    denied bulle scratch git -- touch -c "$WORK/tracked"
+    [[ $(stat -c %a tracked) == 640 ]]
+    works bulle scratch git -- chmod 666 tracked
+}
+
+@test "a commit that changes a protected file through the index is shown, and refused" {
+    local change before hole
+    needs_namespaces
+    repository
+    mkdir ci && echo safe >ci/script && git add ci && git commit -qm ci
+    before=$(work_state)
+    local object='$(echo evil | git hash-object -w --stdin)'
+    for change in "--cacheinfo 100644,$object,ci/script" '--force-remove ci/script' "--cacheinfo 100755,$(git rev-parse :ci/script),ci/script" \
+        "--add --replace --cacheinfo 120000,$object,ci"; do
+        for hole in --protect=ci/script --hide=ci; do
+            in_scratch "git update-index $change; git commit -m sly" "$hole"
+            works bulle scratch diff "$ID"
+            prints 'diff --git a/ci'
+            says 'which the policy protects'
+            exits 1 bulle scratch pull "$ID"
+            says 'a commit changes ci'
+            [[ $(work_state) == "$before" ]]
+        done
+    done
+}
+
+@test "a commit may record the user's own edit of a protected file" {
+    needs_namespaces
+    repository
+    echo mine >>tracked
+    in_scratch 'git commit -am recorded' --protect tracked
+    works bulle scratch pull
+    [[ $(git show HEAD:tracked) == $'first\nmine' ]]
+}
+
+@test "an uncommitted edit of a hidden file is not copied, and outlasts a pull" {
+    needs_namespaces
+    repository
+    echo confidential >>tracked
+    in_scratch 'touch new' --hide tracked
+    run ! grep -r confidential "$(store)"
+    works bulle scratch pull
+    [[ $(<tracked) == $'first\nconfidential' ]]
 }

@@ -154,7 +154,7 @@ edit_both() {
     touch script untouched && echo text >untouched && git add . && git commit -qm more
     chmod 600 tracked && chmod 640 script
     git config --global core.autocrlf true
-    in_scratch 'echo more >>tracked; chmod +x script'
+    in_scratch 'echo more >>tracked; chmod ug+x script'
     works bulle scratch pull
     [[ $(stat -c %a tracked script | xargs) == '600 750' && $(<untouched) == text ]]
 }

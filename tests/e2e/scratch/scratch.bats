@@ -231,7 +231,7 @@ never_runs() {
 }
 
 @test "a commondir left in the clone is not followed" {
-    never_runs 'cp -r .git other; git config -f other/config core.fsmonitor ./witness; echo ../other >.git/commondir' \
+    PULL_STATUS=1 never_runs 'cp -r .git other; git config -f other/config core.fsmonitor ./witness; echo ../other >.git/commondir' \
         'git status'
 }
 
@@ -266,18 +266,6 @@ never_runs() {
     scratches 0
 }
 
-@test "no repository and no commit are refused" {
-    exits 2 bulle scratch git -- touch new
-    says 'is not a git repository'
-    [[ -z $(ls -A) ]]
-    git init -q
-    before=$(origin_state)
-    exits 2 bulle scratch git -- touch new
-    says 'has no commit'
-    [[ $(origin_state) == "$before" ]]
-    scratches 0
-}
-
 @test "a full disk leaves no scratch, whether cloning or carrying fills it" {
     unshare -Urm true || skip "needs user namespaces"
     repository
@@ -305,7 +293,7 @@ never_runs() {
         mv "$(store)/$ID" "$(store)/$name"
     done
     before=$(origin_state)
-    for action in diff pull shell wipe; do
+    for action in diff pull undo shell wipe; do
         for id in fff '' ../scratch/abc00001; do
             exits 2 bulle scratch $action "$id"
             says 'unknown scratch'
@@ -317,4 +305,86 @@ never_runs() {
     done
     [[ $(origin_state) == "$before" ]]
     scratches 2
+}
+
+@test "after bulle is killed, list and shell reset the git settings, and list says so" {
+    local running
+    repository
+    witness "$TOP/witness"
+    mkfifo "$TOP/ready"
+    bulle scratch git -- sh -c "git config core.fsmonitor $TOP/witness; echo; sleep 60" >"$TOP/ready" 3>&- &
+    running=$!
+    read -r <"$TOP/ready"
+    works bulle scratch list
+    says 'is in use, and git in it would obey'
+    kill -KILL $running
+    wait $running || true
+    git -C "$(store)"/*/work status
+    rm "$TOP/ran"
+    works bulle scratch list
+    says 'was cut short'
+    git -C "$(store)"/*/work status
+    [[ ! -e $TOP/ran ]]
+    git -C "$(store)"/*/work config core.fsmonitor "$TOP/witness"
+    SHELL=/bin/sh works bulle scratch shell <<<'git status'
+    [[ ! -e $TOP/ran ]]
+}
+
+@test "a repository by another name is warned of, does not run in the shell, and is not pulled" {
+    repository
+    witness "$TOP/witness"
+    in_scratch "cp -r .git other; cd other; git config core.worktree .; git config core.fsmonitor $TOP/witness"
+    works bulle scratch list
+    says "$CLONE/other is a git repository whose settings the command could write"
+    SHELL=/bin/sh works bulle scratch shell <<<'cd other; git status; true'
+    says "$CLONE/other is a git repository"
+    exits 1 bulle scratch pull
+    [[ ! -e other && ! -e $TOP/ran ]]
+    (cd "$CLONE/other" && git status)
+    [[ -e $TOP/ran ]]
+}
+
+@test "a FIFO in place of a file that git reads does not hang a pull" {
+    repository
+    in_scratch 'touch new; git add new; git commit -m new; touch more; mkfifo .gitignore .gitattributes .mailmap pipe'
+    works timeout 20 bulle scratch diff
+    works timeout 20 bulle scratch pull
+    says 'a socket or a FIFO: pipe'
+    [[ -f more && ! -e pipe ]]
+}
+
+@test "a scratch works though SIGCHLD is ignored" {
+    repository
+    exits 7 env --ignore-signal=CHLD bulle scratch git -- sh -c 'touch new; exit 7'
+    works env --ignore-signal=CHLD bulle scratch pull
+    [[ -f new ]]
+}
+
+@test "a removed scratch takes its temporary directory and its kept home along, and no other" {
+    local use='touch "$TMPDIR/left" ~/left' kept
+    needs_namespaces
+    repository
+    works bulle tool --private -- sh -c "$use"
+    kept=$(find "$TMPDIR" "$HOME/.local/state/bulle/homes" -maxdepth 2 | sort)
+    in_scratch "$use" --private
+    says unchanged
+    in_scratch 'touch "$TMPDIR/left"'
+    in_scratch "$use; touch new" --private
+    [[ $(find "$HOME/.local/state/bulle/homes" -name left | wc -l) == 2 ]]
+    TMPDIR=$OUTSIDE works bulle scratch wipe
+    in_scratch 'touch "$TMPDIR/left" new'
+    [[ $(find "$TMPDIR" "$HOME/.local/state/bulle/homes" -maxdepth 2 | sort) != "$kept" ]]
+    TMPDIR=$OUTSIDE works bulle scratch wipe
+    [[ $(find "$TMPDIR" "$HOME/.local/state/bulle/homes" -maxdepth 2 | sort) == "$kept" ]]
+}
+
+@test "a profile that is named undo still runs" {
+    repository
+    profile undo 'inherits = ["tool"]' 'default_app = "pwd"'
+    works bulle scratch undo
+    prints "$(store)"
+    in_scratch 'touch new'
+    works bulle scratch pull
+    works bulle scratch undo "$ID"
+    [[ ! -e new ]]
 }
