@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Starting a scratch, up to its command's first output, against the git clone inside it.
+# Starting a scratch, up to its command's first output, against git clone. Then pulling one.
 
 # make_origin NAME FILES: files of 8 KiB, a hundred to a directory, in one packed commit.
 make_origin() {
@@ -49,3 +49,54 @@ for files in 100 5000; do
     echo edited | tee -a "origin$files"/0/a? >"origin$files/new"
     compare "origin$files" "$files files, 27 changed"
 done
+
+# timed FILE COMMAND...: appends the microseconds that the command takes.
+timed() {
+    local start=${EPOCHREALTIME/./}
+    "${@:2}" >/dev/null 2>"$TOP/errors" || { cat "$TOP/errors" && false; }
+    echo $((${EPOCHREALTIME/./} - start)) >>"$1"
+}
+
+# peak_memory COMMAND...: in MiB, of the largest process.
+peak_memory() {
+    python3 -c 'import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)' "$@"
+}
+
+# pull_and_undo LABEL: of the one scratch, against git status in the origin, which is here.
+pull_and_undo() {
+    rm -f "$TOP"/{status,pull,undo}.times
+    sync
+    for ((round = 0; round < ROUNDS / 300 + 2; round++)); do
+        timed "$TOP/status.times" git status
+        timed "$TOP/pull.times" "$BUILD/bulle" scratch pull
+        timed "$TOP/undo.times" "$BUILD/bulle" scratch undo
+    done
+    printf '  %-36s pull %6.0f ms, undo %6.0f ms, git status %4.0f ms, peak %s MiB\n' "$1" "$(median "$TOP/pull.times")" \
+        "$(median "$TOP/undo.times")" "$(median "$TOP/status.times")" "$(peak_memory "$BUILD/bulle" scratch pull)"
+    "$BUILD/bulle" scratch undo 2>/dev/null
+}
+
+in_clone() {
+    (cd "$HOME"/.local/state/bulle/scratch/*/* && "$@")
+}
+
+make_origin large 50000
+cd large || exit
+git config user.name bench && git config user.email bench@example.com
+"$BUILD/bulle" scratch tool --scratch-keep -- true 2>/dev/null
+in_clone sed -i 1d {0..9}/aa
+pull_and_undo '10 of 50,000 changed'
+in_clone sed -i 1d {0..499}/a{a,b}
+pull_and_undo '1,000 of 50,000 changed'
+in_clone git -c gc.auto=0 commit -qam changed
+pull_and_undo '1,000 of 50,000 committed'
+sed -i '$d' {0..499}/a{a,b}
+pull_and_undo '1,000 of 50,000 changed on both sides'
+"$BUILD/bulle" scratch wipe 2>/dev/null
+
+cd ../origin100 || exit
+"$BUILD/bulle" scratch tool -- sh -c 'for name in 1 2 3 4; do head -c 128M /dev/zero >$name; done' 2>/dev/null </dev/null
+pull_and_undo '4 new files of 128 MiB'
+"$BUILD/bulle" scratch wipe 2>/dev/null

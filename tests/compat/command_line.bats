@@ -130,7 +130,8 @@ launch_statuses() {
     status bulle gate tool -a untrusted --check -- touch new
     status bulle gate tool --serve
     status bulle gate tool --hook claude-code
-    status bulle scratch git -- true
+    git init -q "$TOP/origin" && git -C "$TOP/origin" commit -qm first --allow-empty
+    status bulle scratch git "$TOP/origin" -- true
 }
 
 blob_statuses() {

@@ -92,6 +92,31 @@ rules_decide() {
     scratches 0
 }
 
+@test "a scratch of the release is merged exactly, and its pull can be undone" {
+    needs git
+    repository
+    git config --global filter.case.clean 'tr a-z A-Z'
+    git config --global filter.case.smudge 'tr A-Z a-z'
+    echo '*.txt filter=case' >.gitattributes
+    echo lower | tee untouched.txt edited.txt >mine.txt
+    seq 9 >long && git add . && git commit -qm more
+    mkdir private && echo key >private/key && chmod 600 private/key long
+    install_release
+    in_scratch 'echo theirs | tee -a edited.txt >>long; chmod +x tracked'
+    upgrade
+    sed -i 1d long
+    echo later >>mine.txt
+    before=$(work_state)
+    works bulle scratch diff
+    never_mentions untouched
+    never_mentions private
+    works bulle scratch pull
+    [[ $(cat untouched.txt edited.txt mine.txt long | xargs) == 'lower lower theirs lower later 2 3 4 5 6 7 8 9 theirs' ]]
+    [[ $(stat -c %a long private/key tracked | xargs) == '600 600 755' ]]
+    works bulle scratch undo
+    [[ $(work_state) == "$before" ]]
+}
+
 @test "what the release has pulled is not pulled again" {
     needs git
     repository

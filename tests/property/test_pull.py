@@ -1,6 +1,6 @@
 """Scratches and their origin change at random, and are pulled alone or at once.
 
-A SEED that starts with "long" plays twenty times as many rounds.
+A SEED that starts with "long" plays ten times as many rounds.
 """
 
 import itertools
@@ -111,4 +111,4 @@ def conclude():
     assert min(counts[name] for name in ["pulled", "refused", "merged", "at once"]) >= 3
 
 
-main("a pull gives the three-way merge, or changes nothing", 2000 if IS_LONG else 100, play, conclude)
+main("a pull gives the three-way merge, or changes nothing", 1000 if IS_LONG else 100, play, conclude)

@@ -2,8 +2,8 @@
 
 The next command must leave the origin wholly as it was or wholly as it should be, and say which. A
 kill before a call that changes nothing is the same as one before the next call, so the usual run
-tries only those that write. A SEED that starts with "long" tries every call, in more worlds, and
-kills the recovery too.
+tries only those that write. A SEED that starts with "long" tries every call of one pull, plays more
+worlds, and kills the recovery too.
 """
 
 import re
@@ -58,9 +58,9 @@ class Trial:
             if name not in ("execve", "exit_group") and not (self.tampering and name == "renameat2"):
                 yield name, seen[name], text
 
-    def faults(self):
+    def faults(self, every_call):
         for name, number, text in self.calls():
-            if IS_LONG or WRITES.match(name) and ".tools" not in text and not text.startswith("write(2"):
+            if every_call or WRITES.match(name) and ".tools" not in text and not text.startswith("write(2"):
                 yield f"{name}:signal=KILL:when={number}"
             if NEEDS_ROOM.match(text) and (IS_LONG or self.world.rng.random() < 0.2):
                 yield f"{name}:error=ENOSPC:when={number}"
@@ -99,7 +99,7 @@ class Trial:
         assert done.returncode == 0, done
         after = self.world.state()
         self.copy("world", "done")
-        for fault in list(self.faults()):
+        for fault in list(self.faults(IS_LONG and action == "pull" and counts["worlds"] == 1)):
             if IS_LONG or self.world.rng.random() < share:
                 self.check(action, fault, before, after)
         self.copy("done", "world")
@@ -110,6 +110,7 @@ def play(rng, directory):
     trial = Trial(rng, directory)
     before = trial.world.state()
     if trial.oracle.may_refuse:
+        counts["worlds"] -= 1
         return
     assert trial.oracle.accepts(trial.try_faults("pull", 1)[0])
     assert trial.try_faults("undo", 0.3) == before

@@ -118,15 +118,6 @@ bool file_sync(int directory, const char *name)
     return file_close(file, file >= 0 && (fsync(file) == 0 || errno == EINVAL));
 }
 
-void file_start_sync(int file)
-{
-#if defined(__linux__)
-    sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
-#else
-    (void)file;
-#endif
-}
-
 /* Returns how much it copied; 0 or less if the bytes have to be read and written instead. */
 static ssize_t copy_in_kernel(struct file_range from, struct file_range to, uint64_t size)
 {

@@ -41,8 +41,6 @@ int file_create(int directory, const char *name, unsigned mode);
 bool file_make_directory(int directory, const char *name, unsigned mode);
 bool file_set_directory_mode(int directory, const char *name, unsigned mode);
 bool file_sync(int directory, const char *name);
-/* Starts writing a file to the disk, so that many of them can be waited for together. */
-void file_start_sync(int file);
 
 struct file_range {
     int file;

@@ -1,5 +1,6 @@
 #include "compiler/bulle/scratch/staging.h"
 
+#include "compiler/bulle/scratch/parallel.h"
 #include "compiler/host/write.h"
 
 #include <errno.h>
@@ -86,9 +87,7 @@ static bool fill_slot(struct step *step, const char *slot, struct version versio
             0 &&
         errno != EPERM && errno != EINVAL)
         return step_fail(step, "write the new version of");
-    int file = file_open(slots, slot);
-    file_start_sync(file);
-    return file_close(file, true);
+    return true;
 }
 
 static bool fill_as_new(struct step *step)
@@ -113,12 +112,32 @@ static bool fill_as_found(struct step *step)
            (is_in || fill_as_new(step));
 }
 
-static bool sync_slots(struct step *step)
+/* A link needs none beyond its directory's. */
+static bool sync_slot(int directory, const char *name)
 {
-    for (const char *const *slot = TEXTS(step->slot, step->old_slot); *slot; slot++)
-        if (!file_sync(step->staging->directory, *slot) && !file_is_absent(errno))
-            return step_fail(step, "write the new version of");
-    return true;
+    return file_sync(directory, name) || errno == ELOOP;
+}
+
+static bool remove_slot(int directory, const char *name)
+{
+    return unlinkat(directory, name, 0) == 0;
+}
+
+static bool each_slot(struct staging *staging, const char *name, parallel_action *action)
+{
+    struct file_tree origin = {staging->scratch->host->arena, .top = staging->origin, .last = -1};
+    text_list slots;
+    int directory = file_open_directory(staging->origin, name);
+    return file_close(directory,
+                      directory >= 0 && file_tree_list(&origin, name, &slots) &&
+                          !parallel_each(directory, &slots, action, &staging->scratch->progress));
+}
+
+static bool remove_draft(struct staging *staging)
+{
+    const char *draft = name_of(staging, false);
+    each_slot(staging, draft, remove_slot);
+    return write_remove_at(staging->origin, draft);
 }
 
 /* The .gitignore keeps the slots out of a commit that is made after a crash. As nobody writes to
@@ -148,12 +167,11 @@ static bool create(struct staging *staging, bool (*fill)(struct step *step))
     struct scratch *scratch = staging->scratch;
     const char *draft = name_of(staging, false);
     scratch_begin_step(scratch, "writing the new files in", scratch->origin);
-    if (!write_remove_at(staging->origin, draft) || mkdirat(staging->origin, draft, 0700) < 0 ||
+    if (!remove_draft(staging) || mkdirat(staging->origin, draft, 0700) < 0 ||
         !open_as(staging, draft) || !make_ignored(staging))
         return scratch_fail(scratch, "write in", scratch->origin, "");
     return staging_each_step(staging, TOP_FIRST, fill) &&
-           staging_each_step(staging, TOP_FIRST, sync_slots) &&
-           ((file_sync(staging->directory, ".") &&
+           ((each_slot(staging, draft, sync_slot) && file_sync(staging->directory, ".") &&
              renameat(staging->origin, draft, staging->origin, name_of(staging, true)) == 0 &&
              file_sync(staging->origin, ".") && staging_open(staging)) ||
             scratch_fail(scratch, "write in", scratch->origin, ""));
@@ -175,30 +193,32 @@ bool staging_remove(struct staging *staging)
     struct stat status;
     file_close(staging->directory, true);
     staging->directory = -1;
-    return (write_remove_at(staging->origin, draft) &&
+    scratch_begin_step(staging->scratch, "tidying up in", staging->scratch->origin);
+    return (remove_draft(staging) &&
             ((fstatat(staging->origin, whole, &status, AT_SYMLINK_NOFOLLOW) < 0 &&
               errno == ENOENT) ||
              (renameat(staging->origin, whole, staging->origin, draft) == 0 &&
-              write_remove_at(staging->origin, draft) && file_sync(staging->origin, ".")))) ||
+              remove_draft(staging) && file_sync(staging->origin, ".")))) ||
            scratch_fail(staging->scratch, "remove", staging->scratch->origin, whole);
+}
+
+static bool sync_directory(int origin, const char *path)
+{
+    int directory = beneath_open(origin, path, 0);
+    return file_close(directory, directory >= 0 && file_sync(directory, ".")) ||
+           file_is_absent(errno);
 }
 
 bool staging_sync_origin(struct staging *staging)
 {
     struct scratch *scratch = staging->scratch;
-    struct table synced = {0};
-    LIST_EACH (step, staging->steps) {
-        const char *path = path_parent(scratch->host->arena, step->path);
-        if (!table_add(scratch->host->arena, &synced, path))
-            continue;
-        int directory = beneath_open(staging->origin, path, 0);
-        if (!file_close(directory, directory >= 0 && file_sync(directory, ".")) &&
-            !file_is_absent(errno))
-            return scratch_fail(scratch, "write", scratch->origin, path);
-        progress_tick(&scratch->progress);
-    }
-    return file_sync(staging->directory, ".") ||
-           scratch_fail(scratch, "write in", scratch->origin, "");
+    text_list paths = {0};
+    LIST_PUSH(scratch->host->arena, &paths, name_of(staging, true));
+    LIST_EACH (step, staging->steps)
+        LIST_PUSH(scratch->host->arena, &paths, path_parent(scratch->host->arena, step->path));
+    text_list_sort(&paths);
+    const char *failed = parallel_each(staging->origin, &paths, sync_directory, &scratch->progress);
+    return !failed || scratch_fail(scratch, "write", scratch->origin, failed);
 }
 
 /* With its directory gone, it goes to the top of the origin. */
