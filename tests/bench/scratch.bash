@@ -97,6 +97,6 @@ pull_and_undo '1,000 of 50,000 changed on both sides'
 "$BUILD/bulle" scratch wipe 2>/dev/null
 
 cd ../origin100 || exit
-"$BUILD/bulle" scratch tool -- sh -c 'for name in 1 2 3 4; do head -c 128M /dev/zero >$name; done' 2>/dev/null </dev/null
+"$BUILD/bulle" scratch tool -- sh -c 'head -c 128M /dev/zero | tee 1 2 3 >4' 2>/dev/null </dev/null
 pull_and_undo '4 new files of 128 MiB'
 "$BUILD/bulle" scratch wipe 2>/dev/null

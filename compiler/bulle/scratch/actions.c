@@ -166,8 +166,10 @@ void scratch_list(struct host *host, const char *store)
         if (scratch_load(host, store, *id, &scratch)) {
             buffer_add_line(&text, "%s  %s  (from %s)", scratch.id, scratch.clone, scratch.origin);
             warn_of_state(&scratch);
+        } else {
+            scratch_is_shut(host, store, *id);
         }
-    if (!text.size)
+    if (!text.size && !host->report->status)
         report_note(host->report, "there is no scratch");
     write_output(host, &text);
 }

@@ -69,6 +69,10 @@ bool scratch_survey_holes(struct scratch *scratch, const struct policy *policy)
     struct host *host = scratch->host;
     struct relocation at_top = {scratch->origin, .without_command = true},
                       at_start = {policy->workspace, .without_command = true};
+    /* A plain directory is copied whole, so it must be one that an ordinary run would accept: not
+     * home, and not at the end of a link that an earlier run could have made. */
+    if (!scratch->is_repository)
+        return survey(scratch, policy, &at_start);
     if (!policy->holes.count)
         return true;
     if (text_equal(host_follow(host, policy->workspace ? policy->workspace : "").real,

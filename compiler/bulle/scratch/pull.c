@@ -104,7 +104,7 @@ bool scratch_pull(struct scratch *scratch)
 {
     struct report *report = scratch->host->report;
     struct changes changes;
-    struct plan plan;
+    struct plan plan = {0};
     struct journal journal = {.old_base = scratch->base};
     enum outcome_in_origin outcome = plan_pull(scratch, &changes, &plan, &journal)
                                          ? carry_out(scratch, &changes, &journal)
@@ -155,7 +155,7 @@ bool scratch_undo(struct scratch *scratch)
 {
     struct report *report = scratch->host->report;
     struct journal pull, journal = {.is_undo = true, .old_base = scratch->base};
-    struct plan plan;
+    struct plan plan = {0};
     if (!scratch_has_file(scratch, ".undo"))
         return scratch_refuse(scratch, "scratch %s has no pull to undo", scratch->id);
     enum outcome_in_origin outcome =

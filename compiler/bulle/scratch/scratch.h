@@ -66,6 +66,8 @@ bool scratch_try_lock(const struct scratch *scratch);
 bool scratch_is_in_use(const struct scratch *scratch);
 /* False, with nothing reported, if `id` is no scratch. */
 bool scratch_load(struct host *host, const char *store, const char *id, struct scratch *scratch);
+/* Reports a scratch that cannot be loaded for want of permission. */
+bool scratch_is_shut(struct host *host, const char *store, const char *id);
 /* Reads the record again. */
 bool scratch_reload(struct scratch *scratch);
 /* Loads and locks. `id` may be a prefix, or NULL for the only one of this directory. */

@@ -142,3 +142,41 @@ load scratch
     prints $'\tgit@example.com:d.git'
     run ! grep -r confidential "$(store)"
 }
+
+@test "a directory that an ordinary run refuses is not copied" {
+    config '[scratch]' "dir = \"$TOP/store\""
+    ln -s "$OUTSIDE" link
+    works bulle scratch tool ./link -- cat file
+    exits 2 bulle scratch tool --rw "$WORK" ./link -- cat file
+    says 'a symlink that the command can change'
+    cd ~
+    exits 2 bulle scratch tool -- true
+    says 'your home directory'
+}
+
+@test "a scratch that the command shut is named" {
+    in_scratch 'chmod 0 ../.record; touch new'
+    exits 5 bulle scratch list
+    says '.record may not be read'
+    exits 5 bulle scratch pull "$ID"
+    says '.record may not be read'
+}
+
+@test "a stored scratch of format 2 is compared, undone and pulled" {
+    local place frozen=$TESTDATA/frozen/scratch-2 top
+    place=$(store)/0123abcd
+    mkdir -p "$place/work"
+    for top in "$WORK" "$place/work"; do
+        (cd "$top" && umask 022 && printf '%s\n' 1 2 3 pulled >file && ln -s file link && mkdir dir)
+    done
+    sed "s|@origin|$WORK|" "$frozen.record" >"$place/.record"
+    install -m 600 "$frozen.archive" "$place/.archive"
+    install -m 600 "$frozen.undo" "$place/.undo"
+    works bulle scratch diff
+    prints_exactly ''
+    works bulle scratch undo
+    [[ $(xargs <file) == '1 2 3' ]]
+    sed -i 1d file
+    works bulle scratch pull
+    [[ $(xargs <file) == '2 3 pulled' ]]
+}
