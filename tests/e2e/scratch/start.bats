@@ -147,15 +147,16 @@ load scratch
     config '[scratch]' "dir = \"$TOP/store\""
     ln -s "$OUTSIDE" link
     works bulle scratch tool ./link -- cat file
-    exits 2 bulle scratch tool --rw "$WORK" ./link -- cat file
+    exits 4 bulle scratch tool --rw "$WORK" ./link -- cat file
     says 'a symlink that the command can change'
     cd ~
     exits 2 bulle scratch tool -- true
     says 'your home directory'
 }
 
-@test "a scratch that the command shut is named" {
-    in_scratch 'chmod 0 ../.record; touch new'
+@test "a scratch whose record is shut is named" {
+    in_scratch 'touch new'
+    chmod 0 "$CLONE/../.record"
     exits 5 bulle scratch list
     says '.record may not be read'
     exits 5 bulle scratch pull "$ID"
