@@ -1,6 +1,7 @@
 #include "compiler/bulle/scratch/plan.h"
 
 #include "compiler/bulle/scratch/git.h"
+#include "compiler/bulle/scratch/staging.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -159,6 +160,8 @@ static const char *describe_conflict(const struct sides *sides)
 static struct version merge(struct planner *planner, const struct sides *sides)
 {
     struct version base = sides->base, ours = sides->origin, theirs = sides->scratch;
+    if (text_starts_with(sides->path, STAGING_PREFIX))
+        return conflict(planner, sides, "a pull needs such names for itself");
     if (same(planner, ours, base))
         return theirs;
     if (same(planner, ours, theirs) ||

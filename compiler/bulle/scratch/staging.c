@@ -10,7 +10,7 @@
 /* It is filled and emptied under another name, so that under its own it is always whole. */
 static const char *name_of(const struct staging *staging, bool is_whole)
 {
-    return text_format(staging->scratch->host->arena, ".bulle-pull-%s%s", staging->scratch->id,
+    return text_format(staging->scratch->host->arena, STAGING_PREFIX "%s%s", staging->scratch->id,
                        is_whole ? "" : ".part");
 }
 

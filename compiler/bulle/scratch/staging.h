@@ -4,6 +4,8 @@
 
 #include "compiler/bulle/scratch/archive.h"
 
+#define STAGING_PREFIX ".bulle-pull-"
+
 struct staging {
     struct scratch *scratch;
     const change_list *steps;

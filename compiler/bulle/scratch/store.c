@@ -200,8 +200,10 @@ bool scratch_is_shut(struct host *host, const char *store, const char *id)
 {
     const char *record = text_format(host->arena, "%s/%s/.record", store, id);
     return access(record, R_OK) < 0 && errno == EACCES &&
-           !report_failure(host->report, STATUS_SETUP, NOWHERE,
-                           "%s may not be read; the command may have changed its mode, or its directory's", record);
+           !report_failure(
+               host->report, STATUS_SETUP, NOWHERE,
+               "%s may not be read; the command may have changed its mode, or its directory's",
+               record);
 }
 
 bool scratch_reload(struct scratch *scratch)
@@ -253,7 +255,8 @@ bool scratch_open(struct host *host, const char *store, const char *id, struct s
     if (id && scratch_is_shut(host, store, id))
         return false;
     if (id)
-        return report_error(host->report, NOWHERE, "unknown scratch \"%s\"; see \"bulle scratch list\"", id);
+        return report_error(host->report, NOWHERE,
+                            "unknown scratch \"%s\"; see \"bulle scratch list\"", id);
     return report_error(host->report, NOWHERE,
                         "this directory has no scratch; name one from \"bulle scratch list\"");
 }

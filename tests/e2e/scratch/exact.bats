@@ -94,7 +94,7 @@ lfs_repository() {
 @test "Git LFS works in the clone, and the objects of every new commit arrive" {
     lfs_repository
     in_scratch 'rm old.bin; git checkout old.bin; echo one >new.bin; git add .; git commit -m one
-        echo two >new.bin; git commit -am two; echo loose >loose.bin' --rox "$(command -v git-lfs)"
+        echo two >new.bin; git commit -am two; echo loose >loose.bin'
     works bulle scratch diff
     never_mentions old.bin
     works bulle scratch pull
@@ -110,7 +110,7 @@ lfs_repository() {
 @test "an LFS object that is not what its name says is refused" {
     lfs_repository
     in_scratch 'echo one >new.bin; git add .; git commit -m one
-        for object in .git/lfs/objects/*/*/*; do rm $object; echo bad >$object; done' --rox "$(command -v git-lfs)"
+        for object in .git/lfs/objects/*/*/*; do rm $object; echo bad >$object; done'
     before=$(work_state)
     exits 1 bulle scratch pull
     says 'is damaged'
@@ -137,7 +137,8 @@ lfs_repository() {
     repository
     printf '\0' >binary
     touch removed edited mode && ln -s a link
-    in_scratch 'echo a >>binary; rm removed; echo a >edited; chmod 600 mode; ln -sf b link; echo a >added; touch fine'
+    in_scratch 'echo a >>binary; rm removed; echo a >edited; chmod 600 mode; ln -sf b link; echo a >added
+        touch fine .bulle-pull-0'
     echo b >>binary && echo b >removed && rm edited && chmod 664 mode && ln -sf c link && echo b >added
     before=$(origin_state)
     exits 1 bulle scratch pull
@@ -147,6 +148,7 @@ lfs_repository() {
     says 'mode: both changed its mode'
     says 'link: both replaced it'
     says 'added: both added it'
+    says '.bulle-pull-0: a pull needs such names'
     [[ $(origin_state) == "$before" ]]
 }
 

@@ -150,7 +150,7 @@ load scratch
     exits 4 bulle scratch tool --rw "$WORK" ./link -- cat file
     says 'a symlink that the command can change'
     cd ~
-    exits 2 bulle scratch tool -- true
+    exits 4 bulle scratch tool -- true
     says 'your home directory'
 }
 
