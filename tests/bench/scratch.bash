@@ -57,11 +57,12 @@ timed() {
     echo $((${EPOCHREALTIME/./} - start)) >>"$1"
 }
 
-# peak_memory COMMAND...: in MiB, of the largest process.
-peak_memory() {
+# usage COMMAND...: the processor time of all its processes, and the memory of the largest.
+usage() {
     python3 -c 'import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)' "$@"
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"{(used.ru_utime + used.ru_stime) * 1000:.0f} ms of CPU, {used.ru_maxrss // 1024} MiB")' "$@"
 }
 
 # pull_and_undo LABEL: of the one scratch, against git status in the origin, which is here.
@@ -73,8 +74,8 @@ pull_and_undo() {
         timed "$TOP/pull.times" "$BUILD/bulle" scratch pull
         timed "$TOP/undo.times" "$BUILD/bulle" scratch undo
     done
-    printf '  %-36s pull %6.0f ms, undo %6.0f ms, git status %4.0f ms, peak %s MiB\n' "$1" "$(median "$TOP/pull.times")" \
-        "$(median "$TOP/undo.times")" "$(median "$TOP/status.times")" "$(peak_memory "$BUILD/bulle" scratch pull)"
+    printf '  %-36s pull %6.0f ms, undo %6.0f ms, git status %4.0f ms, a pull uses %s\n' "$1" "$(median "$TOP/pull.times")" \
+        "$(median "$TOP/undo.times")" "$(median "$TOP/status.times")" "$(usage "$BUILD/bulle" scratch pull)"
     "$BUILD/bulle" scratch undo 2>/dev/null
 }
 
