@@ -1,6 +1,7 @@
 /* What a person can do with a scratch, what each action needs first, and the prompt. */
 #include "compiler/bulle/scratch/git.h"
-#include "compiler/bulle/scratch/transaction.h"
+#include "compiler/bulle/scratch/journal.h"
+#include "compiler/bulle/scratch/recovery.h"
 #include "compiler/host/terminal.h"
 #include "compiler/host/write.h"
 #include "stub/system/status.h"
@@ -72,7 +73,7 @@ static bool change_origin(struct scratch *scratch, bool is_undo)
     struct journal pending;
     enum journal_phase phase = is_undo ? journal_find(scratch) : PHASE_COUNT;
     bool was_pending = phase != PHASE_COUNT && journal_read(scratch, journal_name(phase), &pending);
-    int lock = transaction_hold_origin(scratch, LOCK_EX);
+    int lock = recovery_hold_origin(scratch, LOCK_EX);
     bool is_held = lock >= 0 && scratch_reload(scratch),
          is_done =
              was_pending && pending.is_undo == (scratch->base.offset != pending.old_base.offset);
@@ -89,7 +90,7 @@ static bool settle_journal(const struct scratch *scratch)
     if (flaw_of(scratch) || journal_find(scratch) == PHASE_COUNT ||
         (access(scratch->origin, F_OK) < 0 && errno == ENOENT))
         return true;
-    int lock = transaction_hold_origin(scratch, LOCK_EX);
+    int lock = recovery_hold_origin(scratch, LOCK_EX);
     return file_close(lock, lock >= 0);
 }
 
@@ -97,9 +98,9 @@ bool scratch_act(struct scratch *scratch, const char *action)
 {
     bool is_undo = text_equal(action, "undo"),
          changes_origin = is_undo || text_equal(action, "pull");
-    transaction_recover_all(scratch->host, scratch->store,
-                            changes_origin || journal_find(scratch) != PHASE_COUNT ? scratch->origin
-                                                                                   : NULL);
+    recovery_run_all(scratch->host, scratch->store,
+                     changes_origin || journal_find(scratch) != PHASE_COUNT ? scratch->origin
+                                                                            : NULL);
     if (changes_origin)
         return is_whole(scratch) && scratch_disarm(scratch) && change_origin(scratch, is_undo);
     if (!settle_journal(scratch))
@@ -160,7 +161,7 @@ void scratch_list(struct host *host, const char *store)
 {
     struct scratch scratch;
     struct buffer text = {.arena = host->arena};
-    transaction_recover_all(host, store, NULL);
+    recovery_run_all(host, store, NULL);
     text_list ids = host_list(host, store);
     LIST_EACH (id, &ids)
         if (scratch_load(host, store, *id, &scratch)) {

@@ -3,7 +3,7 @@
 
 #include "compiler/bulle/scratch/command.h"
 #include "compiler/bulle/scratch/copy.h"
-#include "compiler/bulle/scratch/transaction.h"
+#include "compiler/bulle/scratch/recovery.h"
 #include "compiler/bulle/spawn/spawn.h"
 #include "compiler/cli/policy_request.h"
 #include "compiler/emit/compile.h"
@@ -104,7 +104,7 @@ static bool create(struct host *host, const struct command_line *line, struct sc
         !copy_choose_carried(scratch, line, &policy->request->config,
                              host_follow(host, policy->workspace ? policy->workspace : "").real))
         return false;
-    transaction_recover_all(host, store, scratch->origin);
+    recovery_run_all(host, store, scratch->origin);
     return scratch_create(scratch, store);
 }
 

@@ -3,8 +3,8 @@
 #include "compiler/bulle/scratch/copy.h"
 #include "compiler/bulle/scratch/index.h"
 #include "compiler/bulle/scratch/lfs.h"
+#include "compiler/bulle/scratch/recovery.h"
 #include "compiler/bulle/scratch/remotes.h"
-#include "compiler/bulle/scratch/transaction.h"
 #include "compiler/host/write.h"
 #include "stub/blob/places.h"
 #include "stub/system/status.h"
@@ -214,6 +214,6 @@ bool scratch_create(struct scratch *scratch, const char *store)
                             "scratches would be kept inside %s itself; set dir under [scratch]",
                             scratch->origin);
     scratch->store = store;
-    int lock = transaction_hold_origin(scratch, LOCK_SH);
+    int lock = recovery_hold_origin(scratch, LOCK_SH);
     return file_close(lock, lock >= 0 && reserve_and_fill(scratch));
 }

@@ -17,6 +17,11 @@ enum field {
     FIELD_COUNT
 };
 
+const char *journal_kind(const struct journal *journal)
+{
+    return journal->is_undo ? "undo" : "pull";
+}
+
 const char *journal_name(enum journal_phase phase)
 {
     static const char *const names[PHASE_COUNT] = {
@@ -62,7 +67,7 @@ bool journal_begin(const struct scratch *scratch, const struct journal *journal,
 {
     struct buffer text = {.arena = scratch->host->arena};
     for (const char *const *field =
-             TEXTS(journal->is_undo ? "undo" : "pull", journal->head.branch, journal->head.from,
+             TEXTS(journal_kind(journal), journal->head.branch, journal->head.from,
                    journal->head.to, journal->old_base.commit,
                    text_format(text.arena, "%" PRIu64 " %" PRIu64, journal->old_base.offset,
                                journal->old_base.size));

@@ -32,6 +32,8 @@ struct journal {
 
 /* PHASE_COUNT if none is under way. */
 enum journal_phase journal_find(const struct scratch *scratch);
+/* "pull" or "undo". */
+const char *journal_kind(const struct journal *journal);
 const char *journal_name(enum journal_phase phase);
 bool journal_read(const struct scratch *scratch, const char *name, struct journal *journal);
 /* Starts the first phase, once the archive and the record to come are on the disk. */

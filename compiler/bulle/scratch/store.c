@@ -114,7 +114,7 @@ bool scratch_rename(const struct scratch *scratch, const char *from, const char 
 bool scratch_write(const struct scratch *scratch, const char *name, const struct buffer *bytes,
                    bool durable)
 {
-    /* Whoever recovers a pull writes nothing, so the scratch's lock covers the draft. */
+    /* A recovery only renames and removes, so the scratch's lock covers the draft. */
     const char *draft = scratch_file(scratch, ".draft"), *path = scratch_file(scratch, name);
     int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
     if (file < 0 || !write_all(file, bytes->bytes, bytes->size) || (durable && fsync(file) < 0))

@@ -5,7 +5,6 @@
 #include "stub/system/status.h"
 
 #include <errno.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 struct transaction {
@@ -15,11 +14,6 @@ struct transaction {
     bool is_unchecked; /* it is resumed, and the user may have undone a part, as by git reset --hard
                         */
 };
-
-static const char *kind_of(const struct journal *journal)
-{
-    return journal->is_undo ? "undo" : "pull";
-}
 
 static bool advance(struct transaction *transaction, enum journal_phase phase)
 {
@@ -77,7 +71,7 @@ static bool restore_index(struct transaction *transaction)
         return false;
     report_warning(transaction->scratch->host->report, NOWHERE,
                    "the origin's index may still have the %s's changes; git reset takes them out",
-                   kind_of(transaction->journal));
+                   journal_kind(transaction->journal));
     return transaction->staging.has_left_edits = true;
 }
 
@@ -148,7 +142,7 @@ static enum next_move move_head(struct transaction *transaction)
 {
     const struct journal *journal = transaction->journal;
     const char *reason =
-        text_concat(transaction->scratch->host->arena, "bulle scratch ", kind_of(journal));
+        text_concat(transaction->scratch->host->arena, "bulle scratch ", journal_kind(journal));
     enum head_place place = locate_head(transaction);
     if (place == HEAD_NOT_MOVED && !is_still_whole(transaction))
         return GO_BACK;
@@ -219,7 +213,7 @@ static enum outcome_in_origin drive(struct scratch *scratch, struct journal *jou
         scratch_refuse(scratch,
                        "the %s of scratch %s into %s is unfinished; once the cause is gone, "
                        "any scratch command finishes it or rolls it back",
-                       kind_of(journal), scratch->id, scratch->origin);
+                       journal_kind(journal), scratch->id, scratch->origin);
     return outcome;
 }
 
@@ -230,9 +224,14 @@ enum outcome_in_origin transaction_run(struct scratch *scratch, struct journal *
         return ORIGIN_RESTORED;
     enum outcome_in_origin outcome = drive(scratch, journal, go_on);
     if (outcome == ORIGIN_RESTORED || outcome == ORIGIN_RESTORED_WITH_EDITS)
-        report_note(scratch->host->report, "the %s was rolled back%s", kind_of(journal),
+        report_note(scratch->host->report, "the %s was rolled back%s", journal_kind(journal),
                     outcome == ORIGIN_RESTORED ? "" : ", but for what is named above");
     return outcome;
+}
+
+enum outcome_in_origin transaction_resume(struct scratch *scratch, struct journal *journal)
+{
+    return drive(scratch, journal, resume);
 }
 
 void transaction_name_deleted(const struct scratch *scratch, const change_list *steps)
@@ -242,100 +241,4 @@ void transaction_name_deleted(const struct scratch *scratch, const change_list *
             report_note(scratch->host->report, "%s %s%s",
                         step->after.kind == VERSION_ABSENT ? "deleted" : "replaced", step->path,
                         step->before.kind == VERSION_DIRECTORY ? "/" : "");
-}
-
-/* The origin's lock is enough: with it held, a journal is that of a process that has died. */
-static bool recover(struct scratch *scratch)
-{
-    struct report *report = scratch->host->report;
-    struct journal journal;
-    enum journal_phase phase = journal_find(scratch);
-    struct report before = *report;
-    if (phase == PHASE_COUNT)
-        return true;
-    if (!journal_read(scratch, journal_name(phase), &journal) || !archive_open(scratch))
-        return false;
-    journal.phase = phase;
-    enum outcome_in_origin outcome = drive(scratch, &journal, resume);
-    close(scratch->archive);
-    if (outcome == ORIGIN_UNFINISHED)
-        return false;
-    bool is_finished = outcome == ORIGIN_CHANGED || outcome == ORIGIN_CHANGED_WITH_EDITS;
-    if (is_finished)
-        transaction_name_deleted(scratch, &journal.steps);
-    report_note(report, "%s the interrupted %s of scratch %s in %s",
-                is_finished ? "finished" : "rolled back", kind_of(&journal), scratch->id,
-                scratch->origin);
-    report_flush(report);
-    report->errors = before.errors;
-    report->status = outcome == ORIGIN_CHANGED_WITH_EDITS ? STATUS_FINDING : before.status;
-    return true;
-}
-
-/* The lock is on the directory itself, so nothing is left in it. The git that we run inherits it,
- * so one that outlives us still holds the origin. -1 with errno set. */
-static int lock_origin(const struct scratch *scratch, int kind)
-{
-    int lock = open(scratch->origin, O_RDONLY | O_DIRECTORY);
-    if (lock < 0 || flock(lock, kind | LOCK_NB) == 0)
-        return lock;
-    if (errno == EWOULDBLOCK) {
-        report_note(scratch->host->report, "waiting for another scratch to be done with %s",
-                    scratch->origin);
-        report_flush(scratch->host->report);
-        if (flock(lock, kind) == 0)
-            return lock;
-    }
-    file_close(lock, false);
-    return -1;
-}
-
-typedef LIST(struct scratch) scratch_set;
-
-/* `origin` may be NULL for any. */
-static scratch_set find_journals(struct host *host, const char *store, const char *origin)
-{
-    scratch_set found = {0};
-    struct scratch scratch;
-    text_list ids = host_list(host, store);
-    LIST_EACH (id, &ids)
-        if (scratch_load(host, store, *id, &scratch) &&
-            (!origin || text_equal(origin, scratch.origin)) && scratch.state == SCRATCH_READY &&
-            journal_find(&scratch) != PHASE_COUNT)
-            LIST_PUSH(host->arena, &found, scratch);
-    return found;
-}
-
-int transaction_hold_origin(const struct scratch *scratch, int kind)
-{
-    int lock = lock_origin(scratch, kind);
-    if (lock < 0) {
-        scratch_fail(scratch, "lock the origin", scratch->origin, "");
-        return -1;
-    }
-    scratch_set found = find_journals(scratch->host, scratch->store, scratch->origin);
-    if (found.count && kind != LOCK_EX) {
-        close(lock);
-        return transaction_hold_origin(scratch, LOCK_EX);
-    }
-    LIST_EACH (other, &found)
-        if (!recover(other)) {
-            close(lock);
-            return -1;
-        }
-    return lock;
-}
-
-void transaction_recover_all(struct host *host, const char *store, const char *except)
-{
-    struct report before = *host->report;
-    scratch_set found = find_journals(host, store, NULL);
-    LIST_EACH (scratch, &found) {
-        if ((except && text_equal(except, scratch->origin)) || scratch_is_in_use(scratch))
-            continue;
-        int lock = lock_origin(scratch, LOCK_EX);
-        file_close(lock, lock >= 0 && scratch_reload(scratch) && recover(scratch));
-    }
-    host->report->status = before.status;
-    host->report->errors = before.errors;
 }
