@@ -39,8 +39,8 @@ def pull_alone(world):
     for path in set(before[0]) - set(after[0]):
         assert f"deleted {path}" in pulled.stderr, (path, pulled)
     if commits[0]:
-        commit = world.shell(clone, "git rev-parse HEAD")
-        world.shell(origin, f"git diff --cached --quiet; git merge-base --is-ancestor {commit.strip()} @")
+        commit = world.shell(clone, "git rev-parse HEAD").strip()
+        world.shell(origin, f"git diff --cached --quiet; git merge-base --is-ancestor {commit} @")
     if after != before:
         undone = world.scratch("undo")
         assert undone.returncode == 0 and world.state() == before, (undone, before, world.state())
@@ -111,4 +111,5 @@ def conclude():
     assert min(counts[name] for name in ["pulled", "refused", "merged", "at once"]) >= 3
 
 
-main("a pull gives the three-way merge, or changes nothing", 1000 if IS_LONG else 100, play, conclude)
+main("a pull gives the three-way merge, or changes nothing",
+     1000 if IS_LONG else 100, play, conclude)

@@ -27,7 +27,8 @@ class Trial:
         self.directory, self.log = directory, directory / "log"
         self.world = world = World(rng, directory / "world", not counts or rng.random() < 0.7)
         # Such a commit has the same name however often it is made.
-        world.environment |= dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], "1700000000 +0000")
+        world.environment |= dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"],
+                                           "1700000000 +0000")
         self.tampering = ["-e", "inject=renameat2:error=EINVAL"] * (counts["worlds"] % 3 == 2)
         counts["worlds"] += 1
         (world.origin / "both").write_text("1\n2\n3\n")
@@ -48,19 +49,20 @@ class Trial:
         subprocess.run(["cp", "-a", source, target], cwd=self.directory, check=True)
 
     def traced(self, action, *options):
-        return self.world.scratch(action, under=["strace", "-o", self.log, *self.tampering, *options])
+        tracer = ["strace", "-o", self.log, *self.tampering, *options]
+        return self.world.scratch(action, under=tracer)
 
     def calls(self):
         """(name, n, text) for the nth such call in the last trace."""
         seen = Counter()
         for text, name in re.findall(r"^((\w+)\(.*)", self.log.read_text(), re.MULTILINE):
             seen[name] += 1
-            if name not in ("execve", "exit_group") and not (self.tampering and name == "renameat2"):
+            if name not in ("execve", "exit_group", self.tampering and "renameat2"):
                 yield name, seen[name], text
 
     def faults(self, every_call):
         for name, number, text in self.calls():
-            if every_call or WRITES.match(name) and ".tools" not in text and not text.startswith("write(2"):
+            if every_call or WRITES.match(name) and not re.search(r"\.tools|^write\(2", text):
                 yield f"{name}:signal=KILL:when={number}"
             if NEEDS_ROOM.match(text) and (IS_LONG or self.world.rng.random() < 0.2):
                 yield f"{name}:error=ENOSPC:when={number}"
@@ -79,13 +81,14 @@ class Trial:
         said = ""
         if IS_LONG and middle not in (before, after):
             call = world.rng.choice(["rename", "renameat", "unlinkat", "fsync"])
-            said = self.traced("list", "-e", f"inject={call}:signal=KILL:when={world.rng.randint(1, 4)}").stderr
+            second = f"inject={call}:signal=KILL:when={world.rng.randint(1, 4)}"
+            said = self.traced("list", "-e", second).stderr
         said += self.traced("list").stderr
         found = world.state()
         assert found in (before, after), (fault, hit, said, before, found)
         assert ("finished" if found == before else "rolled back") not in said, (fault, hit, said)
         assert IS_LONG or found == middle or "the interrupted" in said, (fault, hit, said)
-        counts["finished" if "finished" in said else "rolled back" if "rolled" in said else "quiet"] += 1
+        counts[next((word for word in ["finished", "rolled back"] if word in said), "quiet")] += 1
         if action == "pull" or found == before:
             again = self.traced(action)
             assert again.returncode == 0 and world.state() == after, (fault, hit, said, again)
@@ -124,4 +127,5 @@ def conclude():
 if not shutil.which("strace") or subprocess.run(["strace", "-o", "/dev/null", "true"]).returncode:
     print("1..0 # SKIP strace is not installed, or may not trace")
 else:
-    main("a pull or an undo that is cut short is finished or rolled back", 3 if IS_LONG else 1, play, conclude)
+    main("a pull or an undo that is cut short is finished or rolled back",
+         3 if IS_LONG else 1, play, conclude)
