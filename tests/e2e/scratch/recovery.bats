@@ -219,8 +219,8 @@ PYTHON
         'done' \
         'diff -r -x .git . "$HOME"/.local/state/bulle/scratch/*/work; ((room > 100))'
     mkdir "$TOP/disk"
-    export TOP WORK=$TOP/disk/work HOME=$TOP/disk/home
-    works unshare -Urm sh -ec 'mount -t tmpfs -o size=4m none "$0"
+    works env "TOP=$TOP" "WORK=$TOP/disk/work" "HOME=$TOP/disk/home" \
+        unshare -Urm sh -ec 'mount -t tmpfs -o size=4m none "$0"
         mkdir "$WORK" "$HOME"; exec unshare --map-user=1000 --map-group=1000 "$TOP/fill"' "$TOP/disk"
 }
 
