@@ -208,6 +208,12 @@ static bool is_in_shown_hole(const struct evaluator *evaluator, const struct acc
     LIST_EACH (link, &on_host->links)
         if (on_host->in_hole && evaluator_hole_at(evaluator, *link, BLOB_READ))
             return true;
+    /* The view cannot put a directory of its own inside a hidden one of the host's. */
+    LIST_EACH (hole, &evaluator->holes)
+        if (on_host->in_hole && hole->exists && hole->item->record.kind == BLOB_HIDE &&
+            path_within(hole->real, on_host->real) &&
+            is_on_shared_mount(evaluator, shared_directory(evaluator), hole->real))
+            return true;
     return on_host->in_hole &&
            (rights_by_path(evaluator, on_host->real) ||
             is_on_shared_mount(evaluator, shared_directory(evaluator), on_host->real));

@@ -238,6 +238,14 @@ bubble() {
     exits 1 bullec why "$BLOB" write "$TOP/hard"
 }
 
+@test "a view has no cache inside a hidden home that it shows" {
+    mkdir ~/.cache
+    bullec tool --private=preferred --rw "$OUTSIDE" -o "$BLOB"
+    agrees allowed write ~/.cache/new
+    bullec tool --private=preferred --rw "$OUTSIDE" --hide ~ -o "$BLOB"
+    agrees denied write ~/.cache/new
+}
+
 @test "a write grant in the host's /dev/shm leaves the command none of its own" {
     git init -q
     bullec --sandbox workspace-write -o "$BLOB"
