@@ -20,7 +20,7 @@ COMPILE = $(COMMON) $(WARNINGS) $(STRICT) $(CPPFLAGS) -MMD -MP
 archive = $(wildcard $(shell $(CC) -print-file-name=lib$1.a))
 STATIC ?= $(if $(and $(call archive,c),$(call archive,elf),$(call archive,z),$(call archive,jansson)),-static-pie)
 # One static libelf needs compiler/resolve/libelf_repair.c, so our archive comes again after it.
-LIBRARIES = -ljansson -lelf $(if $(STATIC),$(BUILD)/compiler.a -lz $(if $(call archive,zstd),-lzstd))
+LIBRARIES = -ljansson -lelf -pthread $(if $(STATIC),$(BUILD)/compiler.a -lz $(if $(call archive,zstd),-lzstd))
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
 
 GENERATED ?= $(BUILD)/generated
@@ -66,7 +66,7 @@ WARNINGS += -Wno-unused-but-set-variable -Wno-enum-enum-conversion -Wno-unknown-
 STATIC =
 FILTERS =
 MACHINE_SOURCES = stub/system/machine_darwin.c
-LIBRARIES = -ljansson
+LIBRARIES = -ljansson -pthread
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,-dead_strip
 RUNTIME_NAMES = bulle-exec
 endif

@@ -42,7 +42,7 @@ static void emit_environment(struct emitter *emitter)
         struct blob_record record = {rule->kind,
                                      .flags = rule->tier == TIER_SECRET ? BLOB_ENV_SECRET : 0,
                                      .data = rule->name};
-        record.flags |= rule->is_proxy_address ? BLOB_ENV_NO_PASSWORD : 0;
+        record.flags |= rule->pass_flags;
         if (rule->kind == BLOB_ENV_SET && !value->marked)
             continue;
         if (rule->kind == BLOB_ENV_SET) {
@@ -138,10 +138,8 @@ bool emit_copies_section(enum blob_target target, enum blob_section section)
 
 static void copy_sections(struct emitter *emitter, const struct copied_sections *copied)
 {
-    for (enum blob_section section = 0; section < BLOB_SECTION_COUNT; section++)
-        if (copied->blob->counts[section] && emit_copies_section(copied->blob->target, section))
-            BLOB_EACH (record, copied->blob, section)
-                writer_add(&emitter->writer, section, record);
+    LIST_EACH (copy, &copied->records)
+        writer_add(&emitter->writer, copy->section, copy->record);
     LIST_EACH (origin, &copied->origins)
         LIST_PUSH(emitter->arena, &emitter->origins, *origin);
 }

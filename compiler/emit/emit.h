@@ -14,9 +14,15 @@ struct emitter {
     struct table rule_numbers; /* by place name, for a view to refer to */
 };
 
+struct copied_record {
+    enum blob_section section;
+    struct blob_record record;
+};
+
 /* What linking keeps of a portable blob: every section that resolving has no part in. */
 struct copied_sections {
     const struct blob *blob;
+    LIST(struct copied_record) records;
     origin_list origins;
 };
 

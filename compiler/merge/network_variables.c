@@ -81,23 +81,23 @@ static const struct setting *new_setting(struct arena *arena, const struct layer
     return setting;
 }
 
-static void pass(struct arena *arena, const struct layer *layer, const char *name,
-                 bool is_proxy_address, struct policy *policy)
+static void pass(struct arena *arena, const struct layer *layer, const char *name, unsigned flags,
+                 struct policy *policy)
 {
     LIST_PUSH(arena, &policy->environment,
               (struct variable_rule){TIER_FOR_NETWORK, BLOB_ENV_PASS, name,
                                      .origin = new_setting(arena, layer, SETTING_ENV, name),
-                                     .is_proxy_address = is_proxy_address});
+                                     .pass_flags = flags});
 }
 
 /* A variable whose file is not granted would break what works without it. So one that is not set
- * here is not passed, unless the blob is to be linked elsewhere. */
+ * here is not passed, unless the blob is to be linked elsewhere, which then decides. */
 static void pass_certificates(struct host *host, const struct layer *layer, struct policy *policy)
 {
     for (const char *const *name = network_certificate_variables; *name; name++) {
         if (!policy->request->portable && (policy->portable || !host_variable(host, *name)))
             continue;
-        pass(host->arena, layer, *name, false, policy);
+        pass(host->arena, layer, *name, policy->request->portable ? BLOB_ENV_IF_SET : 0, policy);
         LIST_PUSH(
             host->arena, &policy->entries,
             new_setting(host->arena, layer, SETTING_RO, text_concat(host->arena, "?$", *name)));
@@ -115,9 +115,9 @@ void merge_network_variables(struct host *host, struct policy *policy)
     const struct layer *layer = layer_new(host->arena, LAYER_BUILT_IN, "network settings", "");
     pass_certificates(host, layer, policy);
     for (size_t i = 0; is_direct && i < COUNT_OF(proxy_names); i++)
-        pass(host->arena, layer, proxy_names[i], true, policy);
+        pass(host->arena, layer, proxy_names[i], BLOB_ENV_NO_PASSWORD, policy);
     for (size_t i = 0; is_direct && i < COUNT_OF(exception_names); i++)
-        pass(host->arena, layer, exception_names[i], false, policy);
+        pass(host->arena, layer, exception_names[i], 0, policy);
     if (is_direct)
-        pass(host->arena, layer, "NODE_USE_ENV_PROXY", false, policy);
+        pass(host->arena, layer, "NODE_USE_ENV_PROXY", 0, policy);
 }

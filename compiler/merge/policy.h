@@ -27,7 +27,8 @@ struct variable_rule {
     const char *name;  /* or a glob */
     const char *value; /* for BLOB_ENV_SET */
     const struct setting *origin;
-    bool has_root_marks, is_proxy_address;
+    bool has_root_marks;
+    unsigned pass_flags; /* for BLOB_ENV_PASS */
 };
 
 /* Whether a capability is allowed, and the setting that decided it, if one did. */

@@ -176,6 +176,36 @@ static void copy_origins(struct arena *arena, const item_list *items, origin_lis
                 LIST_PUSH(arena, origins, *origin);
 }
 
+static void remove_origins(origin_list *origins, enum blob_section section, size_t index)
+{
+    size_t kept = 0;
+    LIST_EACH (origin, origins) {
+        if (origin->section == section && origin->index == index)
+            continue;
+        origin->index -= origin->section == section && origin->index > index;
+        origins->items[kept++] = *origin;
+    }
+    origins->count = kept;
+}
+
+static void copy_section(struct host *host, const struct decoded *portable,
+                         enum blob_section section, struct copied_sections *copied)
+{
+    size_t index = 0;
+    copy_origins(host->arena, &portable->sections[section], &copied->origins);
+    BLOB_EACH (record, &portable->blob, section) {
+        if (section == BLOB_ENVIRONMENT && record.flags & BLOB_ENV_IF_SET) {
+            record.flags &= ~(unsigned)BLOB_ENV_IF_SET;
+            if (!host_variable(host, record.data)) {
+                remove_origins(&copied->origins, section, index);
+                continue;
+            }
+        }
+        LIST_PUSH(host->arena, &copied->records, (struct copied_record){section, record});
+        index++;
+    }
+}
+
 bool link_blob(struct host *host, const struct decoded *portable, const char *output,
                struct decoded *linked)
 {
@@ -192,7 +222,7 @@ bool link_blob(struct host *host, const struct decoded *portable, const char *ou
     }
     for (enum blob_section section = 0; section < BLOB_SECTION_COUNT; section++)
         if (emit_copies_section(portable->blob.target, section))
-            copy_origins(host->arena, &portable->sections[section], &copied.origins);
+            copy_section(host, portable, section, &copied);
     struct policy policy = recover_policy(host, portable, output);
     if (!compile_policy(host, &policy, &copied, &compilation))
         return false;
