@@ -174,6 +174,18 @@ static void consider(const struct evaluator *evaluator, struct access *access,
         access->decider = rule->item;
 }
 
+/* The launch makes no rule for a file that is hidden. */
+static bool is_hidden_file(const struct evaluator *evaluator, const struct bound_rule *rule)
+{
+    if (rule->kind == HOST_DIRECTORY)
+        return false;
+    struct host_walk walk = host_walk(evaluator->host, "/", rule->path);
+    struct access access = {
+        .real = walk.real, .kind = walk.kind, .allowed = true, .by_rules = true};
+    evaluator_apply_holes(evaluator, &walk, BLOB_READ, &access);
+    return !access.allowed;
+}
+
 static void climb(const struct evaluator *evaluator, struct access *access, unsigned right)
 {
     /* With a hole and no private view, a granted file's other names are on read-only mounts. */
@@ -191,7 +203,8 @@ static void climb(const struct evaluator *evaluator, struct access *access, unsi
                                 sizeof file->identity)
                    : NULL;
         for (; rule; rule = rule->same_file)
-            consider(evaluator, access, rule, at, right);
+            if (text_equal(rule->path, at) || !is_hidden_file(evaluator, rule))
+                consider(evaluator, access, rule, at, right);
         if (text_equal(at, "/"))
             return;
     }

@@ -112,6 +112,11 @@ static void add_path(struct launch *launch, const struct blob_record *rule, uint
     int file = launch_open(launch, rule);
     if (file < 0)
         return;
+    /* A rule belongs to the file, and so would hold under its other names. */
+    if (launch->is_hidden_file && launch->is_hidden_file(launch, rule, file)) {
+        close(file);
+        return;
+    }
     if (blob_rule_spares_terminals(rule) && rule->flags & BLOB_READ) {
         add_entries((struct entry_rules){launch, access, .is_top = true}, "/");
         access = FS_READ_DIR;

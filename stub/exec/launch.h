@@ -33,6 +33,9 @@ struct launch {
     unsigned abi; /* 0 only under an outer sandbox */
     int ruleset;
     struct identities writable; /* what it lets be written, devices apart, if the blob has holes */
+    /* The supervisor's, if the blob has holes: whether the rule is for a file that one hides. */
+    bool (*is_hidden_file)(struct launch *launch, const struct blob_record *rule, int file);
+    const struct hole_record *holes;
     bool drops_all_capabilities, logs_denials;
     bool has_filled_parameters;
     const char *temp_name; /* of a fresh $TMP, below the user's directory of them; or NULL */

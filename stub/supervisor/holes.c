@@ -3,6 +3,27 @@
  * file in its place. */
 #include "stub/supervisor/mount_plan.h"
 
+#include "stub/system/holes/reveal_walk.h"
+
+static bool is_hidden_file(struct launch *launch, const struct blob_record *rule, int file)
+{
+    struct stat status;
+    char real[BLOB_PATH_SIZE];
+    /* Only a file with another name can be reached past its hole. */
+    if (fstat(file, &status) < 0 || S_ISDIR(status.st_mode) || status.st_nlink < 2 ||
+        !reveal_real_root(launch_path(launch, rule), real))
+        return false;
+    const struct cut *own = hole_record_find(launch->holes, real, strlen(real));
+    return (own && cut_is_hidden(own)) || (hole_record_is_inside(launch->holes, real, BLOB_HIDE) &&
+                                           !reveals_include(launch, real));
+}
+
+void holes_withhold_hidden_files(struct launch *launch, const struct hole_record *record)
+{
+    launch->holes = record;
+    launch->is_hidden_file = record->holes.count ? is_hidden_file : NULL;
+}
+
 /* Another run may have swapped a grant between the walk and the making of Landlock's rules. */
 static bool has_same_write_grants(const struct hole_record *record, const struct launch *launch)
 {

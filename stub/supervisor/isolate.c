@@ -170,6 +170,7 @@ static void make_mounts(struct supervisor *supervisor)
     mount_plan_carry_out(&plan);
     launch_rebind_roots(launch);
     launch_build_environment(launch);
+    holes_withhold_hidden_files(launch, &supervisor->holes);
     landlock_build(launch);
     if (supervisor->private_view)
         kept_home_open(launch, &kept);

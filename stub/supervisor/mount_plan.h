@@ -50,6 +50,8 @@ enum holes_place {
     HOLES_IN_VIEW,
 };
 
+/* holes.c: before landlock_build, which then makes no rule for a file that is hidden. */
+void holes_withhold_hidden_files(struct launch *launch, const struct hole_record *record);
 /* holes.c: after landlock_build, which finds what is writable. */
 void holes_plan(struct mount_plan *plan, struct launch *launch, struct hole_record *record,
                 enum holes_place place);
@@ -61,5 +63,6 @@ void private_view_enter(struct mount_plan *plan, struct launch *launch, struct k
 void shared_memory_replace(struct mount_plan *plan, struct launch *launch);
 /* reveals.c: after the steps that hide these real paths. */
 void reveals_plan(struct mount_plan *plan, struct launch *launch, const struct path_list *hidden);
+bool reveals_include(struct launch *launch, const char *real_path);
 /* view.c: returns the directory that the command starts in. */
 const char *view_plan(struct mount_plan *plan, struct launch *launch);

@@ -104,7 +104,8 @@ static void make_writable(const struct builder *builder)
 /* The compiler grants a shared library only reading, and the loader must still map it. */
 static bool is_library(const char *path, const struct stat *status)
 {
-    return S_ISREG(status->st_mode) && strstr(strrchr(path, '/'), ".so");
+    const char *name = strrchr(path, '/');
+    return S_ISREG(status->st_mode) && (text_ends_with(name, ".so") || strstr(name, ".so."));
 }
 
 static unsigned attributes_for(const struct level *level, const char *path,

@@ -111,12 +111,25 @@ static void reveal_in(struct revealer *revealer, const char *directory)
     mounts_make_read_only(stand_in, directory);
 }
 
+static void find_files(struct revealer *revealer)
+{
+    BLOB_EACH (record, &revealer->launch->blob, BLOB_REVEALS)
+        if (*real_root(revealer, record.root))
+            reveal_walk(&record, real_root(revealer, record.root), note_file, revealer);
+}
+
+bool reveals_include(struct launch *launch, const char *real_path)
+{
+    struct revealer revealer = {.launch = launch};
+    find_files(&revealer);
+    return path_list_has(revealer.files, real_path);
+}
+
 void reveals_plan(struct mount_plan *plan, struct launch *launch, const struct path_list *hidden)
 {
     struct revealer revealer = {plan, launch, .hidden = hidden};
-    BLOB_EACH (record, &launch->blob, BLOB_REVEALS)
-        if (hidden && *real_root(&revealer, record.root))
-            reveal_walk(&record, real_root(&revealer, record.root), note_file, &revealer);
+    if (hidden)
+        find_files(&revealer);
     for (; hidden; hidden = hidden->next)
         if (holds_a_file(&revealer, hidden->path) && is_outermost(&revealer, hidden))
             reveal_in(&revealer, hidden->path);

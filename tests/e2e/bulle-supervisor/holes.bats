@@ -293,3 +293,15 @@ compile() {
     denied bulle-exec "$BLOB" -- touch made
     never_mentions appeared
 }
+
+@test "a hidden file that is granted alone is not granted under its other names" {
+    mkdir -p out/below
+    echo secret >out/below/file
+    ln out/below/file second
+    for hole in out out/below/file; do
+        denied bulle tool --no-workspace --ro "$PWD/out/below/file" --hide "$PWD/$hole" -- cat "$PWD/second"
+        bullec tool --no-workspace --ro "$PWD/out/below/file" --hide "$PWD/$hole" -o "$BLOB"
+        exits 1 bullec why "$BLOB" read "$PWD/second"
+    done
+    works bulle tool --no-workspace --ro "$PWD/out/below/file" -- cat "$PWD/second"
+}
