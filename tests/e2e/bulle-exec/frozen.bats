@@ -107,6 +107,29 @@ needs_their_machine() {
     [[ ! -e /dev/shm/made-by-$$ ]]
 }
 
+@test "a parameter and a fresh \$TMP" {
+    needs_their_machine
+    local file=$FROZEN/format-1-jobs.blob
+    mkdir "$HOME/jobs"
+    echo one >"$HOME/jobs/1"
+    echo two >"$HOME/jobs/2"
+    works bulle-exec --with in="$HOME/jobs/1" "$file" -- cat "$HOME/jobs/1"
+    denied bulle-exec --with in="$HOME/jobs/1" "$file" -- cat "$HOME/jobs/2"
+    works bullec dump --json "$file"
+    json '.fresh_tmp'
+}
+
+@test "a secret, every public host and a published port" {
+    local file=$FROZEN/format-1-secret.blob
+    works bullec dump --json "$file"
+    json '[.secrets[0] | .name, .host, .port] == ["FROZEN_KEY", "one.test", 8443]'
+    json '.ports[0].action == "publish" and any(.hosts[]; .host == "*")'
+    needs_their_machine
+    needs_namespaces
+    works env FROZEN_KEY=the-real-value bulle-exec "$file" -- printenv FROZEN_KEY
+    [[ $output && $output != *the-real-value* ]]
+}
+
 @test "an outer sandbox's blob, and a Mac's" {
     works bullec why "$FROZEN/format-1-macos.blob" read "$HOME/readable"
     exits 1 bullec why "$FROZEN/format-1-macos.blob" write "$HOME/readable"
