@@ -12,6 +12,7 @@ test: test-programs darwin-compiler units sanitized-units
 	@tests/run
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/testing/bulle-exec-darwin
+test-programs: $(BUILD)/testing/libbulle.so.1 $(BUILD)/stand-in $(BUILD)/library-user
 test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/policy-prober $(BUILD)/toml-decode $(BUILD)/gitconfig-list
 
 test-broken-diff: test-programs
@@ -23,8 +24,8 @@ test-agents: all $(TESTING_PROGRAMS) $(BUILD)/probe
 test-compat: all $(BUILD)/probe $(BUILD)/testing/bulle-exec-darwin
 	@tests/compat/run
 
-test-kernels: all arm64 $(BUILD)/probe
-	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,probe call)
+test-kernels: all arm64 $(BUILD)/probe $(BUILD)/stand-in
+	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,probe call stand-in)
 	@tests/kernels/run
 
 test-tools: test-programs
@@ -78,6 +79,17 @@ $(BUILD)/gitconfig-list: $(BUILD)/objects/tests/tools/gitconfig_list.o $(BUILD)/
 $(BUILD)/probe: $(patsubst %.c,$(BUILD)/runtime/%.o,$(wildcard tests/tools/probe*.c))
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
+$(BUILD)/stand-in: $(call runtime_objects,tests/tools/stand_in.c $(CLIENT_SOURCES))
+	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+
+$(BUILD)/library-user: $(BUILD)/objects/tests/tools/library_user.o $(BUILD)/libbulle.so.1
+	$(LINK) -pthread -o $@ $^ '-Wl,-rpath,$$ORIGIN'
+
+# The library launches through the supervisor that lies beside it.
+$(BUILD)/testing/libbulle.so.1: $(BUILD)/libbulle.so.1
+	@mkdir -p $(@D)
+	cp $< $@
+
 $(BUILD)/call: $(BUILD)/runtime/tests/kernels/call.o
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
 
@@ -109,7 +121,7 @@ $(BUILD)/bench/race: $(BUILD)/objects/tests/bench/race.o
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^
 
-$(BUILD)/bench/library-race: $(BUILD)/objects/tests/bench/library_race.o $(BUILD)/libbulle.so
+$(BUILD)/bench/library-race: $(BUILD)/objects/tests/bench/library_race.o $(BUILD)/libbulle.so.1
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ '-Wl,-rpath,$$ORIGIN/..'
 

@@ -49,7 +49,7 @@ static void execute_with_shell(struct launch *launch, const char *path)
 static bool is_binary(const char *path)
 {
     char magic[4] = {0};
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     return read(file, magic, sizeof magic) > 0 && !memcmp(magic, "\177ELF", sizeof magic);
 }
 

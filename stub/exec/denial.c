@@ -65,7 +65,7 @@ static void check_file(struct launch *launch, const char *path, const char *role
 static const char *interpreter_of(const char *path)
 {
     char line[SHEBANG_SIZE + 1] = {0};
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (read(file, line, SHEBANG_SIZE) < 2 || line[0] != '#' || line[1] != '!')
         return NULL;
     char *name = line + 2 + strspn(line + 2, " \t");

@@ -178,6 +178,15 @@ void landlock_grant_rule(struct launch *launch, const struct blob_record *rule)
     add_path(launch, rule, access_for(launch, rule->flags));
 }
 
+void landlock_grant_sockets_and_ports(struct launch *launch)
+{
+    BLOB_EACH (socket, &launch->blob, BLOB_SOCKETS)
+        add_path(launch, &socket, FS_RESOLVE_UNIX);
+    BLOB_EACH (port, &launch->blob, BLOB_PORTS)
+        if (port.kind != BLOB_PORT_PUBLISH)
+            landlock_grant_port(launch, port.kind, (unsigned)port.value);
+}
+
 void landlock_build(struct launch *launch)
 {
     /* No bound may ever be taken for a grant. */
@@ -189,11 +198,7 @@ void landlock_build(struct launch *launch)
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
         if (!(launch->roots_of_jobs & 1U << rule.root))
             landlock_grant_rule(launch, &rule);
-    BLOB_EACH (socket, &launch->blob, BLOB_SOCKETS)
-        add_path(launch, &socket, FS_RESOLVE_UNIX);
-    BLOB_EACH (port, &launch->blob, BLOB_PORTS)
-        if (port.kind != BLOB_PORT_PUBLISH)
-            landlock_grant_port(launch, port.kind, (unsigned)port.value);
+    landlock_grant_sockets_and_ports(launch);
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO && !launch->roots_of_jobs;
          descriptor++)
         landlock_grant_inherited(launch, descriptor);

@@ -14,6 +14,7 @@ void landlock_grant_port(const struct launch *launch, enum blob_port kind, unsig
 /* Adds an open write grant, unless it is a device, to a set that has room for it. */
 void landlock_note_writable(struct identities *writable, int file);
 void landlock_grant_rule(struct launch *launch, const struct blob_record *rule);
+void landlock_grant_sockets_and_ports(struct launch *launch);
 /* Lets the command open an inherited descriptor's file anew, with the access that it has. */
 void landlock_grant_inherited(const struct launch *launch, int descriptor);
 /* As the kernel takes it. The object is a descriptor or a port. */

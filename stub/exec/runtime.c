@@ -10,6 +10,7 @@
 
 enum runtime_volume runtime_volume;
 void (*runtime_on_failure)(enum status status, const char *message);
+void (*runtime_on_message)(const char *message);
 
 /* `failure` is 0 unless we are about to exit. */
 __attribute__((format(printf, 2, 0))) static void say_list(enum status failure, const char *pattern,
@@ -23,6 +24,8 @@ __attribute__((format(printf, 2, 0))) static void say_list(enum status failure, 
             *at = '?';
     if (failure && runtime_on_failure)
         runtime_on_failure(failure, message);
+    if (!failure && runtime_on_message)
+        runtime_on_message(message);
     bool is_note = !strncmp(message, "note: ", 6) || !strncmp(message, "denied: ", 8);
     if (!failure && runtime_volume >= (is_note ? RUNTIME_SAYS_NO_NOTES : RUNTIME_SAYS_NOTHING))
         return;

@@ -16,6 +16,8 @@ extern enum runtime_volume {
 } runtime_volume;
 /* If it is set, `die` calls it before exiting. */
 extern void (*runtime_on_failure)(enum status status, const char *message);
+/* If it is set, `say` calls it, whatever the volume. */
+extern void (*runtime_on_message)(const char *message);
 /* Dies with STATUS_SETUP, "cannot `what`" and errno's text, if `result` is negative. */
 long must(long result, const char *what);
 /* Whether a look at `path` found it. Dies if the call failed in a way that says nothing about the

@@ -2,7 +2,7 @@
  * posix_spawn. libbulle(3) has an example and the details.
  *
  * No function prints, exits, or changes a signal, the directory or any other state of the caller's.
- * A sandbox may be used from many threads at once. A job may be signalled from any thread, and
+ * Many threads may start jobs in one sandbox at once. A job may be signalled from any thread, and
  * waited for by one at a time.
  *
  * Each structure starts with its own size, so that later versions can add members at its end. */
@@ -32,7 +32,7 @@ struct bulle_parameter {
 
 enum {
     BULLE_STRICT = 1 << 0,     /* as bulle-exec --strict */
-    BULLE_QUIET = 1 << 1,      /* no notes on a job's standard error */
+    BULLE_QUIET = 1 << 1,      /* nothing of ours on a job's standard error */
     BULLE_SHARE_TEMP = 1 << 2, /* the jobs use the workspace's $TMP, not one each */
     BULLE_SESSION = 1 << 3,    /* the jobs share one sandbox: its mounts, loopback and signals */
 };
@@ -93,15 +93,17 @@ bulle_job *bulle_spawn(bulle_sandbox *sandbox, const struct bulle_command *comma
 const char *bulle_digest(const bulle_sandbox *sandbox);
 /* The warnings that opening it gave, as lines; "" if there were none. Show them to someone. */
 const char *bulle_warnings(const bulle_sandbox *sandbox);
-/* Ends every process of the sandbox, unless it was only attached. Its jobs must still be released.
- */
+/* Ends every process of the sandbox, unless it was only attached, and returns the warnings that
+ * have come since it was opened. Other threads may go on using it, and get errors. */
+const char *bulle_stop(bulle_sandbox *sandbox);
+/* Stops it and frees it. Its jobs must still be released. */
 void bulle_close(bulle_sandbox *sandbox);
 
 /* Returns 1 and fills `status` if the job has ended, 0 if it has not within the time, and -1 if the
  * sandbox failed. A negative time is no limit. With one, a signal makes it return 0 early. */
 int bulle_wait(bulle_job *job, int milliseconds, struct bulle_status *status,
                struct bulle_error *error);
-/* Returns 0, or -1 if the job has ended. */
+/* Returns 0, or -1 if the job has ended or there is no such signal. */
 int bulle_signal(bulle_job *job, int signal);
 /* Readable when bulle_wait has something new. */
 int bulle_job_descriptor(const bulle_job *job);
@@ -109,6 +111,8 @@ int bulle_job_descriptor(const bulle_job *job);
 int bulle_job_pid(const bulle_job *job);
 /* Those that bulle_wait has heard of so far, from 0; NULL after the last. */
 const struct bulle_denial *bulle_job_denial(const bulle_job *job, size_t index);
+/* Its warnings so far, as lines. They last until the next bulle_wait. Show them to someone. */
+const char *bulle_job_warnings(const bulle_job *job);
 /* Kills the job if it is still running. */
 void bulle_release(bulle_job *job);
 

@@ -1,13 +1,19 @@
 #include "stub/library/library.h"
 #include "stub/system/status.h"
 
-#include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+/* Thousands of years, and no overflow in microseconds. */
+#define LONGEST_TIMEOUT (1ULL << 48)
 
 struct denial {
     struct bulle_denial shown;
@@ -17,8 +23,10 @@ struct denial {
 
 struct bulle_job {
     int channel, process;
+    pid_t spawner; /* which alone kills it */
     struct event last;
     struct denial *denials;
+    char *warnings; /* or NULL */
 };
 
 static bool add_descriptor(struct launcher_job *job, struct bulle_descriptor given,
@@ -28,9 +36,11 @@ static bool add_descriptor(struct launcher_job *job, struct bulle_descriptor giv
     size_t at = 0;
     while (at < request->descriptor_count && request->numbers[at] != given.to)
         at++;
+    if (given.from < 0)
+        return launcher_fail(failure, STATUS_USAGE, "descriptor %d is not open", given.from);
     if (given.to < 0 || given.to > LAUNCHER_HIGHEST_DESCRIPTOR || at == LAUNCHER_MOST_DESCRIPTORS)
         return launcher_fail(failure, STATUS_USAGE,
-                             "a job takes at most %d descriptors, with numbers up to %d",
+                             "a job takes at most %d descriptors, with numbers from 0 to %d",
                              LAUNCHER_MOST_DESCRIPTORS, LAUNCHER_HIGHEST_DESCRIPTOR);
     request->descriptor_count += at == request->descriptor_count;
     request->numbers[at] = given.to;
@@ -38,40 +48,55 @@ static bool add_descriptor(struct launcher_job *job, struct bulle_descriptor giv
     return true;
 }
 
+/* A standard descriptor that closes on exec counts as closed. It is some other file that took the
+ * free number, perhaps the channel that another thread has just made for its own job. */
 static bool add_descriptors(struct launcher_job *job, const struct bulle_command *command,
                             struct event *failure)
 {
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        add_descriptor(job, (struct bulle_descriptor){stream, stream}, failure);
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        job->request.numbers[job->request.descriptor_count++] = stream;
+        job->descriptors[stream] = fcntl(stream, F_GETFD) == 0 ? stream : LAUNCHER_NULL_DEVICE;
+    }
     for (size_t i = 0; i < command->descriptor_count; i++)
         if (!add_descriptor(job, command->descriptors[i], failure))
             return false;
     return true;
 }
 
+static void add_warning(void *context, const struct event *note)
+{
+    bulle_job *job = context;
+    char *longer;
+    if (asprintf(&longer, "%sbulle: %s\n", bulle_job_warnings(job), note->message) < 0)
+        return;
+    free(job->warnings);
+    job->warnings = longer;
+}
+
 /* Returns the channel, or -1. */
-static int spawn(const bulle_sandbox *sandbox, const struct bulle_command *command,
-                 struct event *event)
+static int spawn(const bulle_sandbox *sandbox, const struct bulle_command *command, bulle_job *job)
 {
     static const char *const none[] = {NULL};
+    const char *const *own_environment = environ ? (const char *const *)environ : none;
     char *directory = command->directory ? library_absolute("", "", command->directory) : NULL;
-    char **given_paths =
-        directory || !command->directory ||
-                launcher_fail(event, STATUS_POLICY, "cannot start in %s: %m", command->directory)
-            ? library_given_paths(command->parameters, command->parameter_count, event)
-            : NULL;
-    struct launcher_job job = {
-        directory, command->arguments ? command->arguments : none,
-        command->environment ? command->environment
-        : environ            ? (const char *const *)environ
-                             : none,
-        (const char *const *)given_paths,
-        .request = {command->timeout_milliseconds < 1ULL << 48 ? command->timeout_milliseconds : 0,
-                    .umask = -1, .is_quiet = sandbox->is_quiet}};
-    int channel = given_paths && add_descriptors(&job, command, event)
-                      ? launcher_spawn(&sandbox->client, &job, event)
+    if (command->directory && !directory) {
+        launcher_fail(&job->last, STATUS_POLICY, "cannot start in %s: %m", command->directory);
+        return -1;
+    }
+    char **paths = library_given_paths(command->parameters, command->parameter_count, &job->last);
+    uint64_t timeout = command->timeout_milliseconds;
+    struct launcher_job wanted = {directory,
+                                  command->arguments ? command->arguments : none,
+                                  command->environment ? command->environment : own_environment,
+                                  (const char *const *)paths,
+                                  .request = {timeout < LONGEST_TIMEOUT ? timeout : LONGEST_TIMEOUT,
+                                              .umask = -1, .is_quiet = sandbox->is_quiet},
+                                  .take_note = add_warning,
+                                  .context = job};
+    int channel = paths && add_descriptors(&wanted, command, &job->last)
+                      ? launcher_spawn(&sandbox->client, &wanted, &job->last)
                       : -1;
-    library_free_texts(given_paths);
+    library_free_texts(paths);
     free(directory);
     return channel;
 }
@@ -80,17 +105,20 @@ EXPORTED bulle_job *bulle_spawn(bulle_sandbox *sandbox, const struct bulle_comma
                                 struct bulle_error *error)
 {
     struct bulle_command command = {0};
-    struct event event;
     bulle_job *job = calloc(1, sizeof *job);
-    if ((job || launcher_fail(&event, STATUS_SETUP, "out of memory")) &&
-        library_take(&command, sizeof command, given, &event) &&
-        (job->channel = spawn(sandbox, &command, &event)) >= 0) {
-        job->process = event.process;
-        job->last = event;
+    if (!job)
+        return library_fail(error,
+                            &(struct event){.status = STATUS_SETUP, .message = "out of memory"});
+    if (library_take(&command, sizeof command, given, &job->last) &&
+        (job->channel = spawn(sandbox, &command, job)) >= 0) {
+        job->process = job->last.process;
+        job->spawner = getpid();
         return job;
     }
+    library_fail(error, &job->last);
+    free(job->warnings);
     free(job);
-    return library_fail(error, &event);
+    return NULL;
 }
 
 static void add_denial(bulle_job *job)
@@ -123,6 +151,8 @@ static bool await_end(bulle_job *job, int milliseconds)
         launcher_next_event(job->channel, &job->last);
         if (job->last.kind == EVENT_DENIED)
             add_denial(job);
+        else if (job->last.kind == EVENT_NOTE)
+            add_warning(job, &job->last);
     }
     return true;
 }
@@ -158,7 +188,7 @@ EXPORTED int bulle_wait(bulle_job *job, int milliseconds, struct bulle_status *s
 
 EXPORTED int bulle_signal(bulle_job *job, int signal)
 {
-    return launcher_signal(job->channel, signal) ? 0 : -1;
+    return signal >= 0 && signal < NSIG && launcher_signal(job->channel, signal) ? 0 : -1;
 }
 
 EXPORTED int bulle_job_descriptor(const bulle_job *job)
@@ -179,11 +209,20 @@ EXPORTED const struct bulle_denial *bulle_job_denial(const bulle_job *job, size_
     return denial ? &denial->shown : NULL;
 }
 
+EXPORTED const char *bulle_job_warnings(const bulle_job *job)
+{
+    return job->warnings ? job->warnings : "";
+}
+
 EXPORTED void bulle_release(bulle_job *job)
 {
     if (!job)
         return;
+    /* Closing is not enough while a child that the caller forked holds a copy. */
+    if (job->last.kind != EVENT_EXITED && job->spawner == getpid())
+        shutdown(job->channel, SHUT_RDWR);
     close(job->channel);
+    free(job->warnings);
     for (struct denial *next; job->denials; job->denials = next) {
         next = job->denials->next;
         free(job->denials);

@@ -12,8 +12,11 @@ struct bulle_sandbox {
     struct launcher_client client;
     pid_t opener; /* which alone ends it; 0 if it was attached */
     bool is_quiet;
-    char *warnings;
+    char *warnings, *last_warnings; /* the second is NULL until it is stopped */
 };
+
+/* The directory of bulle-supervisor. programs_shared.c and programs_static.c each define it. */
+const char *bulle_programs_directory(void);
 
 /* arguments.c */
 

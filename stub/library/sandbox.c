@@ -2,44 +2,12 @@
 #include "stub/system/launcher/sessions.h"
 #include "stub/system/status.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static bool is_in(const char *directory, const char *below, char program[PATH_MAX])
-{
-    return snprintf(program, PATH_MAX, "%s%s/bulle-supervisor", directory, below) < PATH_MAX &&
-           access(program, X_OK) == 0;
-}
-
-/* Where the shared library is, taken when it is loaded since its name may be relative. */
-static char own_directory[PATH_MAX];
-
-__attribute__((constructor)) static void find_own_directory(void)
-{
-#if defined(BULLE_SHARED)
-    Dl_info library;
-    int error = errno;
-    if (dladdr(own_directory, &library) && realpath(library.dli_fname, own_directory))
-        *strrchr(own_directory, '/') = '\0';
-    else
-        *own_directory = '\0';
-    errno = error;
-#endif
-}
-
-/* If it is nowhere, the last place is the one that the error names. */
-static void find_supervisor(const char *given, char program[PATH_MAX])
-{
-    if (given || !*own_directory ||
-        !(is_in(own_directory, "", program) || is_in(own_directory, "/../bin", program)))
-        is_in(given ? given : BULLE_PROGRAMS, "", program);
-}
 
 static const char *kind_of(unsigned flags)
 {
@@ -63,7 +31,8 @@ static bool start(const char *blob, const struct bulle_options *options, char **
                **next = arguments;
     if (!arguments)
         return launcher_fail(failure, STATUS_SETUP, "out of memory");
-    find_supervisor(options->programs, supervisor);
+    snprintf(supervisor, sizeof supervisor, "%s/bulle-supervisor",
+             options->programs ? options->programs : bulle_programs_directory());
     *next++ = blob;
     next = add_option(add_option(next, "-C", options->workspace), "--digest", options->digest);
     for (; *given_paths; given_paths++)
@@ -76,12 +45,14 @@ static bool start(const char *blob, const struct bulle_options *options, char **
     return has_started;
 }
 
-static char *read_notes(int notes)
+static char *read_notes(int notes, size_t start)
 {
-    struct stat status;
-    size_t size = notes >= 0 && fstat(notes, &status) == 0 ? (size_t)status.st_size : 0;
+    struct stat status = {0};
+    size_t size = notes >= 0 && fstat(notes, &status) == 0 && (size_t)status.st_size > start
+                      ? (size_t)status.st_size - start
+                      : 0;
     char *text = calloc(size + 1, 1);
-    if (text && size && pread(notes, text, size, 0) < 0)
+    if (text && size && pread(notes, text, size, (off_t)start) < 0)
         *text = '\0';
     return text;
 }
@@ -90,7 +61,7 @@ static bulle_sandbox *new_sandbox(struct bulle_sandbox made, struct bulle_error 
 {
     struct event failure;
     bulle_sandbox *sandbox = malloc(sizeof *sandbox);
-    made.warnings = read_notes(made.opener ? made.client.notes : -1);
+    made.warnings = read_notes(made.opener ? made.client.notes : -1, 0);
     if (sandbox && made.warnings)
         return memcpy(sandbox, &made, sizeof made);
     free(sandbox);
@@ -124,17 +95,19 @@ EXPORTED bulle_sandbox *bulle_open(const char *blob, const struct bulle_options 
         return library_fail(error, &failure);
     /* So that a name with a dash is not taken for an option. */
     char *path = library_absolute("", "", blob);
-    char **given_paths =
-        path || launcher_fail(&failure, STATUS_POLICY, "cannot open %s: %m", blob)
-            ? library_given_paths(options.parameters, options.parameter_count, &failure)
-            : NULL;
+    if (!path) {
+        launcher_fail(&failure, STATUS_POLICY, "cannot open %s: %m", blob);
+        return library_fail(error, &failure);
+    }
+    char **given_paths = library_given_paths(options.parameters, options.parameter_count, &failure);
     bool has_started = given_paths && start(path, &options, given_paths, &client, &failure);
     library_free_texts(given_paths);
     free(path);
-    return has_started ? new_sandbox((struct bulle_sandbox){client, getpid(),
-                                                            options.flags & BULLE_QUIET, NULL},
-                                     error)
-                       : library_fail(error, &failure);
+    return has_started
+               ? new_sandbox((struct bulle_sandbox){client, getpid(),
+                                                    .is_quiet = options.flags & BULLE_QUIET},
+                             error)
+               : library_fail(error, &failure);
 }
 
 EXPORTED bulle_sandbox *bulle_attach(const char *name, struct bulle_error *error)
@@ -156,11 +129,21 @@ EXPORTED const char *bulle_warnings(const bulle_sandbox *sandbox)
     return sandbox->warnings;
 }
 
+EXPORTED const char *bulle_stop(bulle_sandbox *sandbox)
+{
+    if (sandbox->opener == getpid() && !sandbox->last_warnings) {
+        launcher_end(&sandbox->client);
+        sandbox->last_warnings = read_notes(sandbox->client.notes, strlen(sandbox->warnings));
+    }
+    return sandbox->last_warnings ? sandbox->last_warnings : "";
+}
+
 EXPORTED void bulle_close(bulle_sandbox *sandbox)
 {
     if (!sandbox)
         return;
     launcher_disconnect(&sandbox->client, sandbox->opener == getpid());
     free(sandbox->warnings);
+    free(sandbox->last_warnings);
     free(sandbox);
 }

@@ -87,7 +87,8 @@ unsigned fresh_temp_make(const struct launch *launch, struct fresh_temp *fresh)
 {
     char name[32];
     format(name, sizeof name, "%u", ++fresh->made);
-    must(mkdirat(fresh->directory, name, 0700), "make the temporary directory");
+    /* A failure is left to fresh_temp_use, so that it ends one job and not their launcher. */
+    mkdirat(fresh->directory, name, 0700);
     format(name, sizeof name, "%u/" PLACES_LEGACY_TEMP, fresh->made);
     if (needs_legacy_path(&launch->blob))
         close(beneath_open(fresh->directory, name, BLOB_CREATE_DIRECTORY));
@@ -98,11 +99,11 @@ void fresh_temp_use(struct launch *launch, const struct fresh_temp *fresh, unsig
 {
     const char *name = make_path("%u", number);
     launch->temp_name = make_path(PLACES_FRESH_TEMP "/%s/%s", fresh->name, name);
-    launch->roots[BLOB_ROOT_TEMP] =
-        (struct root){.tried = true,
-                      .descriptor = (int)must(beneath_open(fresh->directory, name, 0),
-                                              "open the temporary directory"),
-                      .path = make_path("%s/%s", fresh->path, name)};
+    launch->roots[BLOB_ROOT_TEMP] = (struct root){
+        .tried = true,
+        .descriptor = (int)must(beneath_open(fresh->directory, name, BLOB_CREATE_DIRECTORY),
+                                "make the temporary directory"),
+        .path = make_path("%s/%s", fresh->path, name)};
 }
 
 bool fresh_temp_remove(const struct fresh_temp *fresh, unsigned number, bool only_if_empty)

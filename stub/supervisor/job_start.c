@@ -1,11 +1,14 @@
 /* A job's process, from the launcher's fork to the command. The steps are the stub's own. */
+#include "stub/blob/names.h"
 #include "stub/exec/landlock.h"
+#include "stub/supervisor/kept_rules.h"
 #include "stub/supervisor/launcher.h"
 #include "stub/supervisor/status.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,11 +30,31 @@ static void note_refusal(enum status status, const char *message)
     _exit((int)status);
 }
 
+/* In a job's process. A client that has stopped reading must not hold up the launcher. */
+static int job_channel;
+static bool may_wait_for_client;
+
+static void send_note(const char *message)
+{
+    struct event event = {.kind = EVENT_NOTE};
+    format(event.message, sizeof event.message, "%s", message);
+    if (may_wait_for_client || poll(&(struct pollfd){job_channel, POLLOUT, 0}, 1, 0) > 0)
+        send(job_channel, &event, sizeof event, MSG_NOSIGNAL);
+}
+
+/* The client has the message, so it is kept off the job's standard error. */
+static void report_failure(enum status status, const char *message)
+{
+    status_report_failure(status, message);
+    _exit((int)status);
+}
+
 static void take_request(const struct birth *birth, struct launch *launch)
 {
     const struct supervisor *supervisor = birth->launcher->supervisor;
-    runtime_volume = birth->request->head.is_quiet ? RUNTIME_SAYS_NO_NOTES : RUNTIME_SAYS_ALL;
+    runtime_volume = birth->request->head.is_quiet ? RUNTIME_SAYS_NOTHING : RUNTIME_SAYS_ALL;
     must(setsid(), "start the command");
+    must(prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0), "tie the command to its launcher");
     job_request_apply(birth->request, launch);
     if (supervisor->launcher.is_session && launch->given_count)
         die(STATUS_USAGE, "a session's parameters are given when it starts, not with each command");
@@ -52,20 +75,33 @@ static void build_environment(const struct launcher *launcher, struct launch *la
         launch_set_variable(launch, *variable);
 }
 
+static void add_sessions_rules(struct launch *launch, int ruleset)
+{
+    if (ruleset < 0)
+        kept_rules_build(launch);
+    BLOB_EACH (rule, &launch->blob, BLOB_RULES)
+        if (launch->roots_of_jobs & 1U << rule.root)
+            landlock_grant_rule(launch, &rule);
+}
+
+static void add_own_rules(struct launch *launch, int ruleset)
+{
+    launch_fill_parameters(launch);
+    if (ruleset < 0)
+        landlock_start(launch);
+    BLOB_EACH (rule, &launch->blob, BLOB_RULES)
+        if (ruleset < 0 || !job_rule_is_kept(&rule))
+            landlock_grant_rule(launch, &rule);
+    landlock_grant_sockets_and_ports(launch);
+}
+
 static void build_ruleset(const struct birth *birth, struct launch *launch)
 {
-    const struct launcher *launcher = birth->launcher;
-    bool has_kept_rules = launcher->next.ruleset >= 0;
-    launch->ruleset = launcher->next.ruleset;
-    if (has_kept_rules) {
-        launch_fill_parameters(launch);
-        BLOB_EACH (rule, &launch->blob, BLOB_RULES)
-            if (launch->roots_of_jobs & 1U << rule.root || (rule.value && !launch->is_in_session))
-                landlock_grant_rule(launch, &rule);
-    } else {
-        launch->roots_of_jobs = 0;
-        landlock_build(launch);
-    }
+    launch->ruleset = birth->launcher->next.ruleset;
+    if (launch->is_in_session)
+        add_sessions_rules(launch, launch->ruleset);
+    else
+        add_own_rules(launch, launch->ruleset);
     for (size_t i = 0; i < birth->request->head.descriptor_count; i++)
         landlock_grant_inherited(launch, birth->request->descriptors[i]);
 }
@@ -76,18 +112,46 @@ static int become_command(void *argument)
     const struct launcher *launcher = birth->launcher;
     struct launch launch = launcher->unfilled;
     runtime_on_failure = note_refusal;
+    runtime_on_message = send_note;
+    job_channel = birth->request->channel;
     launch.roots[BLOB_ROOT_PROCESS] = (struct root){0};
-    if (launcher->next.ruleset < 0)
-        launch_rebind_roots(&launch);
     take_request(birth, &launch);
     build_environment(launcher, &launch);
     build_ruleset(birth, &launch);
     const struct path_list *daemons = daemons_find_sockets(&launch);
     launch_enter_ruleset(&launch);
     daemons_refuse_if_reachable(daemons);
-    job_request_place_descriptors(birth->request, &launch);
+    job_channel = job_request_place_descriptors(birth->request, &launch);
     supervisor_restore_for_command(launcher->supervisor);
     launch_exec_confined(&launch);
+}
+
+/* A job's environment may come from whoever sent the job, and must not choose the proxy's own
+ * proxy, authorities or libraries. So the proxy gets ours, and of the job's only the secrets. */
+static char **make_proxy_environment(const struct launch *launch)
+{
+    size_t count = 0;
+    while (launch->root_environment[count])
+        count++;
+    char **environment = reserve((launch->blob.counts[BLOB_SECRETS] + count + 1) * sizeof(char *)),
+         **next = environment;
+    BLOB_EACH (secret, &launch->blob, BLOB_SECRETS) {
+        char **variable = launch->parent_environment;
+        while (*variable && !names_equal(*variable, secret.data))
+            variable++;
+        if (*variable)
+            *next++ = *variable;
+    }
+    memcpy(next, launch->root_environment, count * sizeof(char *));
+    return environment;
+}
+
+static void report_on(int channel)
+{
+    status_open(job_channel = channel, STATUS_AS_MESSAGES);
+    runtime_on_failure = report_failure;
+    runtime_on_message = send_note;
+    may_wait_for_client = true;
 }
 
 /* A run like any that bulle-exec hands over, but for where it reports. */
@@ -96,16 +160,15 @@ static _Noreturn void become_supervisor(const struct birth *birth)
     struct supervisor supervisor = *birth->launcher->supervisor;
     struct launch *launch = &supervisor.launch;
     *launch = birth->launcher->unfilled;
-    launch->roots_of_jobs = 0;
-    status_open(birth->request->channel, STATUS_AS_MESSAGES);
+    report_on(birth->request->channel);
     take_request(birth, launch);
-    launch->status_descriptor = job_request_place_descriptors(birth->request, launch);
-    status_open(launch->status_descriptor, STATUS_AS_MESSAGES);
+    report_on(launch->status_descriptor = job_request_place_descriptors(birth->request, launch));
     supervisor_close_inherited(launch);
     memset(launch->roots, 0, sizeof launch->roots);
     launch_rebind_roots(launch);
     supervisor.fresh_temp = (struct fresh_temp){0};
     supervisor.job_timeout = birth->request->head.timeout;
+    supervisor.network.proxy_environment = make_proxy_environment(launch);
     supervisor_run(&supervisor);
 }
 
@@ -129,6 +192,7 @@ static pid_t clone_command(struct birth *birth)
     pid_t child = clone(become_command, stack + sizeof stack,
                         CLONE_VFORK | (is_small ? CLONE_VM : 0) | SIGCHLD, birth);
     runtime_on_failure = NULL;
+    runtime_on_message = NULL;
     runtime_volume = volume;
     runtime_rewind(mark);
     return child;
@@ -137,7 +201,7 @@ static pid_t clone_command(struct birth *birth)
 static bool needs_supervision(const struct launcher *launcher, const struct job_request *request)
 {
     return !launcher->supervisor->launcher.is_session &&
-           (request->head.timeout || supervisor_is_needed_for_jobs(launcher->supervisor));
+           (request->head.timeout || launcher->unfilled.blob.needs & BLOB_NEEDS_SUPERVISOR);
 }
 
 void job_start(struct launcher *launcher, const struct job_request *request, struct job *job)

@@ -20,7 +20,7 @@ struct job_request {
 
 /* What the next job starts from. */
 struct job_start {
-    int ruleset;   /* with the kept rules, or -1 if the job is to find them itself */
+    int ruleset;   /* with the kept rules, or -1 if the job is to make its own */
     unsigned temp; /* the number of its fresh directory, or 0 */
 };
 
@@ -40,8 +40,8 @@ struct launcher {
     struct launch unfilled; /* the launch from before its parameters were filled */
     char **own_variables;   /* what a session set beyond the blob's rules, up to a NULL */
     struct job_start next;
-    uint64_t rules_kept_at;
-    bool keeps_rules, is_stopping;
+    uint64_t rules_kept_at; /* 0 if they are never found anew */
+    bool has_kept_rules, is_stopping;
     int events;
     struct job *jobs;
 };
@@ -51,12 +51,18 @@ char **launcher_read_arguments(struct supervisor *supervisor, char **arguments);
 _Noreturn void launcher_run_jobs(struct supervisor *supervisor);
 /* In the process that would have been the command, once its ruleset is built. */
 _Noreturn void launcher_run_session(struct supervisor *supervisor);
-/* Before a job: lets go of rules that are too old. */
-void launcher_prepare_start(struct launcher *launcher);
-/* After it: makes what the next one needs, while this one runs. */
-void launcher_prepare_next(struct launcher *launcher, bool has_found_its_paths);
 
-/* launcher_loop.c: returns when the launcher is to end. */
+/* job_preparation.c: whether a launcher of separate jobs keeps this rule for them. */
+bool job_rule_is_kept(const struct blob_record *rule);
+/* Finds the paths of those rules. If it dies, the policy is stale. */
+void job_keep_rules(struct launcher *launcher);
+/* Before a job: finds them anew if that was too long ago. */
+void job_refresh_rules(struct launcher *launcher);
+/* After it: makes what the next one needs, while this one runs. */
+void job_prepare_next(struct launcher *launcher);
+
+/* launcher_loop.c: the second cannot fail, and returns when the launcher is to end. */
+void launcher_watch(struct launcher *launcher);
 void launcher_serve(struct launcher *launcher);
 
 /* job_request.c: false if the client has gone. If the request is of no use, its channel is -1. */

@@ -56,10 +56,12 @@ struct job *jobs_add(struct launcher *launcher, const struct job_request *reques
     return launcher->jobs = job;
 }
 
-/* A supervised run passes a signal on by itself. Any other job is a process group. */
+/* A job is a process group. A supervised run passes a signal on by itself, but cannot pass on the
+ * one that stops it. */
 static void send_signal(const struct job *job, int number)
 {
-    if (job->is_supervised || killpg(job->process, number) < 0)
+    bool is_passed_on = job->is_supervised && number != SIGSTOP && number != SIGCONT;
+    if (is_passed_on || killpg(job->process, number) < 0)
         kill(job->process, number);
 }
 
@@ -139,15 +141,24 @@ static void finish(struct launcher *launcher, struct job **place, int status,
     discard(launcher, job);
 }
 
+static pid_t find_ended_child(void)
+{
+    siginfo_t ended = {0};
+    return waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 ? ended.si_pid : 0;
+}
+
 void jobs_reap(struct launcher *launcher)
 {
     struct rusage usage;
     int status;
-    for (pid_t child; (child = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0;) {
+    for (pid_t child; (child = find_ended_child());) {
         struct job **place = &launcher->jobs;
         while (*place && (*place)->process != child)
             place = &(*place)->next;
-        if (*place)
+        /* Until it is reaped, no other group can have its number. */
+        if (*place && !(*place)->is_supervised && !launcher->supervisor->launcher.is_session)
+            killpg(child, SIGKILL);
+        if (wait4(child, &status, __WALL, &usage) == child && *place)
             finish(launcher, place, status, &usage);
     }
 }

@@ -37,13 +37,13 @@ static bool take_request(struct launcher *launcher, int control)
     bool is_open = job_request_receive(control, &request);
     if (request.channel < 0)
         return is_open;
-    launcher_prepare_start(launcher);
+    job_refresh_rules(launcher);
     struct job *job = jobs_add(launcher, &request);
     job_request_release(&request);
     if (job)
         epoll_ctl(launcher->events, EPOLL_CTL_ADD, job->channel,
                   &(struct epoll_event){EPOLLIN, {.ptr = job}});
-    launcher_prepare_next(launcher, job && !job->is_supervised);
+    job_prepare_next(launcher);
     return true;
 }
 
@@ -105,7 +105,7 @@ static bool take_event(struct launcher *launcher, enum source source, int descri
     return !launcher->is_stopping || launcher->jobs;
 }
 
-static void start_watching(struct launcher *launcher)
+void launcher_watch(struct launcher *launcher)
 {
     const struct launcher_settings *settings = &launcher->supervisor->launcher;
     sigset_t wanted;
@@ -125,7 +125,6 @@ static void start_watching(struct launcher *launcher)
 /* One event at a time, since taking one can end the job that the next is for. */
 void launcher_serve(struct launcher *launcher)
 {
-    start_watching(launcher);
     for (struct epoll_event event;;) {
         if (epoll_wait(launcher->events, &event, 1, jobs_keep_time(launcher)) < 1)
             continue;

@@ -1,4 +1,4 @@
-/* Sets a launcher up, and keeps ready what its next job needs. */
+/* Sets a launcher up. */
 #include "stub/exec/landlock.h"
 #include "stub/supervisor/kept_rules.h"
 #include "stub/supervisor/launcher.h"
@@ -8,9 +8,6 @@
 
 #include <stdlib.h>
 #include <sys/prctl.h>
-
-/* A rule belongs to a file, and a path may come to name another, as when a package is upgraded. */
-enum { OLDEST_RULES_MICROSECONDS = 1000 * 1000 };
 
 char **launcher_read_arguments(struct supervisor *supervisor, char **arguments)
 {
@@ -43,95 +40,41 @@ static bool uses_temp(const struct blob *blob)
     return blob->counts[BLOB_PRIVATE] || blob->counts[BLOB_FRESH_TEMP];
 }
 
-static void keep_rules(struct launcher *launcher)
+/* Each job binds the other roots itself, by our environment and not its own, since they may be made
+ * or replaced at any time. */
+static void keep_only_lasting_roots(struct launch *launch)
 {
-    struct launch launch = launcher->unfilled;
-    struct runtime_mark mark = runtime_mark();
-    for (struct root *root = launch.roots; root < launch.roots + BLOB_ROOT_COUNT; root++)
-        *root = root == &launch.roots[BLOB_ROOT_WORKSPACE] ? *root : (struct root){0};
-    kept_rules_start(&launch);
-    landlock_build(&launch);
-    launcher->keeps_rules = kept_rules_finish(&launch);
-    for (struct root *root = launch.roots; root < launch.roots + BLOB_ROOT_COUNT; root++)
-        if (root != &launch.roots[BLOB_ROOT_WORKSPACE] && root->tried && root->descriptor >= 0)
+    launch->root_environment = launch->parent_environment;
+    launch_root(launch, BLOB_ROOT_SYSTEM, false);
+    for (enum blob_root which = 0; which < BLOB_ROOT_COUNT; which++) {
+        struct root *root = &launch->roots[which];
+        if (which == BLOB_ROOT_SYSTEM || which == BLOB_ROOT_WORKSPACE || which == BLOB_ROOT_HOME)
+            continue;
+        if (root->tried && root->descriptor >= 0)
             close(root->descriptor);
-    runtime_rewind(mark);
-    launcher->rules_kept_at = status_now();
-    if (!launcher->keeps_rules)
-        kept_rules_forget();
-}
-
-static bool has_old_rules(const struct launcher *launcher)
-{
-    return launcher->keeps_rules && !launcher->supervisor->launcher.is_session &&
-           status_now() - launcher->rules_kept_at > OLDEST_RULES_MICROSECONDS;
-}
-
-static void drop_ruleset(struct launcher *launcher)
-{
-    if (launcher->next.ruleset > 0)
-        close(launcher->next.ruleset);
-    launcher->next.ruleset = -1;
-}
-
-/* The job then finds its paths itself, and so it alone fails if one has gone. */
-void launcher_prepare_start(struct launcher *launcher)
-{
-    if (has_old_rules(launcher))
-        drop_ruleset(launcher);
-}
-
-void launcher_prepare_next(struct launcher *launcher, bool has_found_its_paths)
-{
-    struct supervisor *supervisor = launcher->supervisor;
-    if (launcher->next.ruleset < 0 && has_found_its_paths && has_old_rules(launcher))
-        keep_rules(launcher);
-    drop_ruleset(launcher);
-    if (launcher->keeps_rules && !has_old_rules(launcher)) {
-        struct launch launch = launcher->unfilled;
-        kept_rules_build(&launch);
-        launcher->next.ruleset = launch.ruleset;
+        *root = (struct root){0};
     }
-    if (supervisor->fresh_temp.directory && !supervisor->launcher.is_session)
-        launcher->next.temp = fresh_temp_make(&launcher->unfilled, &supervisor->fresh_temp);
-}
-
-bool supervisor_is_needed_for_jobs(const struct supervisor *supervisor)
-{
-    return supervisor->launch.blob.needs & BLOB_NEEDS_SUPERVISOR &
-           ~(unsigned)BLOB_NEEDS_CLEANING_UP;
-}
-
-/* So that no job binds them anew, by its own environment. */
-static void bind_roots(struct launch *launch, bool with_temp)
-{
-    for (enum blob_root root = 0; root < BLOB_ROOT_PROCESS; root++)
-        if (root != BLOB_ROOT_TEMP || with_temp)
-            launch_root(launch, root, false);
 }
 
 void launcher_run_jobs(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
     struct launcher launcher = {supervisor, .next.ruleset = -1};
-    bool has_temp = uses_temp(&launch->blob),
-         is_fresh = !supervisor->launcher.shares_temp || launch->blob.counts[BLOB_FRESH_TEMP];
     must(prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "adopt orphans");
-    if (has_temp && is_fresh)
-        fresh_temp_open(launch, &supervisor->fresh_temp);
-    launch->roots_of_jobs = 1U << BLOB_ROOT_PROCESS | (is_fresh ? 1U << BLOB_ROOT_TEMP : 0);
-    launch->root_environment = launch->parent_environment;
-    bind_roots(launch, has_temp && !is_fresh);
+    keep_only_lasting_roots(launch);
     launcher.unfilled = *launch;
-    if (!supervisor_is_needed_for_jobs(supervisor)) {
-        keep_rules(&launcher);
+    if (!(launch->blob.needs & BLOB_NEEDS_SUPERVISOR)) {
+        job_keep_rules(&launcher);
         launch_drop_privileges(launch);
         launch_install_filter(launch);
     }
-    launcher_prepare_next(&launcher, false);
+    if (uses_temp(&launch->blob) &&
+        (!supervisor->launcher.shares_temp || launch->blob.counts[BLOB_FRESH_TEMP]))
+        fresh_temp_open(launch, &supervisor->fresh_temp);
+    job_prepare_next(&launcher);
+    launcher_watch(&launcher);
     status_report_start(supervisor->digest, getpid());
     runtime_on_failure = NULL;
-    runtime_volume = RUNTIME_SAYS_NOTHING;
     launcher_serve(&launcher);
     jobs_kill_all(&launcher);
     fresh_temp_remove_all(&supervisor->fresh_temp);
@@ -174,7 +117,7 @@ static char **find_own_variables(const struct launch *launch)
 void launcher_run_session(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
-    struct launcher launcher = {supervisor, .next.ruleset = -1, .keeps_rules = true};
+    struct launcher launcher = {supervisor, .next.ruleset = -1, .has_kept_rules = true};
     if (!kept_rules_finish(launch))
         die(STATUS_SETUP, "a session keeps a descriptor for each rule; raise the limit on open "
                           "files, or grant fewer paths");
@@ -187,7 +130,8 @@ void launcher_run_session(struct supervisor *supervisor)
     if (launch->shares_network)
         shared_network_confine(launch, &supervisor->network.shared);
     launcher.unfilled = *launch;
-    launcher_prepare_next(&launcher, false);
+    job_prepare_next(&launcher);
+    launcher_watch(&launcher);
     runtime_on_failure = NULL;
     close(supervisor->starting);
     launcher_serve(&launcher);

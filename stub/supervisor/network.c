@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Nothing waits for it to be ready, since its sockets hold what comes meanwhile. */
-static void start_proxy(struct launch *launch, struct helper *proxy)
+static void start_proxy(struct launch *launch, struct helper *proxy, char **environment)
 {
     const char *program = launch_sibling("bulle-proxy");
     if (access(program, X_OK) < 0)
@@ -24,7 +24,7 @@ static void start_proxy(struct launch *launch, struct helper *proxy)
     const char *arguments[] = {program, make_path("--fd=%u", (unsigned)blob),
                                make_path("--keep-fd=%u", (unsigned)proxy->link), NULL};
     must(fcntl(proxy->link, F_SETFD, 0), "start the proxy");
-    execve(program, (char **)arguments, launch->parent_environment);
+    execve(program, (char **)arguments, environment ? environment : launch->parent_environment);
     launch_report_missing(program);
 }
 
@@ -43,7 +43,7 @@ void network_start_helpers(struct launch *launch, struct network *network)
     if (launch->blob.needs & BLOB_NEEDS_PUBLISHER)
         publisher_start(launch, &network->publisher);
     if (launch->blob.needs & BLOB_NEEDS_PROXY) {
-        start_proxy(launch, &network->proxy);
+        start_proxy(launch, &network->proxy, network->proxy_environment);
         network_drop_proxy_passwords(launch);
     }
 }

@@ -23,6 +23,7 @@ struct shared_network {
 };
 
 struct network {
+    char **proxy_environment; /* NULL for the one that the command's is made from */
     struct helper proxy, publisher;
     struct shared_network shared;
     struct refusals refusals;

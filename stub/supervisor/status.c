@@ -15,7 +15,7 @@ static struct {
     enum { NOT_STARTED, STARTED, ENDED } * stage;
 } sink;
 
-static void report_failure(enum status status, const char *message)
+void status_report_failure(enum status status, const char *message)
 {
     struct event event = {EVENT_REFUSED, .status = (int)status};
     if (*sink.stage == STARTED)
@@ -32,7 +32,7 @@ void status_open(int descriptor, enum status_format format)
     sink.descriptor = descriptor;
     sink.format = format;
     sink.stage = page;
-    runtime_on_failure = report_failure;
+    runtime_on_failure = status_report_failure;
 }
 
 void status_close(void)
@@ -41,6 +41,7 @@ void status_close(void)
         close(sink.descriptor);
     sink.descriptor = 0;
     runtime_on_failure = NULL;
+    runtime_on_message = NULL;
 }
 
 bool status_is_wanted(void)

@@ -20,6 +20,7 @@ void status_check_file(struct launch *launch);
 /* Each does nothing if the launch has been reported as refused or ended. */
 void status_report_start(const char *digest, int process);
 void status_report(const struct event *event);
+void status_report_failure(enum status status, const char *message);
 
 void status_fill_usage(struct event *event, const struct rusage *usage, uint64_t started);
 /* Microseconds, from some fixed moment. */

@@ -79,9 +79,6 @@ _Noreturn void supervisor_run(struct supervisor *supervisor);
 void supervisor_restore_for_command(const struct supervisor *supervisor);
 _Noreturn void supervisor_become_command(struct supervisor *supervisor);
 
-/* launcher_main.c: whether each job must be a supervised run. */
-bool supervisor_is_needed_for_jobs(const struct supervisor *supervisor);
-
 /* session.c: the first before any other descriptor is opened. */
 void session_hold_record(void);
 void session_prepare(struct supervisor *supervisor);

@@ -10,7 +10,7 @@ enum event_kind {
     EVENT_STARTED,
     EVENT_DENIED,
     EVENT_EXITED,
-    EVENT_NOTE, /* of the proxy's, for a command of a session; it has no line of JSON */
+    EVENT_NOTE, /* a warning or a note for a launcher's client; it has no line of JSON */
 };
 
 struct event {

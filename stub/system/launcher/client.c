@@ -2,11 +2,13 @@
 
 #if defined(__linux__)
 
+#include "stub/system/kernel.h"
 #include "stub/system/launcher/passing.h"
 #include "stub/system/status.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -17,6 +19,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* P_PIDFD, which older C libraries do not name. */
+enum { WAIT_FOR_PIDFD = 3 };
 
 bool launcher_fail(struct event *failure, int status, const char *pattern, ...)
 {
@@ -135,7 +140,11 @@ static bool await_launcher(const char *supervisor, struct launcher_client *clien
         return launcher_fail(event, STATUS_NO_BACK_END,
                              "%s did not start; it may be of another version", supervisor);
     memcpy(client->digest, event->digest, sizeof client->digest);
-    return event->kind == EVENT_STARTED;
+    if (event->kind != EVENT_STARTED)
+        return false;
+    int process = launcher_keep_clear((int)syscall(KERNEL_PIDFD_OPEN, event->process, 0));
+    client->process = process < 0 ? 0 : process;
+    return process >= 0 || launcher_fail(event, STATUS_SETUP, "cannot watch the launcher: %m");
 }
 
 bool launcher_start(const struct launcher_options *options, struct launcher_client *client,
@@ -159,21 +168,35 @@ bool launcher_start(const struct launcher_options *options, struct launcher_clie
     return false;
 }
 
-/* With `out` NULL it only measures. */
-static size_t add_texts(char *out, size_t size, const char *const *texts)
+static uint32_t add_texts(FILE *out, const char *const *texts)
 {
-    for (; *texts; size += strlen(*texts++) + 1)
-        if (out)
-            memcpy(out + size, *texts, strlen(*texts) + 1);
-    return size;
+    uint32_t count = 0;
+    for (const char *text; (text = texts[count]); count++)
+        fwrite(text, 1, strlen(text) + 1, out);
+    return count;
 }
 
-static size_t add_all_texts(char *out, const struct launcher_job *job)
+/* Fills the request's counts in the same pass, since another thread may be setting variables.
+ * Returns NULL with errno set if it fails. */
+static char *join_texts(const struct launcher_job *job, struct launcher_request *request)
 {
-    size_t size = add_texts(out, 0, (const char *[]){job->directory ? job->directory : "", NULL});
-    size = add_texts(out, size, job->arguments);
-    size = add_texts(out, size, job->environment);
-    return add_texts(out, size, job->given_paths);
+    char *texts = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&texts, &size);
+    if (!out)
+        return NULL;
+    add_texts(out, (const char *[]){job->directory ? job->directory : "", NULL});
+    request->argument_count = add_texts(out, job->arguments);
+    request->variable_count = add_texts(out, job->environment);
+    request->path_count = add_texts(out, job->given_paths);
+    bool is_whole = !ferror(out);
+    is_whole &= fclose(out) == 0;
+    request->text_size = (uint32_t)size;
+    if (is_whole && size <= LAUNCHER_LARGEST_TEXT)
+        return texts;
+    free(texts);
+    errno = is_whole ? E2BIG : ENOMEM;
+    return NULL;
 }
 
 static int hold_in_file(const char *texts, size_t size)
@@ -186,34 +209,40 @@ static int hold_in_file(const char *texts, size_t size)
     return -1;
 }
 
-static bool send_request(int control, const struct launcher_job *job, int channel, char *texts,
-                         size_t size)
+/* `*null_device` is -1, or is left for the caller to close. */
+static bool list_descriptors(const struct launcher_job *job, int *descriptors, int *null_device)
 {
-    struct launcher_request request = job->request;
-    int descriptors[PASSING_MOST_DESCRIPTORS] = {channel};
-    size_t count = 1 + request.descriptor_count;
+    for (size_t i = 0; i < job->request.descriptor_count; i++) {
+        bool is_null = job->descriptors[i] == LAUNCHER_NULL_DEVICE;
+        if (is_null && *null_device < 0)
+            *null_device = launcher_keep_clear(open("/dev/null", O_RDWR | O_CLOEXEC));
+        if ((descriptors[i] = is_null ? *null_device : job->descriptors[i]) < 0)
+            return false;
+    }
+    return true;
+}
+
+static bool send_request(int control, const struct launcher_job *job, int channel,
+                         struct launcher_request *request, char *texts)
+{
+    int descriptors[PASSING_MOST_DESCRIPTORS] = {channel}, null_device = -1, file = -1;
+    size_t count = 1 + request->descriptor_count, size = request->text_size;
     bool is_inline = size <= LAUNCHER_LARGEST_INLINE;
-    request.text_size = (uint32_t)size;
-    request.argument_count = (uint32_t)count_texts(job->arguments);
-    request.variable_count = (uint32_t)count_texts(job->environment);
-    request.path_count = (uint32_t)count_texts(job->given_paths);
-    memcpy(descriptors + 1, job->descriptors, request.descriptor_count * sizeof(int));
-    if (!is_inline && (descriptors[count++] = hold_in_file(texts, size)) < 0)
-        return false;
     bool is_sent =
-        passing_send(control, (struct iovec[]){{&request, sizeof request}, {texts, size}},
+        list_descriptors(job, descriptors + 1, &null_device) &&
+        (is_inline || (file = descriptors[count++] = hold_in_file(texts, size)) >= 0) &&
+        passing_send(control, (struct iovec[]){{request, sizeof *request}, {texts, size}},
                      1 + is_inline, descriptors, count, 0);
-    if (!is_inline)
-        close(descriptors[count - 1]);
+    close_if_open(file);
+    close_if_open(null_device);
     return is_sent;
 }
 
 static bool submit(int control, const struct launcher_job *job, int channel, struct event *failure)
 {
-    size_t size = add_all_texts(NULL, job);
-    errno = E2BIG;
-    char *texts = size <= LAUNCHER_LARGEST_TEXT ? malloc(size) : NULL;
-    bool is_sent = texts && send_request(control, job, channel, texts, add_all_texts(texts, job));
+    struct launcher_request request = job->request;
+    char *texts = join_texts(job, &request);
+    bool is_sent = texts && send_request(control, job, channel, &request, texts);
     if (!is_sent && (errno == EPIPE || errno == ECONNRESET || errno == ENOTCONN))
         launcher_fail(failure, STATUS_SETUP,
                       "the sandbox has ended, so the command was not started");
@@ -227,23 +256,36 @@ static bool submit(int control, const struct launcher_job *job, int channel, str
 static bool check_descriptors(const struct launcher_job *job, struct event *failure)
 {
     for (size_t i = 0; i < job->request.descriptor_count; i++)
-        if (fcntl(job->descriptors[i], F_GETFD) < 0)
+        if (job->descriptors[i] != LAUNCHER_NULL_DEVICE && fcntl(job->descriptors[i], F_GETFD) < 0)
             return launcher_fail(failure, STATUS_USAGE, "descriptor %d is not open",
                                  job->descriptors[i]);
     return true;
+}
+
+static bool await_start(int channel, const struct launcher_job *job, struct event *event)
+{
+    while (receive_event(channel, event)) {
+        if (event->kind != EVENT_NOTE)
+            return true;
+        if (job->take_note)
+            job->take_note(job->context, event);
+    }
+    return false;
 }
 
 int launcher_spawn(const struct launcher_client *client, const struct launcher_job *job,
                    struct event *event)
 {
     int ends[2];
-    if (!check_descriptors(job, event) ||
-        (!make_pair(ends) &&
-         !launcher_fail(event, STATUS_SETUP, "cannot hand the command over: %m")))
+    if (!check_descriptors(job, event))
         return -1;
+    if (!make_pair(ends)) {
+        launcher_fail(event, STATUS_SETUP, "cannot hand the command over: %m");
+        return -1;
+    }
     bool is_sent = submit(client->control, job, ends[1], event);
     close(ends[1]);
-    if (is_sent && !receive_event(ends[0], event))
+    if (is_sent && !await_start(ends[0], job, event))
         launcher_fail(event, STATUS_SETUP,
                       "the sandbox ended, or ran out of descriptors, as the command was starting");
     if (event->kind == EVENT_STARTED)
@@ -264,14 +306,28 @@ bool launcher_signal(int channel, int signal)
     return passing_send(channel, &(struct iovec){&signal, sizeof signal}, 1, NULL, 0, 0);
 }
 
+/* The end of the socket would not tell, since a child that the caller forked may hold a copy. */
+void launcher_end(const struct launcher_client *client)
+{
+    siginfo_t ignored;
+    shutdown(client->control, SHUT_WR);
+    if (!client->process)
+        return;
+    while (poll(&(struct pollfd){client->process, POLLIN, 0}, 1, -1) < 0 && errno == EINTR)
+        ;
+    /* It has become our child after all if we adopt orphans, as a container's first process does.
+     */
+    waitid((idtype_t)WAIT_FOR_PIDFD, (id_t)client->process, &ignored, WEXITED | WNOHANG);
+}
+
 void launcher_disconnect(const struct launcher_client *client, bool ends_launcher)
 {
-    struct event ignored;
-    if (ends_launcher && shutdown(client->control, SHUT_WR) == 0)
-        while (receive_event(client->control, &ignored))
-            ;
+    if (ends_launcher)
+        launcher_end(client);
     close(client->control);
     close_if_open(client->notes);
+    if (client->process)
+        close(client->process);
 }
 
 #endif

@@ -8,6 +8,7 @@ struct launcher_client {
     int control;
     int notes; /* a file with the launcher's standard error, or -1 */
     char digest[65];
+    int process; /* a pidfd of a launcher that we started, or 0 */
 };
 
 struct launcher_options {
@@ -20,12 +21,18 @@ struct launcher_options {
     char *const *environment;
 };
 
+/* In place of one of a job's descriptors. */
+enum { LAUNCHER_NULL_DEVICE = -2 };
+
 struct launcher_job {
     const char *directory; /* or NULL for the workspace */
     /* Each ends with NULL. The paths are "NAME=PATH", and absolute like the directory. */
     const char *const *arguments, *const *environment, *const *given_paths;
     int descriptors[LAUNCHER_MOST_DESCRIPTORS];
     struct launcher_request request; /* less the counts and the size of the texts */
+    /* If it is set, it gets the notes that come before the start. */
+    void (*take_note)(void *context, const struct event *note);
+    void *context;
 };
 
 bool launcher_start(const struct launcher_options *options, struct launcher_client *client,
@@ -36,7 +43,8 @@ int launcher_spawn(const struct launcher_client *client, const struct launcher_j
 /* Waits for one. If the launcher has gone, that is an EXITED event with a message. */
 void launcher_next_event(int channel, struct event *event);
 bool launcher_signal(int channel, int signal);
-/* With `ends_launcher`, returns once it and all of its jobs have ended. */
+/* Returns once it and all of its jobs have ended. Other threads may be using the client. */
+void launcher_end(const struct launcher_client *client);
 void launcher_disconnect(const struct launcher_client *client, bool ends_launcher);
 
 /* Returns false. */

@@ -2,7 +2,8 @@
  * session" are its clients. Every socket here keeps the bounds of messages.
  *
  *   control   The launcher first sends one event, STARTED or REFUSED. The client then sends
- * requests. For a session that has a name, a connection that starts with its token will do too.
+ *             requests. For a session that has a name, a connection that starts with its token will
+ *             do too.
  *   channel   One for each job, sent with the request. Events come back on it, and an int that is
  *             sent on it is a signal. Closing it kills the job. */
 #pragma once
@@ -15,7 +16,7 @@
 #define LAUNCHER_OPTION "--launcher-1="
 
 enum { LAUNCHER_CONTROL_DESCRIPTOR = 3, LAUNCHER_BLOB_DESCRIPTOR = 4 };
-enum { LAUNCHER_MOST_DESCRIPTORS = 3 + 64, LAUNCHER_HIGHEST_DESCRIPTOR = 1000 };
+enum { LAUNCHER_MOST_DESCRIPTORS = 3 + 64, LAUNCHER_HIGHEST_DESCRIPTOR = 1000000 };
 enum { LAUNCHER_LARGEST_INLINE = 32 << 10, LAUNCHER_LARGEST_TEXT = 256 << 20 };
 
 /* The texts follow, each with its NUL: the directory, the arguments, the variables and the given
@@ -25,7 +26,7 @@ struct launcher_request {
     uint64_t timeout; /* in milliseconds, or 0 */
     uint32_t text_size, argument_count, variable_count, path_count, descriptor_count;
     int32_t umask; /* or -1 for the launcher's */
-    bool is_quiet;
-    int32_t
-        numbers[LAUNCHER_MOST_DESCRIPTORS]; /* that the job's descriptors get; 0, 1 and 2 first */
+    bool is_quiet; /* our notes go to the client alone, and not to the job's standard error too */
+    /* Those that the job's descriptors get; 0, 1 and 2 first. */
+    int32_t numbers[LAUNCHER_MOST_DESCRIPTORS];
 };

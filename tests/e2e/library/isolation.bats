@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+# Jobs are kept apart, unless they ask to share.
+
+load ../helpers
+load library
+
+@test "a job reaches only its own paths" {
+    jobs_blob
+    in_python <<'END'
+with Sandbox(BLOB) as box:
+    job, line = waiting(box, f"cat {JOBS}/one/file", params={"out": JOBS / "one"})
+    assert line == "first"
+    denied(box, f"cat {JOBS}/one/file")
+    denied(box, f"cat {JOBS}/one/file", params={"in": JOBS / "two"})
+    denied(box, f"touch {JOBS}/one/new", params={"in": JOBS / "one"})
+    output(box, f"touch {JOBS}/one/new", params={"out": JOBS / "one"})
+    job.communicate()
+END
+}
+
+@test "each job has a temporary directory of its own, which goes with it" {
+    jobs_blob
+    in_python <<'END'
+script = "echo mine >$TMP/file; echo $TMP"
+for timeout in None, 60:
+    with Sandbox(BLOB) as box:
+        job, temp = waiting(box, script, time_limit=timeout)
+        denied(box, f"cat {temp}/file", timeout=timeout)
+        denied(box, f"touch {temp}/../new", timeout=timeout)
+        job.communicate()
+        eventually(lambda: not os.path.exists(temp))
+for sharing in {"share_temp": True}, {"session": True}:
+    with Sandbox(BLOB, **sharing) as box:
+        assert output(box, f"cat {output(box, script)}/file") == "mine"
+END
+}
+
+@test "a job gets only the descriptors that it is given" {
+    jobs_blob
+    in_python <<'END'
+listing = "exec ls /proc/self/fd"
+with open(JOBS / "one/file") as file:
+    os.set_inheritable(file.fileno(), True)
+    high = os.dup2(file.fileno(), 1010)
+    for session, timeout in (False, None), (False, 60), (True, None):
+        with Sandbox(BLOB, session=session) as box:
+            job, line = waiting(box, f"cat /dev/fd/{high}", pass_fds=[high], time_limit=timeout)
+            assert line == "first"
+            assert output(box, listing, timeout=timeout).split() == ["0", "1", "2", "3"]
+            job.communicate()
+END
+}
+
+@test "a job can look into neither another nor the launcher" {
+    jobs_blob
+    in_python <<'END'
+for session in False, True:
+    with Sandbox(BLOB, session=session) as box:
+        job, other = waiting(box, "echo $$")
+        for process in other, "$PPID":
+            denied(box, f"cat /proc/{process}/environ")
+            denied(box, f"cat /proc/{process}/fd/0")
+        output(box, "cat /proc/$$/environ >/dev/null")
+        job.communicate()
+END
+}
+
+@test "jobs signal each other only in a session" {
+    (($("$PROBE" abi) >= 6 && ${BULLE_TEST_ABI:-6} >= 6)) || skip "needs Landlock ABI 6"
+    jobs_blob
+    in_python <<'END'
+for session in False, True:
+    with Sandbox(BLOB, session=session) as box:
+        job, other = waiting(box, "echo $$")
+        (output if session else denied)(box, f"kill -0 {other}")
+        denied(box, f"kill -0 {os.getpid()}")
+        job.communicate()
+END
+}
+
+@test "a granted directory that is moved aside is not the next job's" {
+    mkdir "$TOP/current"
+    bullec tool --rw "$TOP/current" -o "$BLOB"
+    in_python <<'END'
+with Sandbox(BLOB) as box:
+    output(box, f"echo first >{TOP}/current/result")
+    (TOP / "current").rename(TOP / "done")
+    with raises(SandboxError, "stale"):
+        box.run(["true"])
+    (TOP / "current").mkdir()
+    denied(box, f"cat {TOP}/done/result")
+    output(box, f"echo second >{TOP}/current/result")
+END
+}
+
+@test "a job's environment does not move the policy's roots" {
+    mkdir "$HOME/data" "$OUTSIDE/data"
+    # shellcheck disable=SC2088 # bulle's own ~
+    bullec tool --rw '~/data' -o "$BLOB"
+    in_python <<'END'
+with Sandbox(BLOB) as box:
+    for timeout in None, 60:
+        given = {"env": {"HOME": TOP / "outside", "TMPDIR": TOP / "outside"}, "timeout": timeout}
+        denied(box, f"touch {TOP}/outside/data/new", **given)
+        assert output(box, f"touch {TOP}/home/data/new; echo $TMP", **given).startswith(f"{TOP}/tmp/")
+END
+}
+
+@test "no process outlasts its job, the sandbox or the launcher" {
+    jobs_blob
+    in_python <<'END'
+background = "sleep 600 >/dev/null 2>&1 & echo $!"
+detached = "setsid sh -c 'echo $$; exec sleep 600 >&- 2>&-' & :"
+with Sandbox(BLOB) as box:
+    for script, timeout in (background, None), (detached, 60):
+        job, child = waiting(box, script, time_limit=timeout)
+        assert state_of(child)
+        job.communicate()
+        eventually(lambda: not state_of(child))
+    child = output(box, "(setsid sh -c 'echo $$; exec sleep 600 >&- 2>&-' &) | cat")
+    assert state_of(child)
+assert not state_of(child)
+with Sandbox(BLOB) as box:
+    job, launcher = waiting(box, "echo $PPID")
+    os.kill(int(launcher), signal.SIGKILL)
+    eventually(lambda: not state_of(job.pid))
+    with raises(SandboxError, "ended while the command ran"):
+        job.communicate()
+END
+}
