@@ -9,3 +9,4 @@ mkdir -p "$TOP"/jobs/{one,two,out}
     tool,git,offline jobs "$TOP/plain.blob" "" \
     "the same, with three parameters" jobs "$TOP/parameters.blob" "in=$TOP/jobs/one,in=$TOP/jobs/two,out=$TOP/jobs/out" \
     "claude with a host list, in a session" session "$TOP/session.blob" ""
+PYTHONPATH=$BUILD/python python3 -B "$SOURCE/tests/bench/library.py" "$ROUNDS" "$TOP/plain.blob"
