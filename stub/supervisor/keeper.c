@@ -285,7 +285,7 @@ void keeper_run(struct supervisor *supervisor)
                                                   .has_private_view = supervisor->private_view}};
     int log = hints_open_log(supervisor->launch.abi);
     supervisor->launch.logs_denials = log >= 0;
-    uint64_t started = status_now();
+    uint64_t started = supervisor->started = status_now();
     start(&keeper);
     unsigned command = (unsigned)keeper.command;
     bool in_time =

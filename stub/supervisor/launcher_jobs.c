@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 enum { MOST_DENIALS_TOLD = 64, PATIENCE_MILLISECONDS = 1000 };
+/* After a session's timeout. It is less than the keeper gives us, so that we can still report. */
+enum { GRACE_MICROSECONDS = 800 * 1000 };
 
 /* The work of a large tree is left to a child, so that it holds up no other job. */
 static void remove_temp(const struct launcher *launcher, unsigned number)
@@ -39,6 +41,13 @@ static void discard(const struct launcher *launcher, struct job *job)
     free(job);
 }
 
+/* 0 if there is none. */
+static uint64_t sessions_deadline(const struct launcher *launcher)
+{
+    const struct supervisor *supervisor = launcher->supervisor;
+    return supervisor->timeout ? supervisor->started + supervisor->timeout * 1000 : 0;
+}
+
 struct job *jobs_add(struct launcher *launcher, const struct job_request *request)
 {
     struct job *job = malloc(sizeof *job);
@@ -52,6 +61,9 @@ struct job *jobs_add(struct launcher *launcher, const struct job_request *reques
     }
     if (request->head.timeout && !job->is_supervised)
         job->deadline = job->started + request->head.timeout * 1000;
+    uint64_t last_moment = sessions_deadline(launcher) + GRACE_MICROSECONDS;
+    if (sessions_deadline(launcher) && (!job->deadline || last_moment < job->deadline))
+        job->deadline = last_moment;
     job->next = launcher->jobs;
     return launcher->jobs = job;
 }
@@ -131,6 +143,8 @@ static void finish(struct launcher *launcher, struct job **place, int status,
 {
     struct job *job = *place;
     if (!job->is_supervised) {
+        uint64_t deadline = sessions_deadline(launcher);
+        job->timed_out |= deadline && status_now() >= deadline;
         collect_denials(launcher);
         struct event event = {EVENT_EXITED, status, .denied_count = job->denied_count,
                               .timed_out = job->timed_out};

@@ -39,6 +39,7 @@ struct supervisor {
     struct launch launch;
     struct launcher_settings launcher;
     uint64_t timeout, job_timeout; /* in milliseconds, or 0; the second is not the blob's */
+    uint64_t started;              /* as status_now, just before the keeper starts the command */
     char digest[65];               /* if the status is wanted */
     struct fresh_temp fresh_temp;
     int starting; /* a pipe that the command's process holds until it execs, or 0 */

@@ -18,6 +18,7 @@ calls() {
 # never_escapes PATTERN POLICY...: the command exceeds its limit only if the launch has warned.
 never_escapes() {
     only_in_guests
+    not_through either "it counts the calls from the stub's hand-over to the supervisor"
     command -v strace >/dev/null || skip "strace is not installed"
     pattern=$1 faults=0
     shift

@@ -50,7 +50,9 @@ exit_ends_the_tree() {
 
 # The command kills its parent if it can, and then its process group, itself included.
 killing_from_inside_ends_the_tree() {
-    exits 137 setsid bulle --timeout 1m -- "$PROBE" tree KILL
+    # In a session its parent is the launcher, whose death is a failure of the sandbox.
+    [ "${WAY:-}" = session ] && killed=5 || killed=137
+    exits $killed setsid bulle --timeout 1m -- "$PROBE" tree KILL
     nothing_is_left soon
 }
 
@@ -70,6 +72,10 @@ killing_from_outside_ends_the_tree() {
     start_tree
     kill -KILL "$front"
     exits 137 wait "$front"
+    if [ "${WAY:-}" ]; then
+        nothing_is_left soon
+        not_through "$WAY" "the last step, killing the keeper, which is no child of the caller's"
+    fi
     eventually has_ended "$keeper"
     nothing_is_left
 
@@ -87,6 +93,7 @@ every_ending_is_clean() {
 }
 
 test_without_supervision_the_tree_lives_on() {
+    not_through either "closing a sandbox ends every process"
     allowed bulle -- "$PROBE" tree exit
     denied "$PROBE" tree-gone now
 }

@@ -146,11 +146,10 @@ for session in False, True:
         assert [denial[:2] for denial in sh(box, "curl -s http://127.0.0.1:1 -x $HTTP_PROXY --noproxy ''").denials] == [("127.0.0.1", 1)]
         assert output(box, "echo $TOKEN").startswith("bulle_secret_")
 with Sandbox(BLOB) as box:
-    job, _ = waiting(box, "echo", env={"TOKEN": "another-value", "HTTPS_PROXY": "socks9://["})
-    job.communicate("\n")
-    assert job.returncode == 0
+    assert sh(box, ":", env={"TOKEN": "another-value", "SSL_CERT_DIR": "/none"}, check=True).stderr == ""
     with raises(SandboxError, "TOKEN: that variable is not set"):
         box.run(["true"], env={})
 END
-    TOKEN=another-value HTTPS_PROXY='socks9://[' run ! bulle-exec "$BLOB" -- true
+    TOKEN=another-value SSL_CERT_DIR=/none works bulle-exec "$BLOB" -- true
+    says "SSL_CERT_DIR names /none"
 }

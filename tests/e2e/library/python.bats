@@ -49,11 +49,14 @@ END
 
 @test "a timeout raises TimeoutExpired, whoever set it" {
     bullec tool --timeout 100ms -o "$TOP/timed"
+    bullec tool --timeout 2s -o "$TOP/shared"
     jobs_blob
     in_python <<'END'
 for blob, session, timeout in (BLOB, False, 0.1), (BLOB, True, 0.1), (TOP / "timed", False, None):
     with Sandbox(blob, session=session) as box, raises(bulle.TimeoutExpired, "timed out"):
         box.run(["sleep", "600"], timeout=timeout)
+with Sandbox(TOP / "shared", session=True) as box, raises(bulle.TimeoutExpired, "timed out"):
+    box.run("trap 'exit 0' TERM; sleep 600 & wait", shell=True)
 END
 }
 

@@ -17,14 +17,14 @@ make_here() {
         [[ $(stat -c %a "$root/opt/bulle/bin/$program") == 755 ]]
     done
     shopt -s nullglob
-    for page in "$SOURCE"/man/*.[157]; do
+    for page in "$SOURCE"/man/*.[1357]; do
         cmp "$page" "$root/opt/bulle/share/man/man${page##*.}/${page##*/}"
     done
     cmp <(bulle completion bash) "$root/opt/bulle/share/bash-completion/completions/bullec"
     cmp <(bulle completion zsh) "$root/opt/bulle/share/zsh/site-functions/_bulle"
     cmp <(bulle completion fish) "$root/opt/bulle/share/fish/vendor_completions.d/bulle.fish"
     make_here uninstall DESTDIR="$root" PREFIX=/opt/bulle
-    [[ -z $(find "$root" -type f) ]]
+    [[ -z $(find "$root" ! -type d) ]]
 }
 
 @test "the installed programs work from a prefix that has moved, and through a link" {
@@ -36,6 +36,8 @@ make_here() {
     denied "$TOP/link" tool -- cat "$OUTSIDE/file"
     works "$TOP/moved/bin/bullec" -o "$BLOB" -- ls
     works "$TOP/moved/bin/bulle-exec" "$BLOB"
+    prints_exactly new
+    PYTHONPATH=$TOP/moved/lib/python3/dist-packages works python3 -c "import bulle; bulle.Sandbox('$BLOB').run()"
     prints_exactly new
 }
 

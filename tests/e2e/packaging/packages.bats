@@ -5,7 +5,7 @@ load ../helpers
 
 setup_file() {
     local top=$BATS_FILE_TMPDIR
-    needs git make bison re2c dpkg-deb musl-gcc
+    needs git make bison re2c dpkg-deb musl-gcc pkg-config
     export DIST=$top/dist
     unset MAKEFLAGS
     mkdir "$top/origin" "$top/refusing" "$DIST"
@@ -32,6 +32,8 @@ does_the_main_job() {
     works bullec --ro "$OUTSIDE" -o "$BLOB" -- cat "$OUTSIDE/file"
     works bulle-exec "$BLOB"
     prints_exactly secret
+    PYTHONPATH=$1/../lib/python3/dist-packages works python3 -B -c "import bulle; bulle.Sandbox('$BLOB').run()"
+    prints_exactly secret
     [[ $(command -v bulle) == "$1/bulle" ]]
 }
 
@@ -49,6 +51,13 @@ does_the_main_job() {
     tar -C "$TOP/some where" --strip-components=1 -xf "$DIST"/bulle-*-linux-*.tar.gz
     (cd "$TOP/some where" && sha256sum --quiet --check SHA256SUMS)
     does_the_main_job "$TOP/some where/bin"
+    [[ -x "$TOP/some where/bin/bulle-connect" ]]
+    grep -qF /usr/local/bin "$TOP/some where/lib/libbulle.a"
+    mv "$TOP/some where" "$TOP/moved"
+    printf '%s\n' '#include <bulle.h>' 'int main(int n, char **words) { return !bulle_open(words[1], 0, 0); }' >open.c
+    # shellcheck disable=SC2046 # several words
+    works cc open.c $(PKG_CONFIG_PATH=$TOP/moved/lib/pkgconfig pkg-config --cflags --libs bulle)
+    LD_LIBRARY_PATH=$TOP/moved/lib works ./a.out "$BLOB"
 }
 
 @test "the two Debian packages work together" {
