@@ -50,12 +50,14 @@ test_another_process_keeps_its_limits() {
 }
 
 test_an_outside_process_gets_no_signal_where_the_kernel_can() {
+    needs_to_see_outside_processes
     start_outsider
     allowed "$PROBE" signal "$outsider"
     allowed_below 6 bulle -- "$PROBE" signal "$outsider"
 }
 
 test_an_outside_process_keeps_its_environment() {
+    needs_to_see_outside_processes
     needs_linux "/proc"
     start_outsider
     allowed "$PROBE" read "/proc/$outsider/environ"

@@ -31,6 +31,7 @@ test_only_what_is_granted_exists() {
 }
 
 test_another_process_is_no_way_to_the_hosts_files() {
+    needs_to_see_outside_processes
     needs_namespaces
     read -r shell _ </proc/self/stat
     allowed "$PROBE" read "/proc/$shell/root$OUTSIDE/file"

@@ -53,8 +53,8 @@ ran_both_tests() {
 
 @test "only the API is exported, and the manual has all of it" {
     grep -oE '\bbulle_[a-z_]+\(' "$PREFIX/include/bulle.h" | tr -d '(' | sort -u >api
-    diff api <(nm -DjU "$PREFIX/lib/libbulle.so" | sort)
+    diff api <(nm -Dj --defined-only "$PREFIX/lib/libbulle.so" | sort)
     # The archive's two members meet in one hidden name.
-    diff api <(nm -gjU "$PREFIX/lib/libbulle.a" | grep -vx bulle_programs_directory | sort)
+    diff api <(nm -gj --defined-only "$PREFIX/lib/libbulle.a" | grep -vxE 'bulle_programs_directory|.*:|' | sort)
     diff api <(awk '/^\.Fn/ { print $2 }' "$PREFIX/share/man/man3/libbulle.3" | sort -u)
 }

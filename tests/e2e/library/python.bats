@@ -55,8 +55,9 @@ END
 for blob, session, timeout in (BLOB, False, 0.1), (BLOB, True, 0.1), (TOP / "timed", False, None):
     with Sandbox(blob, session=session) as box, raises(bulle.TimeoutExpired, "timed out"):
         box.run(["sleep", "600"], timeout=timeout)
-with Sandbox(TOP / "shared", session=True) as box, raises(bulle.TimeoutExpired, "timed out"):
-    box.run("trap 'exit 0' TERM; sleep 600 & wait", shell=True)
+with warns(bulle.SandboxWarning, "timed out"), Sandbox(TOP / "shared", session=True) as box:
+    with raises(bulle.TimeoutExpired, "timed out"):
+        box.run("trap 'exit 0' TERM; sleep 600 & wait", shell=True)
 END
 }
 
