@@ -51,7 +51,10 @@ static uint64_t sessions_deadline(const struct launcher *launcher)
 struct job *jobs_add(struct launcher *launcher, const struct job_request *request)
 {
     struct job *job = malloc(sizeof *job);
-    must(job ? 0 : -1, "reserve memory");
+    if (!job) {
+        close(request->channel);
+        return NULL;
+    }
     *job = (struct job){
         .channel = request->channel, .temp = launcher->next.temp, .started = status_now()};
     job_start(launcher, request, job);

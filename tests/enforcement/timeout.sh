@@ -52,7 +52,7 @@ exit_ends_the_tree() {
 killing_from_inside_ends_the_tree() {
     # In a session its parent is the launcher, whose death is a failure of the sandbox.
     [ "${WAY:-}" = session ] && killed=5 || killed=137
-    exits $killed setsid bulle --timeout 1m -- "$PROBE" tree KILL
+    exits "$killed" setsid bulle --timeout 1m -- "$PROBE" tree KILL
     nothing_is_left soon
 }
 
