@@ -17,6 +17,7 @@ in_own_cgroup() {
 
 test_memory_kills_and_says_so() {
     only_in_guests
+    not_through session "going over --memory ends the whole session"
     exits 137 bulle --memory 16M -- "$PROBE" use-memory 32
     says "killed for going over its --memory limit"
     allowed bulle --memory 64M -- "$PROBE" use-memory 32
@@ -26,6 +27,7 @@ test_memory_kills_and_says_so() {
 
 test_memory_ends_the_parent_of_a_greedy_child() {
     only_in_guests
+    not_through session "going over --memory ends the whole session"
     exits 137 in_own_cgroup "\$probe use-memory 32; sleep 20" --memory 16M
     says "--memory limit"
 }
@@ -41,6 +43,7 @@ test_cpu_throttles() {
 
 test_nproc_counts_the_command_and_its_children_only() {
     only_in_guests
+    not_through session "its launcher counts towards --nproc"
     allowed bulle --nproc 4 -- "$PROBE" use-processes 3
     denied bulle --nproc 4 -- "$PROBE" use-processes 4
     allowed bulle --nproc 5 --timeout 1m -- "$PROBE" use-processes 4
@@ -50,6 +53,7 @@ test_nproc_counts_the_command_and_its_children_only() {
 
 test_a_blob_carries_its_limits() {
     only_in_guests
+    not_through session "its launcher counts towards --nproc"
     bullec --nproc 2 --rox "$PROBE" -o "$TOP/blob"
     allowed bulle-exec "$TOP/blob" -- "$PROBE" use-processes 1
     denied bulle-exec "$TOP/blob" -- "$PROBE" use-processes 2
@@ -116,6 +120,7 @@ test_without_a_cgroup_a_limit_warns_or_refuses() {
 
 test_cgroups_are_found_wherever_they_are_mounted() {
     machine cgroups-elsewhere
+    not_through session "its launcher counts towards --nproc"
     [ ! -e $DELEGATED ]
     allowed bulle --nproc 2 --strict-limits -- "$PROBE" use-processes 1
     denied bulle --nproc 2 --strict-limits -- "$PROBE" use-processes 2
