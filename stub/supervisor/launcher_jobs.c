@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 enum { MOST_DENIALS_TOLD = 64, PATIENCE_MILLISECONDS = 1000 };
+/* After a session's timeout. It is less than the keeper gives us, so that we can still report. */
+enum { GRACE_MICROSECONDS = 800 * 1000 };
 
 /* The work of a large tree is left to a child, so that it holds up no other job. */
 static void remove_temp(const struct launcher *launcher, unsigned number)
@@ -39,10 +41,20 @@ static void discard(const struct launcher *launcher, struct job *job)
     free(job);
 }
 
+/* 0 if there is none. */
+static uint64_t sessions_deadline(const struct launcher *launcher)
+{
+    const struct supervisor *supervisor = launcher->supervisor;
+    return supervisor->timeout ? supervisor->started + supervisor->timeout * 1000 : 0;
+}
+
 struct job *jobs_add(struct launcher *launcher, const struct job_request *request)
 {
     struct job *job = malloc(sizeof *job);
-    must(job ? 0 : -1, "reserve memory");
+    if (!job) {
+        close(request->channel);
+        return NULL;
+    }
     *job = (struct job){
         .channel = request->channel, .temp = launcher->next.temp, .started = status_now()};
     job_start(launcher, request, job);
@@ -52,14 +64,19 @@ struct job *jobs_add(struct launcher *launcher, const struct job_request *reques
     }
     if (request->head.timeout && !job->is_supervised)
         job->deadline = job->started + request->head.timeout * 1000;
+    uint64_t last_moment = sessions_deadline(launcher) + GRACE_MICROSECONDS;
+    if (sessions_deadline(launcher) && (!job->deadline || last_moment < job->deadline))
+        job->deadline = last_moment;
     job->next = launcher->jobs;
     return launcher->jobs = job;
 }
 
-/* A supervised run passes a signal on by itself. Any other job is a process group. */
+/* A job is a process group. A supervised run passes a signal on by itself, but cannot pass on the
+ * one that stops it. */
 static void send_signal(const struct job *job, int number)
 {
-    if (job->is_supervised || killpg(job->process, number) < 0)
+    bool is_passed_on = job->is_supervised && number != SIGSTOP && number != SIGCONT;
+    if (is_passed_on || killpg(job->process, number) < 0)
         kill(job->process, number);
 }
 
@@ -129,6 +146,8 @@ static void finish(struct launcher *launcher, struct job **place, int status,
 {
     struct job *job = *place;
     if (!job->is_supervised) {
+        uint64_t deadline = sessions_deadline(launcher);
+        job->timed_out |= deadline && status_now() >= deadline;
         collect_denials(launcher);
         struct event event = {EVENT_EXITED, status, .denied_count = job->denied_count,
                               .timed_out = job->timed_out};
@@ -139,15 +158,24 @@ static void finish(struct launcher *launcher, struct job **place, int status,
     discard(launcher, job);
 }
 
+static pid_t find_ended_child(void)
+{
+    siginfo_t ended = {0};
+    return waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 ? ended.si_pid : 0;
+}
+
 void jobs_reap(struct launcher *launcher)
 {
     struct rusage usage;
     int status;
-    for (pid_t child; (child = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0;) {
+    for (pid_t child; (child = find_ended_child());) {
         struct job **place = &launcher->jobs;
         while (*place && (*place)->process != child)
             place = &(*place)->next;
-        if (*place)
+        /* Until it is reaped, no other group can have its number. */
+        if (*place && !(*place)->is_supervised && !launcher->supervisor->launcher.is_session)
+            killpg(child, SIGKILL);
+        if (wait4(child, &status, __WALL, &usage) == child && *place)
             finish(launcher, place, status, &usage);
     }
 }

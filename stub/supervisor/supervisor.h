@@ -39,6 +39,7 @@ struct supervisor {
     struct launch launch;
     struct launcher_settings launcher;
     uint64_t timeout, job_timeout; /* in milliseconds, or 0; the second is not the blob's */
+    uint64_t started;              /* as status_now, just before the keeper starts the command */
     char digest[65];               /* if the status is wanted */
     struct fresh_temp fresh_temp;
     int starting; /* a pipe that the command's process holds until it execs, or 0 */
@@ -78,9 +79,6 @@ void supervisor_close_inherited(const struct launch *launch);
 _Noreturn void supervisor_run(struct supervisor *supervisor);
 void supervisor_restore_for_command(const struct supervisor *supervisor);
 _Noreturn void supervisor_become_command(struct supervisor *supervisor);
-
-/* launcher_main.c: whether each job must be a supervised run. */
-bool supervisor_is_needed_for_jobs(const struct supervisor *supervisor);
 
 /* session.c: the first before any other descriptor is opened. */
 void session_hold_record(void);
