@@ -81,13 +81,6 @@ def gains_of(base, candidate):
         yield from (gain for gain in what_works(new) - what_works(old) if gain[0] in tried)
 
 
-def has_a_hidden_name(world, run, file):
-    """The caveat in bulle-audit(7): a hidden file's own rule holds under its other names."""
-    names = next((names for names in world.names.values() if names[0] == file), [])
-    return len(names) > 1 and any(
-        "rule: hide" in world.run("bullec", "why", run.blob, "read", name).stdout for name in names)
-
-
 def is_answer_for_another_machine(run, answer):
     """Where there are two cases, why's exit status is that of the wider."""
     if run.has_namespaces:
@@ -108,9 +101,6 @@ class Walker:
         # What is lost one way is what would be gained the other.
         for base, candidate, gains in ((old, new, report["gained"]), (new, old, report["lost"])):
             gained = [] if gains else sorted(gains_of(base, candidate))
-            excused = [gain for gain in gained if has_a_hidden_name(world, candidate, gain[1])]
-            self.counts["excused for a hidden file's hard link"] += bool(excused)
-            gained = [gain for gain in gained if gain not in excused]
             if gained:
                 raise Disagreement(f"diff says not wider, but it gains {gained[:5]}\n"
                                    f"old: {base.policy}\nnew: {candidate.policy}")
