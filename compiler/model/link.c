@@ -221,7 +221,7 @@ bool link_blob(struct host *host, const struct decoded *portable, const char *ou
         return true;
     }
     for (enum blob_section section = 0; section < BLOB_SECTION_COUNT; section++)
-        if (emit_copies_section(portable->blob.target, section))
+        if (portable->blob.counts[section] && emit_copies_section(portable->blob.target, section))
             copy_section(host, portable, section, &copied);
     struct policy policy = recover_policy(host, portable, output);
     if (!compile_policy(host, &policy, &copied, &compilation))

@@ -24,7 +24,7 @@ static void malformed_addresses_are_refused(void **state)
 {
     static const char *const texts[] = {
         "",    ":80", "a:",  "a:0", "a:080", "a:65536", "a:100000", "a:80x", "a..b", "-a",
-        "a b", "*",   "a.*", "::1", "[::1",  "[]",      "a/b",      "a\n",   "\xFF"};
+        "a b", "**",  "a.*", "::1", "[::1",  "[]",      "a/b",      "a\n",   "\xFF"};
     struct address address;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (address_parse(unit_arena(state), texts[i], &address))
