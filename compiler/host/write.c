@@ -1,9 +1,9 @@
 #include "compiler/host/write.h"
 
 #include "stub/system/identity.h"
+#include "stub/system/removal/remove.h"
 #include "stub/system/status.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -135,34 +135,9 @@ const char *write_temporary_directory(struct host *host)
     return mkdtemp(path) || fail(host, path) ? path : NULL;
 }
 
-/* By descriptor, so that a link put in the way cannot lead the removal elsewhere. */
-bool write_remove_with_progress(int parent, const char *name, struct progress *progress)
-{
-    progress_tick(progress);
-    if (unlinkat(parent, name, 0) == 0 || errno == ENOENT)
-        return true;
-    /* Go's module cache, for one, makes its directories read-only. */
-    fchmodat(parent, name, 0700, AT_SYMLINK_NOFOLLOW);
-    int directory = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *stream = directory < 0 ? NULL : fdopendir(directory);
-    if (!stream)
-        return false;
-    bool emptied = true;
-    for (const struct dirent *entry; emptied && (entry = readdir(stream));)
-        emptied = text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..") ||
-                  write_remove_with_progress(directory, entry->d_name, progress);
-    closedir(stream);
-    return emptied && unlinkat(parent, name, AT_REMOVEDIR) == 0;
-}
-
-bool write_remove_at(int parent, const char *name)
-{
-    return write_remove_with_progress(parent, name, &(struct progress){0});
-}
-
 bool write_remove_tree(struct host *host, const char *path)
 {
-    return write_remove_at(AT_FDCWD, path) ||
+    return remove_tree(AT_FDCWD, path, NULL, NULL) ||
            report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot remove %s: %s", path,
                           strerror(errno));
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "compiler/host/host.h"
-#include "compiler/host/progress.h"
 
 /* False with errno set. */
 bool write_all(int descriptor, const void *bytes, size_t size);
@@ -19,9 +18,5 @@ bool write_output(struct host *host, const struct buffer *text);
 const char *write_temporary_directory(struct host *host);
 /* Removes a directory and all that is in it, following no link. */
 bool write_remove_tree(struct host *host, const char *path);
-/* The same for a name in an open directory. False with errno set. */
-bool write_remove_at(int parent, const char *name);
-/* The same, for a tree that may be large. */
-bool write_remove_with_progress(int parent, const char *name, struct progress *progress);
 /* As mkdir -p, for this user alone. */
 bool write_directories(struct host *host, const char *path);

@@ -1,7 +1,7 @@
 #include "compiler/bulle/scratch/git.h"
 
 #include "compiler/bulle/scratch/files.h"
-#include "compiler/host/write.h"
+#include "stub/system/removal/remove.h"
 #include "stub/system/status.h"
 
 static bool is_dropped(const char *variable, enum git_side side)
@@ -163,5 +163,5 @@ bool git_make_tools(const struct scratch *scratch)
 
 void git_remove_tools(const struct scratch *scratch)
 {
-    write_remove_at(AT_FDCWD, git_tool_file(scratch, ""));
+    remove_tree(AT_FDCWD, git_tool_file(scratch, ""), NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/bulle/scratch/parallel.h"
 #include "compiler/host/write.h"
+#include "stub/system/removal/remove.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -137,7 +138,7 @@ static bool remove_draft(struct staging *staging)
 {
     const char *draft = name_of(staging, false);
     each_slot(staging, draft, remove_slot);
-    return write_remove_at(staging->origin, draft);
+    return remove_tree(staging->origin, draft, NULL, NULL);
 }
 
 /* The .gitignore keeps the slots out of a commit that is made after a crash. As nobody writes to

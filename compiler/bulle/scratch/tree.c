@@ -3,6 +3,7 @@
 #include "compiler/bulle/scratch/scratch.h"
 #include "compiler/host/write.h"
 #include "stub/blob/sha256.h"
+#include "stub/system/removal/remove.h"
 #include "stub/system/status.h"
 
 #include <dirent.h>
@@ -191,7 +192,7 @@ static bool disarm_entry(struct walk *walk, int directory, const char *name,
         return true;
     for (size_t i = 0; i < COUNT_OF(dangerous) && zone == IN_GIT; i++)
         if (strcasecmp(name, dangerous[i]) == 0)
-            return write_remove_at(directory, name);
+            return remove_tree(directory, name, NULL, NULL);
     return true;
 }
 

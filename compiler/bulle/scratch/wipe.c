@@ -4,6 +4,7 @@
 #include "compiler/host/write.h"
 #include "stub/blob/places.h"
 #include "stub/system/private_places.h"
+#include "stub/system/removal/remove.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -21,9 +22,14 @@ bool scratch_remember_temporary(const struct scratch *scratch)
     return scratch_write_list(scratch, ".temporary", &(text_list){&path, 1, 1});
 }
 
+static void tick(void *progress)
+{
+    progress_tick(progress);
+}
+
 static bool remove_in(struct scratch *scratch, int directory, const char *path)
 {
-    return write_remove_with_progress(directory, path_name(path), &scratch->progress) ||
+    return remove_tree(directory, path_name(path), tick, &scratch->progress) ||
            scratch_fail(scratch, "remove", path, "");
 }
 
