@@ -1,67 +1,11 @@
 /* Shows the changes as a patch. git makes it in a repository of our own, from the very bytes that a
  * pull would bring. */
 #include "compiler/bulle/scratch/history.h"
+#include "compiler/bulle/scratch/import.h"
 #include "compiler/host/write.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
-
-static void add_quoted(struct buffer *text, const char *path)
-{
-    buffer_add_char(text, '"');
-    for (; *path; path++)
-        if (strchr("\"\\\n", *path))
-            buffer_format(text, "\\%03o", *path);
-        else
-            buffer_add_char(text, *path);
-    buffer_add_char(text, '"');
-}
-
-static bool add_file(struct scratch *scratch, int stream, const char *path, struct version version)
-{
-    struct buffer text = {.arena = scratch->host->arena};
-    if (version.kind != VERSION_FILE && version.kind != VERSION_LINK)
-        return true;
-    buffer_format(&text, "M %s inline ",
-                  version.kind == VERSION_LINK ? "120000"
-                  : version.mode & S_IXUSR     ? "100755"
-                                               : "100644");
-    add_quoted(&text, path);
-    buffer_format(&text, "\ndata %" PRIu64 "\n", version.size);
-    off_t end = write_all(stream, text.bytes, text.size) ? lseek(stream, 0, SEEK_END) : -1;
-    return end >= 0 &&
-           archive_copy_out(scratch, version, (struct file_range){stream, (uint64_t)end}) &&
-           lseek(stream, 0, SEEK_END) >= 0;
-}
-
-/* In the form that git fast-import reads. */
-static bool add_commit(struct scratch *scratch, int stream, const change_list *changes,
-                       bool is_after)
-{
-    const char *start =
-        text_format(scratch->host->arena, "commit refs/%s\ncommitter <> 0 +0000\ndata 0\n",
-                    is_after ? "after" : "before");
-    bool added = write_all(stream, start, strlen(start));
-    LIST_EACH (change, changes)
-        added = added &&
-                add_file(scratch, stream, change->path, is_after ? change->after : change->before);
-    return added && write_all(stream, "\n", 1);
-}
-
-static bool import(struct scratch *scratch, const change_list *changes)
-{
-    struct run run =
-        git_command(scratch, GIT_IN_TOOLS,
-                    TEXTS("-c", "core.compression=0", "-c", "core.fsync=none", "-c",
-                          "fastimport.unpackLimit=0", "fast-import", "--quiet", "--depth=0"));
-    run.input = git_tool_file(scratch, "stream");
-    int stream = file_create(AT_FDCWD, run.input, 0600);
-    if (!file_close(stream, stream >= 0 && add_commit(scratch, stream, changes, false) &&
-                                add_commit(scratch, stream, changes, true)))
-        return scratch_fail(scratch, "write", run.input, "");
-    return git_succeeded(scratch, &run, run_program(scratch->host, &run));
-}
 
 static void add_escaped(struct buffer *shown, const char *line, size_t size)
 {
@@ -151,9 +95,11 @@ static bool show_commits(struct scratch *scratch, const char *commit)
 bool scratch_diff(struct scratch *scratch)
 {
     struct changes changes;
+    const struct import_commit sides[] = {{"refs/before", &changes.list, false},
+                                          {"refs/after", &changes.list, true}};
     if (!changes_find(scratch, &changes) ||
         (changes.list.count &&
-         !(import(scratch, &changes.list) &&
+         !(import_commits(scratch, sides, COUNT_OF(sides)) &&
            print_patch(scratch, GIT_IN_TOOLS, "refs/before", "refs/after", NULL))))
         return false;
     name_modes(scratch, &changes.list);

@@ -39,6 +39,8 @@ static const text_list *environment_for(const struct scratch *scratch, enum git_
                   "GIT_WORK_TREE=.", "GIT_NO_REPLACE_OBJECTS=1"));
     if (side != GIT_FOR_IGNORES)
         add_all(arena, list, TEXTS("GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1"));
+    if (side == GIT_IN_TOOLS)
+        LIST_PUSH(arena, list, "GIT_ATTR_NOSYSTEM=1");
     if (side == GIT_WITH_OWN_INDEX)
         LIST_PUSH(arena, list,
                   text_concat(arena, "GIT_INDEX_FILE=", git_tool_file(scratch, "own-index")));
@@ -75,6 +77,11 @@ struct run git_command(const struct scratch *scratch, enum git_side side, const 
     add_all(host->arena, &run.arguments,
             TEXTS(git ? git : "/usr/bin/git", "-c", "core.hooksPath=/dev/null", "-c",
                   "core.fsmonitor="));
+    /* git reads the user's own attributes even without the user's configuration. */
+    if (side == GIT_IN_TOOLS)
+        add_all(host->arena, &run.arguments,
+                TEXTS("-c", "core.attributesFile=/dev/null", "-c", "core.compression=0", "-c",
+                      "core.fsync=none"));
     add_all(host->arena, &run.arguments, words);
     return run;
 }

@@ -10,7 +10,7 @@ enum git_side {
      * left can select a filter or a driver. */
     GIT_IN_CLONE,
     GIT_WITH_OWN_INDEX, /* in the clone, with an index in .tools */
-    GIT_IN_TOOLS,       /* in our own empty repository */
+    GIT_IN_TOOLS,       /* in our own empty repository, where no attribute applies */
     /* The clone's files with that repository and the user's settings, for a command that reads no
      * file's content. */
     GIT_FOR_IGNORES,

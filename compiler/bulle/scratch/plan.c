@@ -1,6 +1,6 @@
 #include "compiler/bulle/scratch/plan.h"
 
-#include "compiler/bulle/scratch/git.h"
+#include "compiler/bulle/scratch/line_merge.h"
 #include "compiler/bulle/scratch/staging.h"
 
 #include <errno.h>
@@ -11,6 +11,7 @@ struct planner {
     struct arena *arena;
     struct plan *plan;
     struct file_tree origin;
+    line_merge_list line_merges;
     bool merges, has_failed;
 };
 
@@ -93,55 +94,22 @@ static bool merge_modes(const struct sides *sides, unsigned *mode)
            ours_runs != differ_only_in_execution(base, theirs) && (runs ^ base) & S_IXUSR;
 }
 
-static bool extract_for_merge(struct planner *planner, struct version version, const char *name)
-{
-    const char *path = git_tool_file(planner->scratch, name);
-    version.mode = 0600;
-    unlink(path);
-    if (!archive_extract(planner->scratch, version, AT_FDCWD, path))
-        fail(planner, "write", path, "");
-    return !planner->has_failed;
-}
-
-/* git merge-file reads no attribute, and its status is the number of conflicts. */
-static struct version merge_lines(struct planner *planner, const struct sides *sides)
-{
-    enum { MOST_CONFLICTS = 127 };
-    struct scratch *scratch = planner->scratch;
-    struct version merged = sides->origin;
-    struct stat status;
-    if (!extract_for_merge(planner, sides->origin, "origin") ||
-        !extract_for_merge(planner, sides->base, "base") ||
-        !extract_for_merge(planner, sides->scratch, "scratch"))
-        return merged;
-    struct run run =
-        git_command(scratch, GIT_IN_TOOLS, TEXTS("merge-file", "origin", "base", "scratch"));
-    int result = run_program(scratch->host, &run);
-    if (result > 0 && result <= MOST_CONFLICTS)
-        return conflict(planner, sides, "both changed the same lines");
-    if (strstr(buffer_text(run.errors), "Cannot merge binary"))
-        return conflict(planner, sides, "both changed it, and it is not text that git can merge");
-    const char *path = git_tool_file(scratch, "origin");
-    if (!git_succeeded(scratch, &run, result))
-        planner->has_failed = true;
-    else if (lstat(path, &status) < 0 || !archive_add(scratch, AT_FDCWD, path, &status, &merged))
-        fail(planner, "keep a copy of", path, "");
-    return merged;
-}
-
-/* For three files, or three directories. */
+/* For three files, or three directories. A file whose lines must be merged gets its step later. */
 static struct version merge_alike(struct planner *planner, const struct sides *sides)
 {
     unsigned mode;
     if (!merge_modes(sides, &mode))
         return conflict(planner, sides, "both changed its mode");
-    struct version merged = same_content(planner, sides->origin, sides->base) ? sides->scratch
-                            : same_content(planner, sides->scratch, sides->base) ||
-                                    same_content(planner, sides->scratch, sides->origin)
-                                ? sides->origin
-                                : merge_lines(planner, sides);
+    bool takes_scratch = same_content(planner, sides->origin, sides->base);
+    struct version merged = takes_scratch ? sides->scratch : sides->origin;
     merged.mode = mode;
-    return merged;
+    if (takes_scratch || same_content(planner, sides->scratch, sides->base) ||
+        same_content(planner, sides->scratch, sides->origin))
+        return merged;
+    LIST_PUSH(
+        planner->arena, &planner->line_merges,
+        (struct line_merge){sides->path, sides->base, sides->scratch, sides->origin, merged, NULL});
+    return sides->origin;
 }
 
 static const char *describe_conflict(const struct sides *sides)
@@ -178,6 +146,25 @@ static struct version merge(struct planner *planner, const struct sides *sides)
         base.kind != VERSION_LINK)
         return merge_alike(planner, sides);
     return conflict(planner, sides, describe_conflict(sides));
+}
+
+static void add_step(struct planner *planner, struct change step)
+{
+    if (!same(planner, step.before, step.after))
+        LIST_PUSH(planner->arena, &planner->plan->steps, step);
+}
+
+static void merge_lines(struct planner *planner)
+{
+    planner->has_failed =
+        planner->has_failed || !line_merge_all(planner->scratch, &planner->line_merges);
+    if (planner->has_failed)
+        return;
+    LIST_EACH (file, &planner->line_merges)
+        if (file->conflict)
+            conflict(planner, &(struct sides){.path = file->path}, file->conflict);
+        else
+            add_step(planner, (struct change){file->path, file->origin, file->merged});
 }
 
 static bool is_emptied(struct planner *planner, const char *path, const struct table *removed)
@@ -268,11 +255,10 @@ bool plan_make(struct scratch *scratch, const change_list *changes, bool merges,
         struct sides sides = {change->path, change->before, change->after,
                               read_origin(&planner, change)};
         struct version merged = planner.has_failed ? sides.origin : merge(&planner, &sides);
-        if (!same(&planner, merged, sides.origin))
-            LIST_PUSH(planner.arena, &plan->steps,
-                      (struct change){change->path, sides.origin, merged});
+        add_step(&planner, (struct change){change->path, sides.origin, merged});
         progress_tick(&scratch->progress);
     }
+    merge_lines(&planner);
     keep_occupied_directories(&planner);
     provide_parents(&planner);
     change_list_sort(&plan->steps);
