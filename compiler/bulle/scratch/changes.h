@@ -9,6 +9,7 @@ struct changes {
     change_list list; /* sorted, with each new version in the archive */
     /* New things that stay in the clone. */
     text_list ignored, repositories, special;
+    text_list skipped;    /* gone from the clone, but marked there as left out on purpose */
     bool has_git;         /* the origin is a repository, and the clone still is one */
     const char *commit;   /* the clone's HEAD, or "" */
     const char *unmerged; /* a path with an unresolved conflict, or NULL */
@@ -17,5 +18,5 @@ struct changes {
 bool changes_find(struct scratch *scratch, struct changes *changes);
 
 /* left_behind.c: names all that a pull does not bring. False if that is more than ignored files,
- * special ones and tags. */
+ * special or skipped ones, staged versions and tags. */
 bool changes_name_left_behind(struct scratch *scratch, const struct changes *changes);

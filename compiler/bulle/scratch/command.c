@@ -10,6 +10,7 @@
 #include "compiler/host/namespaces.h"
 #include "compiler/host/terminal.h"
 #include "compiler/source/catalog.h"
+#include "stub/blob/places.h"
 #include "stub/system/abi.h"
 #include "stub/system/status.h"
 
@@ -55,6 +56,49 @@ static int run_command(struct host *host, struct spawn spawn, bool *finished)
     *finished = !signals_stop_relaying() && status != STATUS_TIMEOUT && status != STATUS_SETUP &&
                 status < 128;
     return status;
+}
+
+/* The clone's copy of an absolute path that is inside the origin, or else `otherwise`. */
+static const char *path_in_clone(const struct scratch *scratch, const char *path,
+                                 const char *otherwise)
+{
+    const char *below = places_below(scratch->origin, path);
+    return below ? path_join(scratch->host->arena, scratch->clone, below) : otherwise;
+}
+
+static void warn_of_missing_workspace(const struct scratch *scratch, const struct policy *policy)
+{
+    const char *workspace =
+        host_follow(scratch->host, policy->workspace ? policy->workspace : "").real;
+    if (access(path_in_clone(scratch, workspace, workspace), F_OK) < 0)
+        report_warning(scratch->host->report, NOWHERE,
+                       "%s is empty or ignored by git, so the clone of %s does not have it",
+                       workspace, scratch->origin);
+}
+
+/* `given` is "NAME=PATH". No link is followed, since the launch refuses a path that has one. */
+static const char *parameter_in_clone(const struct scratch *scratch, const char *given)
+{
+    struct host *host = scratch->host;
+    const char *sign = strchr(given, '=');
+    if (!sign || !sign[1])
+        return given;
+    const char *path = path_join(host->arena, host_absolute(host, ""), sign + 1);
+    return text_format(host->arena, "%s=%s", text_until(host->arena, given, "="),
+                       path_in_clone(scratch, path, sign + 1));
+}
+
+/* The policy's paths in the origin stand for the clone's, and so do those of the launch. */
+static struct spawn spawn_in_clone(const struct scratch *scratch, const struct command_line *line,
+                                   const struct blob *blob)
+{
+    struct spawn spawn = spawn_for(scratch->host->arena, line, blob);
+    if (spawn.directory)
+        spawn.directory = path_in_clone(scratch, host_follow(scratch->host, spawn.directory).real,
+                                        spawn.directory);
+    LIST_EACH (given, &spawn.given_paths)
+        *given = parameter_in_clone(scratch, *given);
+    return spawn;
 }
 
 /* `before` is the fingerprint at which the scratch may be removed, or 0. */
@@ -122,6 +166,7 @@ int command_run_in_scratch(struct host *host, struct command_line *line)
     expect_children();
     if (!create(host, line, &scratch, &policy))
         return 0;
+    warn_of_missing_workspace(&scratch, &policy);
     if (!scratch_protect_origin(&scratch) || !compile_for_clone(&scratch, &policy, &compilation) ||
         !spawn_prepare_first_run(host, &compilation) ||
         !scratch_write(&scratch, ".running", &(struct buffer){0}, false)) {
@@ -130,7 +175,7 @@ int command_run_in_scratch(struct host *host, struct command_line *line)
     }
     uint64_t before = scratch_fingerprint(&scratch);
     bool finished;
-    int status = run_command(host, spawn_for(host->arena, line, &compilation.blob), &finished);
+    int status = run_command(host, spawn_in_clone(&scratch, line, &compilation.blob), &finished);
     conclude(line, &scratch, finished ? before : 0);
     host->report->status = 0;
     return status;

@@ -83,7 +83,8 @@ static bool show_commits(struct scratch *scratch, const char *commit)
     text_list lines = git_lines(host->arena, log), paths;
     LIST_EACH (line, &lines)
         report_note(host->report, "new commit: %s", *line);
-    if (!start || !log || !history_find_protected(scratch, GIT_IN_CLONE, commit, &paths))
+    if (!start || !log || !history_warn_of_dropped(scratch, commit) ||
+        !history_find_protected(scratch, GIT_IN_CLONE, commit, &paths))
         return false;
     LIST_EACH (path, &paths)
         report_warning(host->report, NOWHERE,

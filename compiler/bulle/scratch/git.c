@@ -4,12 +4,19 @@
 #include "stub/system/removal/remove.h"
 #include "stub/system/status.h"
 
+#include <sys/statvfs.h>
+
+static bool is_in_origin(enum git_side side)
+{
+    return side == GIT_IN_ORIGIN || side == GIT_IN_ORIGIN_WITH_OWN_INDEX;
+}
+
 static bool is_dropped(const char *variable, enum git_side side)
 {
     static const char *const redirecting[] = {"GIT_DIR=", "GIT_WORK_TREE=", "GIT_INDEX_FILE=",
                                               "GIT_COMMON_DIR=", "GIT_OBJECT_DIRECTORY="};
     bool dropped = text_starts_with(variable, "LANGUAGE=") ||
-                   (side != GIT_IN_ORIGIN && text_starts_with(variable, "GIT_") &&
+                   (!is_in_origin(side) && text_starts_with(variable, "GIT_") &&
                     !(side == GIT_FOR_IGNORES && text_starts_with(variable, "GIT_CONFIG")));
     for (size_t i = 0; i < COUNT_OF(redirecting); i++)
         dropped |= text_starts_with(variable, redirecting[i]);
@@ -31,7 +38,10 @@ static const text_list *environment_for(const struct scratch *scratch, enum git_
             LIST_PUSH(arena, list, *variable);
     /* Its words become part of ours, and one of them tells a directory from a repository. */
     LIST_PUSH(arena, list, "LANGUAGE=en");
-    if (side == GIT_IN_ORIGIN)
+    if (side == GIT_WITH_OWN_INDEX || side == GIT_IN_ORIGIN_WITH_OWN_INDEX)
+        LIST_PUSH(arena, list,
+                  text_concat(arena, "GIT_INDEX_FILE=", git_tool_file(scratch, "own-index")));
+    if (is_in_origin(side))
         return list;
     bool uses_tools = side == GIT_IN_TOOLS || side == GIT_FOR_IGNORES;
     add_all(arena, list,
@@ -41,9 +51,6 @@ static const text_list *environment_for(const struct scratch *scratch, enum git_
         add_all(arena, list, TEXTS("GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1"));
     if (side == GIT_IN_TOOLS)
         LIST_PUSH(arena, list, "GIT_ATTR_NOSYSTEM=1");
-    if (side == GIT_WITH_OWN_INDEX)
-        LIST_PUSH(arena, list,
-                  text_concat(arena, "GIT_INDEX_FILE=", git_tool_file(scratch, "own-index")));
     return list;
 }
 
@@ -66,7 +73,7 @@ struct run git_command(const struct scratch *scratch, enum git_side side, const 
     struct host *host = scratch->host;
     const char *git = run_find(host, host_variable(host, "PATH"), "git");
     struct run run = {.environment = environment_for(scratch, side),
-                      .directory = side == GIT_IN_ORIGIN  ? scratch->origin
+                      .directory = is_in_origin(side)     ? scratch->origin
                                    : side == GIT_IN_TOOLS ? git_tool_file(scratch, "")
                                                           : scratch->clone,
                       .output = new_buffer(host->arena),
@@ -86,6 +93,16 @@ struct run git_command(const struct scratch *scratch, enum git_side side, const 
     return run;
 }
 
+/* git does not always give the cause of a failed write, as for a ref. */
+static void mention_full_disk(struct report *report, const char *directory)
+{
+    enum { LITTLE_ROOM = 1 << 20 };
+    struct statvfs disk;
+    if (statvfs(directory, &disk) == 0 && disk.f_blocks &&
+        (uint64_t)disk.f_bavail * disk.f_frsize < LITTLE_ROOM)
+        report_hint(report, "the disk that holds %s is full, or nearly", directory);
+}
+
 bool git_succeeded(const struct scratch *scratch, const struct run *run, int status)
 {
     struct host *host = scratch->host;
@@ -99,6 +116,7 @@ bool git_succeeded(const struct scratch *scratch, const struct run *run, int sta
     text_list lines = git_lines(host->arena, run->errors);
     LIST_EACH (line, &lines)
         report_hint(host->report, "%s", *line);
+    mention_full_disk(host->report, run->directory);
     return false;
 }
 

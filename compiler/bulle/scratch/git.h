@@ -5,7 +5,8 @@
 #include "compiler/bulle/scratch/scratch.h"
 
 enum git_side {
-    GIT_IN_ORIGIN, /* with all the user's settings */
+    GIT_IN_ORIGIN,                /* with all the user's settings */
+    GIT_IN_ORIGIN_WITH_OWN_INDEX, /* the same, with an index in .tools */
     /* These have no configuration but the one that we restored, so no attribute that the command
      * left can select a filter or a driver. */
     GIT_IN_CLONE,
@@ -15,6 +16,9 @@ enum git_side {
      * file's content. */
     GIT_FOR_IGNORES,
 };
+
+/* By default git leaves loose objects and refs to reach the disk some time later. */
+#define GIT_SYNCED "-c", "core.fsync=all"
 
 struct run git_command(const struct scratch *scratch, enum git_side side, const char *const *words);
 /* Reports a status other than 0, with what git said. */

@@ -6,12 +6,9 @@
 #include <time.h>
 #include <unistd.h>
 
-/* By default git leaves loose objects and refs to reach the disk some time later. */
-#define SYNCED "-c", "core.fsync=all"
-
 bool history_read_head(const struct scratch *scratch, struct head_move *head)
 {
-    *head = (struct head_move){"", "", ""};
+    *head = (struct head_move){"", "", "", ""};
     return !scratch->is_repository ||
            ((head->branch =
                  git_ask(scratch, GIT_IN_ORIGIN, TEXTS("symbolic-ref", "--quiet", "HEAD"))) &&
@@ -44,14 +41,16 @@ static const char *operation_in(const struct scratch *scratch, const char *git)
                       {"MERGE_HEAD", "merge"},
                       {"MERGE_AUTOSTASH", "merge"},
                       {"CHERRY_PICK_HEAD", "cherry-pick"},
-                      {"REVERT_HEAD", "revert"}};
+                      {"REVERT_HEAD", "revert"},
+                      {"sequencer", "cherry-pick or a revert"},
+                      {"BISECT_LOG", "bisection"}};
     for (size_t i = 0; i < COUNT_OF(operations); i++)
         if (access(path_join(scratch->host->arena, git, operations[i].file), F_OK) == 0)
             return operations[i].name;
     return NULL;
 }
 
-/* Aborting the operation would take what we pulled along. */
+/* Aborting the operation, or ending a bisection, would take what we pulled along. */
 bool history_origin_is_ready(const struct scratch *scratch, const change_list *steps)
 {
     struct arena *arena = scratch->host->arena;
@@ -69,7 +68,8 @@ bool history_origin_is_ready(const struct scratch *scratch, const change_list *s
     return true;
 }
 
-/* Its files are then half of a merge, and the user's own edits may be away in an autostash. */
+/* Its files are then half of a merge or those of some old commit, and the user's own edits may be
+ * away in an autostash. */
 bool history_clone_is_ready(const struct scratch *scratch, const struct changes *changes)
 {
     const char *git = path_join(scratch->host->arena, scratch->clone, ".git"),
@@ -111,7 +111,7 @@ static const char *merge_commits(const struct scratch *scratch, const char *ours
     struct host *host = scratch->host;
     struct run run =
         git_command(scratch, GIT_IN_ORIGIN,
-                    TEXTS(SYNCED, "-c", "merge.renormalize=false", "merge-tree", "--write-tree",
+                    TEXTS(GIT_SYNCED, "-c", "merge.renormalize=false", "merge-tree", "--write-tree",
                           "--name-only", "--no-messages", "-z", ours, theirs));
     int status = run_program(host, &run);
     /* The tree comes first, and then the paths that conflict. */
@@ -125,7 +125,7 @@ static const char *merge_commits(const struct scratch *scratch, const char *ours
     if (!git_succeeded(scratch, &run, status) || !items.count)
         return NULL;
     return git_line(scratch, GIT_IN_ORIGIN,
-                    TEXTS(SYNCED, "commit-tree", "-p", ours, "-p", theirs, "-m",
+                    TEXTS(GIT_SYNCED, "commit-tree", "-p", ours, "-p", theirs, "-m",
                           text_concat(host->arena, "Merge scratch ", scratch->id), items.items[0]));
 }
 
@@ -133,14 +133,29 @@ static bool fetch(const struct scratch *scratch, const char *commit)
 {
     text_list paths;
     if (!git_output(scratch, GIT_IN_ORIGIN,
-                    TEXTS(SYNCED, "-c", "fetch.fsckObjects=true", "fetch", "--quiet", "--no-tags",
-                          "--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules", "--",
-                          scratch->clone, "HEAD")) ||
+                    TEXTS(GIT_SYNCED, "-c", "fetch.fsckObjects=true", "fetch", "--quiet",
+                          "--no-tags", "--no-auto-gc", "--no-write-fetch-head",
+                          "--no-recurse-submodules", "--", scratch->clone, "HEAD")) ||
         !history_find_protected(scratch, GIT_IN_ORIGIN, commit, &paths))
         return false;
     LIST_EACH (path, &paths)
         scratch_refuse(scratch, "a commit changes %s, which the policy protects", *path);
     return !paths.count;
+}
+
+bool history_warn_of_dropped(const struct scratch *scratch, const char *commit)
+{
+    const char *count = *scratch->base.commit
+                            ? git_line(scratch, GIT_IN_CLONE,
+                                       TEXTS("rev-list", "--count", "--ignore-missing",
+                                             scratch->base.commit, "--not", commit, "--"))
+                            : "0";
+    if (count && !text_equal(count, "0"))
+        report_warning(scratch->host->report, NOWHERE,
+                       "the scratch's HEAD has dropped %s of the origin's commits, as by a reset, "
+                       "an amend or a checkout; a pull brings its files, but removes no commit",
+                       count);
+    return count != NULL;
 }
 
 bool history_plan(struct scratch *scratch, const struct changes *changes, struct head_move *head)
@@ -149,7 +164,8 @@ bool history_plan(struct scratch *scratch, const struct changes *changes, struct
     bool has_start, has_commit, is_behind;
     if (!*commit || text_equal(commit, scratch->base.commit))
         return true;
-    if (!history_is_ancestor(scratch, scratch->base.commit, head->from, &has_start))
+    if (!history_warn_of_dropped(scratch, commit) ||
+        !history_is_ancestor(scratch, scratch->base.commit, head->from, &has_start))
         return false;
     /* The merge would bring in older commits, whose changes the files do not have. */
     if (!has_start)
@@ -222,8 +238,9 @@ static bool read_trees(const struct scratch *scratch, const char *from, const ch
         !(to = history_tree_of(scratch, GIT_IN_ORIGIN, to)) ||
         !(only_tries || turn_filters_off(scratch, &words)))
         return false;
-    for (const char *const *word = TEXTS(SYNCED, "read-tree", "-i", "-m", "--no-recurse-submodules",
-                                         from, to, only_tries ? "--dry-run" : NULL);
+    for (const char *const *word =
+             TEXTS(GIT_SYNCED, "read-tree", "-i", "-m", "--no-recurse-submodules", from, to,
+                   only_tries ? "--dry-run" : NULL);
          *word; word++)
         LIST_PUSH(arena, &words, *word);
     return run_to_its_end(scratch, git_command(scratch, GIT_IN_ORIGIN,
@@ -274,8 +291,9 @@ bool history_move_head(const struct scratch *scratch, const struct head_move *he
                        const char *reason)
 {
     return run_to_its_end(
-        scratch, git_command(scratch, GIT_IN_ORIGIN,
-                             *head->to ? TEXTS(SYNCED, "update-ref", "-m", reason, "HEAD", head->to,
-                                               head->from)
-                                       : TEXTS(SYNCED, "update-ref", "-d", "HEAD", head->from)));
+        scratch,
+        git_command(
+            scratch, GIT_IN_ORIGIN,
+            *head->to ? TEXTS(GIT_SYNCED, "update-ref", "-m", reason, "HEAD", head->to, head->from)
+                      : TEXTS(GIT_SYNCED, "update-ref", "-d", "HEAD", head->from)));
 }

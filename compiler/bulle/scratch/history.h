@@ -13,6 +13,8 @@ bool history_moves(const struct head_move *head);
 bool history_origin_is_ready(const struct scratch *scratch, const change_list *steps);
 /* Refuses a clone that is in the middle of one. */
 bool history_clone_is_ready(const struct scratch *scratch, const struct changes *changes);
+/* Warns if `commit`, the clone's HEAD, no longer has the base's commit. False after an error. */
+bool history_warn_of_dropped(const struct scratch *scratch, const char *commit);
 /* Fetches the clone's commits, merges them and sets `head->to`. That adds objects to the origin,
  * but changes no file or ref. */
 bool history_plan(struct scratch *scratch, const struct changes *changes, struct head_move *head);
@@ -32,6 +34,12 @@ bool history_is_ancestor(const struct scratch *scratch, const char *older, const
                          bool *answer);
 /* The commit, or the empty tree for "". NULL after an error. */
 const char *history_tree_of(const struct scratch *scratch, enum git_side side, const char *commit);
+
+/* staged.c: sets `head->staged` for a pull that can move. */
+bool history_record_staged(const struct scratch *scratch, struct head_move *head);
+/* Sets `undo->staged` to that of the pull, unless git has since pruned that tree. */
+bool history_recall_staged(const struct scratch *scratch, const struct head_move *pull,
+                           struct head_move *undo);
 
 /* protected.c: the protected paths at which the new commits differ from the clone's files, which
  * the command could not write. `side` says whose objects are read. */

@@ -13,13 +13,23 @@ enum field {
     FIELD_FROM,
     FIELD_TO,
     FIELD_COMMIT,
-    FIELD_BASE,
+    FIELD_BASE, /* its offset and size, and then any staged tree */
     FIELD_COUNT
 };
 
 const char *journal_kind(const struct journal *journal)
 {
     return journal->is_undo ? "undo" : "pull";
+}
+
+struct head_move journal_index_move(const struct journal *journal)
+{
+    struct head_move move = journal->head;
+    if (*move.staged && journal->is_undo)
+        move.to = move.staged;
+    else if (*move.staged)
+        move.from = move.staged;
+    return move;
 }
 
 const char *journal_name(enum journal_phase phase)
@@ -53,6 +63,7 @@ bool journal_read(const struct scratch *scratch, const char *name, struct journa
                          .old_base.commit = fields[FIELD_COMMIT]};
     journal->old_base.offset = version_parse_number(&fields[FIELD_BASE], 10);
     journal->old_base.size = version_parse_number(&fields[FIELD_BASE], 10);
+    journal->head.staged = fields[FIELD_BASE];
     for (size_t i = FIELD_COUNT; i < texts.count; i++) {
         struct change step = {.path = texts.items[i]};
         step.before = version_parse(&step.path);
@@ -69,8 +80,8 @@ bool journal_begin(const struct scratch *scratch, const struct journal *journal,
     for (const char *const *field =
              TEXTS(journal_kind(journal), journal->head.branch, journal->head.from,
                    journal->head.to, journal->old_base.commit,
-                   text_format(text.arena, "%" PRIu64 " %" PRIu64, journal->old_base.offset,
-                               journal->old_base.size));
+                   text_format(text.arena, "%" PRIu64 " %" PRIu64 " %s", journal->old_base.offset,
+                               journal->old_base.size, journal->head.staged));
          *field; field++)
         buffer_add(&text, *field, strlen(*field) + 1);
     LIST_EACH (step, &journal->steps) {

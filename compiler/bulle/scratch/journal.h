@@ -20,6 +20,9 @@ enum journal_phase {
 /* The texts are "" for a detached HEAD, a branch with no commit, and a plain directory. */
 struct head_move {
     const char *branch, *from, *to;
+    /* Before the pull, the user may have staged some of the very changes that its commits make.
+     * This is then the tree of the old HEAD with those changes, and otherwise "". */
+    const char *staged;
 };
 
 struct journal {
@@ -30,6 +33,8 @@ struct journal {
     change_list steps;
 };
 
+/* The move as the index makes it: `from` and `to` are the trees that it is switched between. */
+struct head_move journal_index_move(const struct journal *journal);
 /* PHASE_COUNT if none is under way. */
 enum journal_phase journal_find(const struct scratch *scratch);
 /* "pull" or "undo". */

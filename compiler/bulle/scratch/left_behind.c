@@ -53,6 +53,58 @@ static bool name_commits(const struct scratch *scratch, const struct changes *ch
                    &known));
 }
 
+/* Only the reflog still knows them. It calls a detached HEAD by its commit, and a branch by name.
+ */
+static bool name_abandoned_commits(const struct scratch *scratch)
+{
+    enum { SHORTEST_HASH = 40 };
+    static const char mark[] = "\tcheckout: moving from ";
+    struct host *host = scratch->host;
+    struct buffer left = {.arena = host->arena};
+    struct source log;
+    if (host_read(host, path_join(host->arena, scratch->clone, ".git/logs/HEAD"), HOST_LARGEST_TEXT,
+                  &log))
+        return true;
+    for (const char *at = log.text; (at = strstr(at, mark));) {
+        at += strlen(mark);
+        size_t size = strspn(at, "0123456789abcdef");
+        if (size >= SHORTEST_HASH && at[size] == ' ')
+            buffer_format(&left, "%s\n", text_copy(host->arena, at, size));
+    }
+    if (left.size && *scratch->base.commit)
+        buffer_format(&left, "^%s\n", scratch->base.commit);
+    return !left.size || name_lines(scratch, "left on a detached HEAD",
+                                    git_filter(scratch, GIT_IN_CLONE,
+                                               TEXTS("log", "--format=%h %s", "--ignore-missing",
+                                                     "--stdin", "--not", "--all", "--"),
+                                               &left));
+}
+
+/* A pull brings files and commits, and such a version is in neither. git status looks at every
+ * file, so it runs only if something is staged. False after an error. */
+static bool name_staged_versions(const struct scratch *scratch, const struct changes *changes)
+{
+    const char *staged =
+        *changes->commit
+            ? git_line(scratch, GIT_IN_CLONE,
+                       TEXTS("diff-index", "--cached", "--name-only", changes->commit, "--"))
+            : "all";
+    if (!staged || !*staged)
+        return staged != NULL;
+    const struct buffer *status =
+        git_output(scratch, GIT_IN_CLONE,
+                   TEXTS("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",
+                         "--untracked-files=no", "--ignore-submodules=all"));
+    text_list items = git_items(scratch->host->arena, status);
+    /* An item is a letter for the index, one for the file, a space and the path. */
+    LIST_EACH (item, &items)
+        if (strlen(*item) > 3 && strchr("AMT", (*item)[0]) && (*item)[1] != ' ')
+            report_note(scratch->host->report,
+                        "stays in the scratch, since it is only staged: a version of %s",
+                        *item + 3);
+    return status != NULL;
+}
+
 static bool name_worktrees(const struct scratch *scratch)
 {
     struct host *host = scratch->host;
@@ -72,6 +124,8 @@ static bool name_git_work(const struct scratch *scratch, const struct changes *c
         return false;
     }
     bool nothing = name_commits(scratch, changes);
+    nothing &= name_abandoned_commits(scratch);
+    nothing &= name_staged_versions(scratch, changes);
     nothing &=
         name_lines(scratch, "stash", git_output(scratch, GIT_IN_CLONE, TEXTS("stash", "list")));
     return name_worktrees(scratch) && nothing;
@@ -85,6 +139,8 @@ bool changes_name_left_behind(struct scratch *scratch, const struct changes *cha
     LIST_EACH (path, &changes->special)
         report_note(host->report, "stays in the scratch, since it is a socket or a FIFO: %s",
                     *path);
+    LIST_EACH (path, &changes->skipped)
+        report_note(host->report, "is not deleted, since git is told to skip it: %s", *path);
     LIST_EACH (path, &changes->repositories)
         report_warning(host->report, NOWHERE,
                        "%s is a submodule or a repository of its own, so its files are left out",

@@ -65,7 +65,8 @@ static bool restore_index(struct transaction *transaction)
     enum head_place place = history_moves(head) ? locate_head(transaction) : HEAD_ELSEWHERE;
     if (place != HEAD_NOT_MOVED)
         return place != HEAD_UNKNOWN;
-    if (history_switch_index(transaction->scratch, head->to, head->from))
+    struct head_move index = journal_index_move(transaction->journal);
+    if (history_switch_index(transaction->scratch, index.to, index.from))
         return true;
     if (is_locked(transaction))
         return false;
@@ -117,11 +118,11 @@ static enum next_move refuse_moved_head(const struct transaction *transaction)
 
 static enum next_move switch_index(struct transaction *transaction)
 {
-    const struct head_move *head = &transaction->journal->head;
+    struct head_move index = journal_index_move(transaction->journal);
     enum head_place place = locate_head(transaction);
     if (place != HEAD_NOT_MOVED)
         return place == HEAD_UNKNOWN ? STOP : refuse_moved_head(transaction);
-    return history_switch_index(transaction->scratch, head->from, head->to) ? GO_ON
+    return history_switch_index(transaction->scratch, index.from, index.to) ? GO_ON
            : is_locked(transaction)                                         ? STOP
                                                                             : GO_BACK;
 }
@@ -130,11 +131,12 @@ static enum next_move switch_index(struct transaction *transaction)
 static bool is_still_whole(struct transaction *transaction)
 {
     const struct head_move *head = &transaction->journal->head;
+    struct head_move index = journal_index_move(transaction->journal);
     bool needs_check = transaction->is_unchecked;
     transaction->is_unchecked = false;
     return !needs_check ||
            (steps_are_in_place(&transaction->staging) &&
-            (!history_moves(head) || history_index_is_switched(transaction->scratch, head)));
+            (!history_moves(head) || history_index_is_switched(transaction->scratch, &index)));
 }
 
 /* git can fail after it has moved HEAD, so only a look at HEAD decides. */

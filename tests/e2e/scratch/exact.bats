@@ -261,3 +261,37 @@ lfs_repository() {
     git status
     [[ -e $TOP/ran ]]
 }
+
+@test "the user's own attributes have no say in a merge or a diff" {
+    repository
+    seq 9 | tee apart >same
+    in_scratch 'echo theirs | tee -a apart >>same'
+    mkdir -p "$HOME/.config/git"
+    echo '* text eol=crlf -diff merge=union' >"$HOME/.config/git/attributes"
+    sed -i 1d apart && echo mine >>same
+    works bulle scratch diff
+    prints +theirs
+    exits 1 bulle scratch pull
+    says 'same: both changed the same lines'
+    never_mentions apart
+    sed -i '$d' same
+    works bulle scratch pull
+    cmp apart <(seq 2 9 && echo theirs)
+}
+
+@test "a merge that git fails at is neither a conflict nor a success" {
+    local status_of_git before
+    repository
+    seq 9 >long
+    in_scratch 'echo theirs >>long'
+    sed -i 1d long
+    before=$(work_state)
+    for status_of_git in 1 127; do
+        script "$TOP/bin/git" '#!/bin/sh' "case \$* in *merge-recursive*) exit $status_of_git; esac" \
+            "exec $(command -v git) \"\$@\""
+        exits 1 env "PATH=$TOP/bin:$PATH" bulle scratch pull
+        says "git merge-recursive failed"
+        never_mentions conflict
+        [[ $(work_state) == "$before" ]]
+    done
+}

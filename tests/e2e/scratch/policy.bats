@@ -187,3 +187,15 @@ load scratch
     works bulle scratch pull
     [[ $(<tracked) == $'first\nconfidential' ]]
 }
+
+@test "a parameter that is filled with a path in the origin is filled with the clone's" {
+    local path
+    repository
+    mkdir open shut && touch open/file shut/file
+    for path in open "$WORK/open"; do
+        in_scratch 'touch open/new; if touch shut/new; then exit 1; fi' \
+            --no-workspace --ro . --param "out=rw:$WORK" --with "out=$path"
+        [[ -f $CLONE/open/new && ! -e open/new ]]
+    done
+    exits 4 bulle scratch git --param "out=rw:$WORK" --with out=../outside -- true
+}

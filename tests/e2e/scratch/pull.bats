@@ -192,5 +192,63 @@ edit_both() {
     done
     in_scratch 'git update-index --skip-worktree tracked; rm tracked'
     works bulle scratch pull "$ID"
+    says 'is not deleted, since git is told to skip it: tracked'
     [[ -f tracked ]]
+}
+
+@test "a pull waits for a bisection or a series of cherry-picks to end, on either side" {
+    local number before
+    repository
+    for number in 1 2 3; do
+        echo "$number" >tracked && git commit -qam "$number"
+    done
+    before=$(work_state)
+    in_scratch 'git bisect start HEAD HEAD~3'
+    exits 1 bulle scratch pull "$ID"
+    says 'the scratch is in the middle of a bisection'
+    in_scratch 'git cherry-pick HEAD~2 HEAD~1 || git commit -a --no-edit'
+    exits 1 bulle scratch pull "$ID"
+    says 'the scratch is in the middle of a cherry-pick'
+    [[ $(work_state) == "$before" ]]
+    in_scratch 'touch new'
+    git bisect start HEAD HEAD~3
+    exits 1 bulle scratch pull "$ID"
+    says 'the origin is in the middle of a bisection'
+    git bisect reset
+    works bulle scratch pull "$ID"
+    [[ -f new ]]
+}
+
+@test "a version that is only staged is named" {
+    repository
+    in_scratch 'echo work | tee gone whole >tracked; git add .; rm gone; git restore --source=HEAD tracked'
+    works bulle scratch pull
+    says 'only staged: a version of gone'
+    says 'only staged: a version of tracked'
+    never_mentions whole
+}
+
+@test "a commit that was left on a detached HEAD keeps a pull from succeeding" {
+    repository
+    in_scratch 'git checkout --detach; git commit --allow-empty -m forgotten; git checkout main'
+    exits 1 bulle scratch pull
+    says 'left on a detached HEAD'
+    says forgotten
+    git -C "$CLONE" merge 'HEAD@{1}'
+    works bulle scratch pull
+    [[ $(git log -1 --format=%s) == forgotten ]]
+}
+
+@test "diff and pull warn that commits which the scratch dropped stay in the origin" {
+    local action
+    repository
+    touch unwanted && git add unwanted && git commit -qm second
+    in_scratch 'git rm unwanted; git commit --amend --allow-empty -m amended'
+    for action in diff pull; do
+        works bulle scratch "$action"
+        says "has dropped 1 of the origin's commits"
+    done
+    git -C "$CLONE" commit --allow-empty -m third
+    works bulle scratch pull
+    never_mentions dropped
 }

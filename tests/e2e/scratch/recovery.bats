@@ -210,14 +210,14 @@ PYTHON
     unshare -Urm true || skip "needs user namespaces"
     script "$TOP/fill" '#!/bin/bash' "$(declare -f repository work_state)" 'set -e; cd "$WORK"; repository; seq 9000 | tee a b >gone' \
         'bulle scratch git -- sh -c "seq 9 | tee -a a >>b; git add a; git commit -qm a; seq 9000 >new; rm gone"' \
-        'before=$(work_state)' \
+        'sed -i 1d b; before=$(work_state)' \
         'for ((room = 0; ; room += 16)); do' \
         '    cat /dev/zero >../filler 2>/dev/null || truncate -s -${room}K ../filler' \
         '    bulle scratch pull 2>"$TOP/said" && break' \
-        '    grep -qi -e "No space left" -e "out of diskspace" "$TOP/said" || { cat "$TOP/said"; exit 1; }' \
+        '    grep -qi -e "No space left" -e "is full" -e "out of diskspace" "$TOP/said" || { cat "$TOP/said"; exit 1; }' \
         '    rm ../filler; bulle scratch list >/dev/null; [[ $(work_state) == "$before" ]]' \
         'done' \
-        'diff -r -x .git . "$HOME"/.local/state/bulle/scratch/*/work; ((room > 100))'
+        'diff -r -x .git -x b . "$HOME"/.local/state/bulle/scratch/*/work; cmp b <(seq 2 9000; seq 9); ((room > 100))'
     mkdir "$TOP/disk"
     works env "TOP=$TOP" "WORK=$TOP/disk/work" "HOME=$TOP/disk/home" \
         unshare -Urm sh -ec 'mount -t tmpfs -o size=4m none "$0"

@@ -163,7 +163,7 @@ load scratch
     says '.record may not be read'
 }
 
-@test "a stored scratch of format 2 is compared, undone and pulled" {
+@test "a stored scratch of format 2 is listed, compared, undone and pulled" {
     local place frozen=$TESTDATA/frozen/scratch-2 top
     place=$(store)/0123abcd
     mkdir -p "$place/work"
@@ -173,6 +173,8 @@ load scratch
     sed "s|@origin|$WORK|" "$frozen.record" >"$place/.record"
     install -m 600 "$frozen.archive" "$place/.archive"
     install -m 600 "$frozen.undo" "$place/.undo"
+    works bulle scratch list
+    prints_exactly "0123abcd  $place/work  (from $WORK)"
     works bulle scratch diff
     prints_exactly ''
     works bulle scratch undo
@@ -180,4 +182,29 @@ load scratch
     sed -i 1d file
     works bulle scratch pull
     [[ $(xargs <file) == '2 3 pulled' ]]
+}
+
+@test "--cwd in the origin starts the command in the clone's copy, and elsewhere as given" {
+    local directory
+    repository
+    mkdir below && touch below/file && ln -s "$WORK/below" "$TOP/link"
+    for directory in below "$TOP/link"; do
+        works bulle git --scratch --cwd "$directory" -- touch new
+        find_clone
+        [[ -f $CLONE/below/new && ! -e below/new ]]
+    done
+    works bulle git --scratch --ro "$OUTSIDE" --cwd "$OUTSIDE" -- cat file
+    prints_exactly secret
+}
+
+@test "a workspace that git ignores is named, since the clone lacks it" {
+    repository
+    mkdir ignored && touch ignored/file && echo ignored >.gitignore
+    in_scratch true
+    never_mentions warning
+    cd ignored
+    in_scratch true
+    says "$WORK/ignored is empty or ignored by git"
+    in_scratch 'test -f ignored/file' --carry .
+    never_mentions warning
 }

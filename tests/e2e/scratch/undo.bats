@@ -87,3 +87,26 @@ load scratch
         'expect:[w] wipe' 'send:k\n' -- bulle scratch git -- touch new
     [[ ! -e new ]]
 }
+
+@test "what was staged, and then committed by the command, is staged again after an undo or a rollback" {
+    local before
+    repository
+    mkdir shut && touch old shut/file && git add . && git commit -qm more
+    echo mine | tee -a tracked >new && git mv old renamed && git add .
+    before=$(work_state)
+    in_scratch 'echo theirs >shut/file; git add .; git commit -m all'
+    chmod u-w shut
+    exits 1 bulle scratch pull
+    says 'rolled back'
+    chmod u+w shut
+    [[ $(work_state) == "$before" ]]
+    works bulle scratch pull
+    [[ -z $(git status --porcelain) ]]
+    works bulle scratch undo
+    [[ $(work_state) == "$before" ]]
+    works bulle scratch pull
+    git prune
+    works bulle scratch undo
+    says 'left unstaged'
+    grep -q mine tracked
+}
