@@ -30,7 +30,7 @@ static bool fail(const struct search *search, const char *path)
 static void keep_with_parents(struct search *search, const char *path)
 {
     struct stat status;
-    if (base_find(&search->changes->base, path) && !file_tree_stat(&search->clone, path, &status))
+    if (!file_tree_stat(&search->clone, path, &status))
         LIST_PUSH(search->arena, &search->changes->skipped, path);
     for (struct base_entry *entry; (entry = base_find(&search->changes->base, path));
          path = path_parent(search->arena, path))

@@ -9,7 +9,8 @@ struct changes {
     change_list list; /* sorted, with each new version in the archive */
     /* New things that stay in the clone. */
     text_list ignored, repositories, special;
-    text_list skipped;    /* gone from the clone, but marked there as left out on purpose */
+    /* Files that git is told to skip, as in a sparse checkout, and that the clone lacks. */
+    text_list skipped;
     bool has_git;         /* the origin is a repository, and the clone still is one */
     const char *commit;   /* the clone's HEAD, or "" */
     const char *unmerged; /* a path with an unresolved conflict, or NULL */

@@ -8,7 +8,7 @@
 
 bool history_read_head(const struct scratch *scratch, struct head_move *head)
 {
-    *head = (struct head_move){"", "", "", ""};
+    *head = (struct head_move){"", "", "", .staged = ""};
     return !scratch->is_repository ||
            ((head->branch =
                  git_ask(scratch, GIT_IN_ORIGIN, TEXTS("symbolic-ref", "--quiet", "HEAD"))) &&
@@ -101,6 +101,17 @@ const char *history_tree_of(const struct scratch *scratch, enum git_side side, c
 {
     return *commit ? commit
                    : git_line(scratch, side, TEXTS("hash-object", "-t", "tree", "--stdin"));
+}
+
+bool history_changed_paths(const struct scratch *scratch, enum git_side side, const char *from,
+                           const char *to, struct table *paths)
+{
+    const struct buffer *output =
+        git_output(scratch, side, TEXTS("diff-tree", "-r", "--name-only", "-z", from, to, "--"));
+    text_list items = git_items(scratch->host->arena, output);
+    LIST_EACH (path, &items)
+        table_add(scratch->host->arena, paths, *path);
+    return output != NULL;
 }
 
 /* The merge is made in the object store, where a conflict changes no file. To renormalize, git
@@ -263,28 +274,42 @@ bool history_switch_index(const struct scratch *scratch, const char *from, const
     return read_trees(scratch, from, to, false);
 }
 
+bool history_mark_skipped(const struct scratch *scratch, const text_list *paths)
+{
+    enum { PATHS_PER_COMMAND = 200 };
+    struct arena *arena = scratch->host->arena;
+    for (size_t done = 0; done < paths->count; done += PATHS_PER_COMMAND) {
+        text_list words = {0};
+        if (!turn_filters_off(scratch, &words))
+            return false;
+        for (const char *const *word = TEXTS(GIT_SYNCED, "update-index", "--skip-worktree", "--");
+             *word; word++)
+            LIST_PUSH(arena, &words, *word);
+        for (size_t i = 0; i < PATHS_PER_COMMAND && done + i < paths->count; i++)
+            LIST_PUSH(arena, &words, paths->items[done + i]);
+        if (!run_to_its_end(scratch, git_command(scratch, GIT_IN_ORIGIN,
+                                                 (const char *const *)run_vector(arena, &words))))
+            return false;
+    }
+    return true;
+}
+
 bool history_index_is_switched(const struct scratch *scratch, const struct head_move *head)
 {
     struct arena *arena = scratch->host->arena;
     struct table moved = {0};
     const char *from = history_tree_of(scratch, GIT_IN_ORIGIN, head->from),
                *to = history_tree_of(scratch, GIT_IN_ORIGIN, head->to);
-    if (!from || !to)
+    if (!from || !to || !history_changed_paths(scratch, GIT_IN_ORIGIN, from, to, &moved))
         return false;
-    const struct buffer *changed = git_output(
-                            scratch, GIT_IN_ORIGIN,
-                            TEXTS("diff-tree", "-r", "--name-only", "-z", from, to, "--")),
-                        *staged = git_output(
-                            scratch, GIT_IN_ORIGIN,
-                            TEXTS("diff-index", "--cached", "--name-only", "-z", to, "--"));
-    text_list changed_paths = git_items(arena, changed), staged_paths = git_items(arena, staged);
-    LIST_EACH (path, &changed_paths)
-        table_add(arena, &moved, *path);
+    const struct buffer *staged = git_output(
+        scratch, GIT_IN_ORIGIN, TEXTS("diff-index", "--cached", "--name-only", "-z", to, "--"));
+    text_list staged_paths = git_items(arena, staged);
     LIST_EACH (path, &staged_paths)
         if (table_find(&moved, *path, strlen(*path)))
             return scratch_refuse(
                 scratch, "%s was changed in the origin's index after the interruption", *path);
-    return changed && staged;
+    return staged != NULL;
 }
 
 bool history_move_head(const struct scratch *scratch, const struct head_move *head,

@@ -24,6 +24,8 @@ bool history_can_move(const struct scratch *scratch, const struct head_move *hea
 const char *history_find_lock(const struct scratch *scratch, const struct head_move *head);
 /* Keeps what is staged in other files. It does no harm to an index that has been switched. */
 bool history_switch_index(const struct scratch *scratch, const char *from, const char *to);
+/* Tells git to skip these again, since it would take files that are missing for deleted. */
+bool history_mark_skipped(const struct scratch *scratch, const text_list *paths);
 /* Whether the index has what `head->to` does, at each path that the move changes. */
 bool history_index_is_switched(const struct scratch *scratch, const struct head_move *head);
 /* Fails if HEAD is no longer at `head->from`. */
@@ -34,12 +36,15 @@ bool history_is_ancestor(const struct scratch *scratch, const char *older, const
                          bool *answer);
 /* The commit, or the empty tree for "". NULL after an error. */
 const char *history_tree_of(const struct scratch *scratch, enum git_side side, const char *commit);
+/* Adds the paths at which two commits or trees differ. False after an error. */
+bool history_changed_paths(const struct scratch *scratch, enum git_side side, const char *from,
+                           const char *to, struct table *paths);
 
-/* staged.c: sets `head->staged` for a pull that can move. */
-bool history_record_staged(const struct scratch *scratch, struct head_move *head);
-/* Sets `undo->staged` to that of the pull, unless git has since pruned that tree. */
-bool history_recall_staged(const struct scratch *scratch, const struct head_move *pull,
-                           struct head_move *undo);
+/* old_index.c: sets `head->staged` and `head->skipped` for a pull that can move. */
+bool history_record_index(const struct scratch *scratch, struct head_move *head);
+/* Gives an undo those of its pull. It warns if git has since pruned the staged tree. */
+bool history_recall_index(const struct scratch *scratch, const struct head_move *pull,
+                          struct head_move *undo);
 
 /* protected.c: the protected paths at which the new commits differ from the clone's files, which
  * the command could not write. `side` says whose objects are read. */

@@ -24,9 +24,10 @@ bool index_list(const struct scratch *scratch, enum git_side side, bool with_unt
                 struct index_listing *listing)
 {
     struct arena *arena = scratch->host->arena;
-    struct run run = git_command(scratch, side,
-                                 TEXTS("ls-files", "-z", "-v", "--stage",
-                                       with_untracked ? "--others" : NULL, "--exclude-standard"));
+    struct run run =
+        git_command(scratch, side,
+                    TEXTS("-c", "advice.sparseIndexExpanded=false", "ls-files", "-z", "-v",
+                          "--stage", with_untracked ? "--others" : NULL, "--exclude-standard"));
     *listing = (struct index_listing){0};
     if (!git_succeeded(scratch, &run, run_program(scratch->host, &run)))
         return false;

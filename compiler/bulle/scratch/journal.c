@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+enum { SKIPPED_MARK = '+' };
+
 enum field {
     FIELD_KIND,
     FIELD_BRANCH,
@@ -59,12 +61,16 @@ bool journal_read(const struct scratch *scratch, const char *name, struct journa
     const char **fields = texts.items;
     *journal =
         (struct journal){.is_undo = text_equal(fields[FIELD_KIND], "undo"),
-                         .head = {fields[FIELD_BRANCH], fields[FIELD_FROM], fields[FIELD_TO]},
+                         .head = {fields[FIELD_BRANCH], fields[FIELD_FROM], .to = fields[FIELD_TO]},
                          .old_base.commit = fields[FIELD_COMMIT]};
     journal->old_base.offset = version_parse_number(&fields[FIELD_BASE], 10);
     journal->old_base.size = version_parse_number(&fields[FIELD_BASE], 10);
     journal->head.staged = fields[FIELD_BASE];
     for (size_t i = FIELD_COUNT; i < texts.count; i++) {
+        if (*texts.items[i] == SKIPPED_MARK) {
+            LIST_PUSH(scratch->host->arena, &journal->head.skipped, texts.items[i] + 1);
+            continue;
+        }
         struct change step = {.path = texts.items[i]};
         step.before = version_parse(&step.path);
         step.after = version_parse(&step.path);
@@ -89,6 +95,8 @@ bool journal_begin(const struct scratch *scratch, const struct journal *journal,
         version_format(&text, step->after);
         buffer_add(&text, step->path, strlen(step->path) + 1);
     }
+    LIST_EACH (path, &journal->head.skipped)
+        buffer_format(&text, "%c%s%c", SKIPPED_MARK, *path, '\0');
     /* Nothing was synced when the scratch was made, and a recovery needs its record. */
     if (fsync(scratch->archive) < 0 || !file_sync(AT_FDCWD, scratch_file(scratch, ".record")) ||
         !file_sync(AT_FDCWD, scratch->store))

@@ -1,6 +1,7 @@
 /* The journal of a pull or an undo: all that is needed to finish it or to roll it back. Its phase
  * is in its name, so that moving on needs no room on the disk. It holds texts, each with a NUL
- * after it: the fields below, and then for each step two versions and a path. */
+ * after it: the fields below, then for each step two versions and a path, and then for each skipped
+ * path a "+" and the path. */
 #pragma once
 
 #include "compiler/bulle/scratch/archive.h"
@@ -23,6 +24,8 @@ struct head_move {
     /* Before the pull, the user may have staged some of the very changes that its commits make.
      * This is then the tree of the old HEAD with those changes, and otherwise "". */
     const char *staged;
+    /* The paths that the commits change and that git was told to skip, as in a sparse checkout. */
+    text_list skipped;
 };
 
 struct journal {

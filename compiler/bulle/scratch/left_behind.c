@@ -1,6 +1,6 @@
 /* Names what a pull does not bring, so that it is not wiped unawares. */
 #include "compiler/bulle/scratch/changes.h"
-#include "compiler/bulle/scratch/git.h"
+#include "compiler/bulle/scratch/history.h"
 
 /* Returns whether git answered, and had nothing to name. */
 static bool name_lines(const struct scratch *scratch, const char *what, const struct buffer *output)
@@ -105,6 +105,29 @@ static bool name_staged_versions(const struct scratch *scratch, const struct cha
     return status != NULL;
 }
 
+/* The origin gets a commit's change to such a file, but not the file. False after an error. */
+static bool name_skipped(const struct scratch *scratch, const struct changes *changes)
+{
+    struct host *host = scratch->host;
+    struct table committed = {0};
+    if (changes->skipped.count && *changes->commit) {
+        const char *start = history_tree_of(scratch, GIT_IN_CLONE, scratch->base.commit);
+        if (!start ||
+            !history_changed_paths(scratch, GIT_IN_CLONE, start, changes->commit, &committed))
+            return false;
+    }
+    LIST_EACH (path, &changes->skipped)
+        if (table_find(&committed, *path, strlen(*path)))
+            report_warning(
+                host->report, NOWHERE,
+                "a commit changes %s, which the clone has not checked out; after a pull, "
+                "git restore gives the origin's file that change",
+                *path);
+        else if (base_find(&changes->base, *path))
+            report_note(host->report, "is not deleted, since git is told to skip it: %s", *path);
+    return true;
+}
+
 static bool name_worktrees(const struct scratch *scratch)
 {
     struct host *host = scratch->host;
@@ -125,6 +148,7 @@ static bool name_git_work(const struct scratch *scratch, const struct changes *c
     }
     bool nothing = name_commits(scratch, changes);
     nothing &= name_abandoned_commits(scratch);
+    nothing &= name_skipped(scratch, changes);
     nothing &= name_staged_versions(scratch, changes);
     nothing &=
         name_lines(scratch, "stash", git_output(scratch, GIT_IN_CLONE, TEXTS("stash", "list")));
@@ -139,8 +163,6 @@ bool changes_name_left_behind(struct scratch *scratch, const struct changes *cha
     LIST_EACH (path, &changes->special)
         report_note(host->report, "stays in the scratch, since it is a socket or a FIFO: %s",
                     *path);
-    LIST_EACH (path, &changes->skipped)
-        report_note(host->report, "is not deleted, since git is told to skip it: %s", *path);
     LIST_EACH (path, &changes->repositories)
         report_warning(host->report, NOWHERE,
                        "%s is a submodule or a repository of its own, so its files are left out",

@@ -77,7 +77,7 @@ static bool plan_pull(struct scratch *scratch, struct changes *changes, struct p
     journal->steps = plan->steps;
     return history_plan(scratch, changes, &journal->head) &&
            history_can_move(scratch, &journal->head) &&
-           history_record_staged(scratch, &journal->head);
+           history_record_index(scratch, &journal->head);
 }
 
 static enum outcome_in_origin carry_out(struct scratch *scratch, struct changes *changes,
@@ -145,7 +145,7 @@ static bool plan_undo(struct scratch *scratch, const struct journal *pull, struc
         return scratch_refuse(scratch,
                               "an undo would lose later work: HEAD has moved since the pull");
     journal->head.to = pull->head.from;
-    if (!history_recall_staged(scratch, &pull->head, &journal->head) ||
+    if (!history_recall_index(scratch, &pull->head, &journal->head) ||
         !plan_make(scratch, &reversed, false, plan))
         return false;
     journal->steps = plan->steps;

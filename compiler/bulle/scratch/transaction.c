@@ -66,7 +66,9 @@ static bool restore_index(struct transaction *transaction)
     if (place != HEAD_NOT_MOVED)
         return place != HEAD_UNKNOWN;
     struct head_move index = journal_index_move(transaction->journal);
-    if (history_switch_index(transaction->scratch, index.to, index.from))
+    if (history_switch_index(transaction->scratch, index.to, index.from) &&
+        (transaction->journal->is_undo ||
+         history_mark_skipped(transaction->scratch, &index.skipped)))
         return true;
     if (is_locked(transaction))
         return false;
@@ -122,9 +124,10 @@ static enum next_move switch_index(struct transaction *transaction)
     enum head_place place = locate_head(transaction);
     if (place != HEAD_NOT_MOVED)
         return place == HEAD_UNKNOWN ? STOP : refuse_moved_head(transaction);
-    return history_switch_index(transaction->scratch, index.from, index.to) ? GO_ON
-           : is_locked(transaction)                                         ? STOP
-                                                                            : GO_BACK;
+    bool is_switched = history_switch_index(transaction->scratch, index.from, index.to) &&
+                       (!transaction->journal->is_undo ||
+                        history_mark_skipped(transaction->scratch, &index.skipped));
+    return is_switched ? GO_ON : is_locked(transaction) ? STOP : GO_BACK;
 }
 
 /* A pull that is not all there must not count as done, or the next would find nothing new. */

@@ -252,3 +252,12 @@ edit_both() {
     works bulle scratch pull
     never_mentions dropped
 }
+
+@test "a committed file that the clone has not checked out is named, and the advice works" {
+    repository
+    in_scratch 'mkdir out; echo theirs >out/new; git add .; git commit -m new; git sparse-checkout set other'
+    works bulle scratch pull
+    says 'a commit changes out/new, which the clone has not checked out'
+    git restore out/new
+    [[ $(<out/new) == theirs ]]
+}

@@ -110,3 +110,23 @@ load scratch
     says 'left unstaged'
     grep -q mine tracked
 }
+
+@test "files outside a sparse checkout do not look deleted after an undo or a rollback" {
+    local before
+    repository
+    mkdir shut out && touch shut/file out/{changed,removed} && git add . && git commit -qm more
+    git switch -qc topic
+    echo theirs | tee shut/file >out/changed && git rm -q out/removed && git commit -qam topic
+    git switch -q main && git sparse-checkout set shut
+    before=$(work_state && git ls-files -t)
+    in_scratch 'git merge origin/topic'
+    chmod u-w shut
+    exits 1 bulle scratch pull
+    says 'rolled back'
+    chmod u+w shut
+    [[ $(work_state && git ls-files -t) == "$before" ]]
+    works bulle scratch pull
+    [[ -z $(git status --porcelain) ]]
+    works bulle scratch undo
+    [[ $(work_state && git ls-files -t) == "$before" && -z $(git status --porcelain) ]]
+}
