@@ -208,3 +208,28 @@ load scratch
     in_scratch 'test -f ignored/file' --carry .
     never_mentions warning
 }
+
+@test "a repository's stored scratch of format 2 is listed, undone, compared and pulled" {
+    local place frozen=$TESTDATA/frozen/scratch-2-repository
+    place=$(store)/0123abcd
+    # The stored files name these very commits, and the tree of what was staged.
+    export GIT_AUTHOR_DATE='1700000000 +0000' GIT_COMMITTER_DATE='1700000000 +0000'
+    umask 022
+    repository
+    touch skipped && git add skipped && git commit -qm second
+    echo staged >>tracked && git add tracked && git write-tree
+    git rm -q skipped && git commit -qm third && echo new >new
+    mkdir -p "$place" && cp -a "$WORK" "$place/work" && cp .git/config "$place/.config"
+    sed "s|@origin|$WORK|" "$frozen.record" >"$place/.record"
+    install -m 600 "$frozen.archive" "$place/.archive"
+    install -m 600 "$frozen.undo" "$place/.undo"
+    works bulle scratch list
+    prints_exactly "0123abcd  $place/work  (from $WORK)"
+    works bulle scratch undo
+    [[ $(git status --porcelain) == 'M  tracked' && $(git ls-files -t skipped) == 'S skipped' ]]
+    works bulle scratch diff
+    prints +new
+    says third
+    works bulle scratch pull
+    [[ $(git status --porcelain) == '?? new' && $(git log -1 --format=%s) == third ]]
+}
