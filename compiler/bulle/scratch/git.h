@@ -5,16 +5,20 @@
 #include "compiler/bulle/scratch/scratch.h"
 
 enum git_side {
-    GIT_IN_ORIGIN, /* with all the user's settings */
+    GIT_IN_ORIGIN,                /* with all the user's settings */
+    GIT_IN_ORIGIN_WITH_OWN_INDEX, /* the same, with an index in .tools */
     /* These have no configuration but the one that we restored, so no attribute that the command
      * left can select a filter or a driver. */
     GIT_IN_CLONE,
     GIT_WITH_OWN_INDEX, /* in the clone, with an index in .tools */
-    GIT_IN_TOOLS,       /* in our own empty repository */
+    GIT_IN_TOOLS,       /* in our own empty repository, where no attribute applies */
     /* The clone's files with that repository and the user's settings, for a command that reads no
      * file's content. */
     GIT_FOR_IGNORES,
 };
+
+/* By default git leaves loose objects and refs to reach the disk some time later. */
+#define GIT_SYNCED "-c", "core.fsync=all"
 
 struct run git_command(const struct scratch *scratch, enum git_side side, const char *const *words);
 /* Reports a status other than 0, with what git said. */
