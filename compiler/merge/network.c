@@ -36,6 +36,20 @@ static bool parse_host(struct arena *arena, const char *text, struct endpoint *e
     return true;
 }
 
+/* Any other name must not lead to a private address unless that is listed, since its owner chooses
+ * where it leads. */
+static void list_host(struct arena *arena, struct endpoint host, struct policy *policy)
+{
+    static const char *const loopbacks[] = {"127.0.0.1", "::1"};
+    LIST_PUSH(arena, &policy->hosts, host);
+    if (host.kind != BLOB_HOST_EXACT || !text_equal(host.host, "localhost"))
+        return;
+    for (size_t i = 0; i < COUNT_OF(loopbacks); i++) {
+        host.host = loopbacks[i];
+        LIST_PUSH(arena, &policy->hosts, host);
+    }
+}
+
 static bool add_host(struct report *report, const struct setting *setting, struct policy *policy)
 {
     text_list hosts = text_split(report->arena, setting->value, ',');
@@ -46,7 +60,7 @@ static bool add_host(struct report *report, const struct setting *setting, struc
                                 "%s \"%s\": expected HOST or HOST:PORT, such as example.com, "
                                 "*.example.com:443 or [::1]:80",
                                 setting->name, *text);
-        LIST_PUSH(report->arena, &policy->hosts, host);
+        list_host(report->arena, host, policy);
     }
     return true;
 }
@@ -78,7 +92,7 @@ static bool add_secret(struct report *report, const struct setting *setting, str
         if (host.kind == BLOB_HOST_ANY_PUBLIC)
             return refuse_secret(report, setting,
                                  "a secret that goes to every host is none; name its host");
-        LIST_PUSH(report->arena, &policy->hosts, host);
+        list_host(report->arena, host, policy);
         host.host = text_format(report->arena, "%.*s=%s", (int)size, *text, host.host);
         LIST_PUSH(report->arena, &policy->secrets, host);
     }

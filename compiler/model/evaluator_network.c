@@ -51,9 +51,9 @@ static struct access evaluate_host(const struct evaluator *evaluator, const char
                                .remark = describe_way(evaluator, host, port, literal)};
     struct arena *arena = evaluator->host->arena;
     const char *name = strchr(host, ':') ? text_format(arena, "[%s]", host) : host;
-    /* The name needs its address too. */
-    if (local && !hosts_may_reach(blob, &address, port))
-        name = index >= 0 ? "127.0.0.1" : text_format(arena, "localhost:%u,127.0.0.1", port);
+    /* An older blob can have the name without its address. */
+    if (local && index >= 0)
+        name = "127.0.0.1";
     bool proxied = blob->counts[BLOB_HOSTS];
     return (struct access){
         .flag = text_format(arena, "--allow-host %s:%u%s", name, port,

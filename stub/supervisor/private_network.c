@@ -129,6 +129,18 @@ static void serve_hosts_line(struct setup *setup, char *rest)
     }
 }
 
+/* Some programs take both addresses for localhost, whatever /etc/hosts says. */
+static void name_loopback(const struct setup *setup)
+{
+    struct message entry = {MESSAGE_HOSTS_FILE_NAME, .address = SOCKETS_LOOPBACK,
+                            .text = "localhost"};
+    if (!is_listed_by_name(setup->blob, entry.text))
+        return;
+    helper_give(setup->proxy, entry, -1);
+    entry.address = SOCKETS_IPV6_LOOPBACK;
+    helper_give(setup->proxy, entry, -1);
+}
+
 static void serve_names(struct setup *setup)
 {
     route_here(setup);
@@ -161,6 +173,7 @@ void private_network_serve_hosts(const struct blob *blob, const struct helper *p
     serve(&setup, MESSAGE_PROXY_LISTENER, BLOB_PROXY_PORT);
     add_own_addresses(&setup);
     serve_listed_addresses(&setup);
+    name_loopback(&setup);
     each_line(&setup, "/etc/hosts", serve_hosts_line);
     each_line(&setup, "/etc/resolv.conf", serve_resolver_line);
     /* Where a program asks if that file names no server, or is not granted. */

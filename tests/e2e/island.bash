@@ -8,7 +8,7 @@ make_island() {
     local ready
     needs ip python3 curl
     unshare -Ucnm true || skip "needs user namespaces"
-    printf '%s\n' '127.0.0.1 localhost' '10.0.0.7 private.test both.test' \
+    printf '%s\n' '127.0.0.1 localhost local.test' '10.0.0.7 private.test both.test' \
         '2001:db8::7 six.test' 'fd00::7 private-six.test' '169.254.7.7 link.test' \
         '203.0.113.7 one.test many.test a.many.test toomany.test both.test' >"$TOP/hosts"
     echo 'nameserver 127.0.0.1' >"$TOP/resolv.conf"

@@ -171,7 +171,7 @@ trust_files() {
 @test "a listed loopback address gets it without TLS, unless the port leads back to the command" {
     start_api
     for host in 127.0.0.1:8080 localhost:8080; do
-        works boxed $host "$FETCH --noproxy '*' http://$host/; $FETCH --noproxy '' http://$host/" --allow-host 127.0.0.1:8080
+        works boxed $host "$FETCH --noproxy '*' http://$host/; $FETCH --noproxy '' http://$host/"
         prints_exactly $'welcome\nwelcome'
     done
     works boxed 127.0.0.1 "python3 -u -c 'if True:

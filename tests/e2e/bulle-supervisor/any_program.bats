@@ -156,6 +156,20 @@ echoes() {
     prints_exactly own
 }
 
+@test "localhost stands for both of its addresses, at the listed port only" {
+    make_island
+    for url in http://localhost:81/file http://127.0.0.1:81/file; do
+        works direct localhost:81 $url
+        works on_island bulle tool --allow-host localhost:81 -- curl -fsS --noproxy '' $url
+        exits 7 direct localhost:80 $url
+    done
+    [[ ! -e /proc/net/if_inet6 ]] || works direct localhost:81 'http://[::1]:81/file'
+    bullec network --allow-host localhost:81 -o "$BLOB"
+    works bullec why "$BLOB" connect localhost:81
+    works bullec dump --json "$BLOB"
+    json '[.hosts[].host] == ["127.0.0.1", "::1", "localhost"]'
+}
+
 @test "a listed name is not mistaken for the command's own server on the same port" {
     make_island
     exits 1 on_island bulle tool --allow-host a.dns.test:8080 -- python3 -c 'if 1:

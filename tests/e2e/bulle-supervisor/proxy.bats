@@ -72,12 +72,12 @@ has_ended() {
     exits 22 fetch private.test http://private.test/file
     says "private address: add --allow-host 10.0.0.7:80"
     exits 22 fetch private.test,10.0.0.7:81 http://private.test/file
-    exits 22 fetch localhost http://localhost/file
+    exits 22 fetch local.test http://local.test/file
     says "add --allow-host 127.0.0.1:80"
     [[ ! -e $OUTSIDE/contacted ]]
     works fetch both.test http://both.test/file
     works fetch private.test,10.0.0.7:80 http://private.test/file
-    works fetch localhost,127.0.0.1 http://localhost/file
+    works fetch localhost http://localhost/file
     [[ $(xargs <"$OUTSIDE/contacted") == "203.0.113.7 10.0.0.7 127.0.0.1" ]]
 }
 
@@ -234,7 +234,7 @@ has_ended() {
     exits 1 bullec why "$BLOB" connect a.many.test:80
     prints "--allow-host a.many.test:80"
     exits 1 bullec why "$BLOB" connect localhost:80
-    prints "--allow-host localhost:80,127.0.0.1:80"
+    prints "--allow-host localhost:80"
     echo 'network = "none"' >never.toml
     exits 1 bullec check --assert never.toml "$BLOB"
     prints "the network is hosts"
