@@ -9,6 +9,7 @@
 #include "stub/proxy/opening.h"
 #include "stub/proxy/refusal.h"
 #include "stub/proxy/settings.h"
+#include "stub/supervisor/delivery.h"
 #include "stub/supervisor/relay.h"
 #include "stub/supervisor/sockets.h"
 
@@ -137,6 +138,14 @@ static bool answer(const struct connection *connection, const char *status, cons
     return false;
 }
 
+static bool read_head(int client, struct queue *head)
+{
+    if (recv(client, &(char){0}, 1, MSG_PEEK) < 1)
+        return false;
+    delivery_hold(client, -1, true);
+    return blocking_read_head(client, head);
+}
+
 /* Returns whether bytes are still to be carried. A plain request is the only one of its connection,
  * since the next could be for another host. */
 OWN_FRAME static bool serve_request(struct connection *connection, bool *is_tunnel)
@@ -144,12 +153,13 @@ OWN_FRAME static bool serve_request(struct connection *connection, bool *is_tunn
     char bytes[LARGEST_REQUEST];
     struct queue head = {.bytes = bytes, .room = sizeof bytes};
     struct request_head request;
-    if (!blocking_read_head(connection->client, &head) ||
+    if (!read_head(connection->client, &head) ||
         !http_read_request(queue_content(&head), &request) ||
         (request.form != TARGET_TUNNEL && request.form != TARGET_HTTP_URL))
         return answer(connection, "400 Bad Request",
                       "expected CONNECT or an http:// request, of at most 16 KiB");
     *is_tunnel = request.form == TARGET_TUNNEL;
+    delivery_hold(connection->client, -1, !*is_tunnel);
     connection->server = request.target;
     connection->server.port = request.target.port ? request.target.port : HTTP_PORT;
     if (!reach_server(connection, !*is_tunnel && !request.head.is_websocket))

@@ -2,6 +2,7 @@
 
 #include "stub/proxy/conversation.h"
 #include "stub/proxy/refusal.h"
+#include "stub/supervisor/delivery.h"
 #include "stub/supervisor/relay.h"
 
 #include <errno.h>
@@ -72,14 +73,27 @@ static bool end_output(struct peer *peer)
     return true;
 }
 
+/* A client that has gone cannot have waited for an answer, so what it sent still counts. */
+static void end_requests_if_sent(struct exchange *exchange)
+{
+    const struct message_flow *requests = &exchange->conversation->requests;
+    bool has_sent_all = conversation_has_sent_all(exchange->conversation);
+    if (exchange->client_is_gone)
+        exchange->server_output_ended =
+            has_sent_all || (requests->stage == STAGE_COMPLETE && queue_is_empty(&requests->out));
+    else if (has_sent_all)
+        exchange->server_output_ended = end_output(exchange->server);
+}
+
 /* A server that has stopped reading may have answered all the same. */
 static bool feed_server(struct exchange *exchange)
 {
     struct queue *out = &exchange->conversation->requests.out;
-    if (!exchange->server_output_ended && conversation_has_sent_all(exchange->conversation))
-        exchange->server_output_ended = end_output(exchange->server);
+    bool had_ended = exchange->server_output_ended;
+    if (!had_ended)
+        end_requests_if_sent(exchange);
     if (queue_is_empty(out))
-        return false;
+        return exchange->server_output_ended != had_ended;
     enum transfer result =
         exchange->server_output_ended ? TRANSFER_BROKEN : transmit(exchange->server, out);
     if (result != TRANSFER_MADE && result != TRANSFER_WAITS) {
@@ -99,20 +113,41 @@ static bool receive_both(struct exchange *exchange)
     return from_client != TRANSFER_WAITS || from_server != TRANSFER_WAITS;
 }
 
+static bool feed_client(struct exchange *exchange)
+{
+    struct queue *out = &exchange->conversation->responses.out;
+    if (queue_is_empty(out))
+        return false;
+    enum transfer result =
+        exchange->client_is_gone ? TRANSFER_BROKEN : transmit(exchange->client, out);
+    if (result != TRANSFER_MADE && result != TRANSFER_WAITS) {
+        exchange->client_is_gone = true;
+        queue_clear(out);
+    }
+    return result != TRANSFER_WAITS;
+}
+
+static bool holds_requests(const struct exchange *exchange)
+{
+    const struct message_flow *requests = &exchange->conversation->requests;
+    return !exchange->server_output_ended && !exchange->conversation->is_over &&
+           !(queue_is_empty(&requests->in) && queue_is_empty(&requests->out));
+}
+
 /* False if nothing could be moved. */
 static bool move_bytes(struct exchange *exchange)
 {
     struct conversation *conversation = exchange->conversation;
     exchange->client->awaited = exchange->server->awaited = 0;
+    delivery_hold(exchange->client->socket, exchange->server->socket, true);
     bool moved = !conversation->is_over && receive_both(exchange);
     moved |= conversation_advance(conversation);
     if (*conversation->note)
         refusal_note(conversation->note);
     *conversation->note = '\0';
     moved |= !conversation->is_over && feed_server(exchange);
-    enum transfer to_client = transmit(exchange->client, &conversation->responses.out);
-    exchange->client_is_gone |= to_client != TRANSFER_MADE && to_client != TRANSFER_WAITS;
-    return moved || to_client != TRANSFER_WAITS;
+    delivery_hold(exchange->client->socket, exchange->server->socket, holds_requests(exchange));
+    return feed_client(exchange) || moved;
 }
 
 static struct pollfd awaited(const struct peer *peer)
@@ -170,7 +205,7 @@ static void part_with_client(const struct exchange *exchange)
 static void carry(struct exchange *exchange)
 {
     const struct conversation *conversation = exchange->conversation;
-    while (!exchange->client_is_gone &&
+    while (!(exchange->client_is_gone && exchange->server_output_ended) &&
            !(conversation->is_over && queue_is_empty(&conversation->responses.out)))
         if (!move_bytes(exchange) && !await_bytes(exchange))
             break;

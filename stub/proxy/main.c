@@ -7,6 +7,7 @@
 #include "stub/proxy/own_user.h"
 #include "stub/proxy/refusal.h"
 #include "stub/proxy/stand_ins.h"
+#include "stub/supervisor/delivery.h"
 #include "stub/supervisor/relay.h"
 #include "stub/supervisor/sockets.h"
 
@@ -77,25 +78,52 @@ static void accept_client(const struct blob *blob, int listener, enum message_ki
         relay_start_thread(kind == MESSAGE_PROXY_LISTENER  ? serve_proxy_client
                            : kind == MESSAGE_HOST_LISTENER ? serve_direct_client
                                                            : serve_dns_client,
-                           client, blob);
+                           client, true, blob);
+}
+
+/* False if there was none in time. */
+static bool take_event(int milliseconds, enum message_kind *kind, int *descriptor)
+{
+    struct epoll_event event;
+    if (epoll_wait(events, &event, 1, milliseconds) < 1)
+        return false;
+    *kind = (enum message_kind)(event.data.u64 >> 32);
+    *descriptor = (int)(uint32_t)event.data.u64;
+    return true;
+}
+
+/* A client can have connected, sent and ended before we accept it. A daemon could go on connecting
+ * for ever. */
+static void accept_last_clients(const struct blob *blob)
+{
+    enum message_kind kind;
+    int descriptor;
+    for (int count = 0; count < RELAY_MOST_CONNECTIONS && take_event(0, &kind, &descriptor);
+         count++)
+        if (kind == MESSAGE_PROXY_LISTENER || kind == MESSAGE_HOST_LISTENER)
+            accept_client(blob, descriptor, kind);
+        else
+            epoll_ctl(events, EPOLL_CTL_DEL, descriptor, NULL);
 }
 
 /* The link is watched only for its end. A reply on it is read by the thread that asked. */
 static _Noreturn void serve(const struct blob *blob, int link)
 {
     watch(link, MESSAGE_REPLY, EPOLLRDHUP);
-    for (struct epoll_event event;;) {
-        if (epoll_wait(events, &event, 1, -1) < 1)
+    for (;;) {
+        enum message_kind kind;
+        int descriptor;
+        if (!take_event(-1, &kind, &descriptor))
             continue;
-        enum message_kind kind = (enum message_kind)(event.data.u64 >> 32);
-        int descriptor = (int)(uint32_t)event.data.u64;
         if (kind == MESSAGE_REPLY)
-            _exit(0);
+            break;
         if (kind == MESSAGE_DNS_SOCKET)
             name_server_answer_datagram(blob, descriptor);
         else
             accept_client(blob, descriptor, kind);
     }
+    accept_last_clients(blob);
+    delivery_finish(link);
 }
 
 int main(int count, char **arguments, char **environment)

@@ -16,12 +16,12 @@ PROXY_FOR_ARM64 = PROXY_CC=$(ARM64_CC) $(if $(wildcard $(shell $(ARM64_CC) -prin
 
 TLS_SOURCES = $(addprefix stub/proxy/,authority.c tls.c)
 PROXY_SOURCES = $(filter-out $(if $(OPENSSL),%/tls_absent.c,$(TLS_SOURCES)),$(wildcard stub/proxy/*.c)) \
-	$(addprefix stub/supervisor/,messages.c relay.c relay_threads.c sockets.c) \
+	$(addprefix stub/supervisor/,delivery.c messages.c relay.c relay_threads.c sockets.c) \
 	stub/system/launcher/passing.c $(LAUNCH_SOURCES)
 PROXY_OBJECTS = $(PROXY_SOURCES:%.c=$(BUILD)/proxy/%.o) $(BUILD)/proxy/http.o
 # The parts with no effects, for the unit tests and the fuzzer.
 PROXY_PARSERS = $(BUILD)/objects/generated/stub/proxy/http.o \
-	$(patsubst %,$(BUILD)/objects/stub/proxy/%.o,base64 company_proxy conversation credentials heads masks opening)
+	$(patsubst %,$(BUILD)/objects/stub/proxy/%.o,base64 company_proxy conversation credentials dns heads masks opening)
 
 $(BUILD)/proxy/%.o: %.c
 	@mkdir -p $(@D)

@@ -2,6 +2,7 @@
  * replaced, the network needs it, or time is up. */
 #include "stub/supervisor/supervisor.h"
 
+#include "stub/supervisor/delivery.h"
 #include "stub/supervisor/hints.h"
 #include "stub/supervisor/hole_watch.h"
 #include "stub/supervisor/status.h"
@@ -203,6 +204,37 @@ static bool watch(struct keeper *keeper, uint64_t deadline, bool whole_tree)
     return true;
 }
 
+/* By a signal, or by the front's end. */
+static bool is_told_to_end(const struct keeper *keeper)
+{
+    struct relay relay;
+    return recv(keeper->supervisor->link, &relay, sizeof relay, 0) != sizeof relay ||
+           relay.signal == SIGINT || relay.signal == SIGTERM || relay.signal == SIGHUP;
+}
+
+/* Whoever killed the command wants it over with. A session is always ended from outside. */
+static bool has_ended_in_order(const struct keeper *keeper)
+{
+    return !keeper->abandoned && !must_end_early(keeper) &&
+           (keeper->is_asked_to_stop || (!keeper->command && WIFEXITED(keeper->status)));
+}
+
+static void await_delivery(struct keeper *keeper, uint64_t deadline)
+{
+    struct network *network = &keeper->supervisor->network;
+    uint64_t time = now(), longest = (uint64_t)DELIVERY_LONGEST_SECONDS * 1000;
+    /* As after --timeout itself, there is a little grace. */
+    deadline = (deadline < time + longest ? deadline : time + longest) + GRACE_MILLISECONDS;
+    for (network_finish(network); network_is_delivering(network) && time < deadline; time = now()) {
+        struct pollfd events[1 + NETWORK_EVENT_COUNT] = {{keeper->supervisor->link, POLLIN, 0}};
+        network_list_events(network, events + 1);
+        poll(events, 1 + NETWORK_EVENT_COUNT, (int)(deadline - time));
+        network_take_events(network, events + 1);
+        if (events[0].revents && is_told_to_end(keeper))
+            return;
+    }
+}
+
 static void open_links_to_command(struct keeper *keeper)
 {
     struct supervisor *supervisor = keeper->supervisor;
@@ -288,8 +320,8 @@ void keeper_run(struct supervisor *supervisor)
     uint64_t started = status_now();
     start(&keeper);
     unsigned command = (unsigned)keeper.command;
-    bool in_time =
-        watch(&keeper, supervisor->timeout ? now() + supervisor->timeout : UINT64_MAX, false);
+    uint64_t deadline = supervisor->timeout ? now() + supervisor->timeout : UINT64_MAX;
+    bool in_time = watch(&keeper, deadline, false);
     if (!in_time || keeper.is_asked_to_stop) {
         tree_ask_to_end();
         watch(&keeper, now() + GRACE_MILLISECONDS, true);
@@ -305,6 +337,8 @@ void keeper_run(struct supervisor *supervisor)
     cgroup_remove(&supervisor->cgroup);
     fresh_temp_remove_all(&supervisor->fresh_temp);
     report_start(&keeper);
+    if (in_time && has_ended_in_order(&keeper))
+        await_delivery(&keeper, deadline);
     /* Only now, since a full pipe on standard error could block us. */
     if (supervisor->holes.holes.count) {
         appeared_report(&supervisor->launch, &supervisor->holes);

@@ -59,11 +59,16 @@ void network_set_up(struct launch *launch, struct network *network, bool has_nam
     helper_give(&network->proxy, (struct message){.kind = MESSAGE_SETUP_DONE}, -1);
 }
 
+static bool is_running(const struct helper *helper)
+{
+    return helper->process && !helper->has_ended;
+}
+
 void network_list_events(const struct network *network, struct pollfd *events)
 {
-    events[0] = (struct pollfd){network->proxy.process ? network->proxy.link : -1, POLLIN, 0};
+    events[0] = (struct pollfd){is_running(&network->proxy) ? network->proxy.link : -1, POLLIN, 0};
     events[1] =
-        (struct pollfd){network->publisher.process ? network->publisher.link : -1, POLLIN, 0};
+        (struct pollfd){is_running(&network->publisher) ? network->publisher.link : -1, POLLIN, 0};
     events[2] = (struct pollfd){shared_network_descriptor(&network->shared), POLLIN, 0};
 }
 
@@ -85,19 +90,44 @@ static bool serve_helper(struct network *network, const struct helper *helper)
         reply(helper, sockets_listen(&message.address, message.port, SOCK_STREAM));
     else if (message.kind == MESSAGE_WANT_SOCKET)
         reply(helper, sockets_create(&message.address, SOCK_STREAM));
+    else if (message.kind == MESSAGE_UNDELIVERED)
+        network->has_undelivered = true;
     else
         refusals_add(&network->refusals, &message);
     return true;
 }
 
+static void note_end(struct network *network, struct helper *helper, const char *if_early)
+{
+    helper->has_ended = true;
+    if (!network->is_finishing)
+        network->lost = if_early;
+}
+
 void network_take_events(struct network *network, const struct pollfd *events)
 {
     if (events[0].revents && !serve_helper(network, &network->proxy))
-        network->lost = "bulle-proxy failed or was killed";
+        note_end(network, &network->proxy, "bulle-proxy failed or was killed");
     if (events[1].revents && !serve_helper(network, &network->publisher))
-        network->lost = "the process that publishes its ports failed or was killed";
+        note_end(network, &network->publisher,
+                 "the process that publishes its ports failed or was killed");
     if (events[2].revents)
         shared_network_serve(&network->shared, !(events[2].revents & POLLIN));
+}
+
+void network_finish(struct network *network)
+{
+    network->is_finishing = true;
+    if (is_running(&network->proxy))
+        shutdown(network->proxy.link, SHUT_WR);
+    if (is_running(&network->publisher))
+        shutdown(network->publisher.link, SHUT_WR);
+}
+
+bool network_is_delivering(const struct network *network)
+{
+    return network->is_finishing &&
+           (is_running(&network->proxy) || is_running(&network->publisher));
 }
 
 void network_collect_refusals(struct network *network)
@@ -115,6 +145,9 @@ void network_report(struct network *network, bool has_failed)
     if (has_failed && network->shared.was_bypassed)
         say("note: without user namespaces, only programs that use the proxy variables reach the "
             "listed hosts; \"bulle doctor\" says how to mend that");
+    if (network->has_undelivered || network_is_delivering(network))
+        say("warning: some of what the command sent was not delivered, because the other end did "
+            "not take it in time");
     if (network->lost)
         say("the command was ended, because %s", network->lost);
 }

@@ -12,6 +12,7 @@
 struct helper {
     pid_t process; /* 0 if there is none */
     int link;      /* it exits when this closes */
+    bool has_ended;
 };
 
 /* For a list of hosts that is held without a network namespace. */
@@ -27,6 +28,7 @@ struct network {
     struct shared_network shared;
     struct refusals refusals;
     const char *lost; /* which helper has ended early, so that the run must end; or NULL */
+    bool is_finishing, has_undelivered; /* see delivery.h */
 };
 
 enum { NETWORK_EVENT_COUNT = 3 };
@@ -37,6 +39,10 @@ void network_set_up(struct launch *launch, struct network *network, bool has_nam
 /* The keeper polls for these events, and hands them back. */
 void network_list_events(const struct network *network, struct pollfd *events);
 void network_take_events(struct network *network, const struct pollfd *events);
+/* Asks the helpers to pass on what the command has sent, and to end. Events go on until they have.
+ */
+void network_finish(struct network *network);
+bool network_is_delivering(const struct network *network);
 void network_collect_refusals(struct network *network);
 void network_report(struct network *network, bool has_failed);
 void network_stop_helpers(struct network *network);

@@ -1,6 +1,7 @@
 /* Shows ports of the private loopback on the host's. The publisher accepts there, has the keeper
  * make it a socket inside, and moves the bytes without reading them. */
 #include "stub/exec/landlock.h"
+#include "stub/supervisor/delivery.h"
 #include "stub/supervisor/network.h"
 #include "stub/supervisor/relay.h"
 #include "stub/supervisor/sockets.h"
@@ -12,6 +13,12 @@
 #include <string.h>
 #include <unistd.h>
 
+static void close_inside(int server)
+{
+    delivery_set_source(-1);
+    close(server);
+}
+
 static int connect_inside(int link, struct ip_address address, unsigned port)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,9 +26,10 @@ static int connect_inside(int link, struct ip_address address, unsigned port)
     int server =
         message_ask_for_socket(link, (struct message){MESSAGE_WANT_SOCKET, .address = address});
     pthread_mutex_unlock(&lock);
+    delivery_set_source(server);
     if (server < 0 || sockets_connect(server, &address, port) == 0)
         return server;
-    close(server);
+    close_inside(server);
     return -1;
 }
 
@@ -40,7 +48,7 @@ static void serve_client(int client, const void *context)
     setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(server, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     relay(client, server);
-    close(server);
+    close_inside(server);
 }
 
 static _Noreturn void serve(struct launch *launch, const struct helper *publisher,
@@ -55,10 +63,12 @@ static _Noreturn void serve(struct launch *launch, const struct helper *publishe
         for (size_t i = 0; i < count; i++) {
             int client = events[i].revents ? relay_accept(events[i].fd) : -1;
             if (client >= 0)
-                relay_start_thread(serve_client, client, publisher);
+                relay_start_thread(serve_client, client, false, publisher);
         }
     }
-    _exit(0);
+    while (count)
+        close(events[--count].fd);
+    delivery_finish(publisher->link);
 }
 
 void publisher_start(struct launch *launch, struct helper *publisher)

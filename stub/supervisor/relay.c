@@ -2,6 +2,8 @@
  * connection that falls quiet gives its pipes back. */
 #include "stub/supervisor/relay.h"
 
+#include "stub/supervisor/delivery.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -65,12 +67,14 @@ static struct pollfd awaited(const struct flow *flow)
 /* If one side stops reading, what it has sent must still reach the other. */
 static bool advance(struct flow *flow)
 {
+    delivery_hold(flow->from, flow->to, true);
     if (!flow->held && !fill(flow))
         return false;
     if (flow->held && !drain(flow)) {
         flow->held = 0;
         flow->ended = true;
     }
+    delivery_hold(flow->from, flow->to, flow->held);
     return true;
 }
 
@@ -124,6 +128,7 @@ void relay(int client, int server)
     struct flow flows[] = {{client, server, .pipe = {-1, -1}}, {server, client, .pipe = {-1, -1}}};
     bool going = fcntl(client, F_SETFL, O_NONBLOCK) == 0 && fcntl(server, F_SETFL, O_NONBLOCK) == 0;
     struct half_closed own = {.server = server};
+    delivery_hold(client, server, false);
     while (going && !(flows[0].ended && flows[1].ended)) {
         struct pollfd events[] = {awaited(&flows[0]), awaited(&flows[1])};
         bool has_spare =

@@ -14,6 +14,7 @@ void relay_reset_on_close(int peer);
 void relay_raise_descriptor_limit(void);
 /* Takes a connection, and returns it or -1. */
 int relay_accept(int listener);
-/* Runs `serve` on a new thread, and then closes `client`. One too many is reset. */
-void relay_start_thread(void (*serve)(int client, const void *context), int client,
+/* Runs `serve` on a new thread, and then closes `client`. One too many is reset.
+ * `is_command` says that the client is in the sandbox. */
+void relay_start_thread(void (*serve)(int client, const void *context), int client, bool is_command,
                         const void *context);

@@ -1,4 +1,5 @@
 /* A name lookup blocks, hence a thread for each connection. */
+#include "stub/supervisor/delivery.h"
 #include "stub/supervisor/relay.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@ struct job {
     void (*serve)(int client, const void *context);
     int client;
     const void *context;
+    struct delivery delivery;
 };
 
 static atomic_int connections;
@@ -40,14 +42,16 @@ int relay_accept(int listener)
 static void *run_job(void *argument)
 {
     struct job *job = argument;
+    delivery_take_over(&job->delivery);
     job->serve(job->client, job->context);
+    delivery_remove(&job->delivery);
     close(job->client);
     free(job);
     connections--;
     return NULL;
 }
 
-void relay_start_thread(void (*serve)(int client, const void *context), int client,
+void relay_start_thread(void (*serve)(int client, const void *context), int client, bool is_command,
                         const void *context)
 {
     pthread_t thread;
@@ -56,10 +60,14 @@ void relay_start_thread(void (*serve)(int client, const void *context), int clie
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     struct job *job = ++connections <= RELAY_MOST_CONNECTIONS ? malloc(sizeof *job) : NULL;
-    if (job)
-        *job = (struct job){serve, client, context};
+    if (job) {
+        *job = (struct job){serve, client, .context = context};
+        delivery_add(&job->delivery, is_command ? client : -1);
+    }
     if (!job || pthread_create(&thread, &attributes, run_job, job) != 0) {
         connections--;
+        if (job)
+            delivery_remove(&job->delivery);
         free(job);
         relay_reset_on_close(client);
         close(client);

@@ -2,6 +2,7 @@
 
 #include "stub/proxy/company_proxy.h"
 #include "stub/proxy/conversation.h"
+#include "stub/proxy/dns.h"
 #include "stub/proxy/opening.h"
 
 #include <stdlib.h>
@@ -123,6 +124,24 @@ bool fuzz_conversation(struct report *report, const struct source *source)
     if (!span_find(from_client, span_of(PLAYED_VALUE)))
         check_values(played.to_server);
     return strstr(played.to_server, PLAYED_VALUE) && !strstr(played.to_client, "bulle: ");
+}
+
+/* A name must be fit to print, and an answer must repeat its question and never pass for one. */
+bool fuzz_dns(struct report *report, const struct source *source)
+{
+    const uint8_t *query = (const uint8_t *)exact_copy(report->arena, source).at;
+    uint8_t *answer = arena_allocate(report->arena, DNS_LARGEST_ANSWER, 1);
+    struct dns_question question, repeated;
+    if (!dns_read_query(query, source->size, &question))
+        return false;
+    require(!question.name[strspn(question.name, "abcdefghijklmnopqrstuvwxyz0123456789-_.")]);
+    require(strlen(question.name) <= 253 && !strstr(question.name, ".."));
+    size_t size =
+        dns_write_answer(query, &question, DNS_NO_ERROR, (uint8_t[]){198, 18, 0, 2}, answer);
+    require(size <= DNS_LARGEST_ANSWER && !dns_read_query(answer, size, &repeated));
+    answer[2] = query[2];
+    require(dns_read_query(answer, size, &repeated) && !strcmp(repeated.name, question.name));
+    return *question.name;
 }
 
 bool fuzz_opening(struct report *report, const struct source *source)

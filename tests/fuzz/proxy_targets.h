@@ -20,6 +20,7 @@ struct played play_conversation(struct arena *arena, struct span from_client,
 bool fuzz_request(struct report *report, const struct source *source);
 /* The input is what the client sends, a form feed, and what the server sends. */
 bool fuzz_conversation(struct report *report, const struct source *source);
+bool fuzz_dns(struct report *report, const struct source *source);
 bool fuzz_opening(struct report *report, const struct source *source);
 /* The input is the value of both https_proxy and no_proxy. */
 bool fuzz_proxy_settings(struct report *report, const struct source *source);

@@ -122,6 +122,7 @@ const struct fuzz_target fuzz_targets[] = {
     {"ssh", ssh},
     {"request", fuzz_request},
     {"conversation", fuzz_conversation},
+    {"dns", fuzz_dns},
     {"opening", fuzz_opening},
     {"proxy_settings", fuzz_proxy_settings},
     {0},
