@@ -137,16 +137,20 @@ static bool publish_ports(struct report *report, struct policy *policy)
     return true;
 }
 
-/* A port that is published beside the host's own port of that number would lead back to itself. */
+/* A port that is published beside the host's own port of that number would lead back to itself.
+ * For '*' the proxy takes the port at every address. */
 static bool refuse_loops(struct report *report, const struct policy *policy)
 {
     LIST_EACH (port, &policy->ports)
-        LIST_EACH (host, &policy->hosts)
-            if (host->port == port->port && text_equal(host->host, "127.0.0.1"))
-                return report_error(report, port->origin->where,
-                                    "%s %u: that port is also listed as the host's own, "
-                                    "127.0.0.1:%u; give the command's server another",
-                                    port->origin->name, port->port, port->port);
+        LIST_EACH (host, &policy->hosts) {
+            bool is_any = host->kind == BLOB_HOST_ANY_PUBLIC;
+            if (host->port == port->port && (is_any || text_equal(host->host, "127.0.0.1")))
+                return report_error(
+                    report, port->origin->where,
+                    "%s %u: that port is also listed as %s:%u; give the command's server another",
+                    port->origin->name, port->port,
+                    is_any ? "every host's, *" : "the host's own, 127.0.0.1", port->port);
+        }
     return true;
 }
 

@@ -3,30 +3,21 @@
 #include "stub/blob/format.h"
 #include "stub/blob/hosts.h"
 #include "stub/proxy/blocking.h"
+#include "stub/proxy/candidates.h"
 #include "stub/proxy/lookup.h"
 #include "stub/proxy/refusal.h"
 #include "stub/proxy/settings.h"
+#include "stub/supervisor/sockets.h"
 
 #include <unistd.h>
 
 enum { LARGEST_REPLY = 16384, PROXY_AUTHENTICATION_REQUIRED = 407 };
-
-static int connect_to(const struct addrinfo *candidate)
-{
-    int server = socket(candidate->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    blocking_prepare(server);
-    if (server < 0 || connect(server, candidate->ai_addr, candidate->ai_addrlen) == 0)
-        return server;
-    close(server);
-    return -1;
-}
 
 static bool may_reach(const struct blob *blob, const struct addrinfo *candidate, unsigned port,
                       struct dialed *result)
 {
     struct ip_address address = lookup_address(candidate);
     hosts_format_address(&address, result->private_address);
-    result->is_loopback = hosts_is_loopback(&address);
     return hosts_may_reach(blob, &address, port);
 }
 
@@ -35,27 +26,38 @@ static void dial_directly(const struct blob *blob, const struct endpoint *server
                           struct dialed *result)
 {
     struct addrinfo *found = lookup(server);
-    result->is_refused = found;
-    for (const struct addrinfo *next = found; next && result->socket < 0; next = next->ai_next) {
-        if (may_reach(blob, next, server->port, result)) {
-            result->is_refused = false;
-            result->socket = connect_to(next);
-        }
-    }
+    struct candidates allowed = {0};
+    struct ip_address reached;
+    for (const struct addrinfo *next = found; next; next = next->ai_next)
+        if (may_reach(blob, next, server->port, result))
+            candidates_add(&allowed, next);
+    result->is_refused = found && !allowed.count;
+    result->socket = candidates_connect(&allowed);
+    result->is_loopback =
+        sockets_peer_address(result->socket, &reached) >= 0 && hosts_is_loopback(&reached);
     lookup_release(found);
+}
+
+/* A proxy on this machine, such as that of an outer bulle, may come with a name server that answers
+ * with stand-ins. Those say nothing of where the host is. */
+static bool is_stand_in(const struct company_proxy *proxy, const struct addrinfo *candidate)
+{
+    struct ip_address address = lookup_address(candidate), own;
+    return hosts_parse_address(proxy->address.host, &own) && hosts_is_loopback(&own) &&
+           hosts_is_ipv4(&address) && address.bytes[12] == SOCKETS_BEFORE_STAND_INS.bytes[12] &&
+           (address.bytes[13] & ~1) == SOCKETS_BEFORE_STAND_INS.bytes[13];
 }
 
 /* The company's proxy chooses among the addresses, so one that is private is enough. What it finds
  * for a name that does not resolve here cannot be known. */
-static bool is_known_to_be_private(const struct blob *blob, const struct endpoint *server,
-                                   struct dialed *result)
+static bool is_known_to_be_private(const struct blob *blob, const struct company_proxy *proxy,
+                                   const struct endpoint *server, struct dialed *result)
 {
     struct addrinfo *found = lookup_briefly(server);
     const struct addrinfo *next = found;
-    while (next && may_reach(blob, next, server->port, result))
+    while (next && (is_stand_in(proxy, next) || may_reach(blob, next, server->port, result)))
         next = next->ai_next;
     bool is_private = next;
-    result->is_loopback = false;
     lookup_release(found);
     return is_private;
 }
@@ -101,10 +103,11 @@ static void open_tunnel(const struct company_proxy *proxy, const struct endpoint
 /* The caller chose this address, so it may be a private one. */
 static int connect_to_proxy(const struct company_proxy *proxy)
 {
-    int socket = -1;
+    struct candidates all = {0};
     struct addrinfo *found = lookup(&proxy->address);
-    for (const struct addrinfo *next = found; next && socket < 0; next = next->ai_next)
-        socket = connect_to(next);
+    for (const struct addrinfo *next = found; next; next = next->ai_next)
+        candidates_add(&all, next);
+    int socket = candidates_connect(&all);
     lookup_release(found);
     return socket;
 }
@@ -147,7 +150,7 @@ void dial(const struct blob *blob, const struct endpoint *server, bool is_plain_
     *result = (struct dialed){.socket = -1};
     format(result->problem, NOTE_SIZE, "cannot reach %s on port %u", server->host, server->port);
     if (hosts_find(blob, server->host, server->port) < 0 ||
-        (proxy && is_known_to_be_private(blob, server, result)))
+        (proxy && is_known_to_be_private(blob, proxy, server, result)))
         result->is_refused = true;
     else if (proxy)
         dial_through(proxy, server, is_plain_http, result);

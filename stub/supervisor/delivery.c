@@ -25,6 +25,7 @@ enum {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct delivery *all;
+static bool has_given_up;
 static _Thread_local struct delivery *own;
 
 void delivery_add(struct delivery *delivery, int from_command)
@@ -99,24 +100,22 @@ static bool is_stuck(const struct delivery *delivery, long waited)
 }
 
 /* The receiver gets a reset, so that it does not take the part for the whole. */
-static void give_up(const struct delivery *delivery, int link)
+static void give_up(struct delivery *delivery)
 {
     setsockopt(delivery->onward, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
                sizeof(struct linger));
-    message_send(link, &(struct message){.kind = MESSAGE_UNDELIVERED}, -1);
+    delivery->is_done = has_given_up = true;
 }
 
 /* Returns whether any is still to be waited for. */
-static bool check_all(int link, long waited)
+static bool check_all(long waited)
 {
     bool is_waiting = false;
     pthread_mutex_lock(&lock);
     for (struct delivery *delivery = all; delivery; delivery = delivery->next) {
         delivery->is_done = delivery->is_done || is_delivered(delivery, waited);
-        if (!delivery->is_done && is_stuck(delivery, waited)) {
-            give_up(delivery, link);
-            delivery->is_done = true;
-        }
+        if (!delivery->is_done && is_stuck(delivery, waited))
+            give_up(delivery);
         is_waiting |= !delivery->is_done;
     }
     pthread_mutex_unlock(&lock);
@@ -134,7 +133,10 @@ static long now(void)
 void delivery_finish(int link)
 {
     long started = now();
-    while (check_all(link, now() - started) && poll(&(struct pollfd){link, 0, 0}, 1, 1) < 1)
-        ;
+    while (check_all(now() - started))
+        if (poll(&(struct pollfd){link, 0, 0}, 1, 1) > 0)
+            _exit(0);
+    if (!has_given_up)
+        message_send(link, &(struct message){.kind = MESSAGE_DELIVERED}, -1);
     _exit(0);
 }

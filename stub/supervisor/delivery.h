@@ -27,5 +27,6 @@ void delivery_set_source(int from_command);
  * them, and `to` may be -1. Does nothing unless `from` is the command's side. */
 void delivery_hold(int from, int to, bool is_holding);
 
-/* Once the supervisor has shut its side of the link: waits, and exits. */
+/* Once the supervisor has shut its side of the link: waits, sends MESSAGE_DELIVERED unless it had
+ * to give something up, and exits. */
 _Noreturn void delivery_finish(int link);

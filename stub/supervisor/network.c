@@ -81,7 +81,7 @@ static void reply(const struct helper *helper, int made)
 }
 
 /* False if it has nothing more to say for now. */
-static bool serve_helper(struct network *network, const struct helper *helper)
+static bool serve_helper(struct network *network, struct helper *helper)
 {
     struct message message;
     if (!helper->process || !message_receive(helper->link, &message, NULL, MSG_DONTWAIT))
@@ -90,8 +90,8 @@ static bool serve_helper(struct network *network, const struct helper *helper)
         reply(helper, sockets_listen(&message.address, message.port, SOCK_STREAM));
     else if (message.kind == MESSAGE_WANT_SOCKET)
         reply(helper, sockets_create(&message.address, SOCK_STREAM));
-    else if (message.kind == MESSAGE_UNDELIVERED)
-        network->has_undelivered = true;
+    else if (message.kind == MESSAGE_DELIVERED)
+        helper->has_ended = true;
     else
         refusals_add(&network->refusals, &message);
     return true;
@@ -100,7 +100,9 @@ static bool serve_helper(struct network *network, const struct helper *helper)
 static void note_end(struct network *network, struct helper *helper, const char *if_early)
 {
     helper->has_ended = true;
-    if (!network->is_finishing)
+    if (network->is_finishing)
+        network->has_undelivered = true;
+    else
         network->lost = if_early;
 }
 

@@ -114,6 +114,26 @@ echoes() {
     prints "add --allow-host [fd00::7]:86"
 }
 
+@test "an address that swallows connections does not keep a host's others from being tried" {
+    make_island 'ip route add 198.51.100.0/24 dev lo src 203.0.113.7'
+    printf '%s\n' '198.51.100.1 slow.test' '198.51.100.2 slow.test' '203.0.113.7 slow.test' >>"$TOP/hosts"
+    printf '%s\n' 'precedence ::ffff:198.51.100.0/120 100' >"$TOP/gai.conf"
+    works on_island unshare -Ucm --keep-caps sh -ec 'mount --bind "$0/gai.conf" /etc/gai.conf
+        getent ahostsv4 slow.test | head -n 1
+        exec setpriv --inh-caps=-all --ambient-caps=-all "$@"' "$TOP" \
+        bulle tool --allow-host slow.test -- curl -fsS --max-time 20 http://slow.test/file
+    prints 198.51.100
+    prints secret
+}
+
+@test "a list inside a list reaches what both have" {
+    make_island
+    outer=(on_island bulle tool --allow-host '*.dns.test' --rox "$BUILD" --)
+    works "${outer[@]}" bulle tool --allow-host a.dns.test,one.test -- curl -fsS http://a.dns.test/file
+    exits 22 "${outer[@]}" bulle tool --allow-host a.dns.test,one.test -- curl -fsS http://one.test/file
+    exits 22 "${outer[@]}" bulle tool --allow-host a.dns.test -- curl -fsS http://b.dns.test/file
+}
+
 @test "git clones and pushes over ssh" {
     make_island "$WITH_SSH"
     serve_ssh
@@ -216,6 +236,8 @@ serves() {
     says "1024 or above"
     exits 2 bulle --allow-host 127.0.0.1:3000 --bind-port 3000 -- true
     says "also listed as the host's own"
+    exits 2 bulle --allow-host '*:3000' --bind-port 3000 -- true
+    says "also listed as every host's"
     exits 2 bulle --allow-host one.test --connect-port 443 -- true
     says "HOST:PORT"
 }
