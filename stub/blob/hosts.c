@@ -106,6 +106,14 @@ bool hosts_record_names(const struct blob_record *record, const char *host)
     return names(record, host, hosts_parse_address(host, &address) ? &address : NULL);
 }
 
+bool hosts_is_listed(const struct blob *blob, const char *host)
+{
+    BLOB_EACH (record, blob, BLOB_HOSTS)
+        if (hosts_record_names(&record, host))
+            return true;
+    return false;
+}
+
 long hosts_find(const struct blob *blob, const char *host, unsigned port)
 {
     struct ip_address address;

@@ -18,6 +18,7 @@ bool hosts_is_special(const struct ip_address *address);
 
 /* Whether a record of the list names a host or a literal address, at whatever port. */
 bool hosts_record_names(const struct blob_record *record, const char *host);
+bool hosts_is_listed(const struct blob *blob, const char *host);
 /* The index of the record that allows a name or a literal address, or -1. */
 long hosts_find(const struct blob *blob, const char *host, unsigned port);
 /* Whether an allowed name may lead here. */

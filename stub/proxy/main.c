@@ -2,6 +2,7 @@
  * the sandbox's as a name server, as an HTTP proxy, and in place of each listed host. It reads
  * hostile input, so it is confined too. bulle-supervisor runs it; users do not. */
 #include "stub/exec/launch.h"
+#include "stub/proxy/closed_ports.h"
 #include "stub/proxy/connection.h"
 #include "stub/proxy/name_server.h"
 #include "stub/proxy/own_user.h"
@@ -42,6 +43,8 @@ static void receive_sockets(int link)
             own_user_add_table(descriptor, hosts_is_ipv4(&message.address));
         else
             watch(descriptor, message.kind, EPOLLIN);
+        if (message.kind == MESSAGE_TCP_PACKETS)
+            closed_ports_start(descriptor);
     }
     _exit(0);
 }
@@ -102,6 +105,8 @@ static void accept_last_clients(const struct blob *blob)
          count++)
         if (kind == MESSAGE_PROXY_LISTENER || kind == MESSAGE_HOST_LISTENER)
             accept_client(blob, descriptor, kind);
+        else if (kind == MESSAGE_TCP_PACKETS)
+            closed_ports_check(descriptor);
         else
             epoll_ctl(events, EPOLL_CTL_DEL, descriptor, NULL);
 }
@@ -119,6 +124,8 @@ static _Noreturn void serve(const struct blob *blob, int link)
             break;
         if (kind == MESSAGE_DNS_SOCKET)
             name_server_answer_datagram(blob, descriptor);
+        else if (kind == MESSAGE_TCP_PACKETS)
+            closed_ports_check(descriptor);
         else
             accept_client(blob, descriptor, kind);
     }

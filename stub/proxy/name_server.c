@@ -13,14 +13,6 @@
 
 enum { PATIENCE_SECONDS = 10 };
 
-static bool is_listed(const struct blob *blob, const char *name)
-{
-    BLOB_EACH (record, blob, BLOB_HOSTS)
-        if (*name && hosts_record_names(&record, name))
-            return true;
-    return false;
-}
-
 /* Many programs look up the machine's own name, and do as well without it. */
 static bool is_worth_reporting(const struct dns_question *question)
 {
@@ -36,7 +28,7 @@ static enum dns_result look_up(const struct blob *blob, const struct dns_questio
     *address = SOCKETS_LOOPBACK;
     if (!strcmp(question->name, "localhost"))
         return DNS_NO_ERROR;
-    if (is_listed(blob, question->name))
+    if (*question->name && hosts_is_listed(blob, question->name))
         return question->type != DNS_TYPE_IPV4 || stand_ins_assign(question->name, address)
                    ? DNS_NO_ERROR
                    : DNS_SERVER_FAILURE;

@@ -71,10 +71,7 @@ static bool is_listed(const struct ip_address *address)
 {
     char text[HOSTS_ADDRESS_TEXT_SIZE];
     hosts_format_address(address, text);
-    BLOB_EACH (record, table.blob, BLOB_HOSTS)
-        if (hosts_record_names(&record, text))
-            return true;
-    return false;
+    return hosts_is_listed(table.blob, text);
 }
 
 static struct ip_address next_free_address(void)
@@ -184,4 +181,20 @@ void stand_ins_find_host(const struct ip_address *address, unsigned port, char h
     const char *name = found ? (*found)->name : choose_from_hosts_file(&wanted, port);
     pthread_mutex_unlock(&table.lock);
     format(host, DNS_NAME_SIZE, "%s", name);
+}
+
+bool stand_ins_find_host_without_port(const struct ip_address *address, unsigned port,
+                                      char host[DNS_NAME_SIZE])
+{
+    stand_ins_find_host(address, port, host);
+    bool has_listener = hosts_is_direct_port(table.blob, host, port);
+    for (const struct stand_in *entry = table.hosts_file; entry; entry = entry->next) {
+        if (memcmp(&entry->address, address, sizeof *address) != 0)
+            continue;
+        has_listener |= hosts_is_direct_port(table.blob, entry->name, port);
+        if (!hosts_is_listed(table.blob, host))
+            format(host, DNS_NAME_SIZE, "%s", entry->name);
+    }
+    return !has_listener && !hosts_is_direct_port(table.blob, NULL, port) &&
+           hosts_is_listed(table.blob, host);
 }

@@ -14,3 +14,7 @@ void stand_ins_add_from_hosts_file(const struct message *entry);
 bool stand_ins_assign(const char *name, struct ip_address *address);
 /* The name that an address stands in for, or else the address itself. */
 void stand_ins_find_host(const struct ip_address *address, unsigned port, char host[DNS_NAME_SIZE]);
+/* False unless the address stands for a listed host, and for none that has a listener at the port.
+ */
+bool stand_ins_find_host_without_port(const struct ip_address *address, unsigned port,
+                                      char host[DNS_NAME_SIZE]);

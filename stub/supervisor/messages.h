@@ -7,11 +7,12 @@
 enum { MESSAGE_TEXT_SIZE = 512 };
 
 enum message_kind {
-    /* To the proxy, before the command starts. The first five come with a descriptor. */
+    /* To the proxy, before the command starts. The first six come with a descriptor. */
     MESSAGE_PROXY_LISTENER,  /* for programs that use a proxy */
     MESSAGE_HOST_LISTENER,   /* for the others */
     MESSAGE_DNS_SOCKET,      /* UDP */
     MESSAGE_DNS_LISTENER,    /* TCP */
+    MESSAGE_TCP_PACKETS,     /* a raw socket; see closed_ports.h in the proxy */
     MESSAGE_TCP_TABLE,       /* /proc/net/tcp or tcp6, by the address's family */
     MESSAGE_HOSTS_FILE_NAME, /* a listed name, and its address in /etc/hosts */
     MESSAGE_SETUP_DONE,

@@ -165,12 +165,21 @@ static void add_own_addresses(struct setup *setup)
     require(setup, loopback_add_address(setup->routing, &setup->address, 128));
 }
 
+/* It only adds to the list of refusals, so the run goes on without it. */
+static void give_packet_socket(const struct helper *proxy)
+{
+    int packets = socket(AF_INET, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, IPPROTO_TCP);
+    if (packets >= 0)
+        helper_give(proxy, (struct message){.kind = MESSAGE_TCP_PACKETS}, packets);
+}
+
 void private_network_serve_hosts(const struct blob *blob, const struct helper *proxy)
 {
     struct setup setup = {blob, proxy, .address = SOCKETS_LOOPBACK};
     setup.routing =
         (int)must(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, 0), "set up the private network");
     serve(&setup, MESSAGE_PROXY_LISTENER, BLOB_PROXY_PORT);
+    give_packet_socket(proxy);
     add_own_addresses(&setup);
     serve_listed_addresses(&setup);
     name_loopback(&setup);

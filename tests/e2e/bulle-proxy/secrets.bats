@@ -173,6 +173,7 @@ trust_files() {
     for host in 127.0.0.1:8080 localhost:8080; do
         works boxed $host "$FETCH --noproxy '*' http://$host/; $FETCH --noproxy '' http://$host/"
         prints_exactly $'welcome\nwelcome'
+        says_nothing
     done
     works boxed 127.0.0.1 "python3 -u -c 'if True:
         import socket

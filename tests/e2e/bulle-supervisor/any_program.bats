@@ -24,8 +24,10 @@ echoes() {
     for host in a.dns.test one.test 203.0.113.7; do
         works echoes "$host:7" "$host" 7
         prints_exactly hello
+        says_nothing
         exits 1 echoes "$host:8" "$host" 7
         says "Connection refused"
+        says "denied: connect $host:7: add --allow-host $host:7"
     done
     works echoes '*.dns.test:7' b.a.dns.test 7
     exits 1 echoes a.dns.test:7 203.0.113.7 7
@@ -40,6 +42,10 @@ echoes() {
         prints_exactly secret
     done
     exits 7 direct a.dns.test http://a.dns.test:81/file
+    says "add --allow-host a.dns.test:81"
+    exits 7 on_island bulle trace --suggest found.toml tool --allow-host a.dns.test -- \
+        curl -s --noproxy '*' http://a.dns.test:81/file
+    grep -F '"a.dns.test:81"' found.toml
     bullec network --allow-host a.dns.test -o "$BLOB"
     works bullec why "$BLOB" connect a.dns.test:81
     prints "only for programs that use the proxy"
