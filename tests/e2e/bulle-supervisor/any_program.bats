@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # --allow-host for programs that know of no proxy, localhost both ways, and the list of refusals.
-# shellcheck disable=SC2016 # for the sandboxed shell
+# shellcheck disable=SC2016,SC2154 # for the sandboxed shell; bats sets stderr
 
 load ../helpers
 load ../island
