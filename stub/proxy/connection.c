@@ -96,6 +96,7 @@ OWN_FRAME static struct opening await_opening(const struct connection *connectio
     struct opening opening = {PROTOCOL_OTHER, .is_incomplete = true};
     struct pollfd events[] = {{connection->client, POLLIN, 0},
                               {connection->dialed.socket, POLLIN, 0}};
+    delivery_hold(connection->client, -1, false);
     poll(events, 2, -1);
     while (events[0].revents && opening.is_incomplete &&
            blocking_peek_more(connection->client, &seen,
@@ -140,6 +141,7 @@ static bool answer(const struct connection *connection, const char *status, cons
 
 static bool read_head(int client, struct queue *head)
 {
+    delivery_hold(client, -1, false);
     if (recv(client, &(char){0}, 1, MSG_PEEK) < 1)
         return false;
     delivery_hold(client, -1, true);

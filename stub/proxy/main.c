@@ -67,6 +67,7 @@ static void serve_direct_client(int client, const void *blob)
 
 static void serve_dns_client(int client, const void *blob)
 {
+    delivery_hold(client, -1, false);
     name_server_serve_stream(blob, client);
 }
 

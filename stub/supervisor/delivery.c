@@ -31,7 +31,8 @@ static _Thread_local struct delivery *own;
 void delivery_add(struct delivery *delivery, int from_command)
 {
     pthread_mutex_lock(&lock);
-    *delivery = (struct delivery){from_command, -1, .next = all, .link = &all};
+    *delivery = (struct delivery){from_command, -1, .is_holding = from_command >= 0, .next = all,
+                                  .link = &all};
     if (all)
         all->link = &delivery->next;
     all = delivery;

@@ -16,7 +16,8 @@ struct delivery {
     struct delivery *next, **link;
 };
 
-/* Before the connection's thread starts, and before its sockets are closed. */
+/* Before the connection's thread starts, and before its sockets are closed. A connection that the
+ * command made starts out as held: even with no bytes, the server is to see it. */
 void delivery_add(struct delivery *delivery, int from_command);
 void delivery_remove(struct delivery *delivery);
 

@@ -65,6 +65,14 @@ arrived_whole() {
     until grep -q 'GET /file' "$TOP/island.log"; do ((++tries < 500)) && sleep 0.02; done
 }
 
+@test "a connection with no bytes reaches its server too" {
+    make_island
+    for _ in {1..30}; do
+        works on_island "$PROBE" serve stream 4000 bulle network --allow-host 127.0.0.1:4000 -- "$PROBE" send stream 4000
+        says_nothing
+    done
+}
+
 @test "a server that takes nothing gets a reset, and the user a warning" {
     make_island
     works beside ignore 4000 -- bulle tool --allow-host one.test:4000 -- "${WORDS[@]}" send direct one.test 4000
