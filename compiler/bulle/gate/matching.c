@@ -4,9 +4,13 @@
 #include "compiler/bulle/gate/matching.h"
 
 #include "compiler/bulle/gate/safe.h"
+#include "compiler/bulle/gate/spellings.h"
+#include "compiler/bulle/gate/wrappers.h"
 #include "grammar/shell/shell.h"
 
 enum { DEEPEST_SCRIPT = 8, MOST_MATCHES = 256 };
+/* How far to look where any word may start a command, which keeps the time linear. */
+enum { WORDS_OF_A_GUESS = 16, WORDS_BEHIND_A_WRAPPER = 256 };
 
 struct matcher {
     struct host *host;
@@ -21,6 +25,7 @@ static const char separators[] = " \t\r\n;&|(){}<>`$";
 
 static bool consider(struct matcher *matcher, text_list words, int depth);
 static void consider_wrapped(struct matcher *matcher, text_list words, int depth);
+static void consider_any_word(struct matcher *matcher, text_list words, int depth);
 
 static bool same_words(const text_list *one, const text_list *other)
 {
@@ -89,22 +94,32 @@ static bool match_rules(struct matcher *matcher, const text_list *words, bool ti
         const rule_list *rules = table_find(&matcher->book->by_program, key, strlen(key));
         for (size_t i = 0; rules && i < rules->count; i++) {
             const struct rule *rule = rules->items[i];
-            if (!rule_matches_arguments(rule, words) ||
-                (rule->decision == RULE_ALLOW &&
-                 (tightening_only || !may_allow(matcher, program, by_name))))
+            size_t length = rule_matches_arguments(rule, words) ? rule->length
+                            : rule->decision != RULE_ALLOW      ? spellings_match(rule, words)
+                                                                : 0;
+            if (!length || (rule->decision == RULE_ALLOW &&
+                            (tightening_only || !may_allow(matcher, program, by_name))))
                 continue;
             record(matcher->host->arena, &matcher->result,
-                   (struct match){rule, {words->items, rule->length, 0}});
+                   (struct match){rule, {words->items, length, 0}});
             allowed |= rule->decision == RULE_ALLOW;
         }
     }
     return allowed;
 }
 
+static text_list words_from(const text_list *words, size_t start, size_t most)
+{
+    size_t count = words->count - start;
+    return (text_list){words->items + start, count < most ? count : most, 0};
+}
+
 static void match_from_every_word(struct matcher *matcher, text_list words)
 {
-    for (; words.count; words.items++, words.count--)
-        match_rules(matcher, &words, true);
+    for (size_t i = 0; i < words.count; i++) {
+        text_list guess = words_from(&words, i, WORDS_OF_A_GUESS);
+        match_rules(matcher, &guess, true);
+    }
 }
 
 /* The last resort for text that cannot be parsed: its words, without any of the punctuation. */
@@ -125,7 +140,7 @@ static void match_loosely(struct matcher *matcher, const char *text)
 static void consider_expanded(struct matcher *matcher, text_list words, int depth)
 {
     const char *sign = strpbrk(words.items[0], "-=+");
-    consider_wrapped(matcher, words, depth);
+    consider_any_word(matcher, words, depth);
     if (sign)
         match_loosely(matcher,
                       text_join(matcher->host->arena, &words, " ") + (sign + 1 - words.items[0]));
@@ -170,23 +185,52 @@ static bool consider_shell(struct matcher *matcher, const text_list *words, int 
 
 static const char *const shells[] = {"sh",   "ash",   "bash", "dash", "ksh",
                                      "mksh", "rbash", "zsh",  NULL};
-static const char *const wrappers[] = {
-    "builtin", "bulle",   "busybox", "chroot",   "chrt",    "command",  "coproc", "doas",
-    "env",     "eval",    "exec",    "find",     "flock",   "function", "ionice", "ltrace",
-    "nice",    "nohup",   "nsenter", "parallel", "prlimit", "runuser",  "script", "setpriv",
-    "setsid",  "stdbuf",  "strace",  "su",       "sudo",    "taskset",  "time",   "timeout",
-    "trap",    "unshare", "watch",   "xargs",    NULL};
 
-/* Where the wrapper's own options end is not known, so the command may start at any word. */
-static void consider_wrapped(struct matcher *matcher, text_list words, int depth)
+/* Where a wrapper's own arguments end is not known. */
+static void consider_any_word(struct matcher *matcher, text_list words, int depth)
 {
     bool seen_shell = false;
-    while (words.items++, --words.count) {
-        match_rules(matcher, &words, true);
-        if (!seen_shell && (seen_shell = text_is_among(path_name(words.items[0]), shells)))
+    match_from_every_word(matcher, words);
+    while (!seen_shell && (words.items++, --words.count)) {
+        if ((seen_shell = text_is_among(path_name(words.items[0]), shells)))
             consider_shell(matcher, &words, depth);
-        else if (!seen_shell && strpbrk(words.items[0], separators))
+        else if (strpbrk(words.items[0], separators))
             match_loosely(matcher, words.items[0]);
+    }
+}
+
+/* A package runner takes NAME@VERSION. */
+static void match_wrapped(struct matcher *matcher, text_list words)
+{
+    const char *program = words.items[0], *version = *program ? strchr(program + 1, '@') : NULL;
+    match_rules(matcher, &words, true);
+    if (!version)
+        return;
+    words.items[0] = text_copy(matcher->host->arena, program, (size_t)(version - program));
+    match_rules(matcher, &words, true);
+    words.items[0] = program;
+}
+
+/* Each wrapper marks later words, so one pass follows any nest of them. */
+static void consider_wrapped(struct matcher *matcher, text_list words, int depth)
+{
+    unsigned char *roles = arena_allocate(matcher->host->arena, words.count, 1);
+    roles[0] = WRAPPED_COMMAND;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i], *value = *word == '-' ? strchr(word, '=') : NULL;
+        if (roles[i] & WRAPPED_SCRIPT && strpbrk(word, separators))
+            match_loosely(matcher, value ? value + 1 : word);
+        if (!(roles[i] & WRAPPED_COMMAND))
+            continue;
+        text_list command = words_from(&words, i, i ? WORDS_BEHIND_A_WRAPPER : words.count);
+        if (i)
+            match_wrapped(matcher, command);
+        if (i && text_is_among(path_name(word), shells))
+            consider_shell(matcher, &command, depth);
+        if (!wrappers_find_command(matcher->host->arena, &command, roles + i)) {
+            consider_any_word(matcher, words_from(&words, i, words.count), depth);
+            return;
+        }
     }
 }
 
@@ -219,8 +263,7 @@ static bool consider(struct matcher *matcher, text_list words, int depth)
             depth);
     if (is_known_safe(matcher, &words, depth))
         return true;
-    if (text_is_among(path_name(program), wrappers))
-        consider_wrapped(matcher, words, depth);
+    consider_wrapped(matcher, words, depth);
     return allowed;
 }
 

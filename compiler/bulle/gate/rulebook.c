@@ -1,6 +1,7 @@
 #include "compiler/bulle/gate/rulebook.h"
 
 #include "compiler/bulle/gate/rule_mistakes.h"
+#include "compiler/bulle/gate/spellings.h"
 #include "grammar/address/address.h"
 #include "stub/system/status.h"
 
@@ -90,7 +91,8 @@ static bool check_examples(const struct loading *loading, const struct rule *rul
             words.count &&
             (token_matches(rule->pattern, words.items[0]) ||
              (should_match && token_matches(rule->pattern, path_name(words.items[0])))) &&
-            rule_matches_arguments(rule, &words);
+            (rule_matches_arguments(rule, &words) ||
+             (should_match && rule->decision != RULE_ALLOW && spellings_match(rule, &words)));
         if (matches != should_match)
             return report_error(loading->report, example->where, "this example %s its rule",
                                 matches ? "matches" : "does not match");

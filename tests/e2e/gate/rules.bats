@@ -218,3 +218,37 @@ caught() {
     scripts run 'echo deploy now' 'ls # deploy now' "grep 'deploy now' f"
     scripts ask $'cat >f <<E\ndeploy now\nE' 'sh build.sh && echo deploy now &>log'
 }
+
+@test "a rule that tightens matches a command as agents spell it" {
+    rules 'prefix_rule(["git", "push"], "forbidden", match = ["git -C x push"])' \
+        'prefix_rule(["curl"], "forbidden")' 'prefix_rule(["rm", "-rf"], "forbidden")' \
+        'prefix_rule(["git", "reset", ["--hard", "--merge"]], "forbidden")' \
+        'prefix_rule(["kubectl", "delete"], "forbidden")' 'prefix_rule(["pip", "install"], "forbidden")'
+    scripts deny 'git -C x push' 'git -c a.b=c --no-pager --git-dir=.git --work-tree . push origin' \
+        'git reset HEAD~1 --hard' 'kubectl -n web delete pod' 'rm -fr x' 'rm -f -r x' 'rm -vrf x' 'rm x -rf' \
+        'uv run curl x' 'uv --directory a run --with b --frozen curl' 'uv tool run curl' 'uvx curl' \
+        'npx curl' 'npx -y curl@latest' 'npx -c "curl x"' 'npm exec -- curl' 'pnpm dlx curl' \
+        'poetry run git -C x push' 'python3 -m pip -q install x' 'mise exec node@22 -- curl' \
+        'sudo -u git curl' 'timeout -k 1 5 env A=1 nice npx rm -fr x' 'xargs --novel curl' \
+        'xargs --novel value curl' 'find . -name a -exec rm -fr {} +' 'env -S "git push"' \
+        'env --split-string="curl x"' 'flock lock -c "git push"' 'command curl' "command eval 'git push'"
+}
+
+@test "it does not match a word that is only an argument" {
+    rules 'prefix_rule(["git", "push"], "forbidden")' 'prefix_rule(["curl"], "forbidden")' \
+        'prefix_rule(["rm", "-rf"], "forbidden")' 'prefix_rule(["find", "-delete"], "forbidden")' \
+        'prefix_rule(["python3", "-c"], "forbidden")'
+    for text in 'command -v curl' 'xargs grep curl' 'xargs -0 -I{} grep "git push" {}' 'git stash push' \
+        'git -C push status' 'git --no-pager log push' 'git commit -m push' 'sudo -E apt install curl' \
+        'timeout 5 git commit -m "curl it"' 'uv run --with curl pytest' 'uv add curl' 'npx eslint curl' \
+        'npm install curl' 'rm -r x' 'rm -r -- -f' 'find . -depth -type l -name curl -exec ls {} +' \
+        'python3 tool.py -c settings'; do
+        decides run -- sh -c "$text"
+    done
+}
+
+@test "a rule that allows matches only the spelling that it has" {
+    rules 'prefix_rule(["git", "fetch"])' 'prefix_rule(["touch", "-ac"])'
+    scripts run 'git fetch origin' 'touch -ac x'
+    scripts ask 'git -c core.sshCommand=x fetch' 'touch -ca x' 'uv run git fetch' 'env git fetch'
+}
