@@ -167,6 +167,7 @@ static _Noreturn void become_supervisor(const struct birth *birth)
     memset(launch->roots, 0, sizeof launch->roots);
     launch_rebind_roots(launch);
     supervisor.fresh_temp = (struct fresh_temp){0};
+    supervisor.launcher.keeps_daemons = birth->request->head.keeps_daemons;
     supervisor.job_timeout = birth->request->head.timeout;
     supervisor.network.proxy_environment = make_proxy_environment(launch);
     supervisor_run(&supervisor);

@@ -298,7 +298,8 @@ void keeper_run(struct supervisor *supervisor)
     /* A parent that is only there to report, or for the proxy, leaves the command's daemons be. */
     bool holds_tree = supervisor->timeout || supervisor->cgroup.directory >= 0 ||
                       keeper.abandoned || must_end_early(&keeper) ||
-                      supervisor->launcher.is_launcher || supervisor->fresh_temp.directory;
+                      (supervisor->launcher.is_launcher && !supervisor->launcher.keeps_daemons) ||
+                      supervisor->fresh_temp.directory;
     if (!keeper.alone && (holds_tree || supervisor->pid_namespace))
         tree_kill(&supervisor->cgroup);
     bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);

@@ -29,7 +29,7 @@ struct job {
     int channel; /* -1 once the client has gone */
     unsigned temp, denied_count;
     bool is_supervised; /* then it reports to the client by itself */
-    bool timed_out;
+    bool timed_out, keeps_daemons;
     uint64_t started, deadline; /* the second is 0 if there is none */
     uint64_t *denials_told;     /* a hash of each */
     struct job *next;

@@ -55,8 +55,11 @@ struct job *jobs_add(struct launcher *launcher, const struct job_request *reques
         close(request->channel);
         return NULL;
     }
-    *job = (struct job){
-        .channel = request->channel, .temp = launcher->next.temp, .started = status_now()};
+    *job = (struct job){.channel = request->channel,
+                        .temp = launcher->next.temp,
+                        .started = status_now(),
+                        .keeps_daemons = request->head.keeps_daemons ||
+                                         launcher->supervisor->launcher.is_session};
     job_start(launcher, request, job);
     if (!job->process) {
         discard(launcher, job);
@@ -173,7 +176,7 @@ void jobs_reap(struct launcher *launcher)
         while (*place && (*place)->process != child)
             place = &(*place)->next;
         /* Until it is reaped, no other group can have its number. */
-        if (*place && !(*place)->is_supervised && !launcher->supervisor->launcher.is_session)
+        if (*place && !(*place)->is_supervised && !(*place)->keeps_daemons)
             killpg(child, SIGKILL);
         if (wait4(child, &status, __WALL, &usage) == child && *place)
             finish(launcher, place, status, &usage);

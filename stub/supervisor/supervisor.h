@@ -26,7 +26,8 @@ struct cgroup {
 /* What a supervisor is asked that is to stay and start commands; see launcher.h. */
 struct launcher_settings {
     bool is_launcher, is_session, shares_temp;
-    const char *name; /* of a session, or NULL */
+    bool keeps_daemons; /* as the request for this job says */
+    const char *name;   /* of a session, or NULL */
     const uint8_t *token;
     int owner_process;
     /* Each of these is 0 if there is none. */

@@ -8,8 +8,13 @@
 
 void server_discard(struct generation *generation)
 {
-    if (generation)
-        arena_release(&generation->arena);
+    if (!generation)
+        return;
+    generation->is_replaced = true;
+    if (generation->command_count)
+        return;
+    runner_close(&generation->runner);
+    arena_release(&generation->arena);
     free(generation);
 }
 
@@ -38,7 +43,7 @@ struct generation *server_compile(const struct server *server, struct host *host
         report_error(host->report, NOWHERE, "out of memory");
         return NULL;
     }
-    generation->arena.exhausted = host->arena->exhausted;
+    generation->arena.exhausted = server->lasting->arena->exhausted;
     generation->report = report_start(&generation->arena, "bulle");
     generation->host = host_start(&generation->report, host->environment);
     LIST_EACH (word, added)
@@ -71,7 +76,7 @@ static json_t *settle(struct server *server, struct host *host, bool accepted, c
                                             text_shell_line(host->arena, &server->proposed->added)),
                             .category = CATEGORY_SANDBOX};
     struct gate_decision decision = {accepted ? RESPONSE_RUN : RESPONSE_DENY, .reason = reason};
-    if (!gate_log(host, &server->current->gate, &action, &decision))
+    if (!gate_log(host, &server->current->gate, &action, &decision, NULL))
         return NULL;
     if (accepted) {
         struct generation *former = server->current;
@@ -179,7 +184,8 @@ static json_t *approve(struct server *server, struct host *host, const text_list
 static json_t *add_read_directory(struct server *server, struct host *host, const char *path)
 {
     const char *words[] = {"--ro", path};
-    if (*path == '/' && host_walk(host, "/", path).kind == HOST_DIRECTORY)
+    if (*path == '/' && strlen(path) < BLOB_PATH_SIZE &&
+        host_walk(host, "/", path).kind == HOST_DIRECTORY)
         return propose(server, host, &(text_list){words, COUNT_OF(words), 0}, true);
     report_error(host->report, NOWHERE,
                  "expected /sandbox-add-read-dir and the absolute path of a directory");

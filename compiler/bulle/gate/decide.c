@@ -1,7 +1,6 @@
 /* The decision. The sandbox, the approval policy and the approval mode each give an answer, and the
  * strictest stands. */
 #include "compiler/bulle/gate/gate.h"
-#include "compiler/model/evaluator.h"
 
 static void tighten(struct gate_decision *decision, enum response response, const char *reason)
 {
@@ -53,7 +52,8 @@ static void apply_policy(struct arena *arena, const struct gate *gate, const str
     else
         tighten(decision, RESPONSE_RUN, "it stays inside the sandbox");
     if (action->caller_asks)
-        want_approval(arena, gate, action->category, "approval was requested", decision);
+        want_approval(arena, gate, action->category,
+                      action->why ? action->why : "approval was requested", decision);
 }
 
 static void apply_approval_mode(struct arena *arena, const struct gate *gate,
@@ -96,24 +96,57 @@ static struct access ask_sandbox(const struct evaluator *evaluator, const struct
     return result;
 }
 
+static const char *writable_places(const struct evaluator *evaluator)
+{
+    enum { MOST_NAMED = 4 };
+    struct arena *arena = evaluator->host->arena;
+    text_list places = {0};
+    /* The workspace and $TMP come first, before the tools' caches. */
+    for (int is_first = 1; is_first >= 0; is_first--) {
+        LIST_EACH (rule, &evaluator->rules) {
+            const struct blob_record *record = &rule->item->record;
+            if (record->flags & BLOB_WRITE && !record->value && rule->kind == HOST_DIRECTORY &&
+                rule->state <= RULE_CREATED && !place_is_device(item_place(rule->item)) &&
+                places.count < MOST_NAMED &&
+                is_first == (record->root == BLOB_ROOT_WORKSPACE || record->root == BLOB_ROOT_TEMP))
+                LIST_PUSH(arena, &places, rule->path);
+        }
+    }
+    return places.count ? text_concat(arena, "you may write in ", text_join(arena, &places, ", "))
+                        : "no directory can be written";
+}
+
+const char *gate_explain_denial(const struct evaluator *evaluator, unsigned right,
+                                const char *subject, const char *flag)
+{
+    struct arena *arena = evaluator->host->arena;
+    const char *verb = right == BLOB_READ      ? "reading"
+                       : right == BLOB_WRITE   ? "writing"
+                       : right == BLOB_EXECUTE ? "running"
+                                               : "connecting to";
+    return text_format(
+        arena,
+        "the sandbox does not allow %s %s, and no approval can change that; %s%sthe user could: %s",
+        verb, subject, right == BLOB_WRITE ? writable_places(evaluator) : "",
+        right == BLOB_WRITE ? "; or " : "", flag);
+}
+
 /* A command is held in by the kernel. Anything else the caller does itself, on our word. */
 static void apply_sandbox(struct host *host, const struct gate *gate, const struct action *action,
                           struct gate_decision *decision)
 {
-    static const char *const verbs[] = {
-        [ACTION_READ] = "reading", [ACTION_WRITE] = "writing", [ACTION_CONNECT] = "connecting to"};
+    static const unsigned rights[] = {
+        [ACTION_READ] = BLOB_READ, [ACTION_WRITE] = BLOB_WRITE, [ACTION_CONNECT] = 0};
     struct evaluator evaluator;
-    if (!evaluator_bind(host, &gate->decoded, gate->compilation.resolution.workspace, &evaluator)) {
+    if (!evaluator_bind(host, &gate->decoded, gate->workspace, &evaluator)) {
         tighten(decision, RESPONSE_DENY, "the workspace is gone");
         return;
     }
     struct access result = ask_sandbox(&evaluator, action);
     if (!result.allowed)
-        tighten(decision, RESPONSE_DENY,
-                text_format(host->arena,
-                            "the sandbox does not allow %s %s, and no approval can change that; "
-                            "the user could: %s",
-                            verbs[action->kind], action->subject, result.flag));
+        tighten(
+            decision, RESPONSE_DENY,
+            gate_explain_denial(&evaluator, rights[action->kind], action->subject, result.flag));
 }
 
 struct gate_decision gate_decide(struct host *host, const struct gate *gate,

@@ -3,10 +3,13 @@
 #pragma once
 
 #include "compiler/bulle/gate/matching.h"
-#include "compiler/cli/command_line.h"
+#include "compiler/bulle/spawn/spawn.h"
 #include "compiler/emit/compile.h"
 #include "compiler/host/json.h"
-#include "compiler/model/decoded.h"
+#include "compiler/model/evaluator.h"
+#include "stub/blob/sha256.h"
+
+#include <sys/types.h>
 
 enum approval_policy { APPROVAL_UNTRUSTED, APPROVAL_ON_REQUEST, APPROVAL_GRANULAR, APPROVAL_NEVER };
 enum approval_mode {
@@ -27,8 +30,11 @@ enum category {
 };
 
 struct gate {
-    struct compilation compilation;
+    struct compilation compilation; /* with --blob, only the policy, for its approval settings */
     struct decoded decoded;
+    const char *blob_file; /* or NULL */
+    const char *workspace;
+    char digest[SHA256_HEX_SIZE]; /* of the blob, before gate_add_layer */
     struct rulebook rules;
     enum approval_policy policy;
     enum approval_mode mode;
@@ -48,6 +54,7 @@ struct action {
     unsigned port;
     bool whole_tree; /* a read of all that is below the path */
     bool caller_asks;
+    const char *why; /* it does; may be NULL */
     enum category category;
 };
 
@@ -59,8 +66,15 @@ struct gate_decision {
     struct rule_matches rules;
 };
 
-/* open.c. `can_ask` is whether anyone could answer, which decides the default policy. */
+/* open.c. `can_ask` is whether anyone could answer, which decides the default policy. `gate` starts
+ * zeroed, or with a workspace to use if the line names none. */
 bool gate_open(struct host *host, const struct command_line *line, bool can_ask, struct gate *gate);
+/* Reports the mistakes that would stop it in any workspace. */
+bool gate_check(struct host *host, const struct command_line *line);
+/* Compiles the policy again, with these settings above all others. */
+bool gate_add_layer(struct host *host, struct gate *gate, const struct layer *layer);
+struct spawn gate_spawn(struct arena *arena, const struct gate *gate,
+                        const struct command_line *line);
 const char *gate_category_name(enum category category);
 const char *gate_policy_name(const struct gate *gate);
 
@@ -68,17 +82,32 @@ const char *gate_policy_name(const struct gate *gate);
 struct gate_decision gate_decide(struct host *host, const struct gate *gate,
                                  const struct action *action);
 
+/* For the agent: what was refused, where it may write, and what the user could do. `right` is 0 for
+ * a connection. */
+const char *gate_explain_denial(const struct evaluator *evaluator, unsigned right,
+                                const char *subject, const char *flag);
+
 /* record.c */
 /* Of any kind but ACTION_OTHER, which goes by its category. */
 const char *gate_kind_name(enum action_kind kind);
 json_t *gate_decision_json(struct arena *arena, const struct gate_decision *decision);
 const char *gate_prompt(struct arena *arena, const struct gate *gate, const struct action *action);
 const char *gate_policy_text(struct host *host, const struct gate *gate);
-/* Appends to the log, if there is one. False after an error: what cannot be logged must not run. */
-bool gate_log(struct host *host, const struct gate *gate, const struct action *action,
-              const struct gate_decision *decision);
 
-/* The three ways in. */
+struct log_line {
+    const char *text;
+    off_t end;
+};
+
+/* log.c. `written` may be NULL. Appends to the log, if there is one. False after an error: what
+ * cannot be logged must not run. */
+bool gate_log(struct host *host, const struct gate *gate, const struct action *action,
+              const struct gate_decision *decision, struct log_line *written);
+void gate_log_exit(struct arena *arena, const struct gate *gate, struct log_line line, int status);
+
+/* serve_requests.c */
+bool gate_request_is_concurrent(const json_t *request);
+
+/* The ways in, beside those of claude.h. */
 int gate_once(struct host *host, struct command_line *line);
 int gate_serve(struct host *host, struct command_line *line);
-int gate_hook(struct host *host, struct command_line *line);

@@ -1,6 +1,6 @@
 /* One command: decide, ask if need be, and run it. */
 #include "compiler/bulle/gate/gate.h"
-#include "compiler/bulle/spawn/spawn.h"
+#include "compiler/host/run.h"
 #include "compiler/host/terminal.h"
 #include "compiler/host/write.h"
 #include "stub/system/status.h"
@@ -28,26 +28,56 @@ static void ask_person(struct host *host, const struct gate *gate, const struct 
             : "the user said no; try another approach";
 }
 
+static text_list command_of(struct arena *arena, const struct gate *gate,
+                            const struct command_line *line)
+{
+    const struct policy *policy = &gate->compilation.policy;
+    if (gate->blob_file)
+        return line->words.count ? line->words : decoded_command(arena, &gate->decoded);
+    /* With --check, a command of its own is not compiled into the policy. */
+    bool is_compiled = policy->request->command.count || !line->words.count;
+    return is_compiled && !policy->explicit_command ? policy->command : line->words;
+}
+
+/* We stay only if the log is to have the exit status. */
+static int run(struct host *host, const struct command_line *line, const struct gate *gate,
+               struct log_line logged)
+{
+    struct spawn spawn = gate_spawn(host->arena, gate, line);
+    if (gate->blob_file)
+        spawn.command = line->words;
+    else if (!spawn_prepare_first_run(host, &gate->compilation))
+        return 0;
+    if (!gate->log) {
+        spawn_exec(host, &spawn);
+        return 0;
+    }
+    spawn.relays_signals = true;
+    int child = spawn_start(host, &spawn);
+    if (child < 0)
+        return 0;
+    int status = run_wait(child);
+    signals_stop_relaying();
+    gate_log_exit(host->arena, gate, logged, status);
+    return status;
+}
+
 int gate_once(struct host *host, struct command_line *line)
 {
-    struct gate gate;
+    struct gate gate = {0};
     bool checking = command_line_has(line, OPTION_CHECK);
     int terminal = checking ? -1 : terminal_open();
     if (!gate_open(host, line, checking || terminal >= 0, &gate))
         return 0;
-    /* With --check, a command of its own is not compiled into the policy. */
-    bool is_compiled = gate.compilation.policy.request->command.count || !line->words.count;
-    struct action action = {ACTION_EXEC,
-                            is_compiled && !gate.compilation.policy.explicit_command
-                                ? gate.compilation.policy.command
-                                : line->words,
+    struct action action = {ACTION_EXEC, command_of(host->arena, &gate, line),
                             .caller_asks = command_line_has(line, OPTION_REQUEST_APPROVAL)};
     if (!action.command.count)
         return command_line_misused(host->report, line);
     struct gate_decision decision = gate_decide(host, &gate, &action);
     if (!checking && decision.response == RESPONSE_ASK)
         ask_person(host, &gate, &action, terminal, &decision);
-    if (!gate_log(host, &gate, &action, &decision))
+    struct log_line logged;
+    if (!gate_log(host, &gate, &action, &decision, &logged))
         return 0;
     if (checking) {
         json_print(host, gate_decision_json(host->arena, &decision));
@@ -55,8 +85,5 @@ int gate_once(struct host *host, struct command_line *line)
     }
     if (decision.response == RESPONSE_DENY)
         return report_failure(host->report, STATUS_DENIED, NOWHERE, "denied: %s", decision.reason);
-    struct spawn spawn = spawn_for(host->arena, line, &gate.compilation.blob);
-    if (spawn_prepare_first_run(host, &gate.compilation))
-        spawn_exec(host, &spawn);
-    return 0;
+    return run(host, line, &gate, logged);
 }

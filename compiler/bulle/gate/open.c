@@ -1,6 +1,7 @@
 /* Compiles the gate's policy, and reads its settings and rules. */
-#include "compiler/bulle/gate/gate.h"
+#include "compiler/bulle/gate/claude.h"
 #include "compiler/cli/policy_request.h"
+#include "compiler/model/link.h"
 #include "stub/blob/names.h"
 
 static const char *const policy_names[] = {"untrusted", "on-request", "granular", "never"};
@@ -80,25 +81,29 @@ static bool read_settings(struct report *report, const struct command_line *line
 static bool read_rules(struct host *host, const struct command_line *line, struct gate *gate)
 {
     const char *configuration = gate->compilation.policy.request->config.directory,
-               *workspace = gate->compilation.resolution.workspace;
+               *workspace = gate->workspace;
     bool valid = command_line_has(line, OPTION_IGNORE_RULES) ||
                  ((!configuration ||
                    rulebook_add_directory(host, &gate->rules,
                                           path_join(host->arena, configuration, "rules"), false)) &&
-                  rulebook_add_directory(host, &gate->rules,
-                                         path_join(host->arena, workspace, ".bulle/rules"), true));
+                  (!workspace || rulebook_add_directory(
+                                     host, &gate->rules,
+                                     path_join(host->arena, workspace, ".bulle/rules"), true)));
     text_list files = command_line_values(host->arena, line, OPTION_RULES);
     LIST_EACH (file, &files)
         valid = valid && rulebook_add_file(host, &gate->rules, *file, false);
     return valid;
 }
 
-static const char *search_path(struct host *host, const struct compilation *compilation)
+static const char *search_path(struct host *host, const struct gate *gate)
 {
+    const struct compilation *compilation = &gate->compilation;
     struct blob_record decider;
     const char *path = host_variable(host, "PATH");
-    bool is_named = names_decide(&compilation->blob, "PATH", &decider) >= 0,
+    bool is_named = names_decide(&gate->decoded.blob, "PATH", &decider) >= 0,
          is_set = is_named && decider.kind == BLOB_ENV_SET;
+    if (is_set && gate->blob_file)
+        return strchr(decider.data, '=') + 1;
     for (size_t i = 0; is_set && i < compilation->policy.environment.count; i++)
         if (text_equal(compilation->policy.environment.items[i].name, "PATH"))
             return compilation->resolution.values[i].plain ? compilation->resolution.values[i].plain
@@ -123,24 +128,105 @@ static void add_rules_as_inputs(struct host *host, const struct command_line *li
             (struct named_input){"the configuration", path_join(host->arena, directory, *name)});
 }
 
+/* Beside a blob, the profiles and the configuration still say when to ask. */
+static bool load_blob(struct host *host, const struct command_line *line, struct gate *gate)
+{
+    LIST_EACH (flag, &line->flags)
+        if (option_shapes_policy(flag->option) && flag->option->topic != TOPIC_APPROVALS &&
+            !(flag->option->id == OPTION_OVERRIDE && text_starts_with(flag->value, "granular.")))
+            return report_error(host->report, NOWHERE, "%s cannot change a blob; recompile it",
+                                flag->option->name);
+    if (line->positionals.count)
+        return command_line_misused(host->report, line);
+    gate->compilation.policy.mode = MODE_NONE;
+    return decoded_load(host, gate->blob_file, &gate->decoded) &&
+           link_blob(host, &gate->decoded, NULL, &gate->decoded);
+}
+
+static bool open_blob(struct host *host, const struct command_line *line,
+                      const struct policy_request *request, struct gate *gate)
+{
+    struct evaluator evaluator;
+    const char *named = command_line_value(line, OPTION_DIRECTORY);
+    if (!compile_merge(host, request, &gate->compilation.policy) || !load_blob(host, line, gate) ||
+        !evaluator_bind(host, &gate->decoded, named ? named : gate->workspace, &evaluator))
+        return false;
+    gate->workspace = evaluator.roots.real[BLOB_ROOT_WORKSPACE];
+    return gate->workspace || report_error(host->report, NOWHERE, "the workspace is gone");
+}
+
+static bool compile_gate(struct host *host, const struct policy_request *request, struct gate *gate)
+{
+    if (!compile(host, request, &gate->compilation))
+        return false;
+    decoded_from_blob(host->arena, "the policy", &gate->compilation.blob, &gate->decoded);
+    gate->workspace = gate->compilation.resolution.workspace;
+    return true;
+}
+
+static struct policy_request *make_request(struct host *host, const struct command_line *line,
+                                           struct gate *gate)
+{
+    gate->log = command_line_value(line, OPTION_LOG);
+    gate->blob_file = command_line_value(line, OPTION_BLOB);
+    if (command_line_value(line, OPTION_YOLO))
+        report_error(host->report, NOWHERE,
+                     "--yolo has two meanings; say --auto-approve to skip the prompts, or "
+                     "--dangerously-bypass-approvals-and-sandbox to skip the sandbox too");
+    else if (command_line_value(line, OPTION_DIRECTORY) && !gate->blob_file)
+        report_error(host->report, NOWHERE,
+                     "-C goes with --blob; name the workspace after the profiles");
+    else
+        return command_line_request(
+            host, line, (struct blob_use){.command_is_optional = true, .keeps_provenance = true});
+    return NULL;
+}
+
 bool gate_open(struct host *host, const struct command_line *line, bool can_ask, struct gate *gate)
 {
-    *gate = (struct gate){.log = command_line_value(line, OPTION_LOG)};
-    if (command_line_value(line, OPTION_YOLO))
-        return report_error(host->report, NOWHERE,
-                            "--yolo has two meanings; say --auto-approve to skip the prompts, or "
-                            "--dangerously-bypass-approvals-and-sandbox to skip the sandbox too");
-    struct policy_request *request = command_line_request(
-        host, line, (struct blob_use){.command_is_optional = true, .keeps_provenance = true});
+    struct policy_request *request = make_request(host, line, gate);
     if (!request)
         return false;
+    request->workspace = request->workspace ? request->workspace : gate->workspace;
     /* A command that will not be run needs no search for its libraries. */
     if (command_line_has(line, OPTION_CHECK) && line->words.count && **line->words.items != '-')
         request->command = (text_list){0};
     add_rules_as_inputs(host, line, request);
-    if (!compile(host, request, &gate->compilation))
+    if (!(gate->blob_file ? open_blob(host, line, request, gate)
+                          : compile_gate(host, request, gate)))
         return false;
-    decoded_from_blob(host->arena, "the policy", &gate->compilation.blob, &gate->decoded);
-    gate->search_path = search_path(host, &gate->compilation);
+    sha256_hex(gate->decoded.blob.bytes, gate->decoded.blob.size, gate->digest);
+    gate->search_path = search_path(host, gate);
     return read_settings(host->report, line, can_ask, gate) && read_rules(host, line, gate);
+}
+
+bool gate_check(struct host *host, const struct command_line *line)
+{
+    struct gate gate = {0};
+    return compile_merge(host, make_request(host, line, &gate), &gate.compilation.policy) &&
+           claude_line_refuse_secrets(host, gate.compilation.policy.request) &&
+           (!gate.blob_file || load_blob(host, line, &gate)) &&
+           read_settings(host->report, line, true, &gate) && read_rules(host, line, &gate);
+}
+
+bool gate_add_layer(struct host *host, struct gate *gate, const struct layer *layer)
+{
+    struct policy_request *request = ARENA_NEW(host->arena, struct policy_request);
+    struct layer *flags = ARENA_NEW(host->arena, struct layer);
+    *request = *gate->compilation.policy.request;
+    *flags = *request->flags;
+    /* With no room left, the list is copied before it grows. */
+    flags->settings.capacity = flags->settings.count;
+    LIST_EACH (setting, &layer->settings)
+        LIST_PUSH(host->arena, &flags->settings, *setting);
+    request->flags = flags;
+    return compile_gate(host, request, gate);
+}
+
+struct spawn gate_spawn(struct arena *arena, const struct gate *gate,
+                        const struct command_line *line)
+{
+    struct spawn spawn = spawn_for(arena, line, &gate->decoded.blob);
+    spawn.workspace = gate->workspace;
+    return spawn;
 }

@@ -1,13 +1,7 @@
-/* Actions and decisions as a person, a program and the log see them. */
+/* Actions and decisions as a person and a program see them. */
+#include "compiler/audit/dump.h"
 #include "compiler/bulle/gate/gate.h"
 #include "compiler/bulle/show/summary.h"
-#include "compiler/host/write.h"
-#include "stub/system/status.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <time.h>
-#include <unistd.h>
 
 const char *gate_kind_name(enum action_kind kind)
 {
@@ -33,8 +27,9 @@ json_t *gate_decision_json(struct arena *arena, const struct gate_decision *deci
     json_t *matches = json_array();
     LIST_EACH (match, &decision->rules.matches)
         json_array_append_new(matches, match_json(arena, match));
-    json_t *json = json_pack("{s:s, s:o, s:o}", "action", responses[decision->response], "reason",
-                             json_text(arena, decision->reason), "matchedRules", matches);
+    json_t *json =
+        json_pack("{s:i, s:s, s:o, s:o}", "schema", 1, "action", responses[decision->response],
+                  "reason", json_text(arena, decision->reason), "matchedRules", matches);
     if (decision->rules.strictest)
         json_object_set_new(json, "decision",
                             json_string(rule_decision_name(decision->rules.strictest->decision)));
@@ -54,10 +49,11 @@ const char *gate_prompt(struct arena *arena, const struct gate *gate, const stru
                                                 : action->subject);
     if (action->kind == ACTION_EXEC)
         buffer_add_line(&text, "Directory: %s",
-                        action->directory ? action->directory
-                                          : gate->compilation.resolution.workspace);
+                        action->directory ? action->directory : gate->workspace);
     buffer_add_line(&text, "Sandbox:   %s",
-                    policy->mode ? policy_mode_name(policy) : policy->profiles);
+                    gate->blob_file ? gate->blob_file
+                    : policy->mode  ? policy_mode_name(policy)
+                                    : policy->profiles);
     if (action->kind == ACTION_WRITE && action->detail)
         buffer_add_line(&text, "Change:    %s", action->detail);
     buffer_add_text(&text, "\n[y] yes   [n] no   [a] always for this session   [p] show policy\n");
@@ -66,45 +62,13 @@ const char *gate_prompt(struct arena *arena, const struct gate *gate, const stru
 
 const char *gate_policy_text(struct host *host, const struct gate *gate)
 {
-    struct summary summary = summary_start(host, &gate->compilation);
-    summary_add_intent(&summary);
+    struct summary summary = {.text.arena = host->arena};
+    if (gate->blob_file) {
+        dump_text(&summary.text, &gate->decoded);
+    } else {
+        summary = summary_start(host, &gate->compilation);
+        summary_add_intent(&summary);
+    }
     buffer_add_line(&summary.text, "  approval policy: %s", gate_policy_name(gate));
     return summary.text.bytes;
-}
-
-static json_t *entry_json(struct arena *arena, const struct action *action,
-                          const struct gate_decision *decision)
-{
-
-    char stamp[32];
-    struct tm parts;
-    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
-    json_t *entry = json_pack("{s:s, s:s, s:o}", "time", stamp, "type",
-                              action->kind == ACTION_OTHER ? gate_category_name(action->category)
-                                                           : gate_kind_name(action->kind),
-                              action->kind == ACTION_EXEC ? "command" : "subject",
-                              action->kind == ACTION_EXEC ? json_texts(arena, &action->command)
-                                                          : json_text(arena, action->subject));
-    json_object_update_new(entry, gate_decision_json(arena, decision));
-    return entry;
-}
-
-bool gate_log(struct host *host, const struct gate *gate, const struct action *action,
-              const struct gate_decision *decision)
-{
-    struct buffer line = {.arena = host->arena};
-    if (!gate->log)
-        return true;
-    json_add_line(&line, entry_json(host->arena, action, decision));
-    /* The command may be able to plant a link or a FIFO at that name. */
-    int file = open(gate->log,
-                    O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK |
-                        (path_within("/dev", gate->log) ? 0 : O_NOFOLLOW),
-                    0600);
-    bool written = (file >= 0 && write_all(file, line.bytes, line.size)) ||
-                   report_failure(host->report, STATUS_SETUP, NOWHERE,
-                                  "cannot write the log %s: %s", gate->log, strerror(errno));
-    if (file >= 0)
-        close(file);
-    return written;
 }

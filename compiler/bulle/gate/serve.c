@@ -1,220 +1,182 @@
-/* The long-lived gate: one JSON request a line, and one reply for each. bulle-gate(1) documents it.
- * Only a request of the type "control" ever reaches control.c. */
+/* The long-lived gate: one JSON request a line, and one reply for each, in order. A command that is
+ * not concurrent holds up the requests after it. bulle-gate(1) has the protocol. */
 #include "compiler/bulle/gate/server.h"
 #include "compiler/host/write.h"
-#include "grammar/address/address.h"
+#include "stub/system/status.h"
 
-#include <stdio.h>
+#include <errno.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <unistd.h>
 
-enum { LONGEST_LINE = 4 << 20 };
+enum { LONGEST_LINE = 4 << 20, READ_SIZE = 64 << 10 };
 
-/* A field that was ignored could turn a question, such as "check": "true", into a run. */
-static bool check_fields(struct host *host, json_t *request)
+struct input {
+    char *bytes;
+    size_t start, searched, end;
+    bool is_too_long, has_ended;
+};
+
+/* Where a request's arena returns to if memory runs out. */
+static jmp_buf *out_of_memory;
+
+static void abandon_request(void)
 {
-    static const char *const names[] = {"id",      "command",  "ask",         "check",
-                                        "type",    "path",     "cwd",         "change",
-                                        "address", "protocol", "description", "line"};
-    enum { FIRST_BOOLEAN = 2, FIRST_STRING = 4 };
-    const char *name;
-    json_t *value;
-    json_object_foreach(request, name, value)
-    {
-        size_t i = 0;
-        while (i < COUNT_OF(names) && !text_equal(names[i], name))
-            i++;
-        if (i == COUNT_OF(names))
-            return report_error(host->report, NOWHERE, "unknown field \"%s\"", name);
-        if (i >= FIRST_BOOLEAN && !json_is_null(value) &&
-            !(i >= FIRST_STRING ? json_is_string(value) : json_is_boolean(value)))
-            return report_error(host->report, NOWHERE, "\"%s\" must be %s", name,
-                                i >= FIRST_STRING ? "a string" : "true or false");
-    }
-    return true;
+    longjmp(*out_of_memory, 1);
 }
 
-static bool read_command(struct host *host, const json_t *command, text_list *words)
+static void send_lines(struct server *server, const struct buffer *lines)
 {
-    if (json_is_string(command)) {
-        LIST_PUSH(host->arena, words, "sh");
-        LIST_PUSH(host->arena, words, "-c");
-        LIST_PUSH(host->arena, words, json_string_value(command));
-    }
-    for (size_t i = 0; i < json_array_size(command) && json_is_string(json_array_get(command, i));
-         i++)
-        LIST_PUSH(host->arena, words, json_string_value(json_array_get(command, i)));
-    return (words->count && words->count >= json_array_size(command)) ||
-           report_error(host->report, NOWHERE,
-                        "\"command\" must be a string, or a list of strings");
+    if (!server->output_error && !write_all(STDOUT_FILENO, lines->bytes, lines->size))
+        server->output_error = errno;
 }
 
-static bool read_connection(struct host *host, const json_t *request, struct action *action)
-{
-    struct address address;
-    if (!json_field(request, "address") ||
-        !address_parse(host->arena, json_field(request, "address"), &address) || !address.port ||
-        address.wildcard)
-        return report_error(host->report, NOWHERE, "\"address\" must be HOST:PORT");
-    action->subject = address.host;
-    action->port = address.port;
-    action->detail = json_field(request, "protocol");
-    return true;
-}
-
-static bool read_path(struct host *host, struct action *action)
-{
-    if (!action->subject || !*action->subject)
-        return report_error(host->report, NOWHERE, "\"path\" must be a string");
-    action->subject = host_expand_home(host, action->subject);
-    if (action->directory)
-        action->subject = path_join(host->arena, action->directory, action->subject);
-    return true;
-}
-
-static bool read_action(struct host *host, const json_t *request, struct action *action)
-{
-
-    const char *type = json_field(request, "type");
-    *action = (struct action){.subject = json_field(request, "path"),
-                              .directory = json_field(request, "cwd"),
-                              .detail = json_field(request, "change"),
-                              .caller_asks = json_is_true(json_object_get(request, "ask"))};
-    while (action->kind < ACTION_OTHER && !text_equal(gate_kind_name(action->kind), type))
-        action->kind++;
-    if (action->kind == ACTION_EXEC)
-        return read_command(host, json_object_get(request, "command"), &action->command);
-    if (action->kind == ACTION_CONNECT)
-        return read_connection(host, request, action);
-    if (action->kind != ACTION_OTHER)
-        return read_path(host, action);
-    while (action->category < CATEGORY_COUNT &&
-           !text_equal(gate_category_name(action->category), type))
-        action->category++;
-    action->subject =
-        json_field(request, "description") ? json_field(request, "description") : type;
-    action->caller_asks = true;
-    return action->category < CATEGORY_COUNT ||
-           report_error(host->report, NOWHERE, "unknown type \"%s\"", type);
-}
-
-/* What "always" covers: the same command, the same host, the same category, or any file. */
-static const char *kind_of(struct arena *arena, const struct action *action)
-{
-    const char *what = action->kind == ACTION_EXEC      ? text_shell_line(arena, &action->command)
-                       : action->kind == ACTION_CONNECT ? action->subject
-                                                        : "";
-    return text_format(arena, "%d %d %s", action->kind, action->category, what);
-}
-
-json_int_t server_hold(struct server *server, struct host *host, json_t *request)
-{
-    for (struct pending *slot = server->pending; slot < server->pending + SERVER_MOST_PENDING;
-         slot++) {
-        if (!slot->number) {
-            *slot = (struct pending){++server->last_number, json_incref(request)};
-            return slot->number;
-        }
-    }
-    return report_error(host->report, NOWHERE, "%d requests are pending already; answer some",
-                        SERVER_MOST_PENDING);
-}
-
-static void apply_approval(struct server *server, struct host *host, const struct action *action,
-                           int approval, struct gate_decision *decision)
-{
-    if (decision->response == RESPONSE_DENY ||
-        (decision->response == RESPONSE_RUN && approval != 'n'))
-        return;
-    const char *kind = kind_of(host->arena, action);
-    if (approval == 'a' && !table_find(&server->always, kind, strlen(kind)))
-        *table_enter(server->lasting->arena, &server->always,
-                     text_duplicate(server->lasting->arena, kind), strlen(kind)) = server;
-    if (approval == 'n')
-        *decision = (struct gate_decision){RESPONSE_DENY, "the user said no; try another approach",
-                                           decision->rules};
-    else if (approval || table_find(&server->always, kind, strlen(kind)))
-        *decision = (struct gate_decision){RESPONSE_RUN,
-                                           approval ? "the user approved it"
-                                                    : "the user approved this for the session",
-                                           decision->rules};
-}
-
-/* An approved request is decided anew, since the rules or the sandbox may have changed meanwhile.
- */
-json_t *server_act(struct server *server, struct host *host, json_t *request, int approval)
-{
-    const struct gate *gate = &server->current->gate;
-    struct action action;
-    bool checking = json_is_true(json_object_get(request, "check"));
-    if (!read_action(host, request, &action))
-        return NULL;
-    struct gate_decision decision = gate_decide(host, gate, &action);
-    apply_approval(server, host, &action, approval, &decision);
-    json_int_t number =
-        decision.response == RESPONSE_ASK && !checking ? server_hold(server, host, request) : -1;
-    if (!number || !gate_log(host, gate, &action, &decision))
-        return NULL;
-    json_t *reply = gate_decision_json(host->arena, &decision);
-    if (number > 0)
-        json_object_update_new(reply, json_pack("{s:I, s:s}", "pending", number, "prompt",
-                                                gate_prompt(host->arena, gate, &action)));
-    if (checking || decision.response != RESPONSE_RUN || action.kind != ACTION_EXEC ||
-        server_execute(host, gate, server->command_line, &action, reply))
-        return reply;
-    json_decref(reply);
-    return NULL;
-}
-
-static json_t *reply_to(struct server *server, struct host *host, json_t *request)
-{
-    if (!check_fields(host, request))
-        return NULL;
-    if (!json_field(request, "type"))
-        report_error(host->report, NOWHERE, "a request is an object with a \"type\"");
-    else if (!text_equal(json_field(request, "type"), "control"))
-        return server_act(server, host, request, 0);
-    else if (json_field(request, "line"))
-        return server_control(server, host, json_field(request, "line"));
-    else
-        report_error(host->report, NOWHERE,
-                     "a control request has a \"line\", such as \"/reload\"");
-    return NULL;
-}
-
-/* False if the reply could not be written. `line` is NULL for one that was too long. */
-static bool handle_line(struct server *server, const char *line, size_t size)
+static void send_reply(struct server *server, json_t *reply)
 {
     struct arena arena = {.exhausted = server->lasting->arena->exhausted};
-    struct report report = report_start(&arena, "bulle");
-    struct host host = host_start(&report, server->lasting->environment);
-    struct buffer text = {.arena = &arena};
-    json_error_t problem = {.text = "the line is longer than 4 MiB"};
-    json_t *request = line ? json_loadb(line, size, JSON_REJECT_DUPLICATES, &problem) : NULL;
-    json_t *reply = request ? reply_to(server, &host, request) : NULL,
-           *id = json_object_get(request, "id");
-    if (!reply)
-        reply = json_pack("{s:o}", "error",
-                          json_text(&arena, request ? text_trim(&arena, buffer_text(&report.text))
-                                                    : problem.text));
-    json_object_set(reply, "id", id ? id : json_null());
-    json_add_line(&text, reply);
-    json_decref(request);
-    bool written = write_all(STDOUT_FILENO, text.bytes, text.size);
+    struct buffer line = {.arena = &arena};
+    json_add_line(&line, reply);
+    send_lines(server, &line);
     arena_release(&arena);
-    return written;
 }
 
-static void serve_lines(struct server *server, char *line)
+static json_t *error_reply(const struct server *server, const char *text)
 {
-    for (int byte = 0; byte != EOF;) {
-        size_t size = 0;
-        while ((byte = getchar_unlocked()) != EOF && byte != '\n')
-            if (size++ < LONGEST_LINE)
-                line[size - 1] = (char)byte;
-        bool blank = size == 0 || (size == 1 && *line == '\r');
-        if (!blank && !handle_line(server, size <= LONGEST_LINE ? line : NULL, size))
-            return;
+    struct arena arena = {.exhausted = server->lasting->arena->exhausted};
+    /* jansson has no message for an allocation that failed. */
+    json_t *reply =
+        json_pack("{s:o}", "error",
+                  json_text(&arena, *text ? text : "there is not enough memory for this request"));
+    arena_release(&arena);
+    return reply;
+}
+
+static json_t *reply_or_error(struct server *server, struct arena *arena, json_t *request)
+{
+    jmp_buf here;
+    out_of_memory = &here;
+    if (setjmp(here))
+        return error_reply(server, "");
+    struct report report = report_start(arena, "bulle");
+    struct host host = host_start(&report, server->lasting->environment);
+    json_t *reply = server_reply_to(server, &host, request);
+    return reply ? reply : error_reply(server, text_trim(arena, buffer_text(&report.text)));
+}
+
+/* `line` is NULL for one that was too long. */
+static void handle_line(struct server *server, const char *line, size_t size)
+{
+    struct arena arena = {.exhausted = abandon_request};
+    json_error_t problem = {.text = "the line is longer than 4 MiB"};
+    json_t *request = line ? json_loadb(line, size, JSON_REJECT_DUPLICATES, &problem) : NULL,
+           *id = json_object_get(request, "id");
+    json_t *reply =
+        request ? reply_or_error(server, &arena, request) : error_reply(server, problem.text);
+    arena_release(&arena);
+    json_object_set_new(reply, "schema", json_integer(1));
+    json_object_set(reply, "id", id ? id : json_null());
+    json_decref(request);
+    if (server->awaited)
+        server->awaited->reply = reply;
+    else
+        send_reply(server, reply);
+}
+
+/* False if no whole line is there. */
+static bool handle_next_line(struct server *server, struct input *input)
+{
+    char *line = input->bytes + input->start,
+         *end = memchr(input->bytes + input->searched, '\n', input->end - input->searched);
+    input->searched = end ? (size_t)(end + 1 - input->bytes) : input->end;
+    if (!end && !(input->has_ended && (input->end > input->start || input->is_too_long)))
+        return false;
+    size_t size = end ? (size_t)(end - line) : input->end - input->start;
+    bool is_too_long = input->is_too_long || size > LONGEST_LINE;
+    if (is_too_long || size > (*line == '\r'))
+        handle_line(server, is_too_long ? NULL : line, size);
+    input->start = input->searched;
+    input->is_too_long = false;
+    return true;
+}
+
+static void read_more(struct input *input)
+{
+    if (input->end - input->start > LONGEST_LINE) {
+        input->is_too_long = true;
+        input->start = input->end;
     }
+    if (input->start)
+        memmove(input->bytes, input->bytes + input->start, input->end - input->start);
+    input->searched = input->end -= input->start;
+    input->start = 0;
+    ssize_t size = read(STDIN_FILENO, input->bytes + input->end, READ_SIZE);
+    input->end += size > 0 ? (size_t)size : 0;
+    input->has_ended = size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR);
+}
+
+static void finish(struct server *server, struct execution *execution)
+{
+    json_t *reply = execution->is_concurrent
+                        ? json_pack("{s:i, s:s, s:O}", "schema", 1, "event", "exited", "id",
+                                    json_object_get(execution->request, "id"))
+                        : json_incref(execution->reply);
+    json_object_update_new(reply, execution_result(execution));
+    server_forget(server, execution);
+    send_reply(server, reply);
+}
+
+static void take_events(struct server *server, const struct pollfd *events)
+{
+    struct arena arena = {.exhausted = server->lasting->arena->exhausted};
+    /* From the last, since one that ends gives its place to the last. */
+    for (size_t i = server->running_count; i--;) {
+        struct execution *execution = server->running[i];
+        struct buffer lines = {.arena = &arena};
+        execution_take_events(execution, events + i * EXECUTION_EVENT_COUNT, &lines);
+        send_lines(server, &lines);
+        if (execution->channel < 0)
+            finish(server, execution);
+    }
+    arena_release(&arena);
+}
+
+static void wait_for_events(struct server *server, struct input *input, bool has_more_lines)
+{
+    enum { REQUESTS, REPLIES, COMMANDS };
+    struct pollfd events[COMMANDS + SERVER_MOST_RUNNING * EXECUTION_EVENT_COUNT];
+    bool wants_input = !has_more_lines && !server->awaited && !input->has_ended,
+         has_work = has_more_lines && !server->awaited;
+    events[REQUESTS] = (struct pollfd){wants_input ? STDIN_FILENO : -1, POLLIN, 0};
+    events[REPLIES] = (struct pollfd){STDOUT_FILENO, 0, 0};
+    for (size_t i = 0; i < server->running_count; i++) {
+        execution_list_events(server->running[i], events + COMMANDS + i * EXECUTION_EVENT_COUNT);
+        has_work |= server->running[i]->channel < 0;
+    }
+    if (poll(events, (nfds_t)(COMMANDS + server->running_count * EXECUTION_EVENT_COUNT),
+             has_work ? 0 : -1) < 0)
+        return;
+    if (events[REPLIES].revents & (POLLERR | POLLHUP))
+        server->output_error = EPIPE;
+    if (events[REQUESTS].revents)
+        read_more(input);
+    take_events(server, events + COMMANDS);
+}
+
+static void serve_lines(struct server *server, struct input *input)
+{
+    while (!server->output_error) {
+        bool has_more_lines = server->awaited || handle_next_line(server, input);
+        if (!has_more_lines && input->has_ended && !server->running_count)
+            return;
+        has_more_lines &= input->searched < input->end || input->has_ended;
+        if (!has_more_lines || server->running_count)
+            wait_for_events(server, input, has_more_lines);
+    }
+}
+
+static void ignore_signal(int number)
+{
+    (void)number;
 }
 
 int gate_serve(struct host *host, struct command_line *line)
@@ -225,14 +187,22 @@ int gate_serve(struct host *host, struct command_line *line)
     if (!(server->current = server_compile(server, host, &(text_list){0})))
         return 0;
     report_flush(host->report);
+    /* A command may close its input. SIG_IGN would be inherited. */
+    signal(SIGPIPE, ignore_signal);
     /* Not from the arena, which would touch every page of it. */
-    char *buffer = malloc(LONGEST_LINE);
-    if (buffer)
-        serve_lines(server, buffer);
-    free(buffer);
+    struct input input = {.bytes = malloc(LONGEST_LINE + READ_SIZE)};
+    if (!input.bytes)
+        host->arena->exhausted();
+    serve_lines(server, &input);
+    free(input.bytes);
+    while (server->running_count)
+        server_forget(server, server->running[0]);
     for (size_t i = 0; i < SERVER_MOST_PENDING; i++)
         json_decref(server->pending[i].request);
     server_discard(server->current);
     server_discard(server->proposed);
+    if (server->output_error)
+        report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot write a reply: %s",
+                       strerror(server->output_error));
     return 0;
 }

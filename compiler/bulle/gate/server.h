@@ -2,9 +2,9 @@
  * too, so memory stays flat however long it runs. */
 #pragma once
 
-#include "compiler/bulle/gate/gate.h"
+#include "compiler/bulle/gate/execute.h"
 
-enum { SERVER_MOST_PENDING = 1024 };
+enum { SERVER_MOST_PENDING = 1024, SERVER_MOST_RUNNING = 1 + 200 };
 
 /* A gate, with the memory that it lives in and the flags that control requests have added to it. */
 struct generation {
@@ -13,6 +13,9 @@ struct generation {
     struct host host;
     text_list added;
     struct gate gate;
+    struct runner runner;
+    size_t command_count; /* that are running; it is kept until they have ended */
+    bool is_replaced;
 };
 
 struct pending {
@@ -27,11 +30,17 @@ struct server {
     struct pending pending[SERVER_MOST_PENDING];
     json_int_t last_number;
     struct table always;
+    struct execution *running[SERVER_MOST_RUNNING];
+    size_t running_count;
+    struct execution *awaited; /* the one that holds up the next request, or NULL */
+    int output_error;
 };
 
 /* These return the reply, or NULL after reporting an error to the host. */
 
-/* serve.c. `approval` is 0, or the person's answer: 'y', 'a' or 'n'. */
+/* serve_requests.c */
+json_t *server_reply_to(struct server *server, struct host *host, json_t *request);
+/* `approval` is 0, or the person's answer: 'y', 'a' or 'n'. */
 json_t *server_act(struct server *server, struct host *host, json_t *request, int approval);
 /* Returns the pending number, or 0 after an error. */
 json_int_t server_hold(struct server *server, struct host *host, json_t *request);
@@ -41,6 +50,10 @@ json_t *server_control(struct server *server, struct host *host, const char *lin
 struct generation *server_compile(const struct server *server, struct host *host,
                                   const text_list *added);
 void server_discard(struct generation *generation);
-/* execute.c: runs the command, and adds its output and exit status to the reply. */
-bool server_execute(struct host *host, const struct gate *gate, const struct command_line *line,
-                    const struct action *action, json_t *reply);
+/* serve_commands.c */
+bool server_has_room_for(const struct server *server, struct host *host, const json_t *request);
+bool server_execute(struct server *server, struct host *host, json_t *request,
+                    const struct action *action, struct log_line log_line);
+json_t *server_cancel(struct server *server, struct host *host, const json_t *request);
+/* Logs its end, and frees it. If it was still running, that kills it. */
+void server_forget(struct server *server, struct execution *execution);

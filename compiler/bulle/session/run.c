@@ -120,18 +120,33 @@ static int end_like(struct host *host, const struct event *event)
     return event_exit_status(event);
 }
 
+bool session_describe_job(struct host *host, const struct spawn *spawn, struct launcher_job *job)
+{
+    text_list given = {0};
+    LIST_EACH (path, &spawn->given_paths) {
+        const char *name = text_until(host->arena, *path, "="), *rest = *path + strlen(name);
+        LIST_PUSH(host->arena, &given,
+                  *rest && rest[1]
+                      ? text_format(host->arena, "%s=%s", name, host_absolute(host, rest + 1))
+                      : *path);
+    }
+    mode_t mask = umask(0);
+    umask(mask);
+    *job = (struct launcher_job){host_absolute(host, spawn->directory ? spawn->directory : ""),
+                                 (const char *const *)run_vector(host->arena, &spawn->command),
+                                 (const char *const *)host->environment,
+                                 (const char *const *)run_vector(host->arena, &given),
+                                 .request = {.umask = (int32_t)mask, .is_quiet = spawn->is_quiet}};
+    return add_descriptors(host, spawn, job);
+}
+
 int session_run(struct host *host, const struct session *session, const struct spawn *spawn)
 {
     int status = 0;
     struct event event;
-    mode_t mask = umask(0);
-    umask(mask);
-    struct launcher_job job = {host_absolute(host, spawn->directory ? spawn->directory : ""),
-                               (const char *const *)run_vector(host->arena, &spawn->command),
-                               (const char *const *)host->environment, TEXTS(NULL),
-                               .request = {.umask = (int32_t)mask, .is_quiet = spawn->is_quiet}};
+    struct launcher_job job;
     if ((spawn->status && !parse_descriptor(host, "--status-fd", spawn->status, &status)) ||
-        !add_descriptors(host, spawn, &job))
+        !session_describe_job(host, spawn, &job))
         return 0;
     int signals = launcher_keep_clear(take_over_signals());
     int channel = launcher_spawn(&session->client, &job, &event);

@@ -1,4 +1,4 @@
-/* What the parts of bulle session share, and the gate's hook with them. Linux only. */
+/* What the parts of bulle session share, and the gate with them. Linux only. */
 #pragma once
 
 #include "compiler/bulle/spawn/spawn.h"
@@ -11,7 +11,13 @@ void session_show_notes(const struct launcher_client *client);
 
 /* start.c: `spawn` gives the blob, and the options that do not concern a command. */
 bool session_start(struct host *host, const char *name, int owner, const struct spawn *spawn);
+/* The same for any kind of launcher; see struct launcher_options. */
+bool session_start_launcher(struct host *host, const char *kind, int owner,
+                            const struct spawn *spawn, struct launcher_client *client,
+                            struct event *failure);
 /* Returns when all of its processes have ended. */
 bool session_stop(struct host *host, const struct session *session);
-/* run.c: returns the exit status. `spawn` gives the command, and has no blob. */
+/* run.c: what `spawn` says of a command, with our environment and umask. */
+bool session_describe_job(struct host *host, const struct spawn *spawn, struct launcher_job *job);
+/* Returns the exit status. `spawn` gives the command, and has no blob. */
 int session_run(struct host *host, const struct session *session, const struct spawn *spawn);

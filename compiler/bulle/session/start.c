@@ -28,28 +28,34 @@ void session_show_notes(const struct launcher_client *client)
         return; /* They will be shown again. */
 }
 
-bool session_start(struct host *host, const char *name, int owner, const struct spawn *spawn)
+bool session_start_launcher(struct host *host, const char *kind, int owner,
+                            const struct spawn *spawn, struct launcher_client *client,
+                            struct event *failure)
 {
-    struct launcher_client client;
-    struct event failure;
     const char *supervisor = host_sibling(host, "bulle-supervisor");
-    if (!session_check_name(name, &failure))
-        return session_report(host, &failure);
     int blob = spawn->file ? -1 : launcher_keep_clear(blob_file_seal(spawn->blob));
     if (!supervisor || (blob < 0 && !spawn->file))
-        return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot start the session: %s",
-                              strerror(errno));
+        return launcher_fail(failure, STATUS_SETUP, "cannot start a launcher: %m");
     text_list arguments = spawn_arguments(host->arena, spawn, LAUNCHER_BLOB_DESCRIPTOR);
     struct launcher_options wanted = {supervisor,
-                                      text_concat(host->arena, "session:", name),
+                                      kind,
                                       owner,
                                       blob,
                                       (const char *const *)run_vector(host->arena, &arguments),
                                       host->environment};
-    report_flush(host->report);
-    bool has_started = launcher_start(&wanted, &client, &failure);
+    bool has_started = launcher_start(&wanted, client, failure);
     close(blob);
-    if (!has_started)
+    return has_started;
+}
+
+bool session_start(struct host *host, const char *name, int owner, const struct spawn *spawn)
+{
+    struct launcher_client client;
+    struct event failure;
+    report_flush(host->report);
+    if (!session_check_name(name, &failure) ||
+        !session_start_launcher(host, text_concat(host->arena, "session:", name), owner, spawn,
+                                &client, &failure))
         return session_report(host, &failure);
     session_show_notes(&client);
     launcher_disconnect(&client, false);

@@ -1,0 +1,81 @@
+/* The gate inside Claude Code. The hook (claude_hook.c) judges each tool call, and puts a line
+ * before each shell command that runs it through "bulle gate --confine" (claude_confine.c). */
+#pragma once
+
+#include "compiler/bulle/gate/gate.h"
+
+/* claude_tools.c */
+struct tool_call {
+    const char *tool, *directory;
+    json_t *input;
+};
+
+/* Whether it acts only inside Claude Code, and so is none of our business. */
+bool claude_tool_is_internal(const struct tool_call *call);
+/* False after an error. */
+bool claude_tool_describe(struct host *host, const struct tool_call *call, struct action *action);
+
+/* claude_line.c: what a rewritten command says of the Claude Code session that it belongs to. */
+struct claude_command {
+    const char *project;
+    const char *transcript; /* "" if it is not known */
+    const char *script;
+};
+
+/* "/usr/bin/bulle gate OPTION POLICY", with the options that `is_wanted` accepts. */
+const char *claude_line_for(struct host *host, const struct command_line *line, const char *option,
+                            bool (*is_wanted)(const struct option *option));
+const char *claude_line_rewrite(struct host *host, const struct command_line *line,
+                                const struct claude_command *command);
+bool claude_line_read(struct host *host, const struct command_line *line,
+                      struct claude_command *command);
+/* The rules under "allow" with which Claude Code judges a rewritten command as the original. */
+text_list claude_line_allow_rules(struct host *host, const struct command_line *line);
+bool claude_line_refuse_secrets(struct host *host, const struct policy_request *request);
+
+/* claude_files.c */
+enum claude_file {
+    CLAUDE_FILE_OTHER,
+    CLAUDE_FILE_WORKING,      /* such as a plan, or a command's saved output */
+    CLAUDE_FILE_INSTRUCTIONS, /* such as a skill, which can name commands that run unconfined */
+    CLAUDE_FILE_SETTINGS,     /* or its login */
+};
+
+/* What a file is to a tool that wants this right on it. */
+enum claude_file claude_file_kind(struct host *host, const char *path, unsigned right);
+/* What a command's policy gains: the working files, and holes for the settings that `evaluator`
+ * would let it reach. */
+const struct layer *claude_files_layer(const struct evaluator *evaluator,
+                                       const struct claude_command *command, bool may_write);
+/* The first of the user's settings and login that lies in this directory, or NULL. */
+const char *claude_files_private_in(struct host *host, const char *directory);
+/* The first of the user's settings and login that the policy reaches, or NULL. */
+const char *claude_files_exposed(const struct evaluator *evaluator);
+
+/* claude_shell.c: what Claude Code's own shell, our parent, was told to do around the command. */
+struct claude_shell {
+    const char *snapshot;       /* of the user's functions and aliases, or NULL */
+    const char *directory_file; /* where it would have written its last directory, or NULL */
+};
+
+struct claude_shell claude_shell_find(struct host *host);
+/* For bash. It writes the directory that the command ends in to `descriptor`. */
+const char *claude_shell_script(struct arena *arena, const struct claude_shell *shell,
+                                const char *script, int descriptor);
+void claude_shell_keep_directory(const struct claude_shell *shell, int descriptor);
+
+/* claude_denials.c: the lines of a command's output that tell of a refusal. */
+text_list claude_denials_find(struct arena *arena, off_t start);
+void claude_denials_explain(const struct evaluator *evaluator, const text_list *lines);
+
+/* claude_hook.c: enters the project, and opens the gate for a command that starts in `directory`.
+ */
+bool claude_open_gate(struct host *host, struct command_line *line, const char *project,
+                      const char *directory, struct gate *gate);
+
+/* claude_install.c */
+bool claude_is_installed(struct host *host, const struct command_line *line);
+
+int claude_hook(struct host *host, struct command_line *line);
+int claude_confine(struct host *host, struct command_line *line);
+int claude_install(struct host *host, struct command_line *line);

@@ -1,0 +1,175 @@
+/* Runs one of Claude Code's commands. They share a session, which is named after Claude Code's
+ * process, its conversation and the policy, so a changed policy applies from the next command. */
+#include "compiler/bulle/gate/claude.h"
+#include "compiler/host/run.h"
+#include "grammar/quantity/quantity.h"
+#include "stub/system/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#if defined(__linux__)
+#include "compiler/bulle/session/session.h"
+#endif
+
+struct confinement {
+    struct host *host;
+    struct command_line line;
+    struct claude_command command;
+    struct gate gate;
+    bool has_claudes_files; /* they take time to add, and a session that is running has them */
+};
+
+static bool add_claudes_files(struct confinement *confinement)
+{
+    struct gate *gate = &confinement->gate;
+    struct host *host = confinement->host;
+    struct evaluator evaluator;
+    enum sandbox_mode mode = gate->compilation.policy.mode;
+    if (confinement->has_claudes_files || mode >= MODE_FULL_ACCESS)
+        return true;
+    confinement->has_claudes_files = true;
+    if (!evaluator_bind(host, &gate->decoded, gate->workspace, &evaluator))
+        return false;
+    if (!gate->blob_file)
+        return gate_add_layer(
+            host, gate,
+            claude_files_layer(&evaluator, &confinement->command, mode != MODE_READ_ONLY));
+    const char *exposed = claude_files_exposed(&evaluator);
+    return !exposed || report_failure(host->report, STATUS_POLICY, NOWHERE,
+                                      "%s can read %s; compile it with --hide for that file",
+                                      gate->blob_file, exposed);
+}
+
+#if defined(__linux__)
+
+/* A timeout is for each command, and ends all that it started. */
+static int find_owner(struct confinement *confinement)
+{
+    uint64_t owner = 0;
+    const char *text = host_variable(confinement->host, "CLAUDE_PID");
+    const struct blob *blob = &confinement->gate.decoded.blob;
+    bool has_timeout =
+        blob->counts[BLOB_LIMITS] && blob_first(blob, BLOB_LIMITS).kind == BLOB_TIMEOUT;
+    return text && !has_timeout && quantity_parse(text, QUANTITY_COUNT, INT32_MAX, &owner)
+               ? (int)owner
+               : 0;
+}
+
+static const char *session_name(const struct confinement *confinement, int owner)
+{
+    char hex[SHA256_HEX_SIZE];
+    const char *all = text_format(confinement->host->arena, "%s %s %s", confinement->gate.digest,
+                                  confinement->gate.workspace, confinement->command.transcript);
+    sha256_hex(all, strlen(all), hex);
+    return text_format(confinement->host->arena, "claude-%d-%.24s", owner, hex);
+}
+
+/* Returns the status, or -1 if there can be no session. A launch of its own then says why, or
+ * works. */
+static int run_in_session(struct confinement *confinement, const struct spawn *spawn)
+{
+    struct host *host = confinement->host;
+    struct session session;
+    struct launcher_client client;
+    struct event ignored;
+    int owner = find_owner(confinement);
+    if (!owner)
+        return -1;
+    const char *name = session_name(confinement, owner);
+    if (session_attach(host->environment, name, &session, &ignored))
+        return session_run(host, &session, spawn);
+    if (!add_claudes_files(confinement))
+        return 0;
+    struct spawn sandbox = gate_spawn(host->arena, &confinement->gate, &confinement->line);
+    /* If this fails, another command may just have started it. */
+    if (session_start_launcher(host, text_concat(host->arena, "session:", name), owner, &sandbox,
+                               &client, &ignored)) {
+        session_show_notes(&client);
+        launcher_disconnect(&client, false);
+    }
+    return session_attach(host->environment, name, &session, &ignored)
+               ? session_run(host, &session, spawn)
+               : -1;
+}
+
+#else
+
+static int run_in_session(struct confinement *confinement, const struct spawn *spawn)
+{
+    (void)confinement, (void)spawn;
+    return -1;
+}
+
+#endif
+
+static int run(struct confinement *confinement, struct spawn spawn)
+{
+    struct spawn job = spawn;
+    job.given_paths = (text_list){0};
+    int status = run_in_session(confinement, &job);
+    if (status >= 0 || !add_claudes_files(confinement))
+        return status < 0 ? 0 : status;
+    spawn.relays_signals = true;
+    int child = spawn_start(confinement->host, &spawn);
+    return child < 0 ? 0 : run_wait(child);
+}
+
+static void explain_denials(struct confinement *confinement, const char *directory, off_t start)
+{
+    struct host *host = confinement->host;
+    struct evaluator evaluator;
+    text_list lines = claude_denials_find(host->arena, start);
+    /* Compiling again must not repeat its warnings. */
+    struct report *report = host->report, silent = report_start(host->arena, "bulle");
+    host->report = &silent;
+    host_forget_files(host);
+    bool is_bound =
+        lines.count && add_claudes_files(confinement) &&
+        evaluator_bind(host, &confinement->gate.decoded, confinement->gate.workspace, &evaluator);
+    host->report = report;
+    host->directory = directory;
+    if (is_bound)
+        claude_denials_explain(&evaluator, &lines);
+}
+
+/* A blob cannot be given Claude Code's stand-in for rm, which would then fail. */
+static const char *without_rm_guard(struct arena *arena, const char *script)
+{
+    return text_concat(arena, "[[ $PATH != /*/rm-guard/*:* ]] || PATH=${PATH#*/rm-guard/*:}; ",
+                       script);
+}
+
+int claude_confine(struct host *host, struct command_line *line)
+{
+    struct confinement confinement = {host, .line = *line};
+    const char *directory = host_absolute(host, "");
+    struct claude_shell shell = claude_shell_find(host);
+    struct stat errors = {0};
+    int ends[2];
+    host->report->omits_notes = true;
+    if (!claude_line_read(host, line, &confinement.command) ||
+        !claude_open_gate(host, &confinement.line, confinement.command.project, directory,
+                          &confinement.gate))
+        return 0;
+    host->report->omits_notes = command_line_has(line, OPTION_QUIET);
+    if (pipe(ends) < 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0)
+        return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot start the command: %s",
+                              strerror(errno));
+    shell.snapshot = confinement.gate.blob_file ? NULL : shell.snapshot;
+    const char *script =
+        claude_shell_script(host->arena, &shell, confinement.command.script, ends[1]);
+    const char *words[] = {
+        "bash", "-c", confinement.gate.blob_file ? without_rm_guard(host->arena, script) : script};
+    struct spawn spawn = gate_spawn(host->arena, &confinement.gate, line);
+    spawn.command = (text_list){words, COUNT_OF(words), 0};
+    spawn.directory = directory;
+    LIST_PUSH(host->arena, &spawn.kept, text_format(host->arena, "%d", ends[1]));
+    report_flush(host->report);
+    fstat(STDERR_FILENO, &errors);
+    int status = run(&confinement, spawn);
+    claude_shell_keep_directory(&shell, ends[0]);
+    explain_denials(&confinement, directory, errors.st_size);
+    return status;
+}

@@ -1,0 +1,205 @@
+/* Claude Code's own files: those that it expects the model to use, and those that decide what runs
+ * outside the sandbox or hold its login. */
+#include "compiler/bulle/gate/claude.h"
+#include "compiler/host/namespaces.h"
+#include "grammar/entry/entry.h"
+
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *real_path(struct host *host, const char *directory, const char *name)
+{
+    return host_walk(host, "/", path_join(host->arena, directory, name)).real;
+}
+
+static const char *own_directory(struct host *host)
+{
+    const char *directory = policy_agent_directory(host, "claude");
+    return real_path(host, directory ? directory : "/nonexistent", "");
+}
+
+static const char *temp_directory(struct host *host)
+{
+    const char *moved = host_variable(host, "CLAUDE_CODE_TMPDIR"),
+               *usual = BLOB_NATIVE_TARGET == BLOB_MACOS ? NULL : host_variable(host, "TMPDIR");
+    return path_join(host->arena,
+                     real_path(host,
+                               moved   ? moved
+                               : usual ? usual
+                                       : "/tmp",
+                               ""),
+                     text_format(host->arena, "claude-%u", (unsigned)getuid()));
+}
+
+static text_list private_files(struct host *host)
+{
+    text_list files = {0};
+    for (const char *const *name = TEXTS("settings.json", "settings.local.json",
+                                         ".credentials.json", ".claude.json", "backups");
+         *name; name++)
+        LIST_PUSH(host->arena, &files, real_path(host, own_directory(host), *name));
+    if (host_variable(host, "HOME"))
+        for (const char *const *name = TEXTS(".claude.json", ".claude.json.backup"); *name; name++)
+            LIST_PUSH(host->arena, &files, real_path(host, host_variable(host, "HOME"), *name));
+    return files;
+}
+
+/* Whether the path is in or below one that a pattern names. */
+static bool is_below(const char *directory, const char *const *patterns, const char *path)
+{
+    for (; *patterns && path_within(directory, path) && path[strlen(directory)]; patterns++)
+        if (fnmatch(*patterns, path + strlen(directory) + 1, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
+            return true;
+    return false;
+}
+
+static bool is_working_file(struct host *host, const char *real, unsigned right)
+{
+    const char *own = own_directory(host), *temp = temp_directory(host);
+    return is_below(own, TEXTS("plans", "projects/*/memory"), real) ||
+           is_below(temp, TEXTS("*/*/scratchpad"), real) ||
+           (right == BLOB_READ &&
+            (is_below(own,
+                      TEXTS("projects/*/tool-results", "projects/*/*/tool-results",
+                            "projects/*/*/subagents", "skills", "plugins/cache"),
+                      real) ||
+             path_within(temp, real)));
+}
+
+/* What follows the last "/.claude/", unless that is a worktree's own file; else NULL. */
+static const char *in_project_directory(const char *path)
+{
+    const char *rest = NULL;
+    for (const char *at = path; (at = strstr(at, "/.claude/")); at++)
+        rest = at + strlen("/.claude/");
+    return rest && !text_starts_with(rest, "worktrees/") ? rest : NULL;
+}
+
+enum claude_file claude_file_kind(struct host *host, const char *path, unsigned right)
+{
+    const char *real = real_path(host, path, "");
+    text_list private = private_files(host);
+    LIST_EACH (file, &private)
+        if (path_within(*file, real))
+            return CLAUDE_FILE_SETTINGS;
+    if (is_working_file(host, real, right))
+        return CLAUDE_FILE_WORKING;
+    if (right == BLOB_READ)
+        return CLAUDE_FILE_OTHER;
+    const char *project = host_absolute(host, "");
+    for (const char *const *name = TEXTS(".claude/settings.json", ".claude/settings.local.json");
+         *name; name++)
+        if (text_equal(real, real_path(host, project, *name)) || text_ends_with(real, *name))
+            return CLAUDE_FILE_SETTINGS;
+    return in_project_directory(real) || in_project_directory(path) ||
+                   path_within(own_directory(host), real)
+               ? CLAUDE_FILE_INSTRUCTIONS
+               : CLAUDE_FILE_OTHER;
+}
+
+const char *claude_files_private_in(struct host *host, const char *directory)
+{
+    text_list private = private_files(host);
+    LIST_EACH (file, &private)
+        if (path_within(real_path(host, directory, ""), *file) &&
+            host_exists(host_examine(host, *file)->kind))
+            return *file;
+    return NULL;
+}
+
+static bool is_exposed(const struct evaluator *evaluator, const char *file)
+{
+    struct access access = evaluate_path(evaluator, file, BLOB_READ);
+    return access.allowed && host_exists(access.kind);
+}
+
+const char *claude_files_exposed(const struct evaluator *evaluator)
+{
+    text_list private = private_files(evaluator->host);
+    LIST_EACH (file, &private)
+        if (is_exposed(evaluator, *file))
+            return *file;
+    return NULL;
+}
+
+static void add(struct arena *arena, struct layer *layer, enum setting_key key, const char *marker,
+                const char *path)
+{
+    const char *name = key == SETTING_HIDE      ? "hide"
+                       : key == SETTING_PROTECT ? "protect"
+                                                : setting_rights_name(setting_rights(key));
+    const char *entry = text_format(arena, "%s%s%s", marker, entry_for_literal(arena, path),
+                                    strchr(marker, '+') ? "/" : "");
+    LIST_PUSH(arena, &layer->settings,
+              (struct setting){key, PLATFORM_ANY, name, entry, NOWHERE, layer});
+}
+
+/* A command only reads plans and memory: Claude Code would follow a link that it put there. */
+static void grant_working_files(struct host *host, struct layer *layer, const char *transcript,
+                                bool may_write)
+{
+    struct arena *arena = host->arena;
+    const char *own = own_directory(host), *program = host_variable(host, "CLAUDE_CODE_EXECPATH");
+    for (const char *const *name = TEXTS("rm-guard", "skills", "plugins/cache"); *name; name++)
+        add(arena, layer, SETTING_ROX, "?", path_join(arena, own, *name));
+    add(arena, layer, SETTING_RO, "?", path_join(arena, own, "shell-snapshots"));
+    /* It doubles as rg. */
+    if (program && *program == '/')
+        add(arena, layer, SETTING_ROX, "?", program);
+    if (!text_ends_with(transcript, ".jsonl") || *transcript != '/')
+        return;
+    const char *project = path_parent(arena, transcript),
+               *session = text_copy(arena, transcript, strlen(transcript) - strlen(".jsonl")),
+               *temp = text_format(arena, "%s/%s/%s", temp_directory(host), path_name(project),
+                                   path_name(session));
+    add(arena, layer, SETTING_RO, "?+", path_join(arena, own, "plans"));
+    add(arena, layer, SETTING_RO, "?+", path_join(arena, project, "memory"));
+    add(arena, layer, SETTING_RO, "?+", path_join(arena, session, "tool-results"));
+    add(arena, layer, SETTING_RO, "?", temp);
+    if (may_write && host_exists(host_walk(host, "/", temp).kind))
+        add(arena, layer, SETTING_RWX, "?+", path_join(arena, temp, "scratchpad"));
+}
+
+/* Claude Code obeys a settings file as soon as it appears, so the directory is made if need be. */
+static void protect_project(const struct evaluator *evaluator, struct layer *layer,
+                            const char *project)
+{
+    struct host *host = evaluator->host;
+    const char *directory = path_join(host->arena, project, ".claude");
+    if (!evaluate_path(evaluator, directory, BLOB_WRITE).allowed)
+        return;
+    const char *problem = BLOB_NATIVE_TARGET == BLOB_MACOS ? NULL : namespaces_problem(host);
+    if (problem) {
+        report_warning(host->report, NOWHERE,
+                       "commands can change Claude Code's settings in %s, since there are no user "
+                       "namespaces: %s",
+                       directory, problem);
+        return;
+    }
+    mkdir(directory, 0777);
+    host_forget_files(host);
+    add(host->arena, layer, SETTING_PROTECT, "?", directory);
+    for (const char *const *name = TEXTS("settings.json", "settings.local.json"); *name; name++)
+        if (host_examine(host, path_join(host->arena, directory, *name))->kind == HOST_LINK)
+            add(host->arena, layer, SETTING_PROTECT, "?", path_join(host->arena, directory, *name));
+}
+
+const struct layer *claude_files_layer(const struct evaluator *evaluator,
+                                       const struct claude_command *command, bool may_write)
+{
+    struct host *host = evaluator->host;
+    struct layer *layer = layer_new(host->arena, LAYER_BUILT_IN, "Claude Code's files", "");
+    const char *workspace = evaluator->roots.real[BLOB_ROOT_WORKSPACE];
+    text_list private = private_files(host);
+    grant_working_files(host, layer, command->transcript, may_write);
+    LIST_EACH (file, &private)
+        if (is_exposed(evaluator, *file))
+            add(host->arena, layer, SETTING_HIDE, "?", *file);
+    if (evaluate_path(evaluator, own_directory(host), BLOB_WRITE).allowed)
+        add(host->arena, layer, SETTING_PROTECT, "?", own_directory(host));
+    protect_project(evaluator, layer, workspace);
+    if (!text_equal(real_path(host, command->project, ""), workspace))
+        protect_project(evaluator, layer, command->project);
+    return layer;
+}
