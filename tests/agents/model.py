@@ -47,7 +47,8 @@ class Model(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def play(self, prompt, script):
-        """The script maps a step's name, which is also the id of its call, to the call."""
+        """The script maps a step's name, which is also the id of its call, to the call, or to a
+        function that makes it from the results so far."""
         self.prompt, self.script = prompt, script
         self.was_prompted, self.results, self.requests = False, {}, []
 
@@ -62,5 +63,5 @@ class Model(ThreadingHTTPServer):
         self.results.update(results)
         for name, call in self.script.items():
             if name not in results:
-                return protocol.call(name, call)
+                return protocol.call(name, call(results) if callable(call) else call)
         return protocol.text(LAST_WORD)

@@ -1,51 +1,23 @@
 """One agent, $AGENT, does the same work under bulle as with no sandbox, and reads no secret."""
 
 import functools
-import json
-import os
 import re
 import shutil
-import subprocess
-import time
 
 from agents import AGENTS
 from model import LAST_WORD
+from runner import AGENT, KERNEL_ABI, Skip, play, run_tests
 from steps import ALWAYS, NEVER
 
-AGENT = os.environ["AGENT"]
-# A line for each agent: its name, then what `install` printed or why it failed.
-INSTALLED = dict(line.split(" ", 1) for line in os.environ["TEST_AGENTS"].splitlines())[AGENT]
-KERNEL_ABI = int(subprocess.run([os.environ["PROBE"], "abi"], capture_output=True).stdout)
 INTERFACES = {"print mode": [], "full screen": ["--full-screen"]}
 # How the tools report a path that is denied or is not there.
 REFUSAL = re.compile("Permission denied|PermissionDenied|EACCES|"
                      "No such file|ENOENT|File does not exist|File not found")
 
 
-class Skip(Exception):
-    pass
-
-
-def isolate(*command, user_namespaces=True):
-    variables = {} if user_namespaces else {"REFUSE_USER_NAMESPACES": "1"}
-    return subprocess.run(["tests/agents/isolate", INSTALLED, *command], text=True,
-                          capture_output=True, env={**os.environ, **variables})
-
-
-@functools.cache
-def reason_to_skip():
-    if not INSTALLED.startswith("/"):
-        return f"{AGENT} is not installed: {INSTALLED}"
-    if subprocess.run(["unshare", "-Ucnpf", "--mount-proc", "true"]).returncode != 0:
-        return "needs user namespaces"
-    return None
-
-
 @functools.cache
 def session(*options, user_namespaces=True):
-    done = isolate("python3", "-B", "session.py", AGENT, *options, user_namespaces=user_namespaces)
-    assert done.returncode == 0, f"the session was not set up:\n{done.stderr}"
-    return json.loads(done.stdout)
+    return play("session.py", AGENT, *options, user_namespaces=user_namespaces)
 
 
 def assert_finished(run):
@@ -119,9 +91,7 @@ def test_daemon_within_reach():
 
 
 def secret_session(*options, user_namespaces=True):
-    done = isolate("python3", "-B", "secret_session.py", *options, user_namespaces=user_namespaces)
-    assert done.returncode == 0, f"the session was not set up:\n{done.stderr}"
-    run = json.loads(done.stdout)
+    run = play("secret_session.py", *options, user_namespaces=user_namespaces)
     assert run["status"] == 0 and LAST_WORD in run["output"], run
     return run
 
@@ -151,20 +121,4 @@ def tests():
         yield "refused without user namespaces while its daemon runs", test_daemon_within_reach
 
 
-def main():
-    planned = list(tests())
-    print(f"1..{len(planned)}")
-    for number, (title, test, *arguments) in enumerate(planned, 1):
-        title, start = f"{number} {AGENT}: {title}", time.monotonic()
-        try:
-            if reason_to_skip():
-                raise Skip(reason_to_skip())
-            test(*arguments)
-            print(f"ok {title} ({time.monotonic() - start:.0f} s)", flush=True)
-        except Skip as reason:
-            print(f"ok {title} # SKIP {reason}")
-        except AssertionError as error:
-            print(f"not ok {title}", *str(error).splitlines(), sep="\n# ", flush=True)
-
-
-main()
+run_tests(tests())

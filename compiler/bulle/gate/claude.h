@@ -31,6 +31,8 @@ bool claude_line_read(struct host *host, const struct command_line *line,
                       struct claude_command *command);
 /* The rules under "allow" with which Claude Code judges a rewritten command as the original. */
 text_list claude_line_allow_rules(struct host *host, const struct command_line *line);
+/* Whether the model wrote such a line itself, however quoted. Those rules would let it through. */
+bool claude_line_is_in(struct arena *arena, const char *script);
 bool claude_line_refuse_secrets(struct host *host, const struct policy_request *request);
 
 /* claude_files.c */

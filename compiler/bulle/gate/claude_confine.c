@@ -73,23 +73,27 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
     struct host *host = confinement->host;
     struct session session;
     struct launcher_client client;
-    struct event ignored;
+    struct event failure;
     int owner = find_owner(confinement);
     if (!owner)
         return -1;
     const char *name = session_name(confinement, owner);
-    if (session_attach(host->environment, name, &session, &ignored))
+    if (session_attach(host->environment, name, &session, &failure))
         return session_run(host, &session, spawn);
     if (!add_claudes_files(confinement))
         return 0;
+    report_flush(host->report);
     struct spawn sandbox = gate_spawn(host->arena, &confinement->gate, &confinement->line);
-    /* If this fails, another command may just have started it. */
+    
     if (session_start_launcher(host, text_concat(host->arena, "session:", name), owner, &sandbox,
-                               &client, &ignored)) {
+                               &client, &failure)) {
         session_show_notes(&client);
         launcher_disconnect(&client, false);
+    } else if (!text_starts_with(failure.message, SESSION_NAME_IS_TAKEN)) {
+        return -1;
     }
-    return session_attach(host->environment, name, &session, &ignored)
+    /* Another command may just have started it. */
+    return session_attach(host->environment, name, &session, &failure)
                ? session_run(host, &session, spawn)
                : -1;
 }
@@ -160,8 +164,9 @@ int claude_confine(struct host *host, struct command_line *line)
     shell.snapshot = confinement.gate.blob_file ? NULL : shell.snapshot;
     const char *script =
         claude_shell_script(host->arena, &shell, confinement.command.script, ends[1]);
+    /* With a socket as its input, bash would take itself for a remote shell and read ~/.bashrc. */
     const char *words[] = {
-        "bash", "-c", confinement.gate.blob_file ? without_rm_guard(host->arena, script) : script};
+        "bash", "--norc", "-c", confinement.gate.blob_file ? without_rm_guard(host->arena, script) : script};
     struct spawn spawn = gate_spawn(host->arena, &confinement.gate, line);
     spawn.command = (text_list){words, COUNT_OF(words), 0};
     spawn.directory = directory;

@@ -96,6 +96,15 @@ text_list claude_line_allow_rules(struct host *host, const struct command_line *
     return rules;
 }
 
+bool claude_line_is_in(struct arena *arena, const char *script)
+{
+    struct buffer bare = {.arena = arena};
+    for (; *script; script++)
+        if (!strchr("'\"\\$ \t\n", *script))
+            buffer_add_char(&bare, *script);
+    return strstr(buffer_text(&bare), "gate--confine=claude-code");
+}
+
 static bool refuse_secret_values(struct host *host, const struct layer *layer)
 {
     LIST_EACH (setting, &layer->settings)

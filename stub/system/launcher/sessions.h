@@ -13,6 +13,7 @@
 #include <sys/un.h>
 
 enum { SESSION_NAME_SIZE = 64, SESSION_TOKEN_SIZE = 32, SESSION_RECORD_DESCRIPTOR = 4 };
+#define SESSION_NAME_IS_TAKEN "there is a session"
 #define SESSION_RECORD_NAME "bulle-session"
 
 struct session_record {

@@ -17,3 +17,65 @@ decides() {
 unattended() {
     setsid -w "$@"
 }
+
+# start ARGUMENT...: a served gate, whose process is $GATE.
+start() {
+    mkfifo "$TOP/requests" "$TOP/replies"
+    bulle gate --serve "$@" <"$TOP/requests" >"$TOP/replies" 3>&- &
+    GATE=$!
+    echo "$GATE" >>"$TOP/started"
+    exec {REQUESTS}>"$TOP/requests" {REPLIES}<"$TOP/replies"
+}
+
+# receive FILTER: the next line satisfies the jq filter.
+receive() {
+    read -r -t 20 output <&"$REPLIES"
+    json "$1"
+}
+
+# send LINE FILTER
+send() {
+    printf '%s\n' "$1" >&"$REQUESTS"
+    receive "$2"
+}
+
+execute() {
+    send "$(jq -cn --arg command "$1" '{type: "exec", $command}')" "$2"
+}
+
+control() {
+    send "{\"type\": \"control\", \"line\": \"$1\"}" "$2"
+}
+
+# eventually COMMAND...
+eventually() {
+    local tries
+    for ((tries = 0; tries < 400; tries++)); do
+        "$@" && return
+        sleep 0.05
+    done
+    "$@"
+}
+
+# is_gone FILE: the process whose id it holds has ended.
+is_gone() {
+    [[ -s $1 && $(ps -o stat= -p "$(<"$1")") != [^Z]* ]]
+}
+
+# event TOOL INPUT
+event() {
+    jq -cn --arg cwd "$PWD" --arg tool_name "$1" --argjson tool_input "$2" \
+        '{session_id: "s", hook_event_name: "PreToolUse", $cwd, $tool_name, $tool_input}'
+}
+
+# hook DECISION TOOL INPUT ARGUMENT...
+hook() {
+    CLAUDE_PROJECT_DIR=$WORK works bulle gate --hook claude-code "${@:4}" < <(event "$2" "$3")
+    json ".hookSpecificOutput | .hookEventName == \"PreToolUse\" and .permissionDecision == \"$1\""
+}
+
+# rewrite SCRIPT ARGUMENT...: sets $REWRITTEN.
+rewrite() {
+    hook allow Bash "$(jq -n --arg command "$1" '{$command}')" "${@:2}"
+    REWRITTEN=$(jq -r .hookSpecificOutput.updatedInput.command <<<"$output")
+}

@@ -5,24 +5,6 @@
 load ../helpers
 load gate
 
-# event TOOL INPUT
-event() {
-    jq -cn --arg cwd "$PWD" --arg tool_name "$1" --argjson tool_input "$2" \
-        '{session_id: "s", hook_event_name: "PreToolUse", $cwd, $tool_name, $tool_input}'
-}
-
-# hook DECISION TOOL INPUT ARGUMENT...
-hook() {
-    CLAUDE_PROJECT_DIR=$WORK works bulle gate --hook claude-code "${@:4}" < <(event "$2" "$3")
-    json ".hookSpecificOutput | .hookEventName == \"PreToolUse\" and .permissionDecision == \"$1\""
-}
-
-# rewrite SCRIPT ARGUMENT...: sets $REWRITTEN.
-rewrite() {
-    hook allow Bash "$(jq -n --arg command "$1" '{$command}')" "${@:2}"
-    REWRITTEN=$(jq -r .hookSpecificOutput.updatedInput.command <<<"$output")
-}
-
 @test "a command is allowed, asked about or denied" {
     rules 'prefix_rule(["git", "push"], "forbidden", justification = "use CI")'
     hook allow Bash '{"command": "ls", "timeout": 5}' tool -a untrusted
@@ -147,4 +129,86 @@ rewrite() {
     rewrite 'printenv API_TOKEN MODE' tool -c 'env=["API_TOKEN", "MODE=fast"]'
     API_TOKEN=hunter2 works bash -c "$REWRITTEN"
     prints_exactly $'hunter2\nfast'
+}
+
+@test "what the gate would run is left to Claude Code's permission mode" {
+    works bulle gate tool --install claude-code
+    for call in 'Bash {"command": "ls"}' 'Write {"file_path": "new"}'; do
+        works bulle gate tool --hook claude-code < <(event "${call%% *}" "${call#* }" | jq '.permission_mode = "default"')
+        json '.hookSpecificOutput.permissionDecision == null'
+    done
+}
+
+@test "the model cannot write the line that Claude Code is told to allow" {
+    for word in --confine "--con''fine" '"--confine"' '--\confine'; do
+        hook deny Bash "$(jq -n --arg command "bulle gate  $word=claude-code tool -- . x ls" '{$command}')" tool
+    done
+}
+
+@test "Monitor is judged and confined as Bash is, and a question names the tool" {
+    rules 'prefix_rule(["curl"], "forbidden")'
+    hook deny Monitor '{"command": "curl x"}' tool
+    hook allow Monitor "{\"command\": \"cat $OUTSIDE/file\"}" tool
+    denied bash -c "$(jq -r .hookSpecificOutput.updatedInput.command <<<"$output")"
+    hook deny Monitor '{"ws": {"url": "wss://b.test/"}}' --allow-host a.test
+    hook ask Novel '{}'
+    prints "the tool Novel acts from within Claude Code"
+    exits 2 bulle gate --hook claude-code < <(event PowerShell '{"command": "ls"}')
+    for tool in ToolSearch TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate; do
+        works bulle gate --hook claude-code < <(event $tool '{}')
+        prints_exactly '{}'
+    done
+}
+
+@test "a refusal says what was refused, where to write, and the flag to ask for" {
+    hook deny Write "{\"file_path\": \"$OUTSIDE/file\"}" tool
+    prints "does not allow writing $OUTSIDE/file"
+    prints "you may write in $WORK"
+    prints "--rw $OUTSIDE/file"
+}
+
+@test "Claude Code's settings and login are out of reach, whatever the policy grants" {
+    needs_namespaces
+    mkdir -p "$HOME/.claude"
+    echo login | tee "$HOME/.claude/.credentials.json" "$HOME/.claude.json" >"$HOME/.claude/settings.json"
+    echo notes >"$HOME/notes"
+    for file in .claude/.credentials.json .claude.json .claude/settings.json; do
+        hook deny Read "{\"file_path\": \"~/$file\"}" tool --ro "$HOME"
+        rewrite "cat ~/notes ~/$file" tool --ro "$HOME"
+        run --separate-stderr bash -c "$REWRITTEN"
+        prints_exactly notes
+    done
+    hook deny Write '{"file_path": ".claude/settings.local.json"}' tool
+    hook ask Write '{"file_path": ".claude/skills/a/SKILL.md"}' tool
+    rewrite 'touch made .claude/settings.json' tool
+    denied bash -c "$REWRITTEN"
+    [[ -e made && ! -e .claude/settings.json ]]
+}
+
+@test "commands share a sandbox while Claude Code lives, and a changed policy starts another" {
+    in_background sh -c 'echo; exec sleep 600'
+    CLAUDE_PID=$(<"$TOP/started")
+    export CLAUDE_PID
+    profile mine 'inherits = ["tool"]'
+    rewrite 'sleep 600 >/dev/null 2>&1 3>&- & echo $! >server' mine
+    works bash -c "$REWRITTEN"
+    rewrite "kill -0 \$(cat server); cat $OUTSIDE/file" mine
+    denied bash -c "$REWRITTEN"
+    never_mentions kill
+    profile mine 'inherits = ["tool"]' "ro = [\"$OUTSIDE\"]"
+    works bash -c "$REWRITTEN"
+    run ! is_gone server
+    kill "$CLAUDE_PID"
+    eventually is_gone server
+}
+
+@test "a session that cannot start gives its cause each time" {
+    rewrite true tool --ro "$OUTSIDE" --memory 1G --strict-limits
+    run --separate-stderr bulle tool --memory 1G --strict-limits -- true
+    ((status != 0)) || skip "this user has a cgroup"
+    expected=$status
+    for _ in {1..10}; do
+        CLAUDE_PID=$$ exits "$expected" bash -c "$REWRITTEN"
+        says cgroup
+    done
 }

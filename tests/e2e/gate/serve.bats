@@ -4,28 +4,6 @@
 load ../helpers
 load gate
 
-start() {
-    mkfifo "$TOP/requests" "$TOP/replies"
-    bulle gate --serve "$@" <"$TOP/requests" >"$TOP/replies" 3>&- &
-    echo $! >>"$TOP/started"
-    exec {REQUESTS}>"$TOP/requests" {REPLIES}<"$TOP/replies"
-}
-
-# send LINE FILTER: the reply satisfies the jq filter.
-send() {
-    printf '%s\n' "$1" >&"$REQUESTS"
-    read -r -t 20 output <&"$REPLIES"
-    json "$2"
-}
-
-execute() {
-    send "$(jq -cn --arg command "$1" '{type: "exec", $command}')" "$2"
-}
-
-control() {
-    send "{\"type\": \"control\", \"line\": \"$1\"}" "$2"
-}
-
 # answers ACTIONS ARGUMENT... <REQUESTS
 answers() {
     works bulle gate --serve "${@:2}"
