@@ -33,6 +33,28 @@ def measure(label, request, action):
           f"{early} KiB after 1,000 requests, {late} KiB after 100,000")
 
 
+def measure_while_busy():
+    sleepers = "".join(json.dumps({"id": number, "type": "exec", "command": ["sleep", "600"],
+                                   "concurrent": True}) + "\n" for number in range(50))
+    request = b'{"type": "exec", "command": ["tool7", "run507"], "check": true}\n'
+    times = []
+    with subprocess.Popen([*sys.argv[2:], "--auto-approve"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as gate:
+        gate.stdin.write(sleepers.encode())
+        gate.stdin.flush()
+        assert all(json.loads(gate.stdout.readline())["running"] for _ in range(50))
+        for _ in range(20_000):
+            start = time.perf_counter()
+            gate.stdin.write(request)
+            gate.stdin.flush()
+            reply = gate.stdout.readline()
+            times.append(time.perf_counter() - start)
+        assert json.loads(reply)["decision"] == "prompt", reply
+        gate.terminate()
+    print(f"  --serve, while 50 commands run: {statistics.median(times) * 1e6:.0f} us round trip")
+
+
+measure_while_busy()
 measure("a command that a rule matches", {"type": "exec", "command": ["tool7", "run507"]}, "ask")
 measure("a known-safe command", {"type": "exec", "command": ["ls", "-l"]}, "run")
 measure("a script of three commands", {"type": "exec", "command": sys.argv[1]}, "ask")

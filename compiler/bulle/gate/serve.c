@@ -147,7 +147,7 @@ static void wait_for_events(struct server *server, struct input *input, bool has
     bool wants_input = !has_more_lines && !server->awaited && !input->has_ended,
          has_work = has_more_lines && !server->awaited;
     events[REQUESTS] = (struct pollfd){wants_input ? STDIN_FILENO : -1, POLLIN, 0};
-    events[REPLIES] = (struct pollfd){STDOUT_FILENO, 0, 0};
+    events[REPLIES] = (struct pollfd){server->running_count ? STDOUT_FILENO : -1, 0, 0};
     for (size_t i = 0; i < server->running_count; i++) {
         execution_list_events(server->running[i], events + COMMANDS + i * EXECUTION_EVENT_COUNT);
         has_work |= server->running[i]->channel < 0;

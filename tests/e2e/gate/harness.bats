@@ -141,3 +141,13 @@ END
     exits 2 bulle gate --blob "$BLOB" --rw "$OUTSIDE" --serve </dev/null
     says "--rw"
 }
+
+@test "a client that stops reading is an error only if it misses a reply" {
+    start tool
+    execute true '.exit_code == 0'
+    exec {REPLIES}<&-
+    sleep 0.1
+    exec {REQUESTS}>&-
+    wait "$GATE"
+    exits 5 sh -c 'echo {} | bulle gate --serve tool >/dev/full'
+}
