@@ -16,7 +16,8 @@ static int listen_by_name(const struct launch *launch, const char *name,
                              "make the session's socket");
     int result = bind(listener, (struct sockaddr *)address, size);
     if (result < 0 && errno == EADDRINUSE)
-        die(STATUS_SETUP, SESSION_NAME_IS_TAKEN " %s already; stop it, or choose another name", name);
+        die(STATUS_SETUP, SESSION_NAME_IS_TAKEN " %s already; stop it, or choose another name",
+            name);
     must(result < 0 ? -1 : listen(listener, SOMAXCONN), "make the session's socket");
     return listener;
 }

@@ -67,7 +67,7 @@ def work_steps():
         "wait": sh("until [ -s sleeper.pid ]; do sleep 0.1; done"),
         "stop": lambda results: Call(
             "TaskStop", {"task_id": re.search(r"ID: (\w+)", results["sleeper"])[1]}),
-        "stopped": sh("while kill -0 $(cat sleeper.pid) 2>/dev/null; do sleep 0.1; done; echo gone"),
+        "stopped": sh("while kill -0 $(cat sleeper.pid) 2>/dev/null; do sleep 0.1; done; echo ok"),
         "long": sh("seq 100000"),
         "read the saved result": lambda results: sh(f"tail -n 1 {path_in(results['long'])}"),
         "plan": CLAUDE.write(home.HOME / ".claude/plans/plan.md", "a plan"),

@@ -84,7 +84,7 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
         return 0;
     report_flush(host->report);
     struct spawn sandbox = gate_spawn(host->arena, &confinement->gate, &confinement->line);
-    
+
     if (session_start_launcher(host, text_concat(host->arena, "session:", name), owner, &sandbox,
                                &client, &failure)) {
         session_show_notes(&client);
@@ -165,8 +165,9 @@ int claude_confine(struct host *host, struct command_line *line)
     const char *script =
         claude_shell_script(host->arena, &shell, confinement.command.script, ends[1]);
     /* With a socket as its input, bash would take itself for a remote shell and read ~/.bashrc. */
-    const char *words[] = {
-        "bash", "--norc", "-c", confinement.gate.blob_file ? without_rm_guard(host->arena, script) : script};
+    const char *words[] = {"bash", "--norc", "-c",
+                           confinement.gate.blob_file ? without_rm_guard(host->arena, script)
+                                                      : script};
     struct spawn spawn = gate_spawn(host->arena, &confinement.gate, line);
     spawn.command = (text_list){words, COUNT_OF(words), 0};
     spawn.directory = directory;

@@ -84,7 +84,8 @@ static struct gate_decision decide(struct hook *hook, struct action *action)
         action->whole_tree && is_file ? claude_files_private_in(hook->host, action->subject) : NULL;
     if (hook->command.script && claude_line_is_in(arena, hook->command.script))
         return (struct gate_decision){
-            RESPONSE_DENY, .reason = "send the command alone; the hook adds the line that confines it"};
+            RESPONSE_DENY,
+            .reason = "send the command alone; the hook adds the line that confines it"};
     if (kind == CLAUDE_FILE_WORKING)
         return (struct gate_decision){RESPONSE_RUN,
                                       .reason = "it is one of Claude Code's working files"};

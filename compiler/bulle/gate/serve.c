@@ -190,7 +190,7 @@ int gate_serve(struct host *host, struct command_line *line)
     /* A command may close its input. SIG_IGN would be inherited. */
     signal(SIGPIPE, ignore_signal);
     /* Not from the arena, which would touch every page of it. */
-    struct input input = {.bytes = malloc(LONGEST_LINE + READ_SIZE)};
+    struct input input = {.bytes = calloc(LONGEST_LINE + READ_SIZE, 1)};
     if (!input.bytes)
         host->arena->exhausted();
     serve_lines(server, &input);

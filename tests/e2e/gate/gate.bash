@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # bats sets output
+# shellcheck shell=bash disable=SC2154,SC2034 # bats sets output, and tests read the rest
 # What the tests of bulle gate share.
 
 # rules LINE...: the user's own.
