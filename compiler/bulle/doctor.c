@@ -120,7 +120,8 @@ static void print_json(struct host *host, const struct diagnosis *all, unsigned 
 {
     text_list here = openings_at(host->arena, NULL, abi),
               always = openings_always(host->arena, NULL);
-    json_t *json = json_pack("{s:b, s:i}", "usable", usable, "landlock_abi", (int)abi);
+    json_t *json =
+        json_pack("{s:i, s:b, s:i}", "schema", 1, "usable", usable, "landlock_abi", (int)abi);
     for (const struct diagnosis *one = all; one < all + DIAGNOSIS_COUNT; one++)
         json_object_set_new(json, one->key,
                             json_pack("{s:b, s:o, s:o, s:o}", "available", !one->problem, "detail",

@@ -1,5 +1,6 @@
 /* The everyday command: compile in memory, and become bulle-exec. */
 #include "compiler/bulle/commands.h"
+#include "compiler/bulle/spawn/shipped.h"
 #include "compiler/bulle/spawn/spawn.h"
 #include "compiler/cli/help.h"
 #include "compiler/cli/policy_request.h"
@@ -17,8 +18,38 @@ static int ask_for_command(struct host *host, struct command_line *line,
     return STATUS_USAGE;
 }
 
+/* These make a run into something else, which starts from profiles. */
+static bool is_plain_run(struct host *host, const struct command_line *line)
+{
+    LIST_EACH (flag, &line->flags) {
+        enum option_id id = flag->option->id;
+        if (id == OPTION_SCRATCH || id == OPTION_SCRATCH_KEEP || id == OPTION_CARRY ||
+            flag->option->topic == TOPIC_OLDER)
+            return report_error(host->report, NOWHERE, "%s does not go with --blob",
+                                flag->option->name);
+    }
+    return true;
+}
+
+static int run_shipped(struct host *host, const struct command_line *line)
+{
+    struct decoded shipped;
+    if (!is_plain_run(host, line) || !shipped_load(host, line, &shipped))
+        return 0;
+    if (!line->words.count && !shipped.sections[BLOB_COMMAND].count)
+        return report_error(host->report, NOWHERE,
+                            "no command: %s stores none, so give one after --", shipped.name);
+    struct spawn spawn = spawn_for(host->arena, line, &shipped.blob);
+    spawn.command = line->words;
+    spawn.workspace = command_line_value(line, OPTION_DIRECTORY);
+    spawn_exec(host, &spawn);
+    return 0;
+}
+
 int command_run(struct host *host, struct command_line *line)
 {
+    if (command_line_value(line, OPTION_BLOB))
+        return run_shipped(host, line);
     if (command_line_value(line, OPTION_OLD_POLICY))
         return command_show(host, line);
     if (command_line_has(line, OPTION_OLD_LIST) || command_line_value(line, OPTION_OLD_INSTALL))

@@ -2,6 +2,7 @@
 #include "compiler/audit/check.h"
 #include "compiler/audit/diff.h"
 #include "compiler/audit/dump.h"
+#include "compiler/audit/signature.h"
 #include "compiler/audit/why.h"
 #include "compiler/bullec/depfile.h"
 #include "compiler/cli/policy_request.h"
@@ -122,12 +123,25 @@ static int command_check(struct host *host, struct command_line *line)
                       format ? format : "text");
 }
 
+static int command_sign(struct host *host, struct command_line *line)
+{
+    struct decoded decoded;
+    const char *key = command_line_value(line, OPTION_KEY),
+               *role = command_line_value(line, OPTION_ROLE);
+    if (!key || !role)
+        return command_line_misused(host->report, line);
+    if (has_positionals(host, line, 1) && decoded_load(host, line->positionals.items[0], &decoded))
+        signature_write(host, &decoded, key, role, command_line_value(line, OPTION_EXPIRES));
+    return 0;
+}
+
 int main(int count, char **arguments, char **environment)
 {
     static command_handler *const handlers[COMMAND_COUNT] = {
         [COMMAND_COMPILE] = command_compile, [COMMAND_DUMP] = command_dump,
         [COMMAND_WHY] = command_why,         [COMMAND_DIFF] = command_diff,
         [COMMAND_CHECK] = command_check,     [COMMAND_LINK] = command_link,
+        [COMMAND_SIGN] = command_sign,
     };
     (void)count;
     return program_main("bullec", handlers, arguments, environment);

@@ -126,6 +126,33 @@ static bool read_mode(struct report *report, const struct command_line *line,
     return true;
 }
 
+/* The last value of a key counts. */
+static bool read_labels(struct report *report, const struct command_line *line,
+                        struct policy_request *request)
+{
+    text_list labels = command_line_values(report->arena, line, OPTION_LABEL);
+    struct table keys = {0};
+    for (size_t i = labels.count; i--;) {
+        const char *label = labels.items[i], *key = text_until(report->arena, label, "=");
+        if (!*key || !label[strlen(key)] || text_escape(report->arena, key) != key)
+            return report_error(report, NOWHERE, "--label \"%s\": expected KEY=VALUE", key);
+        if (table_add(report->arena, &keys, key))
+            LIST_PUSH(report->arena, &request->labels, label);
+    }
+    text_list_sort(&request->labels);
+    return true;
+}
+
+/* Ignoring one would run a policy that the user takes to be verified. */
+static bool refuse_blob_options(struct report *report, const struct command_line *line)
+{
+    if (command_line_value(line, OPTION_SIGNERS) || command_line_value(line, OPTION_ROLE))
+        return report_error(report, NOWHERE, "--signers and --role go with --blob");
+    return !command_line_value(line, OPTION_DIRECTORY) ||
+           report_error(report, NOWHERE,
+                        "-C goes with --blob; name the workspace after the profiles");
+}
+
 static enum blob_target target_named(const char *name)
 {
     for (enum blob_target target = 0; name && target < BLOB_TARGET_COUNT; target++)
@@ -138,7 +165,8 @@ struct policy_request *command_line_request(struct host *host, const struct comm
                                             struct blob_use use)
 {
     struct config config;
-    if (!config_load(host, command_line_value(line, OPTION_CONFIG), &config))
+    if (!refuse_blob_options(host->report, line) ||
+        !config_load(host, command_line_value(line, OPTION_CONFIG), &config))
         return NULL;
     struct policy_request *request = policy_request_new(host->arena, &config, use);
     request->flags = command_line_layer(host->arena, line);
@@ -148,7 +176,7 @@ struct policy_request *command_line_request(struct host *host, const struct comm
     request->strict = command_line_has(line, OPTION_STRICT);
     request->skips_defaults = command_line_has(line, OPTION_NO_DEFAULTS);
     request->other_names = command_line_subcommands(host->report);
-    if (!read_overrides(host->report, line, request))
+    if (!read_overrides(host->report, line, request) || !read_labels(host->report, line, request))
         return NULL;
     if (line->command == COMMAND_BUBBLE || command_line_value(line, OPTION_BUBBLE))
         request->bubble =

@@ -80,9 +80,8 @@ static bool parse(struct host *host, char *const *arguments, struct command_line
     return command_line_parse(host->report, arguments, line);
 }
 
-static void report_refusal(const struct host *host, const struct command_line *line)
+void program_report_refusal(const struct host *host, const char *text)
 {
-    const char *text = command_line_value(line, OPTION_STATUS_FD);
     uint64_t descriptor;
     if (text && host->report->first_error && !host->has_launched &&
         quantity_parse(text, QUANTITY_COUNT, INT32_MAX, &descriptor) && descriptor > STDERR_FILENO)
@@ -108,7 +107,7 @@ int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT
         status = handler(&host, &line);
     }
     report_flush(&report);
-    report_refusal(&host, &line);
+    program_report_refusal(&host, command_line_value(&line, OPTION_STATUS_FD));
     arena_release(&arena);
     return status ? status : report.status;
 }

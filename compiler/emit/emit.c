@@ -158,6 +158,8 @@ static bool emit_merged(struct emitter *emitter)
     emit_command(emitter);
     emit_limits(emitter);
     emit_deferred(emitter);
+    LIST_EACH (label, &policy->request->labels)
+        writer_add(&emitter->writer, BLOB_LABELS, (struct blob_record){.data = *label});
     if (for_linux) {
         emit_launch_choices(emitter);
         emit_private_choice(emitter);

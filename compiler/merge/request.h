@@ -44,6 +44,7 @@ struct policy_request {
     enum sandbox_mode mode; /* replaces what any layer says, unless it is MODE_NONE */
     struct bubble_request bubble;
     text_list command; /* empty for default_app */
+    text_list labels;  /* "KEY=VALUE", sorted, each key once */
 
     enum blob_target target;
     bool portable, strict, skips_defaults;

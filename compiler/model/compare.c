@@ -5,7 +5,7 @@
 void comparison_gain(struct comparison *comparison, const char *topic, const char *text,
                      const struct origin *origin)
 {
-    LIST_PUSH(comparison->arena, &comparison->gains, (struct gain){topic, text, origin});
+    LIST_PUSH(comparison->arena, &comparison->gains, (struct gain){topic, text, origin, NULL});
 }
 
 void comparison_gain_item(struct comparison *comparison, const char *topic, const struct item *item,
@@ -17,17 +17,22 @@ void comparison_gain_item(struct comparison *comparison, const char *topic, cons
 }
 
 void comparison_gain_lifted(struct comparison *comparison, const char *topic,
-                            const char *restriction)
+                            const struct item *item, const char *restriction)
 {
-    comparison_gain(comparison, topic,
-                    text_concat(comparison->arena,
-                                comparison->backwards ? "now: " : "no longer: ", restriction),
-                    NULL);
+    const char *words = comparison->base_is_ceiling ? "lacks: "
+                        : comparison->backwards     ? "now: "
+                                                    : "no longer: ";
+    LIST_PUSH(comparison->arena, &comparison->gains,
+              (struct gain){topic, text_concat(comparison->arena, words, restriction),
+                            .lifted = item_origin(item, 0)});
 }
 
 const char *comparison_in_base(const struct comparison *comparison, const char *text)
 {
-    return text_format(comparison->arena, " (%s %s)", comparison->backwards ? "now" : "was", text);
+    const char *words = comparison->base_is_ceiling ? "the ceiling has"
+                        : comparison->backwards     ? "now"
+                                                    : "was";
+    return text_format(comparison->arena, " (%s %s)", words, text);
 }
 
 bool comparison_has_same_bytes(const struct comparison *comparison, enum blob_section section)
@@ -38,12 +43,16 @@ bool comparison_has_same_bytes(const struct comparison *comparison, enum blob_se
            (!a.at || memcmp(a.at, b.at, (size_t)(a.end - a.at)) == 0);
 }
 
-gain_list compare_gains(struct arena *arena, const struct decoded *base,
-                        const struct decoded *candidate, bool backwards)
+gain_list compare_sections(struct comparison comparison)
 {
-    struct comparison comparison = {arena, base, candidate, .backwards = backwards};
     SECTION_EACH (type)
         if (!comparison.cannot_go_on)
             section_compare(type, &comparison);
     return comparison.gains;
+}
+
+gain_list compare_gains(struct arena *arena, const struct decoded *base,
+                        const struct decoded *candidate, bool backwards)
+{
+    return compare_sections((struct comparison){arena, base, candidate, .backwards = backwards});
 }

@@ -79,7 +79,7 @@ static void add_hole(struct arena *arena, enum blob_target target, const struct 
                                    .origin = origin});
 }
 
-static const struct stored_paths *recover_paths(struct arena *arena, const struct decoded *portable)
+static struct stored_paths *recover_paths(struct arena *arena, const struct decoded *portable)
 {
     struct stored_paths *stored = ARENA_NEW(arena, struct stored_paths);
     enum blob_target target = portable->blob.target;
@@ -133,27 +133,35 @@ static void add_deferred(struct arena *arena, struct policy *policy, const struc
         turn_on(arena, policy, SETTING_ADD_LIBS);
 }
 
-static const struct policy_request *
-recover_request(struct host *host, const struct decoded *portable, const char *output)
+static const struct policy_request *recover_request(struct host *host,
+                                                    const struct decoded *portable,
+                                                    const struct link_purpose *purpose)
 {
     struct config config;
     config_locate(host, NULL, &config);
-    struct policy_request *request = policy_request_new(
-        host->arena, &config,
-        (struct blob_use){
-            .is_stored = true, .is_only_examined = !output, .keeps_provenance = true});
-    request->strict = blob_first(&portable->blob, BLOB_DEFERRED).flags & BLOB_LINK_STRICTLY;
-    request->output = output;
+    struct blob_use launch = {.command_is_optional = true},
+                    stored = {.is_stored = true,
+                              .is_only_examined = !purpose->output,
+                              .keeps_provenance = true};
+    struct policy_request *request =
+        policy_request_new(host->arena, &config, purpose->is_launch ? launch : stored);
+    request->strict =
+        purpose->is_strict || blob_first(&portable->blob, BLOB_DEFERRED).flags & BLOB_LINK_STRICTLY;
+    request->output = purpose->output;
     LIST_PUSH(host->arena, &request->inputs,
-              (struct named_input){"the portable blob", portable->name});
+              purpose->trusted.path ? purpose->trusted
+                                    : (struct named_input){"the portable blob", portable->name});
     return request;
 }
 
 static struct policy recover_policy(struct host *host, const struct decoded *portable,
-                                    const char *output)
+                                    const struct link_purpose *purpose)
 {
-    struct policy policy = {recover_request(host, portable, output),
-                            recover_paths(host->arena, portable), portable->blob.target,
+    struct stored_paths *paths = recover_paths(host->arena, portable);
+    if (purpose->workspace)
+        paths->workspace = (struct place){0};
+    struct policy policy = {recover_request(host, portable, purpose), paths, portable->blob.target,
+                            .workspace = purpose->workspace,
                             .command = decoded_command(host->arena, portable)};
     const struct item *view = decoded_first(portable, BLOB_PRIVATE);
     if (view)
@@ -206,8 +214,8 @@ static void copy_section(struct host *host, const struct decoded *portable,
     }
 }
 
-bool link_blob(struct host *host, const struct decoded *portable, const char *output,
-               struct decoded *linked)
+bool link_blob_for(struct host *host, const struct decoded *portable,
+                   const struct link_purpose *purpose, struct decoded *linked)
 {
     struct compilation compilation;
     struct copied_sections copied = {.blob = &portable->blob};
@@ -221,11 +229,17 @@ bool link_blob(struct host *host, const struct decoded *portable, const char *ou
         return true;
     }
     for (enum blob_section section = 0; section < BLOB_SECTION_COUNT; section++)
-        if (emit_copies_section(portable->blob.target, section))
+        if (portable->blob.counts[section] && emit_copies_section(portable->blob.target, section))
             copy_section(host, portable, section, &copied);
-    struct policy policy = recover_policy(host, portable, output);
+    struct policy policy = recover_policy(host, portable, purpose);
     if (!compile_policy(host, &policy, &copied, &compilation))
         return false;
     decoded_from_blob(host->arena, portable->name, &compilation.blob, linked);
     return true;
+}
+
+bool link_blob(struct host *host, const struct decoded *portable, const char *output,
+               struct decoded *linked)
+{
+    return link_blob_for(host, portable, &(struct link_purpose){.output = output}, linked);
 }

@@ -27,6 +27,10 @@ static void compare(struct comparison *comparison)
 {
     const struct decoded *base = comparison->base, *own = comparison->candidate;
     text_list words = decoded_command(comparison->arena, own);
+    /* A launch can replace the command, so it matters to a ceiling only where linking grants it. */
+    if (comparison->base_is_ceiling && !(blob_first(&own->blob, BLOB_DEFERRED).flags &
+                                         (BLOB_GRANT_COMMAND | BLOB_GRANT_LIBRARIES)))
+        return;
     if (words.count && !comparison_has_same_bytes(comparison, BLOB_COMMAND) &&
         (base->sections[BLOB_COMMAND].count || !decoded_is_linked(own)))
         comparison_gain(comparison, "command", text_shell_line(comparison->arena, &words), NULL);

@@ -15,7 +15,7 @@ static void compare(struct comparison *comparison)
 {
     LIST_EACH (item, &comparison->base->sections[BLOB_DAEMONS])
         if (!decoded_has(comparison->candidate, item, 0))
-            comparison_gain_lifted(comparison, "daemon",
+            comparison_gain_lifted(comparison, "daemon", item,
                                    text_concat(comparison->arena,
                                                "refused if it can reach a socket in ",
                                                describe(comparison->arena, item)));

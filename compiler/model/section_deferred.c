@@ -66,7 +66,7 @@ static void compare_trust(struct comparison *comparison, enum blob_section secti
     struct arena *arena = comparison->arena;
     LIST_EACH (grant, &comparison->base->sections[section])
         if (causes_distrust(grant) && !decoded_has(comparison->candidate, grant, BLOB_WRITE))
-            comparison_gain_lifted(comparison, "deferred",
+            comparison_gain_lifted(comparison, "deferred", grant,
                                    text_format(arena,
                                                "distrusting links in \"%s\" (other paths may match "
                                                "more; link both blobs to compare)",
@@ -83,15 +83,17 @@ static void compare_deferred(struct comparison *comparison)
                                                                   : ~0U))
             comparison_gain_item(comparison, "deferred", item, BLOB_RIGHTS, "");
     }
-    if (!decoded_is_linked(comparison->base) && !decoded_is_linked(comparison->candidate) &&
-        could_find_more(comparison->candidate) && !writes_everywhere(comparison->candidate)) {
+    /* A portable ceiling admits a path that it lists, wherever that leads. */
+    if (!comparison->base_is_ceiling && !decoded_is_linked(comparison->base) &&
+        !decoded_is_linked(comparison->candidate) && could_find_more(comparison->candidate) &&
+        !writes_everywhere(comparison->candidate)) {
         compare_trust(comparison, BLOB_RULES);
         compare_trust(comparison, BLOB_DEFERRED);
     }
     unsigned before = blob_first(&comparison->base->blob, BLOB_DEFERRED).flags,
              after = blob_first(&comparison->candidate->blob, BLOB_DEFERRED).flags;
     if (!decoded_is_linked(comparison->candidate) && before & ~after & BLOB_LINK_STRICTLY)
-        comparison_gain_lifted(comparison, "deferred", "linked with --strict");
+        comparison_gain_lifted(comparison, "deferred", NULL, "linked with --strict");
     /* An entry falls back on something else when its variable goes. */
     LIST_EACH (variable, &comparison->base->sections[BLOB_DEFERRED]) {
         if (!has_entries || variable->record.kind != BLOB_DEFERRED_VARIABLE ||

@@ -75,6 +75,15 @@ static bool has_assignment(const struct table *assignments, const struct blob_re
     return found && text_equal(found->data, wanted->data) && found->flags == wanted->flags;
 }
 
+/* Whoever launches could give such a variable any value. */
+static bool ceiling_passes(const struct comparison *comparison, const char *name)
+{
+    struct blob_record decider;
+    return comparison->base_is_ceiling &&
+           names_decide(&comparison->base->blob, name, &decider) >= 0 &&
+           decider.kind == BLOB_ENV_PASS && !decider.flags;
+}
+
 static bool variable_is_within(const struct comparison *comparison, const struct table *base_sets,
                                const struct item *item)
 {
@@ -84,11 +93,13 @@ static bool variable_is_within(const struct comparison *comparison, const struct
                                     comparison->base);
     case BLOB_ENV_SET:
         return has_assignment(base_sets, &item->record) ||
+               ceiling_passes(comparison, item->record.data) ||
                network_needs_variable(comparison->arena, &comparison->candidate->blob,
                                       item->record.data);
     case BLOB_ENV_SEARCH:
         /* One at the front of PATH decides what every name runs, as setting PATH does. */
-        return !(item->record.flags & BLOB_ENV_LEADING) || decoded_has(comparison->base, item, ~0U);
+        return !(item->record.flags & BLOB_ENV_LEADING) ||
+               decoded_has(comparison->base, item, ~0U) || ceiling_passes(comparison, "PATH");
     default:
         return true;
     }

@@ -25,7 +25,8 @@ static void compare(struct comparison *comparison)
 {
     if (comparison->base->blob.counts[BLOB_FRESH_TEMP] &&
         !comparison->candidate->blob.counts[BLOB_FRESH_TEMP])
-        comparison_gain_lifted(comparison, "path", meaning);
+        comparison_gain_lifted(comparison, "path", decoded_first(comparison->base, BLOB_FRESH_TEMP),
+                               meaning);
 }
 
 static void add_needs(struct arena *arena, const struct decoded *decoded, text_list *needs)

@@ -88,6 +88,19 @@ static bool keeps_hole(const struct comparison *comparison, const struct blob_re
     return false;
 }
 
+bool holes_name_place(struct arena *arena, const struct decoded *decoded, enum blob_hole kind,
+                      struct place place)
+{
+    text_list parts = text_split(arena, path_tidy(arena, place.path), '/');
+    for (; parts.count; parts.count--)
+        LIST_EACH (item, &decoded->sections[BLOB_HOLES])
+            if (item->record.kind >= kind && item->record.root == place.root &&
+                !(item->record.flags & BLOB_HOLE_REPOSITORY) &&
+                matches_all_of(arena, &item->record, text_join(arena, &parts, "/")))
+                return true;
+    return false;
+}
+
 static bool could_use_hole(const struct comparison *comparison, const struct blob_record *hole)
 {
     LIST_EACH (rule, &comparison->candidate->sections[BLOB_RULES])
@@ -101,7 +114,8 @@ static void compare_holes(struct comparison *comparison)
 {
     LIST_EACH (hole, &comparison->base->sections[BLOB_HOLES])
         if (!keeps_hole(comparison, &hole->record) && could_use_hole(comparison, &hole->record))
-            comparison_gain_lifted(comparison, "hole", describe_item(comparison->arena, hole));
+            comparison_gain_lifted(comparison, "hole", hole,
+                                   describe_item(comparison->arena, hole));
     /* Any mount namespace makes /dev/pts a private one. */
     const struct decoded *own = comparison->candidate;
     if (decoded_always_has_mounts(comparison->base) && !decoded_always_has_mounts(own))

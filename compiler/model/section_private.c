@@ -76,22 +76,26 @@ static void compare_paths(struct comparison *comparison)
         if ((item->record.kind == BLOB_PRIVATE_STAYS_FRESH ||
              item->record.kind == BLOB_PRIVATE_PROTECT) &&
             !decoded_has(comparison->candidate, item, 0))
-            comparison_gain_lifted(comparison, "private", describe(comparison->arena, item));
+            comparison_gain_lifted(comparison, "private", item, describe(comparison->arena, item));
 }
 
 static void compare(struct comparison *comparison)
 {
     const struct item *base = decoded_first(comparison->base, BLOB_PRIVATE),
                       *own = decoded_first(comparison->candidate, BLOB_PRIVATE);
-    if (base && !own)
-        comparison_gain_lifted(comparison, "private", "a private view");
+    /* A ceiling that can do without its view allows one, and does not demand it. */
+    bool is_demanded =
+        !comparison->base_is_ceiling || comparison->base->blob.needs & BLOB_NEEDS_USER_NAMESPACE;
+    if (base && !own && is_demanded)
+        comparison_gain_lifted(comparison, "private", base, "a private view");
     if (!own)
         return;
     if (own->record.flags & ~(base ? base->record.flags : 0) & BLOB_PRIVATE_NAMES_THREADS)
         comparison_gain(comparison, "private", "writing in /proc, to name threads",
                         item_origin(own, 0));
-    compare_own_directories(comparison);
-    if (!base)
+    if (!base || !comparison->base_is_ceiling)
+        compare_own_directories(comparison);
+    if (!base || !is_demanded)
         return;
     /* With holes or a private network, a preferred view has no way to fall back either. */
     if (comparison->base->blob.needs & BLOB_NEEDS_USER_NAMESPACE &&

@@ -44,7 +44,8 @@ static void compare(struct comparison *comparison)
     LIST_EACH (item, &comparison->candidate->sections[BLOB_REVEALS]) {
         if (!decoded_has(comparison->base, item, BLOB_HOLE_GLOB))
             comparison_gain_item(comparison, "hole", item, 0, "");
-        else if (!decoded_is_linked(comparison->candidate) && has_new_hole(comparison))
+        else if (!comparison->base_is_ceiling && !decoded_is_linked(comparison->candidate) &&
+                 has_new_hole(comparison))
             comparison_gain_item(comparison, "hole", item, 0,
                                  " (may match more; link both blobs to compare)");
     }

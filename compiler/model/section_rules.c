@@ -43,12 +43,25 @@ enum { SURE_SHIFT = 8 };
 struct reach {
     struct coverage roots[BLOB_ROOT_COUNT], terminals;
     struct table exact[BLOB_ROOT_COUNT]; /* a path's flags */
+    /* For one launch, where "$HOME/a" and "/home/you/a" are known to be the same. */
+    const struct comparison *comparison;
+    struct coverage located;
 };
 
-static void survey(struct arena *arena, const struct decoded *decoded, bool with_bounds,
-                   struct reach *reach)
+/* The rule's real path in the one launch that is compared, or NULL. */
+static const char *locate(const struct comparison *comparison, const struct blob_record *rule)
 {
-    *reach = (struct reach){0};
+    const char *root = comparison->roots && rule->root != BLOB_ROOT_TEMP
+                           ? comparison->roots->real[rule->root]
+                           : NULL;
+    return root ? path_join(comparison->arena, root, rule->data) : NULL;
+}
+
+static void survey(const struct comparison *comparison, bool with_bounds, struct reach *reach)
+{
+    struct arena *arena = comparison->arena;
+    const struct decoded *decoded = comparison->base;
+    *reach = (struct reach){.comparison = comparison};
     LIST_EACH (item, &decoded->sections[BLOB_RULES]) {
         const struct blob_record *rule = &item->record;
         if (item->parameter && !with_bounds)
@@ -57,6 +70,9 @@ static void survey(struct arena *arena, const struct decoded *decoded, bool with
         unsigned rights = rule->flags & BLOB_RIGHTS;
         coverage_add(arena, &reach->roots[rule->root], rule->data,
                      rights | (sure ? rights << SURE_SHIFT : 0));
+        const char *real = locate(comparison, rule);
+        if (real)
+            coverage_add(arena, &reach->located, real, rights | (sure ? rights << SURE_SHIFT : 0));
         if (!rule->root &&
             (decoded->blob.target == BLOB_MACOS || !blob_rule_spares_terminals(rule)))
             coverage_add(arena, &reach->terminals, rule->data,
@@ -71,7 +87,9 @@ static unsigned reach_at(const struct reach *reach, const struct blob_record *ru
     /* A grant of / with no writing leaves the terminals out, so only another rule can hold them. */
     if (place_holds_terminals((struct place){rule->root, rule->data}))
         return coverage_at(&reach->terminals, rule->data);
+    const char *real = locate(reach->comparison, rule);
     return coverage_at(&reach->roots[rule->root], rule->data) |
+           (real ? coverage_at(&reach->located, real) : 0) |
            coverage_at(&reach->roots[BLOB_ROOT_SYSTEM],
                        rule->root == BLOB_ROOT_PROCESS ? "proc" : "");
 }
@@ -103,8 +121,8 @@ static void compare_rules(struct comparison *comparison)
     struct reach granted, bounded;
     bool linked = decoded_is_linked(comparison->candidate);
     /* A launch need not fill a parameter, so the base's bounds make up only for other bounds. */
-    survey(comparison->arena, comparison->base, false, &granted);
-    survey(comparison->arena, comparison->base, true, &bounded);
+    survey(comparison, false, &granted);
+    survey(comparison, true, &bounded);
     LIST_EACH (item, &comparison->candidate->sections[BLOB_RULES]) {
         const struct blob_record *rule = &item->record;
         const struct reach *base = item->parameter ? &bounded : &granted;
@@ -118,7 +136,9 @@ static void compare_rules(struct comparison *comparison)
                                  comparison->backwards ? " (no longer created)" : " (now created)");
         else if (!linked && !links_alike(base, rule))
             comparison_gain_item(comparison, "path", item, BLOB_RIGHTS,
-                                 " (may be a symlink; link both blobs to compare)");
+                                 comparison->base_is_ceiling
+                                     ? " (may be a symlink; list it in the ceiling)"
+                                     : " (may be a symlink; link both blobs to compare)");
     }
 }
 

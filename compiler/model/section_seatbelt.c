@@ -39,7 +39,7 @@ static void compare_statements(struct comparison *comparison)
             !has_statement(own, item->record.data) &&
             (own->sections[BLOB_HOLES].count ||
              !text_starts_with(item->record.data, "(deny " SEATBELT_PIN " ")))
-            comparison_gain_lifted(comparison, "seatbelt", item->record.data);
+            comparison_gain_lifted(comparison, "seatbelt", item, item->record.data);
 }
 
 const struct section_type section_seatbelt = {

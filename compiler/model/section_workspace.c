@@ -21,7 +21,9 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
 
 static void compare(struct comparison *comparison)
 {
-    if (!comparison_has_same_bytes(comparison, BLOB_WORKSPACE))
+    /* A ceiling that stores none lets a launch choose any. */
+    bool admits_any = comparison->base_is_ceiling && !comparison->base->blob.counts[BLOB_WORKSPACE];
+    if (!admits_any && !comparison_has_same_bytes(comparison, BLOB_WORKSPACE))
         comparison_gain(comparison, "workspace",
                         describe_workspace(comparison->arena, comparison->candidate), NULL);
 }

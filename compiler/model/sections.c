@@ -7,7 +7,7 @@ extern const struct section_type section_target, section_workspace, section_comm
     section_outer, section_view, section_private, section_shared_memory, section_daemons,
     section_network, section_ports, section_hosts, section_secrets, section_sockets,
     section_deferred, section_environment, section_limits, section_seatbelt, section_filters,
-    section_provenance;
+    section_labels, section_provenance;
 
 const struct section_type *const section_types[BLOB_SECTION_COUNT] = {
     &section_target,        &section_workspace,  &section_command,  &section_rules,
@@ -16,7 +16,7 @@ const struct section_type *const section_types[BLOB_SECTION_COUNT] = {
     &section_shared_memory, &section_daemons,    &section_network,  &section_ports,
     &section_hosts,         &section_secrets,    &section_sockets,  &section_deferred,
     &section_environment,   &section_limits,     &section_seatbelt, &section_filters,
-    &section_provenance,
+    &section_labels,        &section_provenance,
 };
 
 const char *describe_place(struct arena *arena, const struct item *item)

@@ -79,3 +79,6 @@ text_list describe_refusals(struct arena *arena, const struct decoded *decoded,
                             const struct item *filter);
 /* section_holes.c, for the sockets too. */
 json_t *hole_json(struct arena *arena, const char *kind, const struct item *item);
+/* Whether a hole of at least this strength names the place, or a directory above it. */
+bool holes_name_place(struct arena *arena, const struct decoded *decoded, enum blob_hole kind,
+                      struct place place);

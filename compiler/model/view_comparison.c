@@ -126,7 +126,7 @@ static void compare_dropped(struct comparison *comparison, const item_list *earl
     for (; from < to; from++)
         if ((is_mount(from) && may_uncover_a_bind(earlier, from)) ||
             may_move_a_mount(own, earlier->count, from))
-            comparison_gain_lifted(comparison, "view",
+            comparison_gain_lifted(comparison, "view", NULL,
                                    text_concat(comparison->arena,
                                                describe_item(comparison->arena, from),
                                                " (it may cover another bind)"));

@@ -41,6 +41,7 @@ static const struct {
     [BLOB_DEFERRED] = {"LINK", ANY, 0, false},
     [BLOB_FILTERS] = {"SCMP", LINUX, LINUX, false},
     [BLOB_SEATBELT] = {"SBPL", ON(BLOB_MACOS), ON(BLOB_MACOS), false},
+    [BLOB_LABELS] = {"LABL", ANY, 0, false},
     [BLOB_PROVENANCE] = {"FROM", ANY, 0, false},
 };
 
@@ -97,6 +98,7 @@ static const struct shape {
     {BLOB_LIMITS, BLOB_OPEN_FILES, BLOB_CPU_TIME, NO_DATA, BLOB_LIMIT_STRICT, 63, 0},
     {BLOB_SEATBELT, 0, 0, TEXT, 0, 0, 0},
     {BLOB_FILTERS, 0, 0, FILTER, 0, 8, 0},
+    {BLOB_LABELS, 0, 0, ASSIGNMENT, 0, 0, 0},
     {BLOB_PROVENANCE, BLOB_SOURCE, BLOB_SOURCE, ASSIGNMENT, 0, 0, 0},
     {BLOB_PROVENANCE, BLOB_ORIGIN, BLOB_ORIGIN, NAME, BLOB_RIGHTS, 64, 0},
 };

@@ -52,6 +52,7 @@ enum blob_section {
     BLOB_DEFERRED,
     BLOB_FILTERS,
     BLOB_SEATBELT,
+    BLOB_LABELS,
     BLOB_PROVENANCE,
     BLOB_SECTION_COUNT
 };

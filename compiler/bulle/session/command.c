@@ -5,6 +5,7 @@
 
 #if defined(__linux__)
 
+#include "compiler/bulle/spawn/shipped.h"
 #include "compiler/cli/policy_request.h"
 #include "compiler/host/json.h"
 #include "compiler/host/write.h"
@@ -43,25 +44,29 @@ static bool read_owner(struct host *host, const struct command_line *line, uint6
 static int start(struct host *host, struct command_line *line, const char *name)
 {
     struct compilation compilation = {0};
+    struct decoded shipped;
     uint64_t owner = 0;
     struct spawn spawn = spawn_for(host->arena, line, &compilation.blob);
-    spawn.file = command_line_value(line, OPTION_BLOB);
     if (line->words.count || spawn.kept.count || spawn.directory || spawn.status)
         return report_error(
             host->report, NOWHERE,
             "a command, --keep-fd, --cwd and --status-fd go with \"bulle session run\"");
     if (!read_owner(host, line, &owner))
         return 0;
-    if (spawn.file && line->positionals.count)
-        return command_line_misused(host->report, line);
-    if (spawn.file ? takes_only(host, line, "start --blob",
-                                OPTIONS(OPTION_BLOB, OPTION_OWNER, OPTION_WITH, OPTION_STRICT,
-                                        OPTION_QUIET))
-                   : compile(host,
-                             command_line_request(host, line,
-                                                  (struct blob_use){.command_is_optional = true}),
-                             &compilation) &&
-                         spawn_prepare_first_run(host, &compilation))
+    bool is_ready;
+    if (command_line_value(line, OPTION_BLOB)) {
+        spawn.blob = &shipped.blob;
+        spawn.workspace = command_line_value(line, OPTION_DIRECTORY);
+        is_ready = takes_only(host, line, "start --blob",
+                              OPTIONS(OPTION_BLOB, OPTION_SIGNERS, OPTION_ROLE, OPTION_DIRECTORY,
+                                      OPTION_OWNER, OPTION_WITH, OPTION_STRICT, OPTION_QUIET)) &&
+                   shipped_load(host, line, &shipped);
+    } else {
+        struct blob_use use = {.command_is_optional = true};
+        is_ready = compile(host, command_line_request(host, line, use), &compilation) &&
+                   spawn_prepare_first_run(host, &compilation);
+    }
+    if (is_ready)
         session_start(host, name, (int)owner, &spawn);
     return 0;
 }

@@ -35,11 +35,13 @@ bool session_start(struct host *host, const char *name, int owner, const struct 
     const char *supervisor = host_sibling(host, "bulle-supervisor");
     if (!session_check_name(name, &failure))
         return session_report(host, &failure);
-    int blob = spawn->file ? -1 : launcher_keep_clear(blob_file_seal(spawn->blob));
-    if (!supervisor || (blob < 0 && !spawn->file))
+    text_list arguments;
+    if (!spawn_arguments(host, spawn, LAUNCHER_BLOB_DESCRIPTOR, &arguments))
+        return false;
+    int blob = launcher_keep_clear(blob_file_seal(spawn->blob));
+    if (!supervisor || blob < 0)
         return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot start the session: %s",
                               strerror(errno));
-    text_list arguments = spawn_arguments(host->arena, spawn, LAUNCHER_BLOB_DESCRIPTOR);
     struct launcher_options wanted = {supervisor,
                                       text_concat(host->arena, "session:", name),
                                       owner,

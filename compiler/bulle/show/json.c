@@ -45,9 +45,10 @@ json_t *summary_json(const struct summary *summary)
 {
     const struct policy *policy = summary->policy;
     struct arena *arena = summary->arena;
-    json_t *json = json_pack("{s:s, s:o, s:o}", "backend", summary->back_end, "workspace_path",
-                             json_text(arena, summary->compilation->resolution.workspace),
-                             "command", json_texts(arena, &policy->command));
+    json_t *json =
+        json_pack("{s:i, s:s, s:o, s:o}", "schema", 1, "backend", summary->back_end,
+                  "workspace_path", json_text(arena, summary->compilation->resolution.workspace),
+                  "command", json_texts(arena, &policy->command));
     for (size_t list = 0; list < GRANT_LIST_COUNT; list++)
         json_object_set_new(json, setting_rights_name(setting_rights(grant_lists[list])),
                             json_texts(arena, &summary->granted[list]));

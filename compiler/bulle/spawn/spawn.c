@@ -1,5 +1,6 @@
 #include "compiler/bulle/spawn/spawn.h"
 
+#include "compiler/cli/program.h"
 #include "compiler/host/run.h"
 #include "compiler/host/write.h"
 #include "stub/blob/blob_file.h"
@@ -53,15 +54,14 @@ static void add_words(struct arena *arena, text_list *arguments, const char *con
         LIST_PUSH(arena, arguments, *words);
 }
 
-text_list spawn_arguments(struct arena *arena, const struct spawn *spawn, int blob)
+static text_list list_arguments(struct arena *arena, const struct spawn *spawn, int blob)
 {
     text_list arguments = {0};
 
     /* First, so that it hears of any other option that is refused. */
     if (spawn->status)
         add_words(arena, &arguments, TEXTS("--status-fd", spawn->status));
-    add_words(arena, &arguments,
-              spawn->file ? TEXTS(spawn->file) : TEXTS("--fd", text_format(arena, "%d", blob)));
+    add_words(arena, &arguments, TEXTS("--fd", text_format(arena, "%d", blob)));
     LIST_EACH (number, &spawn->kept)
         add_words(arena, &arguments, TEXTS("--keep-fd", *number));
     if (spawn->strict)
@@ -81,6 +81,12 @@ text_list spawn_arguments(struct arena *arena, const struct spawn *spawn, int bl
     return arguments;
 }
 
+bool spawn_arguments(struct host *host, const struct spawn *spawn, int blob, text_list *arguments)
+{
+    *arguments = list_arguments(host->arena, spawn, blob);
+    return spawn->is_within_ceiling || machine_ceiling_admits(host, spawn);
+}
+
 static bool arrange_streams(const struct spawn *spawn)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
@@ -95,6 +101,20 @@ static bool fail(struct host *host, const char *what)
                           strerror(errno));
 }
 
+static void become_stub(struct host *host, const char *stub, struct spawn spawn, int blob)
+{
+    char *const *environment = jobserver_keep(host, &spawn);
+    text_list arguments = {0}, rest;
+    if (!spawn_arguments(host, &spawn, blob, &rest))
+        return;
+    LIST_PUSH(host->arena, &arguments, stub);
+    LIST_EACH (argument, &rest)
+        LIST_PUSH(host->arena, &arguments, *argument);
+    report_flush(host->report);
+    execve(stub, run_vector(host->arena, &arguments), environment);
+    fail(host, text_format(host->arena, "run %s, which must be installed beside bulle", stub));
+}
+
 void spawn_exec(struct host *host, const struct spawn *spawn)
 {
     const char *stub = host_sibling(host, "bulle-exec");
@@ -104,17 +124,10 @@ void spawn_exec(struct host *host, const struct spawn *spawn)
         fail(host, "start the command");
     } else if (!stub) {
         fail(host, "find bulle-exec without /proc");
-    } else if (!spawn->file && (blob = hold_in_memory(spawn->blob)) < 0) {
+    } else if ((blob = hold_in_memory(spawn->blob)) < 0) {
         fail(host, "hold the policy in memory");
     } else {
-        struct spawn whole = *spawn;
-        char *const *environment = jobserver_keep(host, &whole);
-        text_list arguments = {0}, rest = spawn_arguments(host->arena, &whole, blob);
-        LIST_PUSH(host->arena, &arguments, stub);
-        LIST_EACH (argument, &rest)
-            LIST_PUSH(host->arena, &arguments, *argument);
-        execve(stub, run_vector(host->arena, &arguments), environment);
-        fail(host, text_format(host->arena, "run %s, which must be installed beside bulle", stub));
+        become_stub(host, stub, *spawn, blob);
         close(blob);
     }
 }
@@ -128,8 +141,13 @@ int spawn_start(struct host *host, const struct spawn *spawn)
     host->has_launched |= child > 0;
     if (child != 0)
         return child;
+    /* A long-lived parent may have met errors before, which are not this launch's. */
+    host->report->status = 0;
+    host->report->first_error = NULL;
+    host->has_launched = false;
     if (!spawn->prepare || spawn->prepare(host, spawn))
         spawn_exec(host, spawn);
     report_flush(host->report);
-    _exit(STATUS_SETUP);
+    program_report_refusal(host, spawn->status);
+    _exit(host->report->status ? host->report->status : STATUS_SETUP);
 }

@@ -9,7 +9,7 @@ enum { SPAWN_INHERIT = -1 };
 
 struct spawn {
     const struct blob *blob;
-    const char *file; /* where the blob is kept, so that the stub can check its safety; or NULL */
+    bool is_within_ceiling; /* machine_ceiling_admits has said so already */
     bool strict, is_quiet;
     const char *status;    /* the number of the descriptor for it, or NULL */
     text_list given_paths; /* "NAME=PATH", for the parameters */
@@ -32,8 +32,9 @@ struct spawn {
 /* A launch with the options that every way of running takes, and nothing else changed. */
 struct spawn spawn_for(struct arena *arena, const struct command_line *line,
                        const struct blob *blob);
-/* Those of bulle-exec, after its name. `blob` is the descriptor that it will find the blob on. */
-text_list spawn_arguments(struct arena *arena, const struct spawn *spawn, int blob);
+/* Those of bulle-exec, after its name. `blob` is the descriptor that it will find the blob on. No
+ * launch can do without them, so this is where the machine's ceiling refuses one. */
+bool spawn_arguments(struct host *host, const struct spawn *spawn, int blob, text_list *arguments);
 /* Becomes bulle-exec. It returns only after reporting why it could not. */
 void spawn_exec(struct host *host, const struct spawn *spawn);
 /* Does that in a child. Returns its process id, or -1 after an error. */
@@ -42,6 +43,9 @@ int spawn_start(struct host *host, const struct spawn *spawn);
 /* first_run.c: carries an agent's settings over, the first time that it runs. False after an error.
  */
 bool spawn_prepare_first_run(struct host *host, const struct compilation *compilation);
+
+/* machine_ceiling.c: false after reporting why not. */
+bool machine_ceiling_admits(struct host *host, const struct spawn *spawn);
 
 /* jobserver.c: if the blob passes MAKEFLAGS, keeps the pipe that it names. Returns the environment
  * to launch with. */

@@ -1,5 +1,6 @@
 /* bulle trace: runs a command under its real policy, and then says what the sandbox denied. */
 #include "compiler/bulle/trace/command.h"
+#include "compiler/bulle/spawn/shipped.h"
 #include "compiler/bulle/trace/denials.h"
 #include "compiler/cli/policy_request.h"
 #include "compiler/emit/compile.h"
@@ -80,7 +81,7 @@ static json_t *as_json(struct arena *arena, const struct denials *denials, int s
                             (json_int_t)denial->count, "advice", json_text(arena, denial->advice),
                             "sensitive", denial->is_sensitive));
     }
-    return json_pack("{s:i, s:o}", "exit_code", status, "denials", list);
+    return json_pack("{s:i, s:i, s:o}", "schema", 1, "exit_code", status, "denials", list);
 }
 
 static bool write_report(struct host *host, const struct destination *output, bool json,
@@ -149,17 +150,6 @@ static int run(struct host *host, const struct command_line *line, const struct 
     return reported ? status : 0;
 }
 
-static bool load_blob(struct host *host, const struct command_line *line, struct decoded *decoded)
-{
-    LIST_EACH (flag, &line->flags)
-        if (option_shapes_policy(flag->option))
-            return report_error(host->report, NOWHERE, "%s cannot change a blob; recompile it",
-                                flag->option->name);
-    if (line->positionals.count)
-        return command_line_misused(host->report, line);
-    return decoded_load(host, command_line_value(line, OPTION_BLOB), decoded);
-}
-
 int command_trace(struct host *host, struct command_line *line)
 {
     struct compilation compilation = {0};
@@ -167,11 +157,8 @@ int command_trace(struct host *host, struct command_line *line)
     struct denials denials = {0};
     bool stored = command_line_value(line, OPTION_BLOB);
     const char *directory = command_line_value(line, OPTION_DIRECTORY);
-    if (directory && !stored)
-        return report_error(host->report, NOWHERE,
-                            "-C goes with --blob; name the workspace after the profiles");
     if (stored
-            ? !load_blob(host, line, &decoded)
+            ? !shipped_load(host, line, &decoded)
             : !compile(host, command_line_request(host, line, (struct blob_use){0}), &compilation))
         return 0;
     if (!stored)
@@ -182,11 +169,12 @@ int command_trace(struct host *host, struct command_line *line)
     /* Two outputs in one stream could not be told apart. */
     if (command_line_has(line, OPTION_JSON) && !command_line_value(line, OPTION_OUTPUT))
         spawn.streams[STDOUT_FILENO] = STDERR_FILENO;
-    if (stored && host_follow(host, decoded.name).kind == HOST_FILE)
-        spawn.file = host_absolute(host, decoded.name);
     if (!spawn.command.count && !decoded.sections[BLOB_COMMAND].count)
         return command_line_misused(host->report, line);
-    if (!evaluator_bind(host, &decoded, directory, &denials.evaluator) ||
+    /* Asked here, so that reading the ceiling is not traced. */
+    spawn.is_within_ceiling = machine_ceiling_admits(host, &spawn);
+    if (!spawn.is_within_ceiling ||
+        !evaluator_bind(host, &decoded, directory, &denials.evaluator) ||
         (!stored && !spawn_prepare_first_run(host, &compilation)))
         return 0;
     return run(host, line, &spawn, &denials, compilation.policy.profiles);
