@@ -55,13 +55,17 @@ static bool add_assertion(struct checker *checker, const struct setting *setting
 {
     static const uint8_t rights[SETTING_KEY_COUNT] = {[SETTING_NEVER_READ] = BLOB_READ,
                                                       [SETTING_NEVER_WRITE] = BLOB_WRITE,
-                                                      [SETTING_NEVER_EXEC] = BLOB_EXECUTE};
-    struct assertion assertion = {setting->name, setting->value, .right = rights[setting->key]};
+                                                      [SETTING_NEVER_EXEC] = BLOB_EXECUTE,
+                                                      [SETTING_MUST_PROTECT] = BLOB_WRITE,
+                                                      [SETTING_MUST_HIDE] = BLOB_READ};
+    struct assertion assertion = {setting, setting->name, setting->value,
+                                  .right = rights[setting->key]};
     if (setting->key == SETTING_ASSERT_NETWORK && !text_equal(setting->value, "none"))
         return report_error(checker->host->report, setting->where,
                             "the only assertion on the network is \"none\"");
     if ((setting->key == SETTING_NEVER_ENV && !read_name(checker, setting)) ||
-        (assertion.right && !read_path(checker, setting, &assertion)))
+        (assertion.right && !read_path(checker, setting, &assertion)) ||
+        !requirement_read(checker, &assertion))
         return false;
     LIST_PUSH(checker->arena, &checker->assertions, assertion);
     return true;
@@ -161,7 +165,8 @@ static bool moves_with_user(enum blob_root root)
 }
 
 /* A hole that closes the path here does so for another user only if the two move together. */
-static bool is_closed_for_any_user(const struct checker *checker, const struct assertion *assertion)
+bool assertion_is_closed_for_any_user(const struct checker *checker,
+                                      const struct assertion *assertion)
 {
     const struct bound_hole *hole =
         evaluator_hole_at(&checker->evaluator, assertion->real, assertion->right);
@@ -176,7 +181,7 @@ static bool check_own_path(struct checker *checker, const struct assertion *asse
     text_list usual =
         assertion_paths_for_any_user(checker->arena, &checker->evaluator, assertion->place);
     bool is_closed_here = checker_is_closed(checker, assertion->real, assertion->right),
-         is_always_closed = is_closed_for_any_user(checker, assertion), holds = true;
+         is_always_closed = assertion_is_closed_for_any_user(checker, assertion), holds = true;
     LIST_EACH (grant, grants) {
         if (!(grant->item->record.flags & assertion->right))
             continue;
@@ -300,6 +305,8 @@ void assertions_run(struct checker *checker)
 {
     grant_list grants = checker->assertions.count ? list_grants(checker) : (grant_list){0};
     LIST_EACH (assertion, &checker->assertions) {
+        if (requirement_check(checker, assertion))
+            continue;
         if (assertion->right)
             check_path(checker, assertion, &grants);
         else if (text_equal(assertion->key, "never_env"))

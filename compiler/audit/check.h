@@ -2,6 +2,7 @@
  * in. */
 #pragma once
 
+#include "compiler/audit/ceiling.h"
 #include "compiler/model/evaluator.h"
 #include "compiler/resolve/ssh_files.h"
 
@@ -19,13 +20,32 @@ struct audit_finding {
     bool is_error;
     const char *message;
     const struct origin *origin; /* may be NULL */
+    const char *blob;            /* its file */
+};
+
+typedef LIST(struct audit_finding) finding_list;
+
+/* --deny or --allow. */
+struct lint_choice {
+    const char *name;
+    bool is_denied;
+};
+
+struct check_request {
+    text_list files, assertion_files;
+    const char *ceiling, *workspace; /* may be NULL */
+    const char *format;
+    LIST(struct lint_choice) choices; /* the last for a lint counts */
 };
 
 struct assertion {
+    const struct setting *setting;
     const char *key, *text;
-    unsigned right; /* 0 for never_env and network */
+    unsigned right; /* 0 unless it is about a path */
     struct place place;
     const char *path, *real; /* on this machine, as written and with links followed */
+    struct blob_record host;
+    uint64_t milliseconds;
 };
 
 struct checker {
@@ -34,15 +54,16 @@ struct checker {
     struct evaluator evaluator;
     const struct lint *lint; /* the one that is running */
     LIST(struct assertion) assertions;
-    LIST(struct audit_finding) findings;
+    const struct check_request *request;
+    gain_list excess; /* over the ceiling */
+    finding_list findings;
     struct table said;
     ssh_file_list *ssh_files; /* once asked for */
 };
 
 /* Prints the findings. Returns STATUS_FINDING if one is an error, or else 0, as it does after
- * reporting an error of its own. `workspace` may be NULL. */
-int check_blob(struct host *host, const struct decoded *decoded, const char *workspace,
-               const text_list *assertion_files, const char *format);
+ * reporting an error of its own. */
+int check_blobs(struct host *host, const struct check_request *request);
 
 /* lints.c. Ends with an entry that has no name. */
 extern const struct lint lints[];
@@ -64,6 +85,13 @@ bool checker_exposes_only_ssh_files(struct checker *checker, const char *granted
 /* assertions.c */
 bool assertions_read(struct checker *checker, const char *path);
 void assertions_run(struct checker *checker);
+bool assertion_is_closed_for_any_user(const struct checker *checker,
+                                      const struct assertion *assertion);
+
+/* requirements.c. Both pass over an assertion of another kind, and the second then returns false.
+ */
+bool requirement_read(struct checker *checker, struct assertion *assertion);
+bool requirement_check(struct checker *checker, const struct assertion *assertion);
 
 /* formats.c */
-bool check_print(const struct checker *checker, const char *format);
+bool check_print(const struct checker *checker);

@@ -42,7 +42,8 @@ static json_t *gains_json(struct arena *arena, const gain_list *gains)
 
 json_t *diff_json(struct arena *arena, const struct difference *difference)
 {
-    return json_pack("{s:s, s:b, s:o, s:o}", "verdict", overall_change(difference), "wider",
-                     difference->gained.count > 0, "gained", gains_json(arena, &difference->gained),
-                     "lost", gains_json(arena, &difference->lost));
+    return json_pack("{s:i, s:s, s:b, s:o, s:o}", "schema", 1, "verdict",
+                     overall_change(difference), "wider", difference->gained.count > 0, "gained",
+                     gains_json(arena, &difference->gained), "lost",
+                     gains_json(arena, &difference->lost));
 }

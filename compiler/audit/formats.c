@@ -20,7 +20,7 @@ static bool has_file(const struct audit_finding *finding)
 /* A forge finds a file only by its name in the checkout, which is where check is run. */
 static const char *file_of(const struct checker *checker, const struct audit_finding *finding)
 {
-    const char *file = has_file(finding) ? finding->origin->file : checker->evaluator.decoded->name,
+    const char *file = has_file(finding) ? finding->origin->file : finding->blob,
                *here = path_tidy(checker->arena, host_absolute(checker->host, ""));
     size_t size = strlen(here);
     if (text_starts_with(file, here) && file[size] == '/')
@@ -30,11 +30,15 @@ static const char *file_of(const struct checker *checker, const struct audit_fin
     return file;
 }
 
-static const char *full_message(struct arena *arena, const struct audit_finding *finding)
+static const char *full_message(const struct checker *checker, const struct audit_finding *finding)
 {
-    return text_escape(arena, finding->origin ? text_format(arena, "%s (%s)", finding->message,
-                                                            origin_text(arena, finding->origin))
-                                              : finding->message);
+    struct arena *arena = checker->arena;
+    const char *message = finding->message;
+    if (finding->origin)
+        message = text_format(arena, "%s (%s)", message, origin_text(arena, finding->origin));
+    if (checker->request->files.count > 1 || checker->request->ceiling)
+        message = text_format(arena, "%s: %s", finding->blob, message);
+    return text_escape(arena, message);
 }
 
 static const char *percent_encode(struct arena *arena, const char *text, const char *special,
@@ -57,7 +61,7 @@ static void add_text(const struct checker *checker, struct buffer *text)
     LIST_EACH (finding, &checker->findings) {
         errors += finding->is_error;
         buffer_add_line(text, "%s[%s]: %s", level(finding->is_error), finding->lint->name,
-                        full_message(checker->arena, finding));
+                        full_message(checker, finding));
     }
     size_t warnings = checker->findings.count - errors;
     buffer_add_line(text, "%zu error%s, %zu warning%s", errors, errors == 1 ? "" : "s", warnings,
@@ -72,7 +76,7 @@ static void add_annotations(const struct checker *checker, struct buffer *text)
             text, "::%s file=%s%s,title=%s::%s", level(finding->is_error),
             percent_encode(arena, text_escape(arena, file_of(checker, finding)), "%:,", false),
             has_file(finding) ? text_format(arena, ",line=%u", finding->origin->line) : "",
-            finding->lint->name, percent_encode(arena, full_message(arena, finding), "%", false));
+            finding->lint->name, percent_encode(arena, full_message(checker, finding), "%", false));
 }
 
 static json_t *plain_json(const struct checker *checker)
@@ -81,12 +85,14 @@ static json_t *plain_json(const struct checker *checker)
     json_int_t errors = 0;
     LIST_EACH (finding, &checker->findings) {
         errors += finding->is_error;
-        json_array_append_new(list, json_pack("{s:s, s:s, s:o, s:o}", "lint", finding->lint->name,
-                                              "level", level(finding->is_error), "message",
-                                              json_text(checker->arena, finding->message), "origin",
-                                              origin_json(checker->arena, finding->origin)));
+        json_array_append_new(list,
+                              json_pack("{s:o, s:s, s:s, s:o, s:o}", "blob",
+                                        json_text(checker->arena, finding->blob), "lint",
+                                        finding->lint->name, "level", level(finding->is_error),
+                                        "message", json_text(checker->arena, finding->message),
+                                        "origin", origin_json(checker->arena, finding->origin)));
     }
-    return json_pack("{s:I, s:I, s:o}", "errors", errors, "warnings",
+    return json_pack("{s:i, s:I, s:I, s:o}", "schema", 1, "errors", errors, "warnings",
                      (json_int_t)checker->findings.count - errors, "findings", list);
 }
 
@@ -114,7 +120,7 @@ static const char *sarif_uri(struct arena *arena, const char *file)
 static json_t *sarif_result(const struct checker *checker, const struct audit_finding *finding)
 {
     const char *uri = sarif_uri(checker->arena, file_of(checker, finding)),
-               *message = sarif_text(checker->arena, full_message(checker->arena, finding));
+               *message = sarif_text(checker->arena, full_message(checker, finding));
     return json_pack("{s:s, s:i, s:s, s:{s:s}, s:[{s:{s:{s:s}, s:{s:I}}}]}", "ruleId",
                      finding->lint->name, "ruleIndex", (int)(finding->lint - lints), "level",
                      level(finding->is_error), "message", "text", message, "locations",
@@ -138,8 +144,9 @@ static json_t *sarif(const struct checker *checker)
                      "results", results);
 }
 
-bool check_print(const struct checker *checker, const char *format)
+bool check_print(const struct checker *checker)
 {
+    const char *format = checker->request->format;
     struct buffer text = {.arena = checker->arena};
     if (text_equal(format, "json") || text_equal(format, "sarif"))
         return json_print(checker->host,

@@ -3,6 +3,7 @@
 #include "compiler/emit/filters.h"
 #include "compiler/merge/policy.h"
 #include "compiler/model/calls.h"
+#include "compiler/model/moved_programs.h"
 #include "compiler/model/patterns.h"
 #include "compiler/model/sections.h"
 #include "compiler/resolve/credentials.h"
@@ -79,6 +80,43 @@ static void check_staleness(struct checker *checker)
         is_for_here(checker) ? sections_find_stale(&checker->evaluator) : (stale_list){0};
     LIST_EACH (part, &stale)
         checker_report(checker, part->origin, "%s", part->message);
+}
+
+static void check_ceiling(struct checker *checker)
+{
+    LIST_EACH (gain, &checker->excess)
+        checker_report(checker, gain->origin, "exceeds the ceiling by %s: %s", gain->topic,
+                       gain->text);
+}
+
+/* What a profile marks with ? is often absent. A library is not, unless its name has changed. */
+static bool is_missed(const struct bound_rule *rule)
+{
+    const struct blob_record *record = &rule->item->record;
+    if (!rule->path || rule->item->parameter || record->flags & BLOB_SKIP_QUIETLY)
+        return false;
+    return rule->state == RULE_SKIPPED ||
+           (rule->state == RULE_ABSENT &&
+            (!(record->flags & BLOB_SKIP_LINK) || strstr(path_name(rule->path), ".so.")));
+}
+
+static void check_skipped_grants(struct checker *checker)
+{
+    LIST_EACH (rule, &checker->evaluator.rules)
+        if (is_for_here(checker) && is_missed(rule))
+            checker_report(checker, item_origin(rule->item, 0),
+                           "a launch here would skip \"%s\", because %s",
+                           describe_grant(checker->arena, rule->item), rule->problem);
+}
+
+static void check_programs(struct checker *checker)
+{
+    moved_program_list moved =
+        is_for_here(checker) ? moved_programs_all(&checker->evaluator) : (moved_program_list){0};
+    LIST_EACH (program, &moved)
+        checker_report(checker, NULL, "%s%s", program->is_certain ? "the blob is stale: " : "",
+                       program->message)
+            ->is_error = program->is_certain;
 }
 
 static void check_readiness(struct checker *checker)
@@ -280,6 +318,9 @@ const struct lint lints[] = {
     {"host-pts", false, "The host's /dev/pts is granted", check_terminals},
     {"sockets-writable", false, "A write grant reaches the sockets of other programs", check_sockets},
     {"not-final", false, "The blob is unlinked, or for another system", check_readiness},
+    {"ceiling", true, "The blob allows more than the one from --ceiling", check_ceiling},
+    {"moved-program", true, "A program is no longer where the blob found it", check_programs},
+    {"skipped-grant", false, "A launch on this machine would skip a grant", check_skipped_grants},
     {0},
 };
 /* clang-format on */

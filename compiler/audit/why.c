@@ -10,6 +10,11 @@
 #include "stub/blob/names.h"
 #include "stub/system/status.h"
 
+struct citation {
+    const char *label, *rule;
+    const struct origin *origin;
+};
+
 struct inquiry {
     struct host *host;
     const struct decoded *decoded;
@@ -18,6 +23,8 @@ struct inquiry {
     unsigned right; /* for a path */
     struct buffer text;
     bool allowed;
+    LIST(struct citation) citations;
+    const char *remedy; /* may be NULL */
 };
 
 static void state_result(struct inquiry *inquiry, bool allowed)
@@ -30,9 +37,18 @@ static void state_result(struct inquiry *inquiry, bool allowed)
 static void cite(struct inquiry *inquiry, const char *label, const struct item *item,
                  unsigned right)
 {
+    LIST_PUSH(inquiry->host->arena, &inquiry->citations,
+              (struct citation){label, describe_item(inquiry->host->arena, item),
+                                item_origin(item, right)});
     buffer_add_line(&inquiry->text, "  %s: %s", label, describe_item(inquiry->host->arena, item));
     buffer_add_line(&inquiry->text, "  from: %s",
                     origin_text(inquiry->host->arena, item_origin(item, right)));
+}
+
+static void advise(struct inquiry *inquiry, const char *remedy)
+{
+    inquiry->remedy = remedy;
+    buffer_add_line(&inquiry->text, "  to allow it: %s", remedy);
 }
 
 static void warn_of_interpreters(struct inquiry *inquiry, const char *program)
@@ -102,8 +118,7 @@ static bool ask_path(struct inquiry *inquiry)
     bool no_flag_helps =
         access_is_hosts_terminal(&access) && decoded_has_own_terminals(inquiry->decoded);
     if (!access.allowed && !no_flag_helps)
-        buffer_add_line(&inquiry->text, "  to allow it: %s",
-                        evaluator_flag(&inquiry->evaluator, &access, right));
+        advise(inquiry, evaluator_flag(&inquiry->evaluator, &access, right));
     else if (access.allowed && right == BLOB_EXECUTE &&
              inquiry->decoded->blob.target == BLOB_NATIVE_TARGET)
         warn_of_interpreters(inquiry, access.real);
@@ -134,7 +149,7 @@ static bool ask_connection(struct inquiry *inquiry)
         buffer_add_line(&inquiry->text, "  from: %s",
                         origin_text(inquiry->host->arena, item_origin(access.decider, 0)));
     if (!access.allowed)
-        buffer_add_line(&inquiry->text, "  to allow it: %s", access.flag);
+        advise(inquiry, access.flag);
     return true;
 }
 
@@ -157,8 +172,8 @@ static bool ask_variable(struct inquiry *inquiry)
     if (is_secret)
         buffer_add_line(&inquiry->text, "  the command gets a placeholder, and never the value");
     if (!inquiry->allowed && !is_secret)
-        buffer_add_line(&inquiry->text, "  to allow it: --env %s",
-                        text_shell_quote(inquiry->host->arena, inquiry->subject));
+        advise(inquiry, text_concat(inquiry->host->arena, "--env ",
+                                    text_shell_quote(inquiry->host->arena, inquiry->subject)));
     return true;
 }
 
@@ -235,8 +250,25 @@ static const char *obstacle_to_launch(const struct evaluator *evaluator)
     return NULL;
 }
 
+static json_t *answer_json(struct arena *arena, const struct inquiry *inquiry)
+{
+    json_t *rules = json_array();
+    text_list lines = text_split(arena, buffer_text(&inquiry->text), '\n'), explanation = {0};
+    for (size_t i = 1; i + 1 < lines.count; i++)
+        LIST_PUSH(arena, &explanation, text_trim(arena, lines.items[i]));
+    LIST_EACH (citation, &inquiry->citations)
+        json_array_append_new(rules,
+                              json_pack("{s:o, s:b, s:o}", "text", json_text(arena, citation->rule),
+                                        "decides", text_equal(citation->label, "rule"), "origin",
+                                        origin_json(arena, citation->origin)));
+    return json_pack(
+        "{s:i, s:b, s:s, s:o, s:o, s:o, s:o}", "schema", 1, "allowed", inquiry->allowed, "action",
+        inquiry->verb, "subject", json_text(arena, inquiry->subject), "rules", rules, "advice",
+        json_text(arena, inquiry->remedy), "explanation", json_texts(arena, &explanation));
+}
+
 int why_answer(struct host *host, const char *file, const char *workspace, const char *verb,
-               const char *subject)
+               const char *subject, bool as_json)
 {
     struct decoded decoded;
     const struct question *question = find_question(host->report, verb);
@@ -271,5 +303,7 @@ int why_answer(struct host *host, const char *file, const char *workspace, const
     if (concerns_a_path && inquiry.allowed && evaluator_may_miss_holes(&inquiry.evaluator))
         buffer_add_line(&inquiry.text,
                         "  but a hole's wildcard may still match it inside the bubble");
-    return write_output(host, &inquiry.text) && !inquiry.allowed ? STATUS_FINDING : 0;
+    bool is_printed = as_json ? json_print(host, answer_json(host->arena, &inquiry))
+                              : write_output(host, &inquiry.text);
+    return is_printed && !inquiry.allowed ? STATUS_FINDING : 0;
 }

@@ -35,6 +35,23 @@ static void write_blob(struct host *host, const struct command_line *line, const
         write_file(host, output, blob->bytes, blob->size);
 }
 
+/* The machine that runs the blob may have what this one lacks. An option draws a warning already,
+ * and the built-in profiles list much that few machines have. */
+static void note_left_out(struct report *report, const struct resolution *resolution)
+{
+    LIST_EACH (resolved, &resolution->paths) {
+        const struct setting *entry = resolved->origin;
+        if (resolved->outcome != OUTCOME_SKIPPED || resolved->cause != CAUSE_ENTRY || !entry ||
+            entry->layer->kind == LAYER_FLAGS ||
+            (entry->layer->kind == LAYER_BUILT_IN && *entry->value == '?'))
+            continue;
+        report_note(
+            report,
+            "%s:%u: %s \"%s\" is left out of the blob: %s; --portable leaves it to each machine",
+            entry->layer->file, entry->where.line, entry->name, entry->value, resolved->remark);
+    }
+}
+
 static int command_compile(struct host *host, struct command_line *line)
 {
     struct compilation compilation;
@@ -46,7 +63,10 @@ static int command_compile(struct host *host, struct command_line *line)
     if (!request)
         return 0;
     request->output = output;
-    if (compile(host, request, &compilation) && write_spares_inputs(host, output) &&
+    if (!compile(host, request, &compilation))
+        return 0;
+    note_left_out(host->report, &compilation.resolution);
+    if (write_spares_inputs(host, output) &&
         write_spares_inputs(host, command_line_value(line, OPTION_DEPFILE)))
         write_blob(host, line, &compilation.blob);
     return 0;
@@ -91,21 +111,35 @@ static int command_why(struct host *host, struct command_line *line)
     if (line->positionals.count != 3 || !*words[2])
         return command_line_misused(host->report, line);
     return why_answer(host, words[0], command_line_value(line, OPTION_DIRECTORY), words[1],
-                      words[2]);
+                      words[2], command_line_has(line, OPTION_JSON));
+}
+
+/* NULL after an error. */
+static const char *choose_format(struct host *host, const struct command_line *line)
+{
+    const char *format = command_line_value(line, OPTION_FORMAT);
+    if (!command_line_has(line, OPTION_JSON))
+        return format ? format : "text";
+    if (!format || text_equal(format, "json"))
+        return "json";
+    report_error(host->report, NOWHERE, "--json contradicts --format %s", format);
+    return NULL;
 }
 
 static int command_diff(struct host *host, struct command_line *line)
 {
     struct decoded old, new;
     struct buffer text = {.arena = host->arena};
-    if (!has_positionals(host, line, 2) || !decoded_load(host, line->positionals.items[0], &old) ||
+    const char *format = choose_format(host, line);
+    if (!format || !has_positionals(host, line, 2) ||
+        !decoded_load(host, line->positionals.items[0], &old) ||
         !decoded_load(host, line->positionals.items[1], &new))
         return 0;
     struct difference difference = diff_blobs(host->arena, &old, &new);
-    if (command_line_has(line, OPTION_JSON)) {
+    if (text_equal(format, "json")) {
         json_print(host, diff_json(host->arena, &difference));
     } else {
-        diff_text(&text, &difference);
+        (text_equal(format, "markdown") ? diff_markdown : diff_text)(&text, &difference);
         write_output(host, &text);
     }
     return difference.gained.count && !host->report->status ? STATUS_FINDING : 0;
@@ -113,14 +147,17 @@ static int command_diff(struct host *host, struct command_line *line)
 
 static int command_check(struct host *host, struct command_line *line)
 {
-    struct decoded decoded;
-    const char *format = command_line_value(line, OPTION_FORMAT);
-    text_list assertion_files = command_line_values(host->arena, line, OPTION_ASSERT);
-    if (!has_positionals(host, line, 1) ||
-        !decoded_load(host, line->positionals.items[0], &decoded))
-        return 0;
-    return check_blob(host, &decoded, command_line_value(line, OPTION_DIRECTORY), &assertion_files,
-                      format ? format : "text");
+    struct check_request request = {
+        line->positionals, command_line_values(host->arena, line, OPTION_ASSERT),
+        command_line_value(line, OPTION_CEILING), command_line_value(line, OPTION_DIRECTORY),
+        .format = choose_format(host, line)};
+    if (!request.files.count)
+        return command_line_misused(host->report, line);
+    LIST_EACH (flag, &line->flags)
+        if (flag->option->id == OPTION_DENY_LINT || flag->option->id == OPTION_ALLOW_LINT)
+            LIST_PUSH(host->arena, &request.choices,
+                      (struct lint_choice){flag->value, flag->option->id == OPTION_DENY_LINT});
+    return request.format ? check_blobs(host, &request) : 0;
 }
 
 static int command_sign(struct host *host, struct command_line *line)

@@ -96,6 +96,26 @@ static bool refuse_unknown(struct inheritance *inheritance, const char *name, st
                        where.source ? "" : "; a command goes after --");
 }
 
+/* Whoever names a team's role "reviewer" may not know of the built-in one. A user who extends a
+ * built-in profile is not told at each launch, and inheriting its name says that it is meant. */
+static void note_merging(struct inheritance *inheritance, const struct profile *profile)
+{
+    const struct blob_use *use = &inheritance->policy->request->use;
+    const struct layer *built_in = profile->layers.items[0], *own = profile->layers.items[1];
+    const char *description = layer_value(built_in, SETTING_DESCRIPTION);
+    if (!use->is_stored && !use->is_only_examined && *own->file != '/' &&
+        !*inheritance->config->label)
+        return;
+    LIST_EACH (setting, &own->settings)
+        if (setting->key == SETTING_INHERITS && text_equal(setting->value, profile->name))
+            return;
+    report_note(inheritance->host->report,
+                "%s merges with the built-in profile \"%s\" (%s); rename it to stand alone, or add "
+                "\"%s\" to its inherits",
+                own->file, profile->name, description ? description : built_in->file,
+                profile->name);
+}
+
 static bool load(struct inheritance *inheritance, struct profile *profile, struct location where)
 {
     if (!catalog_load(inheritance->host, inheritance->config, profile->name, &profile->layers))
@@ -103,6 +123,8 @@ static bool load(struct inheritance *inheritance, struct profile *profile, struc
     if (!profile->layers.count)
         return refuse_unknown(inheritance, profile->name, where);
     bool extends_built_in = profile->layers.items[0]->kind == LAYER_BUILT_IN;
+    if (extends_built_in && profile->layers.count > 1)
+        note_merging(inheritance, profile);
     LIST_EACH (layer, &profile->layers)
         LIST_EACH (setting, &(*layer)->settings)
             if (setting->key == SETTING_INHERITS && *setting->value &&

@@ -1,4 +1,5 @@
 /* SCMP: the seccomp filters, one for each range of Landlock ABIs. */
+#include "compiler/emit/filters.h"
 #include "compiler/model/calls.h"
 #include "compiler/model/sections.h"
 
@@ -24,22 +25,55 @@ static text_list select_lines(struct arena *arena, const text_list *lines, const
     return chosen;
 }
 
+/* How a blob's filter differs from the standard one, on the kernels from this ABI on. */
+struct departure {
+    unsigned abi;
+    text_list refused, allowed;
+};
+
+static struct departure find_departure(struct arena *arena, const struct decoded *decoded,
+                                       unsigned abi)
+{
+    struct item own = {.record = blob_filter(&decoded->blob, abi)},
+                standard = {.record = filter_for(decoded->blob.target, 0, abi)};
+    text_list lines = describe_refusals(arena, decoded, &own),
+              usual = describe_refusals(arena, decoded, &standard),
+              allowed = calls_gained(arena, decoded->blob.target, &standard.record, &own.record);
+    text_list_sort(&allowed);
+    return (struct departure){abi, select_lines(arena, &lines, &usual, false), allowed};
+}
+
 static void add_refusals(struct buffer *text, const struct decoded *decoded)
 {
-    const item_list *filters = &decoded->sections[BLOB_FILTERS];
-    text_list *lines = arena_allocate(text->arena, filters->count, sizeof *lines), common = {0};
-    for (size_t i = 0; i < filters->count; i++) {
-        lines[i] = describe_refusals(text->arena, decoded, &filters->items[i]);
-        common = i ? select_lines(text->arena, &common, &lines[i], true) : lines[i];
+    struct arena *arena = text->arena;
+    const struct blob *blob = &decoded->blob;
+    LIST(struct departure) ranges = {0};
+    text_list common = {0};
+    bool is_weaker = false;
+    for (unsigned abi = 1; abi <= UINT8_MAX && blob->counts[BLOB_FILTERS]; abi++)
+        if (blob_filter(blob, abi).value == abi || filter_for(blob->target, 0, abi).value == abi)
+            LIST_PUSH(arena, &ranges, find_departure(arena, decoded, abi));
+    LIST_EACH (range, &ranges) {
+        common = range == ranges.items ? range->refused
+                                       : select_lines(arena, &common, &range->refused, true);
+        is_weaker |= range->allowed.count > 0;
     }
-    if (filters->count && !common.count)
-        buffer_add_line(text, "system calls refused: none on every kernel");
-    section_add_lines(text, "system calls refused", common);
-    for (size_t i = 0; i < filters->count; i++)
-        section_add_lines(text,
-                          text_concat(text->arena, "also refused with ",
-                                      calls_range(text->arena, decoded, &filters->items[i])),
-                          select_lines(text->arena, &lines[i], &common, false));
+    if (ranges.count)
+        buffer_add_line(text, "system calls refused: %s (dump --bpf lists them)",
+                        is_weaker ? "FEWER than by the standard filter"
+                                  : "those of the standard filter");
+    section_add_lines(text, "also refused", common);
+    LIST_EACH (range, &ranges) {
+        const char *kernels =
+            range + 1 == ranges.items + ranges.count
+                ? text_format(arena, "Landlock ABI %u and later", range->abi)
+                : text_format(arena, "Landlock ABI %u to %u", range->abi, range[1].abi - 1);
+        section_add_lines(text, text_concat(arena, "also refused with ", kernels),
+                          select_lines(arena, &range->refused, &common, false));
+        section_add_lines(
+            text, text_concat(arena, "let through, unlike the standard filter, with ", kernels),
+            range->allowed);
+    }
 }
 
 static void add_json(struct arena *arena, const struct decoded *decoded, json_t *json)

@@ -1,5 +1,6 @@
 #include "compiler/source/catalog.h"
 
+#include "compiler/host/site.h"
 #include "compiler/source/schema.h"
 
 static bool catalog_is_name(const char *name)
@@ -71,6 +72,25 @@ static bool load_file(struct host *host, const struct config *config, const char
     return catalog_parse(host->report, source, layer);
 }
 
+/* NULL if this machine has none of that name. */
+static const char *team_file(struct host *host, const char *name)
+{
+    const char *path = path_join(host->arena, SITE_DIRECTORY, relative_file(host->arena, name));
+    return site_has(host, path) ? path : NULL;
+}
+
+static bool load_team_file(struct host *host, const char *name, layer_list *layers)
+{
+    const struct source *source;
+    const char *path = team_file(host, name);
+    int found = path ? config_read_file(host, path, &source) : 0;
+    if (found <= 0)
+        return found == 0;
+    struct layer *layer = layer_new(host->arena, LAYER_PROFILE, name, path);
+    LIST_PUSH(host->arena, layers, layer);
+    return site_require_kept_by_root(host, path) && catalog_parse(host->report, source, layer);
+}
+
 bool catalog_yields_to_user(const char *name)
 {
     return text_is_among(name, TEXTS("private", "ssh"));
@@ -84,6 +104,8 @@ bool catalog_load(struct host *host, const struct config *config, const char *na
         return true;
     if (!catalog_yields_to_user(name) && !load_built_in(host, name, layers))
         return false;
+    if (!load_team_file(host, name, layers))
+        return false;
     LIST_EACH (layer, &config->profiles)
         if (text_equal((*layer)->name, name))
             LIST_PUSH(host->arena, layers, *layer);
@@ -93,7 +115,8 @@ bool catalog_load(struct host *host, const struct config *config, const char *na
 
 bool catalog_has(struct host *host, const struct config *config, const char *name)
 {
-    return catalog_built_in(name) || catalog_has_own(host, config, name);
+    return catalog_built_in(name) || (catalog_is_name(name) && team_file(host, name)) ||
+           catalog_has_own(host, config, name);
 }
 
 bool catalog_has_own(struct host *host, const struct config *config, const char *name)
@@ -125,6 +148,10 @@ text_list catalog_names(struct host *host, const struct config *config)
             LIST_PUSH(host->arena, &names, (*layer)->name);
     if (config->directory)
         files = host_list(host, path_join(host->arena, config->directory, "profiles"));
+    text_list shared =
+        site_has(host, SITE_PROFILES) ? host_list(host, SITE_PROFILES) : (text_list){0};
+    LIST_EACH (file, &shared)
+        LIST_PUSH(host->arena, &files, *file);
     LIST_EACH (file, &files) {
         const char *name = catalog_name_of(host->arena, *file);
         if (name)

@@ -13,8 +13,9 @@ struct built_in_profile {
 extern const struct built_in_profile built_in_profiles[];
 extern const char built_in_text[];
 
-/* Gives the layers that make up a profile, in the order that they merge: the built-in one, the one
- * in config.toml, the one in profiles/. None, and true, means that there is no such profile. */
+/* Gives the layers that make up a profile, in the order that they merge: the built-in one, the
+ * machine's, the one in config.toml, the one in profiles/. None, and true, means that there is no
+ * such profile. */
 bool catalog_load(struct host *host, const struct config *config, const char *name,
                   layer_list *layers);
 bool catalog_has(struct host *host, const struct config *config, const char *name);

@@ -44,7 +44,7 @@ static const struct key {
     {"bind_port", NUMBERS, GRANTS | DEFAULTS, .key = SETTING_BIND_PORT},
     {"sandbox_policy", ONE, GRANTS | DEFAULTS, .key = SETTING_SANDBOX},
     {"allow_git_writes", SWITCH, GRANTS | DEFAULTS, .key = SETTING_ALLOW_GIT_WRITES},
-    {"private", CHOICE, GRANTS | DEFAULTS, .key = SETTING_PRIVATE},
+    {"private", CHOICE, GRANTS | DEFAULTS | IN_ASSERTIONS, .key = SETTING_PRIVATE},
     {"name_threads", SWITCH, GRANTS, .key = SETTING_NAME_THREADS},
     {"daemon_sockets", MANY, GRANTS, .key = SETTING_DAEMON_SOCKETS},
     {"title", ONE, IN_PROFILE, .key = SETTING_TITLE},
@@ -74,6 +74,10 @@ static const struct key {
     {"never_exec", MANY, IN_ASSERTIONS, .key = SETTING_NEVER_EXEC},
     {"never_env", MANY, IN_ASSERTIONS, .key = SETTING_NEVER_ENV},
     {"network", ONE, IN_ASSERTIONS, .key = SETTING_ASSERT_NETWORK},
+    {"only_hosts", MANY, IN_ASSERTIONS, .key = SETTING_ONLY_HOSTS},
+    {"must_protect", MANY, IN_ASSERTIONS, .key = SETTING_MUST_PROTECT},
+    {"must_hide", MANY, IN_ASSERTIONS, .key = SETTING_MUST_HIDE},
+    {"max_timeout", ONE, IN_ASSERTIONS, .key = SETTING_MAX_TIMEOUT},
     {"approval_policy", ONE, APPROVALS, .key = SETTING_APPROVAL_POLICY},
     {"approval_mode", ONE, APPROVALS, .key = SETTING_APPROVAL_MODE},
     {"approvalMode", ONE, IN_TOOLS, .key = SETTING_APPROVAL_MODE},
@@ -141,6 +145,9 @@ static bool read_list(const struct reading *reading, const struct key *key,
                      ? add(reading, key, item, TOML_INTEGER, "a number")
                      : add(reading, key, item, TOML_STRING, "a string in quotes");
     }
+    if (empty && key->key == SETTING_ONLY_HOSTS)
+        return report_error(reading->report, node->where,
+                            "for no host at all, write network = \"none\"");
     /* It reads as "nothing", but only an entry narrows the network. */
     if (empty && setting_has_trait(key->key, TRAIT_NARROWS_NETWORK) &&
         setting_has_trait(key->key, TRAIT_RESTRICTS))

@@ -2,6 +2,7 @@
 #include "compiler/source/catalog.h"
 
 #include "compiler/bulle/show/summary.h"
+#include "compiler/host/site.h"
 #include "compiler/resolve/tools.h"
 
 static const char *describe_profile(struct host *host, const struct config *config,
@@ -19,6 +20,8 @@ static const char *describe_profile(struct host *host, const struct config *conf
         own = own ? own : layer_value(*layer, SETTING_TITLE);
         description = own ? own : description;
     }
+    if (text_starts_with(layers.items[0]->file, SITE_PROFILES))
+        return text_concat(host->arena, "(this machine's) ", description);
     bool built_in = layers.items[0]->kind == LAYER_BUILT_IN;
     return text_concat(host->arena,
                        !built_in          ? "(yours) "
