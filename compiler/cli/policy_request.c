@@ -146,6 +146,8 @@ static bool read_labels(struct report *report, const struct command_line *line,
 /* Ignoring one would run a policy that the user takes to be verified. */
 static bool refuse_blob_options(struct report *report, const struct command_line *line)
 {
+    if (command_line_value(line, OPTION_BLOB))
+        return true;
     if (command_line_value(line, OPTION_SIGNERS) || command_line_value(line, OPTION_ROLE))
         return report_error(report, NOWHERE, "--signers and --role go with --blob");
     return !command_line_value(line, OPTION_DIRECTORY) ||

@@ -13,6 +13,8 @@ bool history_moves(const struct head_move *head);
 bool history_origin_is_ready(const struct scratch *scratch, const change_list *steps);
 /* Refuses a clone that is in the middle of one. */
 bool history_clone_is_ready(const struct scratch *scratch, const struct changes *changes);
+/* Warns if `commit`, the clone's HEAD, no longer has the base's commit. False after an error. */
+bool history_warn_of_dropped(const struct scratch *scratch, const char *commit);
 /* Fetches the clone's commits, merges them and sets `head->to`. That adds objects to the origin,
  * but changes no file or ref. */
 bool history_plan(struct scratch *scratch, const struct changes *changes, struct head_move *head);
@@ -22,6 +24,8 @@ bool history_can_move(const struct scratch *scratch, const struct head_move *hea
 const char *history_find_lock(const struct scratch *scratch, const struct head_move *head);
 /* Keeps what is staged in other files. It does no harm to an index that has been switched. */
 bool history_switch_index(const struct scratch *scratch, const char *from, const char *to);
+/* Tells git to skip these again, since it would take files that are missing for deleted. */
+bool history_mark_skipped(const struct scratch *scratch, const text_list *paths);
 /* Whether the index has what `head->to` does, at each path that the move changes. */
 bool history_index_is_switched(const struct scratch *scratch, const struct head_move *head);
 /* Fails if HEAD is no longer at `head->from`. */
@@ -32,6 +36,15 @@ bool history_is_ancestor(const struct scratch *scratch, const char *older, const
                          bool *answer);
 /* The commit, or the empty tree for "". NULL after an error. */
 const char *history_tree_of(const struct scratch *scratch, enum git_side side, const char *commit);
+/* Adds the paths at which two commits or trees differ. False after an error. */
+bool history_changed_paths(const struct scratch *scratch, enum git_side side, const char *from,
+                           const char *to, struct table *paths);
+
+/* old_index.c: sets `head->staged` and `head->skipped` for a pull that can move. */
+bool history_record_index(const struct scratch *scratch, struct head_move *head);
+/* Gives an undo those of its pull. It warns if git has since pruned the staged tree. */
+bool history_recall_index(const struct scratch *scratch, const struct head_move *pull,
+                          struct head_move *undo);
 
 /* protected.c: the protected paths at which the new commits differ from the clone's files, which
  * the command could not write. `side` says whose objects are read. */

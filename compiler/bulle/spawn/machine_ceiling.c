@@ -45,9 +45,10 @@ static bool load(struct host *host, const char *workspace, struct ceiling *ceili
 static bool refuse(struct report *report, const gain_list *excess)
 {
     report_failure(report, STATUS_POLICY, NOWHERE,
-                   "the policy exceeds this machine's ceiling, " SITE_CEILING ", by:");
-    for (size_t i = 0; i < excess->count && i < MOST_LISTED; i++)
-        report_hint(report, "%s: %s", excess->items[i].topic, excess->items[i].text);
+                   "the policy exceeds this machine's ceiling, " SITE_CEILING ", by %s: %s",
+                   excess->items[0].topic, excess->items[0].text);
+    for (size_t i = 1; i < excess->count && i < MOST_LISTED; i++)
+        report_hint(report, "and by %s: %s", excess->items[i].topic, excess->items[i].text);
     if (excess->count > MOST_LISTED)
         report_hint(report, "and %zu more", excess->count - MOST_LISTED);
     return false;

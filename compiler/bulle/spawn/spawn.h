@@ -9,8 +9,9 @@ enum { SPAWN_INHERIT = -1 };
 
 struct spawn {
     const struct blob *blob;
-    bool is_within_ceiling; /* machine_ceiling_admits has said so already */
+    const char *file; /* ignored: a launch is always given the bytes above */
     bool strict, is_quiet;
+    bool is_within_ceiling; /* machine_ceiling_admits has said so already */
     const char *status;    /* the number of the descriptor for it, or NULL */
     text_list given_paths; /* "NAME=PATH", for the parameters */
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # --allow-host for programs that know of no proxy, localhost both ways, and the list of refusals.
-# shellcheck disable=SC2016 # for the sandboxed shell
+# shellcheck disable=SC2016,SC2154 # for the sandboxed shell; bats sets stderr
 
 load ../helpers
 load ../island
@@ -24,8 +24,10 @@ echoes() {
     for host in a.dns.test one.test 203.0.113.7; do
         works echoes "$host:7" "$host" 7
         prints_exactly hello
+        says_nothing
         exits 1 echoes "$host:8" "$host" 7
         says "Connection refused"
+        says "denied: connect $host:7: add --allow-host $host:7"
     done
     works echoes '*.dns.test:7' b.a.dns.test 7
     exits 1 echoes a.dns.test:7 203.0.113.7 7
@@ -40,6 +42,10 @@ echoes() {
         prints_exactly secret
     done
     exits 7 direct a.dns.test http://a.dns.test:81/file
+    says "add --allow-host a.dns.test:81"
+    exits 7 on_island bulle trace --suggest found.toml tool --allow-host a.dns.test -- \
+        curl -s --noproxy '*' http://a.dns.test:81/file
+    grep -F '"a.dns.test:81"' found.toml
     bullec network --allow-host a.dns.test -o "$BLOB"
     works bullec why "$BLOB" connect a.dns.test:81
     prints "only for programs that use the proxy"
@@ -114,6 +120,26 @@ echoes() {
     prints "add --allow-host [fd00::7]:86"
 }
 
+@test "an address that swallows connections does not keep a host's others from being tried" {
+    make_island 'ip route add 198.51.100.0/24 dev lo src 203.0.113.7'
+    printf '%s\n' '198.51.100.1 slow.test' '198.51.100.2 slow.test' '203.0.113.7 slow.test' >>"$TOP/hosts"
+    printf '%s\n' 'precedence ::ffff:198.51.100.0/120 100' >"$TOP/gai.conf"
+    works on_island unshare -Ucm --keep-caps sh -ec 'mount --bind "$0/gai.conf" /etc/gai.conf
+        getent ahostsv4 slow.test | head -n 1
+        exec setpriv --inh-caps=-all --ambient-caps=-all "$@"' "$TOP" \
+        bulle tool --allow-host slow.test -- curl -fsS --max-time 20 http://slow.test/file
+    prints 198.51.100
+    prints secret
+}
+
+@test "a list inside a list reaches what both have" {
+    make_island
+    outer=(on_island bulle tool --allow-host '*.dns.test' --rox "$BUILD" --)
+    works "${outer[@]}" bulle tool --allow-host a.dns.test,one.test -- curl -fsS http://a.dns.test/file
+    exits 22 "${outer[@]}" bulle tool --allow-host a.dns.test,one.test -- curl -fsS http://one.test/file
+    exits 22 "${outer[@]}" bulle tool --allow-host a.dns.test -- curl -fsS http://b.dns.test/file
+}
+
 @test "git clones and pushes over ssh" {
     make_island "$WITH_SSH"
     serve_ssh
@@ -154,6 +180,20 @@ echoes() {
     prints_exactly $'own\nsecret'
     works on_island bulle tool --allow-host 127.0.0.1:82 -- bash -c "$both"
     prints_exactly own
+}
+
+@test "localhost stands for both of its addresses, at the listed port only" {
+    make_island
+    for url in http://localhost:81/file http://127.0.0.1:81/file; do
+        works direct localhost:81 $url
+        works on_island bulle tool --allow-host localhost:81 -- curl -fsS --noproxy '' $url
+        exits 7 direct localhost:80 $url
+    done
+    [[ ! -e /proc/net/if_inet6 ]] || works direct localhost:81 'http://[::1]:81/file'
+    bullec network --allow-host localhost:81 -o "$BLOB"
+    works bullec why "$BLOB" connect localhost:81
+    works bullec dump --json "$BLOB"
+    json '[.hosts[].host] == ["127.0.0.1", "::1", "localhost"]'
 }
 
 @test "a listed name is not mistaken for the command's own server on the same port" {
@@ -202,6 +242,8 @@ serves() {
     says "1024 or above"
     exits 2 bulle --allow-host 127.0.0.1:3000 --bind-port 3000 -- true
     says "also listed as the host's own"
+    exits 2 bulle --allow-host '*:3000' --bind-port 3000 -- true
+    says "also listed as every host's"
     exits 2 bulle --allow-host one.test --connect-port 443 -- true
     says "HOST:PORT"
 }
