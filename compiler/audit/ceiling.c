@@ -16,11 +16,17 @@ static bool link_quietly(struct host *host, struct ceiling *ceiling)
     struct report report = report_start(host->arena, "");
     struct host quiet = host_start(&report, host->environment);
     struct decoded *linked = ARENA_NEW(host->arena, struct decoded);
-    if (!link_blob_for(&quiet, &ceiling->stored,
-                       &(struct link_purpose){.workspace = ceiling->workspace}, linked))
+    bool stores_workspace = ceiling->stored.blob.counts[BLOB_WORKSPACE];
+    struct link_purpose purpose = {.workspace = stores_workspace ? NULL : ceiling->workspace};
+    if (!link_blob_for(&quiet, &ceiling->stored, &purpose, linked))
         return report_failure(host->report, STATUS_POLICY, NOWHERE,
                               "the ceiling %s cannot be linked on this machine: %s",
                               ceiling->stored.name, report.first_error);
+    /* Linking stores the workspace that it was given, which the ceiling itself did not ask for. */
+    if (!stores_workspace) {
+        linked->sections[BLOB_WORKSPACE] = (item_list){0};
+        linked->blob.counts[BLOB_WORKSPACE] = 0;
+    }
     ceiling->linked = linked;
     return true;
 }

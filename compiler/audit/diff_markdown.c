@@ -1,5 +1,5 @@
-/* A difference as a pull request's comment. Text from a blob appears only in code spans, where no
- * markup, link or mention works, and never starts a line, where backticks would open a block. */
+/* A difference as a pull request's comment. Text from a blob appears only as code, where no markup,
+ * link or mention works. It never starts a line, where backticks would open or close a block. */
 #include "compiler/audit/diff.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. */
@@ -13,13 +13,18 @@ struct group {
 
 typedef LIST(struct group *) group_list;
 
+static const char *printable(struct arena *arena, const char *text)
+{
+    return text_escape(arena, strlen(text) > LONGEST_SPAN
+                                  ? text_concat(arena, text_copy(arena, text, LONGEST_SPAN), "...")
+                                  : text);
+}
+
 static const char *code_span(struct arena *arena, const char *text)
 {
     size_t longest = 0;
     struct buffer fence = {.arena = arena};
-    if (strlen(text) > LONGEST_SPAN)
-        text = text_concat(arena, text_copy(arena, text, LONGEST_SPAN), "...");
-    text = text_escape(arena, text);
+    text = printable(arena, text);
     for (const char *at = text; *at; at++)
         longest = strspn(at, "`") > longest ? strspn(at, "`") : longest;
     while (fence.size <= longest)
@@ -70,12 +75,17 @@ static size_t add_group(struct buffer *text, const struct group *group)
     size_t shown = 0;
     buffer_format(text, "- %s\n", group->cause);
     if (group->is_folded)
-        buffer_format(text, "  <details><summary>%zu changes</summary>\n\n", group->gains.count);
-    for (; shown < group->gains.count && text->size < MOST_BYTES; shown++)
-        buffer_format(text, "  - %s: %s\n", group->gains.items[shown]->topic,
-                      code_span(text->arena, group->gains.items[shown]->text));
+        buffer_format(text, "  <details><summary>%zu changes</summary>\n\n  ```\n",
+                      group->gains.count);
+    for (; shown < group->gains.count && text->size < MOST_BYTES; shown++) {
+        const struct gain *gain = group->gains.items[shown];
+        if (group->is_folded)
+            buffer_format(text, "  %s: %s\n", gain->topic, printable(text->arena, gain->text));
+        else
+            buffer_format(text, "  - %s: %s\n", gain->topic, code_span(text->arena, gain->text));
+    }
     if (group->is_folded)
-        buffer_add_text(text, "\n  </details>\n\n");
+        buffer_add_text(text, "  ```\n\n  </details>\n\n");
     return shown;
 }
 

@@ -34,14 +34,15 @@ static bool is_plain_run(struct host *host, const struct command_line *line)
 static int run_shipped(struct host *host, const struct command_line *line)
 {
     struct decoded shipped;
-    if (!is_plain_run(host, line) || !shipped_load(host, line, &shipped))
+    const char *workspace = command_line_value(line, OPTION_DIRECTORY);
+    if (!is_plain_run(host, line) || !shipped_load(host, line, workspace, &shipped))
         return 0;
     if (!line->words.count && !shipped.sections[BLOB_COMMAND].count)
         return report_error(host->report, NOWHERE,
                             "no command: %s stores none, so give one after --", shipped.name);
     struct spawn spawn = spawn_for(host->arena, line, &shipped.blob);
     spawn.command = line->words;
-    spawn.workspace = command_line_value(line, OPTION_DIRECTORY);
+    spawn.workspace = workspace;
     spawn_exec(host, &spawn);
     return 0;
 }

@@ -21,15 +21,26 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
     json_object_set_new(json, "command", json_texts(arena, &words));
 }
 
+/* A launch can replace the command, so it matters to a ceiling only where linking grants it. */
+static bool ceiling_admits(const struct comparison *comparison, const char *name)
+{
+    const char *const *entries = TEXTS(text_concat(comparison->arena, "which:", name),
+                                       text_concat(comparison->arena, "pkg:", name));
+    LIST_EACH (item, &comparison->base->sections[BLOB_DEFERRED])
+        if (item->record.kind == BLOB_DEFERRED_ENTRY && item->record.flags & BLOB_EXECUTE &&
+            text_is_among(item->record.data + (*item->record.data == '?'), entries))
+            return true;
+    return !(blob_first(&comparison->candidate->blob, BLOB_DEFERRED).flags &
+             (BLOB_GRANT_COMMAND | BLOB_GRANT_LIBRARIES));
+}
+
 /* A base with no command runs any, so it is a ceiling for all. Two different ones cannot be ranked.
  */
 static void compare(struct comparison *comparison)
 {
     const struct decoded *base = comparison->base, *own = comparison->candidate;
     text_list words = decoded_command(comparison->arena, own);
-    /* A launch can replace the command, so it matters to a ceiling only where linking grants it. */
-    if (comparison->base_is_ceiling && !(blob_first(&own->blob, BLOB_DEFERRED).flags &
-                                         (BLOB_GRANT_COMMAND | BLOB_GRANT_LIBRARIES)))
+    if (words.count && comparison->base_is_ceiling && ceiling_admits(comparison, words.items[0]))
         return;
     if (words.count && !comparison_has_same_bytes(comparison, BLOB_COMMAND) &&
         (base->sections[BLOB_COMMAND].count || !decoded_is_linked(own)))

@@ -31,6 +31,8 @@ struct departure {
     text_list refused, allowed;
 };
 
+typedef LIST(struct departure) departure_list;
+
 static struct departure find_departure(struct arena *arena, const struct decoded *decoded,
                                        unsigned abi)
 {
@@ -43,16 +45,30 @@ static struct departure find_departure(struct arena *arena, const struct decoded
     return (struct departure){abi, select_lines(arena, &lines, &usual, false), allowed};
 }
 
+static bool are_same_lines(struct arena *arena, const text_list *one, const text_list *other)
+{
+    return text_equal(text_join(arena, one, "\n"), text_join(arena, other, "\n"));
+}
+
+/* One that repeats the last only extends its range. */
+static void add_departure(struct arena *arena, departure_list *ranges, struct departure next)
+{
+    const struct departure *last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
+    if (!last || !are_same_lines(arena, &last->refused, &next.refused) ||
+        !are_same_lines(arena, &last->allowed, &next.allowed))
+        LIST_PUSH(arena, ranges, next);
+}
+
 static void add_refusals(struct buffer *text, const struct decoded *decoded)
 {
     struct arena *arena = text->arena;
     const struct blob *blob = &decoded->blob;
-    LIST(struct departure) ranges = {0};
+    departure_list ranges = {0};
     text_list common = {0};
     bool is_weaker = false;
     for (unsigned abi = 1; abi <= UINT8_MAX && blob->counts[BLOB_FILTERS]; abi++)
         if (blob_filter(blob, abi).value == abi || filter_for(blob->target, 0, abi).value == abi)
-            LIST_PUSH(arena, &ranges, find_departure(arena, decoded, abi));
+            add_departure(arena, &ranges, find_departure(arena, decoded, abi));
     LIST_EACH (range, &ranges) {
         common = range == ranges.items ? range->refused
                                        : select_lines(arena, &common, &range->refused, true);

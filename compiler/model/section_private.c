@@ -100,9 +100,11 @@ static void compare(struct comparison *comparison)
     /* With holes or a private network, a preferred view has no way to fall back either. */
     if (comparison->base->blob.needs & BLOB_NEEDS_USER_NAMESPACE &&
         !(comparison->candidate->blob.needs & BLOB_NEEDS_USER_NAMESPACE))
-        comparison_gain(comparison, "private",
-                        "running without the view, where there are no user namespaces",
-                        item_origin(own, 0));
+        LIST_PUSH(comparison->arena, &comparison->gains,
+                  (struct gain){"private",
+                                "running without the view, where there are no user namespaces",
+                                item_origin(own, 0),
+                                item_origin(decoded_first(comparison->base, BLOB_HOLES), 0)});
     /* Linking decides which grants share a mount, and only for a preferred view. */
     if (!decoded_is_linked(comparison->candidate) && base->record.kind == BLOB_PRIVATE_REQUIRED &&
         own->record.kind == BLOB_PRIVATE_PREFERRED)

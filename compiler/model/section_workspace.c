@@ -19,11 +19,27 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
                         json_text(arena, stored ? describe_place(arena, stored) : NULL));
 }
 
+/* A launch chooses its workspace, whatever its blob stores. A base that stores none admits any. */
+static void compare_launch(struct comparison *comparison)
+{
+    const struct item *stored = decoded_first(comparison->base, BLOB_WORKSPACE);
+    if (!stored)
+        return;
+    const char *own = comparison->roots->real[BLOB_ROOT_WORKSPACE],
+               *admitted = roots_locate(comparison->arena, comparison->roots, item_place(stored));
+    if (!own || !admitted || !text_equal(own, path_tidy(comparison->arena, admitted)))
+        comparison_gain(
+            comparison, "workspace",
+            text_concat(comparison->arena, own ? own : "none",
+                        comparison_in_base(comparison, describe_item(comparison->arena, stored))),
+            NULL);
+}
+
 static void compare(struct comparison *comparison)
 {
-    /* A ceiling that stores none lets a launch choose any. */
-    bool admits_any = comparison->base_is_ceiling && !comparison->base->blob.counts[BLOB_WORKSPACE];
-    if (!admits_any && !comparison_has_same_bytes(comparison, BLOB_WORKSPACE))
+    if (comparison->roots)
+        compare_launch(comparison);
+    else if (!comparison_has_same_bytes(comparison, BLOB_WORKSPACE))
         comparison_gain(comparison, "workspace",
                         describe_workspace(comparison->arena, comparison->candidate), NULL);
 }

@@ -60,7 +60,7 @@ static int start(struct host *host, struct command_line *line, const char *name)
         is_ready = takes_only(host, line, "start --blob",
                               OPTIONS(OPTION_BLOB, OPTION_SIGNERS, OPTION_ROLE, OPTION_DIRECTORY,
                                       OPTION_OWNER, OPTION_WITH, OPTION_STRICT, OPTION_QUIET)) &&
-                   shipped_load(host, line, &shipped);
+                   shipped_load(host, line, spawn.workspace, &shipped);
     } else {
         struct blob_use use = {.command_is_optional = true};
         is_ready = compile(host, command_line_request(host, line, use), &compilation) &&

@@ -34,8 +34,6 @@ bool session_start_launcher(struct host *host, const char *kind, int owner,
 {
     const char *supervisor = host_sibling(host, "bulle-supervisor");
     text_list arguments;
-    /* A long-lived caller may have met errors before, which are not this launch's. */
-    host->report->first_error = NULL;
     if (!spawn_arguments(host, spawn, LAUNCHER_BLOB_DESCRIPTOR, &arguments))
         return launcher_fail(failure, STATUS_POLICY, "%s", host->report->first_error);
     int blob = launcher_keep_clear(blob_file_seal(spawn->blob));

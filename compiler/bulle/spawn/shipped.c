@@ -9,10 +9,17 @@
 #include "stub/system/status.h"
 
 /* The gate's own options say when to ask, which is no part of a blob. */
+static bool is_for_gate(const struct command_line *line, const struct flag *flag)
+{
+    return line->command == COMMAND_GATE &&
+           (flag->option->topic == TOPIC_APPROVALS ||
+            (flag->option->id == OPTION_OVERRIDE && text_starts_with(flag->value, "granular.")));
+}
+
 static bool check_options(struct report *report, const struct command_line *line)
 {
     LIST_EACH (flag, &line->flags)
-        if (option_shapes_policy(flag->option) && flag->option->topic != TOPIC_APPROVALS)
+        if (option_shapes_policy(flag->option) && !is_for_gate(line, flag))
             return report_error(report, NOWHERE, "%s cannot change a blob; recompile it",
                                 flag->option->name);
     if (!line->positionals.count)
@@ -91,7 +98,8 @@ static bool check_linked(struct host *host, const struct decoded *blob,
     return check_self_rewrite(&evaluator, purpose);
 }
 
-bool shipped_load(struct host *host, const struct command_line *line, struct decoded *linked)
+bool shipped_load(struct host *host, const struct command_line *line, const char *workspace,
+                  struct decoded *linked)
 {
     struct decoded shipped;
     const char *signers, *file = command_line_value(line, OPTION_BLOB);
@@ -105,7 +113,7 @@ bool shipped_load(struct host *host, const struct command_line *line, struct dec
     struct link_purpose purpose = {
         .is_launch = true,
         .is_strict = command_line_has(line, OPTION_STRICT),
-        .workspace = command_line_value(line, OPTION_DIRECTORY),
+        .workspace = workspace,
         .trusted = signers
                        ? (struct named_input){"the allowed signers", host_absolute(host, signers)}
                        : (struct named_input){"this blob", host_absolute(host, file)}};

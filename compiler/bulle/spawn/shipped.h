@@ -5,6 +5,8 @@
 #include "compiler/cli/command_line.h"
 #include "compiler/model/decoded.h"
 
-/* Takes --blob, --signers, --role, -C and --strict from the command line, and refuses profiles and
- * options that would change the policy. Launch the result with -C as the spawn's workspace. */
-bool shipped_load(struct host *host, const struct command_line *line, struct decoded *linked);
+/* Takes --blob, --signers, --role and --strict from the command line, and refuses profiles and
+ * options that would change the policy. `workspace` replaces the stored one, and may be NULL.
+ * Launch the result with the same. */
+bool shipped_load(struct host *host, const struct command_line *line, const char *workspace,
+                  struct decoded *linked);

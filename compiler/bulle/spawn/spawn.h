@@ -12,8 +12,8 @@ struct spawn {
     const char *file; /* ignored: a launch is always given the bytes above */
     bool strict, is_quiet;
     bool is_within_ceiling; /* machine_ceiling_admits has said so already */
-    const char *status;    /* the number of the descriptor for it, or NULL */
-    text_list given_paths; /* "NAME=PATH", for the parameters */
+    const char *status;     /* the number of the descriptor for it, or NULL */
+    text_list given_paths;  /* "NAME=PATH", for the parameters */
 
     text_list command;     /* replaces the stored one; may be empty */
     const char *workspace; /* replaces the stored one; may be NULL */

@@ -158,7 +158,7 @@ int command_trace(struct host *host, struct command_line *line)
     bool stored = command_line_value(line, OPTION_BLOB);
     const char *directory = command_line_value(line, OPTION_DIRECTORY);
     if (stored
-            ? !shipped_load(host, line, &decoded)
+            ? !shipped_load(host, line, directory, &decoded)
             : !compile(host, command_line_request(host, line, (struct blob_use){0}), &compilation))
         return 0;
     if (!stored)

@@ -27,7 +27,7 @@ each_command() {
     works bullec dump "$BLOB"
     grep -qE "^  ro  \\??$OUTSIDE +# mine$" <<<"$output"
     for text in '+$HOME/made/' 'set LD_PRELOAD=/x.so' 'pass GIVEN' "command: true 'a b'" 'network: none' \
-        'mount: EPERM' 'Linux 5.13' 'open on older kernels:' 'closed by Linux 6.12'; do
+        'those of the standard filter' 'Linux 5.13' 'open on older kernels:' 'closed by Linux 6.12'; do
         prints "$text"
     done
     never_mentions hidden
