@@ -43,7 +43,7 @@ enum {
     LAUNCHES = FOR(RUN) | FOR(TRACE) | FOR(SCRATCH) | FOR(GATE),
     POLICY = LAUNCHES | FOR(SESSION) | FOR(SHOW) | FOR(COMPILE),
     NARROWS = POLICY | FOR(BUBBLE),
-    SHIPPED = FOR(RUN) | FOR(TRACE) | FOR(SESSION),
+    SHIPPED = FOR(RUN) | FOR(TRACE) | FOR(SESSION) | FOR(GATE),
     EVERY = (1 << COMMAND_COUNT) - 1,
 };
 
@@ -117,7 +117,7 @@ const struct option options[] = {
     {"--owner", 0, "PID", ID(OWNER), FOR(SESSION), TOPIC_OTHER, "end the session when this process ends"},
     {"--output", 'o', "FILE", ID(OUTPUT), FOR(COMPILE) | FOR(LINK), TOPIC_OTHER, "write the blob here"},
     {"--output", 'o', "FILE", ID(OUTPUT), FOR(TRACE), TOPIC_OTHER, "write the report here"},
-    {"--blob", 0, "FILE", ID(BLOB), SHIPPED | FOR(GATE), TOPIC_OTHER, "run under this blob, linked here if it is portable"},
+    {"--blob", 0, "FILE", ID(BLOB), SHIPPED, TOPIC_OTHER, "run under this blob, linked here if it is portable"},
     {"--signers", 0, "FILE", ID(SIGNERS), SHIPPED, TOPIC_OTHER, "the blob must be signed by a key in this allowed_signers file"},
     {"--role", 0, "ROLE", ID(ROLE), SHIPPED | FOR(SIGN), TOPIC_OTHER, "the role that the blob is signed for"},
     {"--key", 0, "KEY", ID(KEY), FOR(SIGN), TOPIC_OTHER, "the ssh key to sign with"},
@@ -136,7 +136,7 @@ const struct option options[] = {
     {"--portable", 0, NULL, ID(PORTABLE), FOR(COMPILE), TOPIC_OTHER, "leave all discovery to bullec link"},
     {"-MF", 0, "FILE", ID(DEPFILE), FOR(COMPILE) | FOR(LINK), TOPIC_OTHER, "write the blob's dependencies for make"},
     {"--directory", 'C', "DIR", ID(DIRECTORY), FOR(WHY) | FOR(CHECK), TOPIC_OTHER, "the workspace that a launch would have"},
-    {"--directory", 'C', "DIR", ID(DIRECTORY), SHIPPED | FOR(GATE), TOPIC_OTHER, "with --blob, the workspace"},
+    {"--directory", 'C', "DIR", ID(DIRECTORY), SHIPPED, TOPIC_OTHER, "with --blob, the workspace"},
     {"--assert", 0, "FILE", ID(ASSERT), FOR(CHECK), TOPIC_OTHER, "also check the assertions in this TOML file"},
     {"--format", 0, "text|json|sarif|github", ID(FORMAT), FOR(CHECK), TOPIC_OTHER, "how to print the findings"},
     {"--format", 0, "text|json|markdown", ID(FORMAT), FOR(DIFF), TOPIC_OTHER, "how to print the difference"},

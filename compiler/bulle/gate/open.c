@@ -1,7 +1,7 @@
 /* Compiles the gate's policy, and reads its settings and rules. */
 #include "compiler/bulle/gate/claude.h"
+#include "compiler/bulle/spawn/shipped.h"
 #include "compiler/cli/policy_request.h"
-#include "compiler/model/link.h"
 #include "stub/blob/names.h"
 
 static const char *const policy_names[] = {"untrusted", "on-request", "granular", "never"};
@@ -129,28 +129,17 @@ static void add_rules_as_inputs(struct host *host, const struct command_line *li
 }
 
 /* Beside a blob, the profiles and the configuration still say when to ask. */
-static bool load_blob(struct host *host, const struct command_line *line, struct gate *gate)
-{
-    LIST_EACH (flag, &line->flags)
-        if (option_shapes_policy(flag->option) && flag->option->topic != TOPIC_APPROVALS &&
-            !(flag->option->id == OPTION_OVERRIDE && text_starts_with(flag->value, "granular.")))
-            return report_error(host->report, NOWHERE, "%s cannot change a blob; recompile it",
-                                flag->option->name);
-    if (line->positionals.count)
-        return command_line_misused(host->report, line);
-    gate->compilation.policy.mode = MODE_NONE;
-    return decoded_load(host, gate->blob_file, &gate->decoded) &&
-           link_blob(host, &gate->decoded, NULL, &gate->decoded);
-}
-
 static bool open_blob(struct host *host, const struct command_line *line,
                       const struct policy_request *request, struct gate *gate)
 {
     struct evaluator evaluator;
     const char *named = command_line_value(line, OPTION_DIRECTORY);
-    if (!compile_merge(host, request, &gate->compilation.policy) || !load_blob(host, line, gate) ||
-        !evaluator_bind(host, &gate->decoded, named ? named : gate->workspace, &evaluator))
+    const char *workspace = named ? named : gate->workspace;
+    if (!shipped_load(host, line, workspace, &gate->decoded) ||
+        !compile_merge(host, request, &gate->compilation.policy) ||
+        !evaluator_bind(host, &gate->decoded, workspace, &evaluator))
         return false;
+    gate->compilation.policy.mode = MODE_NONE;
     gate->workspace = evaluator.roots.real[BLOB_ROOT_WORKSPACE];
     return gate->workspace || report_error(host->report, NOWHERE, "the workspace is gone");
 }
@@ -195,6 +184,10 @@ bool gate_open(struct host *host, const struct command_line *line, bool can_ask,
     if (!(gate->blob_file ? open_blob(host, line, request, gate)
                           : compile_gate(host, request, gate)))
         return false;
+    /* Reads and edits are judged by the policy with no launch. */
+    struct spawn spawn = gate_spawn(host->arena, gate, line);
+    if (!machine_ceiling_admits(host, &spawn))
+        return false;
     sha256_hex(gate->decoded.blob.bytes, gate->decoded.blob.size, gate->digest);
     gate->search_path = search_path(host, gate);
     return read_settings(host->report, line, can_ask, gate) && read_rules(host, line, gate);
@@ -205,7 +198,7 @@ bool gate_check(struct host *host, const struct command_line *line)
     struct gate gate = {0};
     return compile_merge(host, make_request(host, line, &gate), &gate.compilation.policy) &&
            claude_line_refuse_secrets(host, gate.compilation.policy.request) &&
-           (!gate.blob_file || load_blob(host, line, &gate)) &&
+           (!gate.blob_file || shipped_load(host, line, NULL, &gate.decoded)) &&
            read_settings(host->report, line, true, &gate) && read_rules(host, line, &gate);
 }
 

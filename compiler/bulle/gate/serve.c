@@ -191,9 +191,10 @@ int gate_serve(struct host *host, struct command_line *line)
     signal(SIGPIPE, ignore_signal);
     /* Not from the arena, which would touch every page of it. */
     struct input input = {.bytes = calloc(LONGEST_LINE + READ_SIZE, 1)};
-    if (!input.bytes)
+    if (input.bytes)
+        serve_lines(server, &input);
+    else
         host->arena->exhausted();
-    serve_lines(server, &input);
     free(input.bytes);
     while (server->running_count)
         server_forget(server, server->running[0]);

@@ -151,3 +151,19 @@ END
     wait "$GATE"
     exits 5 sh -c 'echo {} | bulle gate --serve tool >/dev/full'
 }
+
+@test "a portable blob drives the gate only for the role that it is signed for" {
+    needs ssh-keygen
+    ssh-keygen -q -t ed25519 -N '' -f "$TOP/key"
+    echo "ci $(<"$TOP/key.pub")" >"$TOP/signers"
+    bullec tool --portable -o "$BLOB"
+    bullec sign --key "$TOP/key" --role agent "$BLOB"
+    echo '{"type": "exec", "command": "echo ran"}' >request
+    works bulle gate --blob "$BLOB" --signers "$TOP/signers" --role agent --serve <request
+    json '.stdout == "ran\n"'
+    exits 4 bulle gate --blob "$BLOB" --signers "$TOP/signers" --role admin --serve <request
+    [[ -z $output ]]
+    rewrite "echo ran; cat $OUTSIDE/file" --blob "$BLOB" --signers "$TOP/signers" --role agent
+    denied bash -c "$REWRITTEN"
+    prints_exactly ran
+}
