@@ -109,7 +109,7 @@ const struct option options[] = {
     {"--keep-fd", 0, "N", ID(KEEP_FD), LAUNCHES | FOR(SESSION) | FOR(SHOW) | FOR(BUBBLE), TOPIC_OTHER, "leave this descriptor open"},
     {"--strict", 0, NULL, ID(STRICT), NARROWS, TOPIC_OTHER, "refuse a gap that a newer kernel closes, and a policy that can rewrite itself"},
     {"--status-fd", 0, "N", ID(STATUS_FD), FOR(RUN) | FOR(SCRATCH) | FOR(SESSION) | FOR(BUBBLE), TOPIC_OTHER, "report on this descriptor, as JSON lines, how the launch goes"},
-    {"--cwd", 0, "DIR", ID(CWD), FOR(RUN) | FOR(TRACE) | FOR(SESSION), TOPIC_OTHER, "start the command here; this grants nothing"},
+    {"--cwd", 0, "DIR", ID(CWD), FOR(RUN) | FOR(TRACE) | FOR(SCRATCH) | FOR(SESSION), TOPIC_OTHER, "start the command here; this grants nothing"},
     {"--quiet", 0, NULL, ID(QUIET), NARROWS, TOPIC_OTHER, "print no notes; warnings and errors stay"},
     {"--owner", 0, "PID", ID(OWNER), FOR(SESSION), TOPIC_OTHER, "end the session when this process ends"},
     {"--output", 'o', "FILE", ID(OUTPUT), FOR(COMPILE) | FOR(LINK), TOPIC_OTHER, "write the blob here"},

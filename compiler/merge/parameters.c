@@ -27,7 +27,7 @@ static bool parse(struct report *report, const struct setting *setting, struct p
 
 static bool add(struct report *report, const struct setting *setting, struct policy *policy)
 {
-    struct parameter parameter = {0};
+    struct parameter parameter = {.name = ""};
     if (!parse(report, setting, &parameter))
         return false;
     if (policy->request->bubble.file)

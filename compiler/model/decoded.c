@@ -96,6 +96,11 @@ bool decoded_is_linked(const struct decoded *decoded)
     return !(decoded->blob.needs & BLOB_NEEDS_LINKING);
 }
 
+bool decoded_runs_without_landlock(const struct decoded *decoded)
+{
+    return decoded->blob.counts[BLOB_OUTER] && !(decoded->blob.needs & BLOB_NEEDS_LANDLOCK);
+}
+
 bool decoded_always_has_mounts(const struct decoded *decoded)
 {
     unsigned needs = decoded->blob.needs;

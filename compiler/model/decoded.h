@@ -28,6 +28,7 @@ void decoded_from_blob(struct arena *arena, const char *name, const struct blob 
                        struct decoded *decoded);
 
 bool decoded_is_linked(const struct decoded *decoded);
+bool decoded_runs_without_landlock(const struct decoded *decoded);
 /* Whether every launch that succeeds has a mount namespace of its own. */
 bool decoded_always_has_mounts(const struct decoded *decoded);
 /* Whether every launch that succeeds has a /dev/pts without the user's other terminals. */

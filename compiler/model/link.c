@@ -193,6 +193,9 @@ static void copy_section(struct host *host, const struct decoded *portable,
 {
     size_t index = 0;
     copy_origins(host->arena, &portable->sections[section], &copied->origins);
+    /* What was read back from a Seatbelt profile has origins, but is not stored as records. */
+    if (!portable->blob.counts[section])
+        return;
     BLOB_EACH (record, &portable->blob, section) {
         if (section == BLOB_ENVIRONMENT && record.flags & BLOB_ENV_IF_SET) {
             record.flags &= ~(unsigned)BLOB_ENV_IF_SET;
@@ -221,7 +224,7 @@ bool link_blob(struct host *host, const struct decoded *portable, const char *ou
         return true;
     }
     for (enum blob_section section = 0; section < BLOB_SECTION_COUNT; section++)
-        if (portable->blob.counts[section] && emit_copies_section(portable->blob.target, section))
+        if (emit_copies_section(portable->blob.target, section))
             copy_section(host, portable, section, &copied);
     struct policy policy = recover_policy(host, portable, output);
     if (!compile_policy(host, &policy, &copied, &compilation))

@@ -28,10 +28,10 @@ static void add_needs(struct arena *arena, const struct decoded *decoded, text_l
     if (decoded->blob.target == BLOB_MACOS)
         LIST_PUSH(arena, needs,
                   has_outer ? "macOS, and an outer sandbox" : "macOS, with /usr/bin/sandbox-exec");
+    else if (decoded_runs_without_landlock(decoded))
+        LIST_PUSH(arena, needs, "seccomp, and an outer sandbox: it runs without Landlock too");
     else
-        LIST_PUSH(arena, needs,
-                  has_outer ? "seccomp, and an outer sandbox: it runs without Landlock too"
-                            : "Linux 5.13, with Landlock (ABI 1) and seccomp");
+        LIST_PUSH(arena, needs, "Linux 5.13, with Landlock (ABI 1) and seccomp");
 }
 
 const struct section_type section_target = {

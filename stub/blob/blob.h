@@ -207,7 +207,11 @@ enum blob_need {
     BLOB_WANTS_NETWORK_NAMESPACE = 1 << 10, /* a list of hosts can be held without one */
     BLOB_NEEDS_PUBLISHER = 1 << 11,
     BLOB_NEEDS_CLEANING_UP = 1 << 12,
+    BLOB_NEEDS_CLOSED_PROCESSES = 1 << 13, /* Landlock keeps a secret in /proc from the command */
 
+    /* An outer sandbox cannot stand in for these. */
+    BLOB_NEEDS_LANDLOCK =
+        BLOB_NEEDS_PORT_RULES | BLOB_NEEDS_SOCKET_RULES | BLOB_NEEDS_CLOSED_PROCESSES,
     BLOB_NEEDS_USER_NAMESPACE =
         BLOB_NEEDS_MOUNT_NAMESPACE | BLOB_NEEDS_PID_NAMESPACE | BLOB_NEEDS_NETWORK_NAMESPACE,
     BLOB_NEEDS_SUPERVISOR = BLOB_NEEDS_USER_NAMESPACE | BLOB_NEEDS_PROXY | BLOB_NEEDS_TIMER |

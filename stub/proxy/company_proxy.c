@@ -3,7 +3,6 @@
 
 #include "stub/blob/hosts.h"
 #include "stub/blob/places.h"
-#include "stub/proxy/base64.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -51,7 +50,7 @@ static bool read_credentials(struct span text, struct company_proxy *proxy)
     if (!span_find(text, span_of(":")))
         queue_add_text(&decoded, ":");
     queue_add_text(&fields, "Proxy-Authorization: Basic ");
-    base64_encode(queue_content(&decoded), &fields);
+    queue_add_base64(&fields, queue_content(&decoded));
     queue_add_text(&fields, "\r\n");
     return !decoded.overflowed;
 }

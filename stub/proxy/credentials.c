@@ -1,7 +1,6 @@
 #include "stub/proxy/credentials.h"
 
 #include "stub/blob/hosts.h"
-#include "stub/proxy/base64.h"
 #include "stub/supervisor/secrets_protocol.h"
 
 enum { LARGEST_BASIC = 2 * SECRET_LARGEST };
@@ -41,7 +40,7 @@ static void substitute(const struct secret *secrets, const struct endpoint *serv
 static bool decode_basic(const struct field *field, struct queue *out)
 {
     return span_starts_with(field->value, "Basic ") &&
-           base64_decode(span_after(field->value, strlen("Basic ")), out) && !out->overflowed;
+           queue_add_decoded_base64(out, span_after(field->value, strlen("Basic ")));
 }
 
 const struct secret *credentials_find(const struct secret *secrets, const struct field *field)
@@ -77,7 +76,7 @@ bool credentials_write_field(const struct secret *secrets, const struct endpoint
     queue_add(out, field->name);
     queue_add_text(out, is_basic ? ": Basic " : ": ");
     substitute(secrets, server, text, is_basic ? &filled : out);
-    base64_encode(queue_content(&filled), out);
+    queue_add_base64(out, queue_content(&filled));
     out->overflowed |= filled.overflowed;
     queue_add_text(out, "\r\n");
     return true;

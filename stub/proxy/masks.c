@@ -1,6 +1,5 @@
 #include "stub/proxy/masks.h"
 
-#include "stub/proxy/base64.h"
 #include "stub/supervisor/secrets_protocol.h"
 
 #include <stdlib.h>
@@ -28,7 +27,7 @@ bool masks_add(struct mask **masks, const char *value)
     for (size_t skipped = 0; skipped < 3; skipped++) {
         char bytes[2 * SECRET_LARGEST];
         struct queue encoded = {.bytes = bytes, .room = sizeof bytes};
-        base64_encode((struct span){value + skipped, (size - skipped) / 3 * 3}, &encoded);
+        queue_add_base64(&encoded, (struct span){value + skipped, (size - skipped) / 3 * 3});
         if (!masks_add_exactly(masks, queue_content(&encoded)))
             return false;
     }

@@ -21,7 +21,7 @@ PROXY_SOURCES = $(filter-out $(if $(OPENSSL),%/tls_absent.c,$(TLS_SOURCES)),$(wi
 PROXY_OBJECTS = $(PROXY_SOURCES:%.c=$(BUILD)/proxy/%.o) $(BUILD)/proxy/http.o
 # The parts with no effects, for the unit tests and the fuzzer.
 PROXY_PARSERS = $(BUILD)/objects/generated/stub/proxy/http.o \
-	$(patsubst %,$(BUILD)/objects/stub/proxy/%.o,base64 company_proxy conversation credentials dns heads masks opening)
+	$(patsubst %,$(BUILD)/objects/stub/proxy/%.o,company_proxy conversation credentials dns heads masks opening)
 
 $(BUILD)/proxy/%.o: %.c
 	@mkdir -p $(@D)

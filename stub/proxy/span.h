@@ -1,6 +1,8 @@
 /* Text that points into a message, and the queues that messages pass through. */
 #pragma once
 
+#include "stub/system/base64.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
@@ -67,10 +69,15 @@ static inline bool queue_is_empty(const struct queue *queue)
     return queue->start == queue->end;
 }
 
+static inline bool queue_reserve(struct queue *queue, size_t size)
+{
+    queue->overflowed |= size > queue->room - queue->end;
+    return !queue->overflowed;
+}
+
 static inline void queue_add(struct queue *queue, struct span text)
 {
-    queue->overflowed |= text.size > queue->room - queue->end;
-    if (queue->overflowed || !text.size)
+    if (!queue_reserve(queue, text.size) || !text.size)
         return;
     memcpy(queue->bytes + queue->end, text.at, text.size);
     queue->end += text.size;
@@ -79,6 +86,25 @@ static inline void queue_add(struct queue *queue, struct span text)
 static inline void queue_add_text(struct queue *queue, const char *text)
 {
     queue_add(queue, span_of(text));
+}
+
+static inline void queue_add_base64(struct queue *queue, struct span bytes)
+{
+    if (!queue_reserve(queue, base64_size(bytes.size)))
+        return;
+    base64_encode_into(bytes.at, bytes.size, queue->bytes + queue->end);
+    queue->end += base64_size(bytes.size);
+}
+
+/* False if the text is not base64, or does not fit. Four characters give at most three bytes. */
+static inline bool queue_add_decoded_base64(struct queue *queue, struct span text)
+{
+    size_t size = text.size;
+    if (!queue_reserve(queue, size * 3 / 4) ||
+        !base64_decode_into(text.at, &size, queue->bytes + queue->end))
+        return false;
+    queue->end += size;
+    return true;
 }
 
 static inline void queue_take(struct queue *queue, size_t size)

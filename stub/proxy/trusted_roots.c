@@ -47,7 +47,7 @@ static bool add_certificates(struct queue *out, const char *text)
     /* A block may gain a line end. */
     out->room = out->end + 2 * strlen(text) + 1;
     if (!(out->bytes = realloc(out->bytes, out->room)))
-        must(-1, "read the trusted certificates");
+        die(STATUS_SETUP, "cannot read the trusted certificates: %s", strerror(errno));
     for (; (text = strstr(text, "-----BEGIN ")); text++) {
         struct span certificate = certificate_at(text);
         queue_add(out, certificate);

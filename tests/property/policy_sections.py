@@ -150,7 +150,8 @@ class SharedMemory(Section):
 
     def probes(self, world, policy):
         return [Probe("read", world.shared_memory), Probe("write", world.shared_memory),
-                Probe("store", "/dev/shm"), Probe("store", "$TMPPREFIX")]
+                Probe("store", "/dev/shm"), Probe("store", "$TMPPREFIX"),
+                Probe("store", os.path.dirname(world.left_in_temp))]
 
     def conclusions(self, world, policy, blob, outcomes):
         """A directory of the command's own adds nothing to a policy that can write elsewhere."""

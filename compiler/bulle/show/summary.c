@@ -96,7 +96,7 @@ struct summary summary_start(struct host *host, const struct compilation *compil
     summary.open_always = openings_always(host->arena, blob);
     summary.open_here = openings_at(host->arena, blob, abi);
     if (!abi && blob->target == BLOB_NATIVE_TARGET && blob->target != BLOB_MACOS &&
-        !blob->counts[BLOB_OUTER])
+        !decoded_runs_without_landlock(&summary.decoded))
         report_warning(host->report, NOWHERE, "nothing can run here: %s", problem);
     gather_paths(&summary);
     gather_results(&summary);

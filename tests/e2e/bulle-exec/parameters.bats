@@ -99,10 +99,10 @@ END
 @test "a profile declares them, below a root that each launch binds" {
     profile job 'inherits = "tool"' '[params]' 'data = { rights = "ro", within = "~/data" }'
     bullec job -o "$BLOB"
-    export HOME=$TOP/other
-    mkdir -p "$HOME/data/one"
-    works bulle-exec --with "data=$HOME/data/one" "$BLOB" -- ls "$HOME/data/one"
-    works bulle --config "$CONFIG" job --with "data=$HOME/data/one" -- ls "$HOME/data/one"
+    given=$TOP/other/data/one
+    mkdir -p "$given"
+    HOME=$TOP/other works bulle-exec --with "data=$given" "$BLOB" -- ls "$given"
+    HOME=$TOP/other works bulle --config "$CONFIG" job --with "data=$given" -- ls "$given"
     works bulle show --config "$CONFIG" --json job
     json '.parameters == [{name: "data", rights: "ro", within: "$HOME/data"}]'
 }

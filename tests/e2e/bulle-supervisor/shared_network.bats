@@ -58,7 +58,7 @@ at() {
         for option in "" ,so-bindtodevice=near; do socat -u TCP:198.51.100.2:$port,connect-timeout=0.5$option -; done
         socat -u "TCP6:[::ffff:198.51.100.2]:$port,connect-timeout=0.5" -' >inside 2>&1 3>&- &
     sandbox=$!
-    read -r port <port
+    port=$(head -n 1 port)
     echo "$port" >"$TOP/port"
     works on_island socat -u "TCP:198.51.100.2:$port,retry=100,interval=0.05" -
     prints_exactly reached

@@ -214,8 +214,10 @@ bubble() {
     prints "(the host's /dev/shm)"
 }
 
-@test "a blob that stops needing Landlock for its ports can now run without it" {
+@test "a blob that stops needing Landlock for its ports or a secret can now run without it" {
     compares wider '--sandbox external-sandbox --connect-port 1' '--sandbox external-sandbox offline'
+    prints "runs without Landlock"
+    compares wider '--sandbox external-sandbox --secret KEY@a.test' '--sandbox external-sandbox --allow-host a.test'
     prints "runs without Landlock"
 }
 

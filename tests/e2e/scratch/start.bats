@@ -193,7 +193,7 @@ load scratch
         find_clone
         [[ -f $CLONE/below/new && ! -e below/new ]]
     done
-    works bulle git --scratch --ro "$OUTSIDE" --cwd "$OUTSIDE" -- cat file
+    works bulle scratch git --ro "$OUTSIDE" --cwd "$OUTSIDE" -- cat file
     prints_exactly secret
 }
 

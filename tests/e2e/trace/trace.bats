@@ -402,7 +402,7 @@ job() {
     needs curl
     load ../island
     make_island
-    work='curl -fsS http://one.test/file && curl -fsS --noproxy "*" http://a.dns.test/file'
+    fetch='curl -fsS http://one.test/file && curl -fsS --noproxy "*" http://a.dns.test/file'
     run on_island bulle trace tool --allow-host many.test,private.test --suggest found.toml -- \
         sh -c "${work/&&/;}; curl -s http://private.test"
     prints "denied: look up a.dns.test (bulle-proxy): add --allow-host a.dns.test"
