@@ -99,10 +99,10 @@ END
 @test "a profile declares them, below a root that each launch binds" {
     profile job 'inherits = "tool"' '[params]' 'data = { rights = "ro", within = "~/data" }'
     bullec job -o "$BLOB"
-    given=$TOP/other/data/one
-    mkdir -p "$given"
-    HOME=$TOP/other works bulle-exec --with "data=$given" "$BLOB" -- ls "$given"
-    HOME=$TOP/other works bulle --config "$CONFIG" job --with "data=$given" -- ls "$given"
+    one=$TOP/other/data/one
+    mkdir -p "$one"
+    HOME=$TOP/other works bulle-exec --with "data=$one" "$BLOB" -- ls "$one"
+    HOME=$TOP/other works bulle --config "$CONFIG" job --with "data=$one" -- ls "$one"
     works bulle show --config "$CONFIG" --json job
     json '.parameters == [{name: "data", rights: "ro", within: "$HOME/data"}]'
 }

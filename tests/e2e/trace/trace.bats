@@ -404,11 +404,11 @@ job() {
     make_island
     fetch='curl -fsS http://one.test/file && curl -fsS --noproxy "*" http://a.dns.test/file'
     run on_island bulle trace tool --allow-host many.test,private.test --suggest found.toml -- \
-        sh -c "${work/&&/;}; curl -s http://private.test"
+        sh -c "${fetch/&&/;}; curl -s http://private.test"
     prints "denied: look up a.dns.test (bulle-proxy): add --allow-host a.dns.test"
     works cat found.toml
     prints $'allow_host = [\n    "a.dns.test",\n    "many.test",\n    "one.test:80",\n    "private.test",\n]'
     prints "# Left out, as probably denied for good reason: connect private.test:80"
     bulle profiles install found.toml
-    works on_island bulle found -- sh -c "$work"
+    works on_island bulle found -- sh -c "$fetch"
 }
