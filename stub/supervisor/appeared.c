@@ -14,9 +14,14 @@ const char *appeared_note(struct hole_record *record, const struct hole_stop *st
     bool is_dangling = stop->event == HOLE_MISSING && stop->link;
     if (stop->event != HOLE_FOUND && !is_dangling)
         return NULL;
-    const char *name = text_concat(&record->arena, stop->link ? stop->link : stop->path,
-                                   is_dangling ? ", a symlink to nothing yet," : "");
-    return table_add(&record->arena, &record->found.present, name) ? name : NULL;
+    char text[BLOB_PATH_SIZE + 32];
+    format(text, sizeof text, "%s%s", stop->link ? stop->link : stop->path,
+           is_dangling ? ", a symlink to nothing yet," : "");
+    if (table_find(&record->found.present, text, strlen(text)))
+        return NULL;
+    const char *name = text_duplicate(&record->arena, text);
+    table_add(&record->arena, &record->found.present, name);
+    return name;
 }
 
 static void report_if_new(const struct hole_stop *stop, void *context)
@@ -29,13 +34,10 @@ static void report_if_new(const struct hole_stop *stop, void *context)
             text_escape(&survey->record->arena, name));
 }
 
-void appeared_report(struct launch *launch, struct hole_record *record)
+static void report(struct launch *launch, struct hole_record *record, struct hole_search *search)
 {
     struct survey survey = {.record = record};
-    const struct hole_visitor visitor = {report_if_new, &survey, record->write_grants,
-                                         &record->search};
-    hole_search_forget_paths(&record->search);
-    tree_search_begin_pass(&record->search.trees);
+    const struct hole_visitor visitor = {report_if_new, &survey, record->write_grants, search};
     LIST_EACH (hole, &record->holes) {
         const char *root = launch_root(launch, hole->root, false)->path;
         if (root)
@@ -44,4 +46,21 @@ void appeared_report(struct launch *launch, struct hole_record *record)
     if (survey.appeared > MOST_REPORTED)
         say("warning: and so did %u more protected or hidden paths",
             survey.appeared - MOST_REPORTED);
+}
+
+void appeared_report(struct launch *launch, struct hole_record *record)
+{
+    hole_search_forget_paths(&record->search);
+    tree_search_begin_pass(&record->search.trees);
+    report(launch, record, &record->search);
+}
+
+void appeared_report_so_far(struct launch *launch, struct hole_record *record)
+{
+    struct arena arena = {.exhausted = record->arena.exhausted};
+    struct hole_search search =
+        hole_search_start(&arena, &launch->blob, launch_root(launch, BLOB_ROOT_HOME, false)->path,
+                          launch_root(launch, BLOB_ROOT_CONFIG, false)->path);
+    report(launch, record, &search);
+    arena_release(&arena);
 }

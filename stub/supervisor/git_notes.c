@@ -42,7 +42,7 @@ static text_list find_unwritten(const char *git, struct hole_record *record, con
     struct stat status;
     int file = open(text_concat(&record->arena, git, "/index"),
                     O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    const char *index = file >= 0 && fstat(file, &status) == 0
+    char *index = file >= 0 && fstat(file, &status) == 0
                             ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
                             : MAP_FAILED;
     LIST_EACH (cut, &record->found.cuts) {
@@ -52,6 +52,10 @@ static text_list find_unwritten(const char *git, struct hole_record *record, con
             has_unwritten_entry(index, (size_t)status.st_size, path))
             LIST_PUSH(&record->arena, &paths, path);
     }
+    if (index != MAP_FAILED)
+        munmap(index, (size_t)status.st_size);
+    if (file >= 0)
+        close(file);
     return paths;
 }
 

@@ -239,13 +239,16 @@ void hole_watch_finish(struct hole_watch *watch)
 void hole_watch_report(struct hole_watch *watch)
 {
     struct arena *arena = &watch->record->arena;
-    LIST_EACH (cut, &watch->record->found.cuts)
+    LIST_EACH (cut, &watch->record->found.cuts) {
         if (cut->was_replaced)
             say("note: %s was replaced during the run, and was open to the command until it was "
                 "%s again a moment later",
                 text_escape(arena, cut->path), cut_is_hidden(cut) ? "hidden" : "protected");
+        cut->was_replaced = false;
+    }
     if (watch->lost)
         say("the command was ended, because %s was replaced and could not be guarded again",
             text_escape(arena, watch->lost));
     git_notes_print(&watch->git, watch->record, watch->launch->roots[BLOB_ROOT_WORKSPACE].path);
+    watch->git = (struct git_notes){0};
 }

@@ -29,4 +29,5 @@ void hole_watch_start(struct hole_watch *watch);
 void hole_watch_check(struct hole_watch *watch);
 /* The last check, when the command has ended, if it got as far as making the mounts. */
 void hole_watch_finish(struct hole_watch *watch);
+/* Says what has happened since the last report. */
 void hole_watch_report(struct hole_watch *watch);

@@ -126,14 +126,42 @@ static void report_start(struct keeper *keeper)
     status_report_start(supervisor->digest, supervisor->front);
 }
 
+/* Nobody may ever run "bulle session stop", which prints what the keeper has said. */
+static bool tells_commands_of_holes(const struct supervisor *supervisor)
+{
+    return supervisor->launcher.name && supervisor->holes.holes.count;
+}
+
+static int link_to_launcher;
+
+static void send_note(const char *message)
+{
+    struct event event = {.kind = EVENT_NOTE};
+    format(event.message, sizeof event.message, "%s", message);
+    send(link_to_launcher, &event, sizeof event, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+static void tell_commands_of_holes(struct keeper *keeper)
+{
+    struct supervisor *supervisor = keeper->supervisor;
+    link_to_launcher = supervisor->launcher.denials[0];
+    check_holes(keeper, true);
+    runtime_on_message = send_note;
+    appeared_report_so_far(&supervisor->launch, &supervisor->holes);
+    hole_watch_report(&keeper->holes);
+    runtime_on_message = NULL;
+}
+
 /* The launcher waits for this before it reports the end of a command. */
-static void pass_on_refusals(const struct keeper *keeper, bool is_asked)
+static void pass_on_news(struct keeper *keeper, bool is_asked)
 {
     struct supervisor *supervisor = keeper->supervisor;
     int link = supervisor->launcher.denials[0];
     if (!is_asked || recv(link, &(char){0}, 1, MSG_DONTWAIT) != 1)
         return;
     network_collect_refusals(&supervisor->network);
+    if (tells_commands_of_holes(supervisor))
+        tell_commands_of_holes(keeper);
     send(link, &(struct event){.kind = EVENT_EXITED}, sizeof(struct event), MSG_NOSIGNAL);
 }
 
@@ -181,7 +209,7 @@ static void take_events(struct keeper *keeper, const struct pollfd *events)
     keeper->is_asked_to_stop |= events[OWNER].revents != 0;
     check_holes(keeper, events[HOLES].revents);
     network_take_events(&keeper->supervisor->network, events + NETWORK);
-    pass_on_refusals(keeper, events[LAUNCHER].revents);
+    pass_on_news(keeper, events[LAUNCHER].revents);
 }
 
 /* Returns false if the deadline came first. */
@@ -243,7 +271,8 @@ static void open_links_to_command(struct keeper *keeper)
         must(pipe2(ends, O_CLOEXEC), "watch the command");
     keeper->starting = ends[0];
     supervisor->starting = ends[1];
-    if (supervisor->launcher.is_session && supervisor->network.proxy.process)
+    if (tells_commands_of_holes(supervisor) ||
+        (supervisor->launcher.is_session && supervisor->network.proxy.process))
         must(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, supervisor->launcher.denials),
              "watch the command");
     supervisor->network.refusals.session = supervisor->launcher.denials[0];

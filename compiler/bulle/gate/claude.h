@@ -51,8 +51,13 @@ const struct layer *claude_files_layer(const struct evaluator *evaluator,
                                        const struct claude_command *command, bool may_write);
 /* The first of the user's settings and login that lies in this directory, or NULL. */
 const char *claude_files_private_in(struct host *host, const char *directory);
-/* The first of the user's settings and login that the policy reaches, or NULL. */
-const char *claude_files_exposed(const struct evaluator *evaluator);
+/* Those of the user's settings and login that the policy can read. */
+text_list claude_files_exposed(const struct evaluator *evaluator);
+/* The settings that it can write. Without user namespaces the project's get a warning instead. */
+text_list claude_files_to_protect(const struct evaluator *evaluator, const char *project);
+/* Claude Code obeys a settings file as soon as it appears, and only a directory that exists can be
+ * protected. Returns whether one was made, which outdates the evaluator. */
+bool claude_files_make_directories(const struct evaluator *evaluator, const char *project);
 
 /* claude_shell.c: what Claude Code's own shell, our parent, was told to do around the command. */
 struct claude_shell {

@@ -1,5 +1,6 @@
 /* Runs one of Claude Code's commands. They share a session, which is named after Claude Code's
- * process, its conversation and the policy, so a changed policy applies from the next command. */
+ * process, its conversation and what the policy comes to, so a change applies from the next command.
+ */
 #include "compiler/bulle/gate/claude.h"
 #include "compiler/host/run.h"
 #include "grammar/quantity/quantity.h"
@@ -18,28 +19,50 @@ struct confinement {
     struct command_line line;
     struct claude_command command;
     struct gate gate;
+    struct evaluator policy; /* the user's, without Claude Code's files */
     bool has_claudes_files; /* they take time to add, and a session that is running has them */
 };
+
+static bool bind_policy(struct confinement *confinement)
+{
+    struct evaluator *evaluator = &confinement->policy;
+    return gate_bind(confinement->host, &confinement->gate, evaluator) &&
+           (confinement->gate.compilation.policy.mode >= MODE_FULL_ACCESS ||
+            !claude_files_make_directories(evaluator, confinement->command.project) ||
+            gate_bind(confinement->host, &confinement->gate, evaluator));
+}
+
+/* No hole can be added to a blob. */
+static bool check_blob(struct confinement *confinement)
+{
+    struct report *report = confinement->host->report;
+    const struct evaluator *policy = &confinement->policy;
+    const char *blob = confinement->gate.blob_file;
+    text_list readable = claude_files_exposed(policy),
+              writable = claude_files_to_protect(policy, confinement->command.project);
+    if (readable.count)
+        return report_failure(report, STATUS_POLICY, NOWHERE,
+                              "%s can read %s; compile it with --hide for that file", blob,
+                              *readable.items);
+    return !writable.count ||
+           report_failure(report, STATUS_POLICY, NOWHERE,
+                          "%s can write Claude Code's settings in %s, and so turn the hook off; "
+                          "compile it with the profile \"guard\", or --protect for that path",
+                          blob, *writable.items);
+}
 
 static bool add_claudes_files(struct confinement *confinement)
 {
     struct gate *gate = &confinement->gate;
-    struct host *host = confinement->host;
-    struct evaluator evaluator;
     enum sandbox_mode mode = gate->compilation.policy.mode;
     if (confinement->has_claudes_files || mode >= MODE_FULL_ACCESS)
         return true;
     confinement->has_claudes_files = true;
-    if (!evaluator_bind(host, &gate->decoded, gate->workspace, &evaluator))
-        return false;
-    if (!gate->blob_file)
-        return gate_add_layer(
-            host, gate,
-            claude_files_layer(&evaluator, &confinement->command, mode != MODE_READ_ONLY));
-    const char *exposed = claude_files_exposed(&evaluator);
-    return !exposed || report_failure(host->report, STATUS_POLICY, NOWHERE,
-                                      "%s can read %s; compile it with --hide for that file",
-                                      gate->blob_file, exposed);
+    if (gate->blob_file)
+        return check_blob(confinement);
+    return gate_add_layer(
+        confinement->host, gate,
+        claude_files_layer(&confinement->policy, &confinement->command, mode != MODE_READ_ONLY));
 }
 
 #if defined(__linux__)
@@ -57,11 +80,26 @@ static int find_owner(struct confinement *confinement)
                : 0;
 }
 
+/* A session guards only the paths that exist when it starts, so a new one needs a new session. */
+static const char *paths_to_guard(const struct evaluator *policy)
+{
+    text_list paths = claude_files_exposed(policy);
+    LIST_EACH (hole, &policy->holes)
+        if (hole->exists)
+            LIST_PUSH(policy->host->arena, &paths, hole->real);
+    text_list_sort(&paths);
+    return text_shell_line(policy->host->arena, &paths);
+}
+
 static const char *session_name(const struct confinement *confinement, int owner)
 {
     char hex[SHA256_HEX_SIZE];
-    const char *all = text_format(confinement->host->arena, "%s %s %s", confinement->gate.digest,
-                                  confinement->gate.workspace, confinement->command.transcript);
+    struct arena *arena = confinement->host->arena;
+    const struct gate *gate = &confinement->gate;
+    const char *all = text_format(arena, "%s\n%s\n%s\n%s\n%s", gate->digest, gate->workspace,
+                                  confinement->command.transcript,
+                                  text_shell_line(arena, &gate->given_paths),
+                                  paths_to_guard(&confinement->policy));
     sha256_hex(all, strlen(all), hex);
     return text_format(confinement->host->arena, "claude-%d-%.24s", owner, hex);
 }
@@ -129,9 +167,8 @@ static void explain_denials(struct confinement *confinement, const char *directo
     struct report *report = host->report, silent = report_start(host->arena, "bulle");
     host->report = &silent;
     host_forget_files(host);
-    bool is_bound =
-        lines.count && add_claudes_files(confinement) &&
-        evaluator_bind(host, &confinement->gate.decoded, confinement->gate.workspace, &evaluator);
+    bool is_bound = lines.count && add_claudes_files(confinement) &&
+                    gate_bind(host, &confinement->gate, &evaluator);
     host->report = report;
     host->directory = directory;
     if (is_bound)
@@ -155,7 +192,8 @@ int claude_confine(struct host *host, struct command_line *line)
     host->report->omits_notes = true;
     if (!claude_line_read(host, line, &confinement.command) ||
         !claude_open_gate(host, &confinement.line, confinement.command.project, directory,
-                          &confinement.gate))
+                          &confinement.gate) ||
+        !bind_policy(&confinement))
         return 0;
     host->report->omits_notes = command_line_has(line, OPTION_QUIET);
     if (pipe(ends) < 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0)

@@ -114,13 +114,13 @@ static bool is_exposed(const struct evaluator *evaluator, const char *file)
     return access.allowed && host_exists(access.kind);
 }
 
-const char *claude_files_exposed(const struct evaluator *evaluator)
+text_list claude_files_exposed(const struct evaluator *evaluator)
 {
-    text_list private = private_files(evaluator->host);
+    text_list private = private_files(evaluator->host), exposed = {0};
     LIST_EACH (file, &private)
         if (is_exposed(evaluator, *file))
-            return *file;
-    return NULL;
+            LIST_PUSH(evaluator->host->arena, &exposed, *file);
+    return exposed;
 }
 
 static void add(struct arena *arena, struct layer *layer, enum setting_key key, const char *marker,
@@ -161,28 +161,64 @@ static void grant_working_files(struct host *host, struct layer *layer, const ch
         add(arena, layer, SETTING_RWX, "?+", path_join(arena, temp, "scratchpad"));
 }
 
-/* Claude Code obeys a settings file as soon as it appears, so the directory is made if need be. */
-static void protect_project(const struct evaluator *evaluator, struct layer *layer,
-                            const char *project)
+/* Those of the project and, if it is another directory, of the workspace. */
+static text_list project_directories(const struct evaluator *evaluator, const char *project)
 {
     struct host *host = evaluator->host;
-    const char *directory = path_join(host->arena, project, ".claude");
-    if (!evaluate_path(evaluator, directory, BLOB_WRITE).allowed)
-        return;
-    const char *problem = BLOB_NATIVE_TARGET == BLOB_MACOS ? NULL : namespaces_problem(host);
+    const char *workspace = evaluator->roots.real[BLOB_ROOT_WORKSPACE];
+    text_list directories = {0};
+    LIST_PUSH(host->arena, &directories, path_join(host->arena, workspace, ".claude"));
+    if (!text_equal(real_path(host, project, ""), workspace))
+        LIST_PUSH(host->arena, &directories, path_join(host->arena, project, ".claude"));
+    return directories;
+}
+
+bool claude_files_make_directories(const struct evaluator *evaluator, const char *project)
+{
+    bool has_made = false;
+    text_list directories = project_directories(evaluator, project);
+    LIST_EACH (directory, &directories) {
+        struct access access = evaluate_path(evaluator, *directory, BLOB_WRITE);
+        has_made |= access.allowed && !host_exists(access.kind) && mkdir(*directory, 0777) == 0;
+    }
+    if (has_made)
+        host_forget_files(evaluator->host);
+    return has_made;
+}
+
+/* A settings file may be a link out of its directory, even if the policy protects that. */
+static void add_writable_settings(const struct evaluator *evaluator, const char *directory,
+                                  text_list *paths)
+{
+    struct host *host = evaluator->host;
+    if (evaluate_path(evaluator, directory, BLOB_WRITE).allowed)
+        LIST_PUSH(host->arena, paths, directory);
+    for (const char *const *name = TEXTS("settings.json", "settings.local.json"); *name; name++) {
+        const char *file = path_join(host->arena, real_path(host, directory, ""), *name);
+        if (host_examine(host, file)->kind == HOST_LINK &&
+            evaluate_path(evaluator, file, BLOB_WRITE).allowed)
+            LIST_PUSH(host->arena, paths, file);
+    }
+}
+
+text_list claude_files_to_protect(const struct evaluator *evaluator, const char *project)
+{
+    struct host *host = evaluator->host;
+    text_list paths = {0}, directories = project_directories(evaluator, project);
+    LIST_EACH (directory, &directories)
+        add_writable_settings(evaluator, *directory, &paths);
+    const char *problem =
+        paths.count && BLOB_NATIVE_TARGET != BLOB_MACOS ? namespaces_problem(host) : NULL;
     if (problem) {
         report_warning(host->report, NOWHERE,
                        "commands can change Claude Code's settings in %s, since there are no user "
                        "namespaces: %s",
-                       directory, problem);
-        return;
+                       *paths.items, problem);
+        paths.count = 0;
     }
-    mkdir(directory, 0777);
-    host_forget_files(host);
-    add(host->arena, layer, SETTING_PROTECT, "?", directory);
-    for (const char *const *name = TEXTS("settings.json", "settings.local.json"); *name; name++)
-        if (host_examine(host, path_join(host->arena, directory, *name))->kind == HOST_LINK)
-            add(host->arena, layer, SETTING_PROTECT, "?", path_join(host->arena, directory, *name));
+    if (evaluate_path(evaluator, own_directory(host), BLOB_WRITE).allowed)
+        LIST_PUSH(host->arena, &paths, own_directory(host));
+    return paths;
 }
 
 const struct layer *claude_files_layer(const struct evaluator *evaluator,
@@ -190,16 +226,12 @@ const struct layer *claude_files_layer(const struct evaluator *evaluator,
 {
     struct host *host = evaluator->host;
     struct layer *layer = layer_new(host->arena, LAYER_BUILT_IN, "Claude Code's files", "");
-    const char *workspace = evaluator->roots.real[BLOB_ROOT_WORKSPACE];
-    text_list private = private_files(host);
+    text_list to_hide = claude_files_exposed(evaluator),
+              to_protect = claude_files_to_protect(evaluator, command->project);
     grant_working_files(host, layer, command->transcript, may_write);
-    LIST_EACH (file, &private)
-        if (is_exposed(evaluator, *file))
-            add(host->arena, layer, SETTING_HIDE, "?", *file);
-    if (evaluate_path(evaluator, own_directory(host), BLOB_WRITE).allowed)
-        add(host->arena, layer, SETTING_PROTECT, "?", own_directory(host));
-    protect_project(evaluator, layer, workspace);
-    if (!text_equal(real_path(host, command->project, ""), workspace))
-        protect_project(evaluator, layer, command->project);
+    LIST_EACH (file, &to_hide)
+        add(host->arena, layer, SETTING_HIDE, "?", *file);
+    LIST_EACH (path, &to_protect)
+        add(host->arena, layer, SETTING_PROTECT, "?", *path);
     return layer;
 }

@@ -138,7 +138,7 @@ static void apply_sandbox(struct host *host, const struct gate *gate, const stru
     static const unsigned rights[] = {
         [ACTION_READ] = BLOB_READ, [ACTION_WRITE] = BLOB_WRITE, [ACTION_CONNECT] = 0};
     struct evaluator evaluator;
-    if (!evaluator_bind(host, &gate->decoded, gate->workspace, &evaluator)) {
+    if (!gate_bind(host, gate, &evaluator)) {
         tighten(decision, RESPONSE_DENY, "the workspace is gone");
         return;
     }

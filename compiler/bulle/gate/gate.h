@@ -34,6 +34,7 @@ struct gate {
     struct decoded decoded;
     const char *blob_file; /* or NULL */
     const char *workspace;
+    text_list given_paths; /* "NAME=PATH" for the parameters, each path absolute */
     char digest[SHA256_HEX_SIZE]; /* of the blob, before gate_add_layer */
     struct rulebook rules;
     enum approval_policy policy;
@@ -77,6 +78,10 @@ struct spawn gate_spawn(struct arena *arena, const struct gate *gate,
                         const struct command_line *line);
 const char *gate_category_name(enum category category);
 const char *gate_policy_name(const struct gate *gate);
+
+/* sandbox.c: an evaluator for the sandbox that a command would get now, in which a parameter grants
+ * only the paths that it was given. False after an error. */
+bool gate_bind(struct host *host, const struct gate *gate, struct evaluator *evaluator);
 
 /* decide.c */
 struct gate_decision gate_decide(struct host *host, const struct gate *gate,
