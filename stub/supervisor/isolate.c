@@ -152,6 +152,9 @@ static void enter_private_view(struct supervisor *supervisor, struct mount_plan 
         launch_rebind_roots(launch);
     private_view_enter(plan, launch, kept);
     kept_home_finish(kept, !supervisor->pid_namespace);
+    /* A session's launcher never gets to exec, and other launches wait for this lock. */
+    if (kept->directory >= 0)
+        close(kept->directory);
     enter(launch->roots[BLOB_ROOT_WORKSPACE].path);
 }
 

@@ -104,6 +104,20 @@ static const char *session_name(const struct confinement *confinement, int owner
     return text_format(confinement->host->arena, "claude-%d-%.24s", owner, hex);
 }
 
+static void note_earlier_session(struct host *host, const char *name, int owner)
+{
+    const char *start = text_format(host->arena, "claude-%d-", owner);
+    text_list names = session_find_names(host);
+    LIST_EACH (other, &names) {
+        if (!text_starts_with(*other, start) || text_equal(*other, name))
+            continue;
+        report_note(host->report,
+                    "this is a new sandbox, since the policy, the conversation or the paths to "
+                    "guard have changed; servers that earlier commands started may be out of reach");
+        return;
+    }
+}
+
 /* Returns the status, or -1 if there can be no session. A launch of its own then says why, or
  * works. */
 static int run_in_session(struct confinement *confinement, const struct spawn *spawn)
@@ -120,6 +134,7 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
         return session_run(host, &session, spawn);
     if (!add_claudes_files(confinement))
         return 0;
+    note_earlier_session(host, name, owner);
     report_flush(host->report);
     struct spawn sandbox = gate_spawn(host->arena, &confinement->gate, &confinement->line);
 

@@ -81,7 +81,7 @@ static bool attach(struct host *host, const struct command_line *line, const cha
            session_report(host, &failure);
 }
 
-static text_list find_names(struct host *host)
+text_list session_find_names(struct host *host)
 {
     struct sockaddr_un address;
     text_list names = {0};
@@ -112,7 +112,7 @@ static void list(struct host *host, bool as_json)
 {
     struct buffer text = {.arena = host->arena};
     json_t *sessions = json_array();
-    text_list names = find_names(host);
+    text_list names = session_find_names(host);
     LIST_EACH (name, &names) {
         struct session session;
         if (!session_attach(host->environment, *name, &session, &(struct event){0}))

@@ -17,6 +17,9 @@ bool session_start_launcher(struct host *host, const char *kind, int owner,
                             struct event *failure);
 /* Returns when all of its processes have ended. */
 bool session_stop(struct host *host, const struct session *session);
+/* command.c: those that seem to be running, sorted. */
+text_list session_find_names(struct host *host);
+
 /* run.c: what `spawn` says of a command, with our environment and umask. */
 bool session_describe_job(struct host *host, const struct spawn *spawn, struct launcher_job *job);
 /* Returns the exit status. `spawn` gives the command, and has no blob. */
