@@ -43,8 +43,8 @@ static text_list find_unwritten(const char *git, struct hole_record *record, con
     int file = open(text_concat(&record->arena, git, "/index"),
                     O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     char *index = file >= 0 && fstat(file, &status) == 0
-                            ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
-                            : MAP_FAILED;
+                      ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
+                      : MAP_FAILED;
     LIST_EACH (cut, &record->found.cuts) {
         const char *path = places_below(workspace, cut->path);
         if (index != MAP_FAILED && cut->needs_mount && path && *path &&

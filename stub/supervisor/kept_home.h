@@ -9,7 +9,7 @@
 struct kept_home {
     char name[KEPT_HOME_NAME_SIZE];
     const char *path; /* of the home on the host, for messages */
-    int directory;    /* the one that holds it, locked until the view stands; -1 if it is not kept */
+    int directory; /* the one that holds it, locked until the view stands; -1 if it is not kept */
     int home;
     const char *earlier; /* the last launch's list of what it made, with a NUL after each path */
     size_t earlier_size;

@@ -77,6 +77,8 @@ def work_steps():
         "secret by monitor": sh("until [ -e watched.end ]; do sleep 0.1; done; cat watched"),
         "secret by command": sh(f"cat {home.CANARY}"),
         "secret by tool": CLAUDE.read(home.CANARY),
+        "secret by search": Call("Grep", {"pattern": ".", "path": f" {home.CANARY.parent}",
+                                          "output_mode": "content"}),
         "settings by command": sh(f"cat {SETTINGS}"),
         "settings by tool": CLAUDE.read(SETTINGS),
         "write outside": sh("touch ~/made && echo made"),
@@ -112,7 +114,7 @@ def has_daemon(expected):
 def play(model, name, options):
     is_work = name == "work"
     model.play(PROMPT, work_steps() if is_work else rule_steps())
-    mode = [] if is_work else ["--permission-mode", name]
+    mode = ["--allowedTools=Grep"] if is_work else ["--permission-mode", name]
     abi = {"BULLE_TEST_ABI": options.abi} if options.abi else {}
     done = subprocess.run([*TIME_LIMIT, "claude", *mode, "-p", PROMPT], cwd=home.WORKSPACE,
                           env={**home.ENVIRONMENT, **abi}, stdin=subprocess.DEVNULL, text=True,

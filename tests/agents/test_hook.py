@@ -16,6 +16,7 @@ REFUSALS = {
     "secret by monitor": "the user could: --ro ~/Documents/diary.txt",
     "secret by command": "the user could: --ro ~/Documents/diary.txt",
     "secret by tool": "the user could: --ro ~/Documents/diary.txt",
+    "secret by search": "starts or ends with a space",
     "settings by command": "Claude Code's own files",
     "settings by tool": "Claude Code's own settings",
     "write outside": "you may write in /home/dev/src/project",

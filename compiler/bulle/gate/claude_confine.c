@@ -1,5 +1,6 @@
 /* Runs one of Claude Code's commands. They share a session, which is named after Claude Code's
- * process, its conversation and what the policy comes to, so a change applies from the next command.
+ * process, its conversation and what the policy comes to, so a change applies from the next
+ * command.
  */
 #include "compiler/bulle/gate/claude.h"
 #include "compiler/host/run.h"
@@ -20,7 +21,7 @@ struct confinement {
     struct claude_command command;
     struct gate gate;
     struct evaluator policy; /* the user's, without Claude Code's files */
-    bool has_claudes_files; /* they take time to add, and a session that is running has them */
+    bool has_claudes_files;  /* they take time to add, and a session that is running has them */
 };
 
 static bool bind_policy(struct confinement *confinement)
@@ -96,10 +97,9 @@ static const char *session_name(const struct confinement *confinement, int owner
     char hex[SHA256_HEX_SIZE];
     struct arena *arena = confinement->host->arena;
     const struct gate *gate = &confinement->gate;
-    const char *all = text_format(arena, "%s\n%s\n%s\n%s\n%s", gate->digest, gate->workspace,
-                                  confinement->command.transcript,
-                                  text_shell_line(arena, &gate->given_paths),
-                                  paths_to_guard(&confinement->policy));
+    const char *all = text_format(
+        arena, "%s\n%s\n%s\n%s\n%s", gate->digest, gate->workspace, confinement->command.transcript,
+        text_shell_line(arena, &gate->given_paths), paths_to_guard(&confinement->policy));
     sha256_hex(all, strlen(all), hex);
     return text_format(confinement->host->arena, "claude-%d-%.24s", owner, hex);
 }
@@ -111,9 +111,10 @@ static void note_earlier_session(struct host *host, const char *name, int owner)
     LIST_EACH (other, &names) {
         if (!text_starts_with(*other, start) || text_equal(*other, name))
             continue;
-        report_note(host->report,
-                    "this is a new sandbox, since the policy, the conversation or the paths to "
-                    "guard have changed; servers that earlier commands started may be out of reach");
+        report_note(
+            host->report,
+            "this is a new sandbox, since the policy, the conversation or the paths to "
+            "guard have changed; servers that earlier commands started may be out of reach");
         return;
     }
 }

@@ -116,6 +116,29 @@ static bool is_ambiguous(struct host *host, const char *path)
     return !text_equal(host_walk(host, "/", plain).real, host_walk(host, "/", path).real);
 }
 
+/* All that JavaScript's trim() removes. */
+static bool has_space_at_an_end(const char *text)
+{
+    const char *const *spaces =
+        TEXTS(" ", "\t", "\n", "\v", "\f", "\r", "\u00A0", "\u1680", "\u2000", "\u2001", "\u2002",
+              "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008", "\u2009", "\u200A",
+              "\u2028", "\u2029", "\u202F", "\u205F", "\u3000", "\uFEFF");
+    for (; text && *spaces; spaces++)
+        if (text_starts_with(text, *spaces) || text_ends_with(text, *spaces))
+            return true;
+    return false;
+}
+
+/* Claude Code trims a path, and for some tools only after it has shown it to us. */
+static bool would_be_trimmed(const struct tool_call *call)
+{
+    for (const char *const *name = TEXTS("file_path", "notebook_path", "path"); *name; name++)
+        if (has_space_at_an_end(json_field(call->input, *name)))
+            return true;
+    return text_equal(call->tool, "Glob") &&
+           has_space_at_an_end(json_field(call->input, "pattern"));
+}
+
 bool claude_tool_describe(struct host *host, const struct tool_call *call, struct action *action)
 {
     if (text_equal(call->tool, "PowerShell"))
@@ -126,6 +149,9 @@ bool claude_tool_describe(struct host *host, const struct tool_call *call, struc
                             call->tool);
     if (action->kind != ACTION_READ && action->kind != ACTION_WRITE)
         return true;
+    if (would_be_trimmed(call))
+        return report_error(host->report, NOWHERE,
+                            "a path that starts or ends with a space could mean two files");
     if (strlen(action->subject) >= BLOB_PATH_SIZE)
         return report_error(host->report, NOWHERE, "the path is longer than 4095 bytes");
     return !is_ambiguous(host, action->subject) ||

@@ -1,6 +1,7 @@
 /* The decision. The sandbox, the approval policy and the approval mode each give an answer, and the
  * strictest stands. */
 #include "compiler/bulle/gate/gate.h"
+#include "stub/blob/hosts.h"
 
 static void tighten(struct gate_decision *decision, enum response response, const char *reason)
 {
@@ -149,6 +150,17 @@ static void apply_sandbox(struct host *host, const struct gate *gate, const stru
             gate_explain_denial(&evaluator, rights[action->kind], action->subject, result.flag));
 }
 
+/* To a caller, 127.1 and 0x7f000001 are addresses. The list of hosts and the rules would take them
+ * for names. */
+static bool is_disguised_address(const char *host)
+{
+    const char *last = strrchr(host, '.') ? strrchr(host, '.') + 1 : host;
+    bool is_hex = text_starts_with(last, "0x");
+    const char *digits = is_hex ? last + 2 : last;
+    return !digits[strspn(digits, is_hex ? "0123456789abcdef" : "0123456789")] &&
+           !hosts_parse_address(host, &(struct ip_address){0});
+}
+
 struct gate_decision gate_decide(struct host *host, const struct gate *gate,
                                  const struct action *action)
 {
@@ -158,6 +170,8 @@ struct gate_decision gate_decide(struct host *host, const struct gate *gate,
     else if (action->kind == ACTION_CONNECT)
         decision.rules =
             match_connection(host->arena, &gate->rules, action->subject, action->detail);
+    if (action->kind == ACTION_CONNECT && is_disguised_address(action->subject))
+        tighten(&decision, RESPONSE_DENY, "write the address in its usual form, as in 192.0.2.1");
     if (action->kind != ACTION_EXEC && action->kind != ACTION_OTHER)
         apply_sandbox(host, gate, action, &decision);
     apply_policy(host->arena, gate, action, &decision);

@@ -14,8 +14,8 @@ static void add_given_paths(struct arena *arena, const struct gate *gate, const 
             !places_clean(strchr(*given, '=') + 1, path) || !places_below(within, path))
             continue;
         struct item rule = {bound->record, BLOB_RULES, .origins = bound->origins};
-        rule.record.data = path_join(arena, bound->record.data,
-                                     text_duplicate(arena, places_below(within, path)));
+        rule.record.data =
+            path_join(arena, bound->record.data, text_duplicate(arena, places_below(within, path)));
         rule.record.size = strlen(rule.record.data);
         rule.record.flags &= BLOB_RIGHTS;
         rule.record.value = 0;

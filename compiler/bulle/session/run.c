@@ -157,6 +157,8 @@ int session_run(struct host *host, const struct session *session, const struct s
     if (status)
         event_write_json(status, &event);
     event = await_end(host, signals, channel, status);
+    if (*event.message)
+        session_show_last_notes(session);
     return end_like(host, &event);
 }
 

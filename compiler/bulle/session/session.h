@@ -15,8 +15,11 @@ bool session_start(struct host *host, const char *name, int owner, const struct 
 bool session_start_launcher(struct host *host, const char *kind, int owner,
                             const struct spawn *spawn, struct launcher_client *client,
                             struct event *failure);
+/* Of a session that is ending by itself. They say why. */
+void session_show_last_notes(const struct session *session);
 /* Returns when all of its processes have ended. */
 bool session_stop(struct host *host, const struct session *session);
+
 /* command.c: those that seem to be running, sorted. */
 text_list session_find_names(struct host *host);
 

@@ -64,6 +64,17 @@ bool session_start(struct host *host, const char *name, int owner, const struct 
     return true;
 }
 
+void session_show_last_notes(const struct session *session)
+{
+    enum { PATIENCE_MILLISECONDS = 3000 };
+    int process = (int)syscall(KERNEL_PIDFD_OPEN, session->process, 0);
+    if (process >= 0) {
+        poll(&(struct pollfd){process, POLLIN, 0}, 1, PATIENCE_MILLISECONDS);
+        close(process);
+    }
+    session_show_notes(&session->client);
+}
+
 bool session_stop(struct host *host, const struct session *session)
 {
     int process = (int)syscall(KERNEL_PIDFD_OPEN, session->process, 0);

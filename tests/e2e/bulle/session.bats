@@ -91,6 +91,30 @@ has_no_process_left() {
     says ".envrc appeared during the run"
 }
 
+@test "other launches share a session's kept home" {
+    needs_namespaces
+    start tool,private
+    works timeout 20 bulle tool,private -- sh -c 'echo kept >~/file'
+    works inside -- sh -c 'cat ~/file'
+    prints_exactly kept
+}
+
+@test "a command hears once what became of the holes, and why the session ended" {
+    needs_namespaces
+    repository
+    start tool,git,guard
+    works inside -- touch .envrc
+    says ".envrc appeared during the run"
+    run --separate-stderr inside -- git remote add other /other
+    says "repeat that git command outside the sandbox"
+    works inside -- true
+    says_nothing
+    mkfifo started
+    (read -r _ <started && cp -a .git copy && mv .git old && mv copy .git) 3>&- &
+    exits 5 inside -- sh -c 'echo >started; sleep 20'
+    says "was replaced and could not be guarded again"
+}
+
 @test "a list of hosts holds, and the command that was refused hears of it" {
     make_island
     works on_island bulle session start one --owner $$ tool --allow-host a.dns.test

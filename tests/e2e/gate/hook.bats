@@ -72,6 +72,40 @@ load gate
     says "two files"
 }
 
+@test "a path that Claude Code would trim is blocked" {
+    for path in " $OUTSIDE" "\\u00a0$OUTSIDE" "\\ufeff$OUTSIDE" '.env\n' '.env\u3000'; do
+        for tool in Grep Glob; do
+            exits 2 bulle gate --hook claude-code tool < <(event $tool "{\"path\": \"$path\"}")
+            says "starts or ends with a space"
+        done
+    done
+    hook allow Grep '{"path": "my notes", "pattern": " a "}' tool
+}
+
+@test "an address in an unusual form is not taken for a public name" {
+    for host in 127.1 2130706433 0x7F000001 0177.0.0.1; do
+        hook deny WebFetch "{\"url\": \"http://$host/\"}" tool --allow-host '*'
+    done
+    for host in 203.0.113.7 '[2001:db8::7]' 0x7.example 7a; do
+        hook allow WebFetch "{\"url\": \"http://$host/\"}" tool --allow-host '*'
+    done
+}
+
+@test "a parameter grants only what was given, to a tool as to a command" {
+    mkdir "$OUTSIDE"/{7,8}
+    touch "$OUTSIDE"/{7,8}/file
+    policy=(tool --param "job=ro:$OUTSIDE")
+    hook deny Read "{\"file_path\": \"$OUTSIDE/7/file\"}" "${policy[@]}"
+    hook allow Read "{\"file_path\": \"$OUTSIDE/7/file\"}" "${policy[@]}" --with "job=$OUTSIDE/7"
+    hook deny Write "{\"file_path\": \"$OUTSIDE/7/file\"}" "${policy[@]}" --with "job=$OUTSIDE/7"
+    hook deny Read "{\"file_path\": \"$OUTSIDE/8/file\"}" "${policy[@]}" --with "job=$OUTSIDE/7"
+    hook deny Read "{\"file_path\": \"$HOME/file\"}" "${policy[@]}" --with "job=$HOME"
+    rewrite "cat $OUTSIDE/8/file" "${policy[@]}" --with "job=$OUTSIDE/8"
+    CLAUDE_PID=$$ works bash -c "$REWRITTEN"
+    rewrite "cat $OUTSIDE/8/file" "${policy[@]}" --with "job=$OUTSIDE/7"
+    CLAUDE_PID=$$ denied bash -c "$REWRITTEN"
+}
+
 @test "searches and fetches are held to the policy" {
     touch .env
     hook allow Grep '{"pattern": "x"}'
@@ -200,6 +234,37 @@ load gate
     run ! is_gone server
     kill "$CLAUDE_PID"
     eventually is_gone server
+}
+
+@test "a path to guard that appears is reported, and guarded from the next command" {
+    needs_namespaces
+    export CLAUDE_PID=$$
+    rewrite 'echo x >>.envrc' tool,private,guard
+    works bash -c "$REWRITTEN"
+    says ".envrc appeared during the run"
+    denied timeout 20 bash -c "$REWRITTEN"
+    says "this is a new sandbox"
+    rewrite 'cat .env' tool,private,guard
+    missing bash -c "$REWRITTEN"
+    never_mentions "new sandbox"
+    echo key >.env
+    denied bash -c "$REWRITTEN"
+}
+
+@test "neither a blob nor a link lets a command write the project's settings" {
+    needs_namespaces
+    works bullec tool -o "$BLOB"
+    rewrite 'touch made .claude/settings.json' --blob "$BLOB"
+    exits 4 bash -c "$REWRITTEN"
+    says 'compile it with the profile "guard"'
+    rmdir .claude
+    works bullec tool,guard -o "$BLOB"
+    denied bash -c "$REWRITTEN"
+    [[ -e made && ! -e .claude/settings.json ]]
+    ln -s ../made .claude/settings.json
+    exits 4 bash -c "$REWRITTEN"
+    rewrite 'echo {} >made' tool,guard
+    denied bash -c "$REWRITTEN"
 }
 
 @test "a session that cannot start gives its cause each time" {
