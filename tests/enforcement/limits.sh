@@ -157,8 +157,10 @@ test_cpu_time_kills_a_process_that_spins() {
     needs_linux "SIGKILL at the hard limit"
     # It is slow, and the same at every ABI.
     only_at_the_kernels_own_abi
-    allowed bulle --cpu-time 1s -- "$PROBE" use-processor 20
-    exits 137 bulle --cpu-time 1s -- "$PROBE" use-processor 5000
+    # In a guest on a busy host, the launch alone can be charged a second. The guest also misses
+    # ticks, by which the limit is counted, while the probe's clock goes on.
+    allowed bulle --cpu-time 20s -- "$PROBE" use-processor 20
+    exits 137 bulle --cpu-time 1s -- "$PROBE" use-processor 60000
 }
 
 run_tests
