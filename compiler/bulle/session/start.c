@@ -33,10 +33,12 @@ bool session_start_launcher(struct host *host, const char *kind, int owner,
                             struct event *failure)
 {
     const char *supervisor = host_sibling(host, "bulle-supervisor");
-    int blob = spawn->file ? -1 : launcher_keep_clear(blob_file_seal(spawn->blob));
-    if (!supervisor || (blob < 0 && !spawn->file))
+    text_list arguments;
+    if (!spawn_arguments(host, spawn, LAUNCHER_BLOB_DESCRIPTOR, &arguments))
+        return launcher_fail(failure, STATUS_POLICY, "%s", host->report->first_error);
+    int blob = launcher_keep_clear(blob_file_seal(spawn->blob));
+    if (!supervisor || blob < 0)
         return launcher_fail(failure, STATUS_SETUP, "cannot start a launcher: %m");
-    text_list arguments = spawn_arguments(host->arena, spawn, LAUNCHER_BLOB_DESCRIPTOR);
     struct launcher_options wanted = {supervisor,
                                       kind,
                                       owner,
@@ -56,7 +58,7 @@ bool session_start(struct host *host, const char *name, int owner, const struct 
     if (!session_check_name(name, &failure) ||
         !session_start_launcher(host, text_concat(host->arena, "session:", name), owner, spawn,
                                 &client, &failure))
-        return session_report(host, &failure);
+        return !host->report->status && session_report(host, &failure);
     session_show_notes(&client);
     launcher_disconnect(&client, false);
     return true;
