@@ -67,15 +67,24 @@ static void check_hosts(struct checker *checker, const struct assertion *asserti
                            describe_item(checker->arena, item));
 }
 
+static bool could_be_revealed(const struct checker *checker, const struct assertion *assertion)
+{
+    LIST_EACH (item, &checker->evaluator.decoded->sections[BLOB_REVEALS])
+        if (evaluator_could_reveal(&checker->evaluator, item, assertion->real))
+            return true;
+    return false;
+}
+
 /* A path that exists here shows what the holes do. For one that does not, a hole must name it. */
 static void check_hole(struct checker *checker, const struct assertion *assertion)
 {
     bool hides = assertion->setting->key == SETTING_MUST_HIDE;
     bool exists = !checker->evaluator.by_name_only &&
                   host_exists(host_examine(checker->host, assertion->real)->kind);
-    if (exists ? !assertion_is_closed_for_any_user(checker, assertion)
-               : !holes_name_place(checker->arena, checker->evaluator.decoded,
-                                   hides ? BLOB_HIDE : BLOB_PROTECT, assertion->place))
+    bool has_hole = exists ? assertion_is_closed_for_any_user(checker, assertion)
+                           : holes_name_place(checker->arena, checker->evaluator.decoded,
+                                              hides ? BLOB_HIDE : BLOB_PROTECT, assertion->place);
+    if (!has_hole || (hides && could_be_revealed(checker, assertion)))
         checker_report(checker, NULL, "%s \"%s\" is violated: it is not %s", assertion->key,
                        assertion->text, hides ? "wholly hidden" : "protected");
 }

@@ -130,6 +130,17 @@ needs_their_machine() {
     [[ $output && $output != *the-real-value* ]]
 }
 
+@test "labels, and a signature for a role" {
+    local file=$FROZEN/format-1-labels.blob
+    works bullec dump --json "$file"
+    json '.labels == {commit: "0123abcd", team: "a=b"}'
+    needs_their_machine
+    needs ssh-keygen
+    works bulle --blob "$file" --signers "$FROZEN/allowed_signers" --role frozen
+    prints_exactly labelled
+    exits 4 bulle --blob "$file" --signers "$FROZEN/allowed_signers" --role other
+}
+
 @test "an outer sandbox's blob, and a Mac's" {
     works bullec why "$FROZEN/format-1-macos.blob" read "$HOME/readable"
     exits 1 bullec why "$FROZEN/format-1-macos.blob" write "$HOME/readable"

@@ -10,100 +10,101 @@ example() {
     sed -n "/^\\.\\\\\" example: $1\$/,/^\\.Ed/p" "$SOURCE/man/bulle-ci.7" | sed '1,2d; $d; s/\\e/\\/g' | grep ''
 }
 
-# step NAME: the script of one step of the workflow.
+# step NAME: the script of one step of the workflow, with the variables that GitHub would set.
 step() {
+    echo "ROLES='$(example workflow | sed -n 's/^env: {ROLES: \(.*\)}/\1/p')' RUNNER_TEMP=\$TMPDIR"
+    echo 'GITHUB_SHA=$(git rev-parse HEAD) GITHUB_BASE_REF=main GITHUB_REF_NAME=7/merge POLICY_KEY=$(cat ~/policy-key)'
     example workflow | sed -n "/- name: $1\$/,/^      - /p" | sed '1,/run: |/d; /^      - /d' | grep ''
 }
 
-# as builder|runner SCRIPT: in that user's checkout.
+# as builder|runner SCRIPT: in that user's checkout. Only the runner has a ~/.nvm.
 as() {
-    local drop=() user=${USERS[0]-}
+    local drop=() user=${USERS[0]-} home=$TOP/$1/home
     [[ $1 == builder ]] || user=${USERS[1]-}
     [[ -n $2 ]] || return 99
     [[ -z $user ]] || drop=(setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups)
-    "${drop[@]}" env -C "$TOP/$1/checkout" HOME="$TOP/$1/home" TMPDIR="$TOP/$1/tmp" bash -ec "$2"
+    "${drop[@]}" env -C "$TOP/$1/checkout" HOME="$home" TMPDIR="$TOP/$1/tmp" PATH="$home/.nvm/v1/bin:$PATH" bash -ec "$2"
 }
 
 setup() {
-    needs ssh-keygen make git
+    needs ssh-keygen git node
     read -ra USERS <<<"${TEST_USERS-}"
     # Only its owner can enter the directory that bats provides.
     TOP=$(realpath "$(mktemp -d)") PATH=$BUILD:$PATH
     chmod 755 "$TOP"
-    mkdir -p "$TOP"/{builder,runner}/{home,tmp,checkout/policy/profiles}
+    mkdir -p "$TOP"/{builder,runner}/{home,tmp,checkout} "$TOP/builder/checkout/policy/profiles"
     cd "$TOP/builder/checkout" || return
-    example build.toml >policy/profiles/build.toml
-    example ceiling.toml >policy/profiles/ceiling.toml
-    example never.toml | tee "$TOP/runner/checkout/policy/never.toml" >policy/never.toml
-    example rules >Makefile
+    example sources | awk '/^# / { file = $2; next } NF { print >file }'
     if ((${#USERS[@]})); then
         chown -R "${USERS[0]}" "$TOP/builder"
         chown -R "${USERS[1]}" "$TOP/runner"
     fi
-    as builder "git init -q; $(example key)"
-    as runner 'git init -q'
+    as builder "git init -q; git add .; git -c user.name=a -c user.email=a@example.com commit -qm first
+        git update-ref refs/remotes/origin/main HEAD; $(example key)"
+    as runner 'git init -q; mkdir -p ~/dotfiles ~/.nvm/v1/bin; ln -s dotfiles/gitconfig ~/.gitconfig
+        printf "[user]\nname = Linked\n" >~/dotfiles/gitconfig'
 }
 
 teardown() {
+    chmod -R u+rwX "${TOP:-}"
     rm -rf "${TOP:-}"
 }
 
 ship() {
+    works as builder "$(step Check; step Sign)"
     as builder 'tar -c out' | as runner 'tar -x'
-    as builder 'cat ~/policy-signers' | as runner 'cat >~/policy-signers'
+    as builder 'cat ~/signers' | as runner 'cat >~/signers'
 }
 
-@test "one user reviews and signs, and another verifies and launches" {
-    works as builder "$(example review; example sign)"
+@test "one user checks and signs, and another launches with linked dotfiles and a node of their own" {
+    local launch='bulle --blob out/build.blob --signers ~/signers --role build --'
     ship
     [[ -z ${TEST_USERS-} || $(as builder 'id -u') != "$(as runner 'id -u')" ]]
+    as runner "cp '$(command -v node)' ~/.nvm/v1/bin/"
     works as runner "$(example launch)"
-    prints 'Good "bulle" signature'
-    prints "No commits yet"
+    prints_exactly test
     says_nothing
-    works as runner 'bulle-exec out/build.blob -- touch mine ~/.cache/build/mine'
-    denied as runner 'bulle-exec out/build.blob -- cat ~/policy-signers'
-    denied as runner 'bulle-exec out/build.blob -- cat ../../builder/checkout/Makefile'
-}
+    works as runner "$launch sh -c 'git config user.name; node -p process.execPath; echo \$NODE_ENV'"
+    prints_exactly "Linked"$'\n'"$TOP/runner/home/.nvm/v1/bin/node"$'\n'production
+    denied as runner "$launch cat ~/signers"
+    denied as runner "$launch cat ../../builder/checkout/policy/never.toml"
+    works as runner 'bullec dump out/build.blob'
+    prints "commit=$(as builder 'git rev-parse HEAD')"
 
-@test "a swapped blob does not run, with the signed digest or with its own" {
-    works as builder "make; $(example sign)"
-    ship
-    as runner 'cp out/ceiling.blob out/build.blob'
+    as runner 'cp out/build.blob out/test.blob; cp out/build.blob.sig out/test.blob.sig'
     exits 4 as runner "$(example launch)"
-    says "not the pinned blob"
-    as runner 'sha256sum out/build.blob | cut -c-64 >out/build.digest'
-    exits 255 as runner "$(example launch)"
-    never_mentions "No commits yet"
+    says "wrong role"
+    never_mentions production
 }
 
-@test "the workflow's steps pass, and its artifact launches" {
-    works as builder "$(step 'Compile and audit')"
-    works as builder "RUNNER_TEMP=\$TMPDIR POLICY_KEY=\$(cat ~/policy-key); $(step Sign)"
+@test "with the signers and the ceiling installed, a role runs and a wider policy does not" {
+    local machine="$SOURCE/tests/tools/with_etc ~/etc"
+    as runner "$machine true" || skip "needs an overlay in a user namespace"
     ship
-    works as runner "$(example launch)"
-    prints "No commits yet"
+    works as runner "$machine bash -ec '$(example machine)'"
+    works as runner "$machine bulle --blob out/test.blob --role test -- printenv NODE_ENV"
+    prints_exactly test
+    works as runner "$machine bulle git -- git config user.name"
+    exits 4 as runner "$machine bulle git --ro ~/dotfiles -- true"
+    says "exceeds this machine's ceiling"
 }
 
-@test "the workflow fails when the policy passes the ceiling or breaks an assertion" {
-    echo 'ro = ["/etc"]' >>policy/profiles/build.toml
-    exits 1 as builder "$(step 'Compile and audit')"
-    prints "wider: 1 gained"
-    echo 'env = ["AWS_REGION"]' >>policy/profiles/build.toml
-    exits 1 as builder "rm -r out; $(step 'Compile and audit')"
-    prints "::error file=policy/profiles/build.toml,line=5,title=assertion::"
+@test "the workflow fails, at the profile's line, past the ceiling or an assertion" {
+    echo 'ro = ["/srv"]' >>policy/profiles/build.toml
+    exits 1 as builder "$(step Check)"
+    prints "::error file=policy/profiles/build.toml,line=3,title=ceiling::out/build.blob: "
+    sed -i 's/"CI"/"AWS_REGION"/' policy/profiles/ceiling.toml
+    exits 1 as builder "$(step Check)"
+    prints "::error file=policy/profiles/ceiling.toml,line=2,title=assertion::"
 }
 
-@test "git shows a changed blob as text" {
-    works as builder "$(example textconv); make; git add out/build.blob"
-    echo 'env = ["CI_NAME"]' >>policy/profiles/build.toml
-    works as builder 'make -sB; git diff'
-    prints "+  pass CI_NAME"
-}
-
-@test "a portable blob is linked and launched by the other user" {
-    works as builder "make; $(example portable)"
-    ship
-    works as runner "$(example link)"
-    prints "No commits yet"
+@test "the comment compares each role with the base branch, a new role too" {
+    sed -i 's/"NODE_ENV=production"/&, "CI"/' policy/profiles/build.toml
+    echo 'inherits = "git"' >policy/profiles/docs.toml
+    works as builder "gh() { echo \"gh \$*\"; }; $({ step Check && step Comment; } | sed "s/^ROLES='/&docs /")"
+    prints "gh pr comment 7 -F comment.md"
+    run cat comment.md
+    prints $'## build\n### The policy is wider: 1 gained, 0 lost\n\n- From `policy/profiles/build.toml:2`'
+    prints $'## test\n### The policy is the same'
+    prints $'## docs\n### The policy is wider'
 }
