@@ -1,6 +1,7 @@
 /* The assertions that say what a policy must have: only_hosts, must_protect, must_hide, max_timeout
  * and private. */
 #include "compiler/audit/check.h"
+#include "compiler/model/evaluator_reveals.h"
 #include "compiler/model/sections.h"
 #include "grammar/address/address.h"
 #include "grammar/quantity/quantity.h"

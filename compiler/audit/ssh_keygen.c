@@ -3,9 +3,10 @@
 #include "compiler/host/run.h"
 #include "stub/system/status.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
+
+enum { LARGEST_SIGNERS = 16 << 20 };
 
 struct answer {
     int status;
@@ -82,40 +83,61 @@ const char *ssh_keygen_sign(struct host *host, const char *key, const char *mess
     return NULL;
 }
 
-static bool check_readable(struct host *host, const char *signers)
+struct verification {
+    const char *program, *signers, *message, *armored;
+};
+
+static struct answer verify_for(struct host *host, const struct verification *it,
+                                const char *signer)
 {
-    int file = host_open(host, signers);
-    if (file < 0)
-        return host_report_unreadable(host, STATUS_POLICY, signers, errno, 0);
-    close(file);
-    return true;
+    return ask(host,
+               TEXTS(it->program, "-Y", "verify", "-n", "bulle", "-f", it->signers, "-I", signer),
+               it->message, it->armored);
 }
 
-/* ssh-keygen verifies only for a named signer, so it is first asked whose key this is. */
+/* Only a guess, which saves starting ssh-keygen twice where a team has one signer. */
+static const char *first_signer(struct arena *arena, const char *signers)
+{
+    text_list lines = text_split(arena, signers, '\n');
+    LIST_EACH (line, &lines)
+        if (!strchr("#\r", **line))
+            return text_until(arena, *line, " \t,");
+    return "";
+}
+
+static bool refuse_unlisted(struct host *host, const char *name, const struct verification *it,
+                            const char *complaint)
+{
+    struct answer check = ask(host, TEXTS(it->program, "-Y", "check-novalidate", "-n", "bulle"),
+                              it->message, it->armored);
+    if (check.status == 0)
+        report_failure(host->report, STATUS_POLICY, NOWHERE,
+                       "%s is a foreign signature: its key is not among those allowed by %s", name,
+                       it->signers);
+    else
+        report_failure(host->report, STATUS_POLICY, NOWHERE,
+                       "%s is not a valid signature: it is damaged, or was edited", name);
+    return report_hint(host->report, "ssh-keygen: %s", complaint);
+}
+
+/* ssh-keygen verifies only for a named signer, so it may have to be asked whose key this is. */
 bool ssh_keygen_verify(struct host *host, const char *name, const char *signers,
                        const char *message, const char *armored)
 {
-    const char *program = find_program(host, STATUS_POLICY);
-    if (!program || !check_readable(host, signers))
+    struct source list;
+    struct verification it = {find_program(host, STATUS_POLICY), signers, message, armored};
+    if (!it.program)
         return false;
+    int error = host_read(host, signers, LARGEST_SIGNERS, &list);
+    if (error)
+        return host_report_unreadable(host, STATUS_POLICY, signers, error, LARGEST_SIGNERS);
+    if (verify_for(host, &it, first_signer(host->arena, list.text)).status == 0)
+        return true;
     struct answer owners =
-        ask(host, TEXTS(program, "-Y", "find-principals", "-f", signers), "", armored);
-    if (owners.status != 0) {
-        bool is_sound =
-            ask(host, TEXTS(program, "-Y", "check-novalidate", "-n", "bulle"), message, armored)
-                .status == 0;
-        report_failure(
-            host->report, STATUS_POLICY, NOWHERE, "%s is %s", name,
-            is_sound ? text_concat(host->arena,
-                                   "a foreign signature: its key is not among those allowed by ",
-                                   signers)
-                     : "not a valid signature: it is damaged, or was edited");
-        return report_hint(host->report, "ssh-keygen: %s", owners.complaint);
-    }
-    const char *owner = text_until(host->arena, owners.output, "\n");
-    struct answer verdict =
-        ask(host, TEXTS(program, "-Y", "verify", "-n", "bulle", "-f", signers, "-I", owner),
-            message, armored);
+        ask(host, TEXTS(it.program, "-Y", "find-principals", "-f", signers), "", armored);
+    if (owners.status != 0)
+        return refuse_unlisted(host, name, &it, owners.complaint);
+    struct answer verdict = verify_for(host, &it, text_until(host->arena, owners.output, "\n"));
     if (verdict.status == 0)
         return true;
     report_failure(host->report, STATUS_POLICY, NOWHERE,

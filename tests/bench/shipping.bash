@@ -12,7 +12,6 @@ ssh-keygen -q -Y sign -n bulle -f "$TOP/key" </dev/null >"$TOP/empty.sig"
 enter 'bulle tool,git' bulle tool,git -- /usr/bin/true
 enter 'bulle --blob, portable' bulle --blob "$TOP/role.blob" -- /usr/bin/true
 enter 'bulle --blob, portable and signed' bulle --blob "$TOP/role.blob" --signers "$TOP/signers" --role role -- /usr/bin/true
-enter '  only ssh-keygen -Y find-principals' ssh-keygen -Y find-principals -f "$TOP/signers" -s "$TOP/empty.sig"
 enter '  only ssh-keygen -Y verify' ssh-keygen -Y verify -n bulle -I ci -f "$TOP/signers" -s "$TOP/empty.sig"
 race $((ROUNDS / 3 + 1)) </dev/null
 

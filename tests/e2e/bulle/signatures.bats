@@ -100,7 +100,7 @@ refused() {
     public=$(cut -d' ' -f1,2 "$TOP/ci.pub")
     for line in "# The team\r\n\r\nci@example.com $public CI\r\n" "*@example.com,ci $public" \
         "\xEF\xBB\xBFci $public\n" "\"the ci\" namespaces=\"git,bulle\" $public\n" \
-        "ci namespaces=\"git\" $public\nci namespaces=\"bulle\" $public\n"; do
+        "other $(key other)\nci $public\n" "ci namespaces=\"git\" $public\nci namespaces=\"bulle\" $public\n"; do
         printf '%b' "$line" >"$SIGNERS"
         runs
     done
