@@ -42,12 +42,16 @@ bool evaluator_reveals(const struct evaluator *evaluator, const char *real)
 bool evaluator_could_reveal(const struct evaluator *evaluator, const struct item *item,
                             const char *real)
 {
-    if (item->record.kind != BLOB_REVEAL_PATH || is_hidden_itself(evaluator, real))
+    if (item->record.kind != BLOB_REVEAL_PATH)
         return false;
     /* The audit spells a root that is not set as /$NAME. */
     const char *root = root_of(evaluator, item);
-    return reveal_matches(
-        &item->record,
-        root ? root : text_concat(evaluator->host->arena, "/", blob_root_name(item->record.root)),
-        real, true);
+    root =
+        root ? root : text_concat(evaluator->host->arena, "/", blob_root_name(item->record.root));
+    /* What is missing here may be a directory elsewhere, with a revealed file below it. */
+    if (is_hidden_itself(evaluator, real) &&
+        (host_exists(host_examine(evaluator->host, real)->kind) ||
+         reveal_matches(&item->record, root, real, false)))
+        return false;
+    return reveal_matches(&item->record, root, real, true);
 }

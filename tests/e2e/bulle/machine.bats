@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # /etc/bulle: the ceiling, the signers and a team's profiles. Each test has an /etc of its own.
-# shellcheck disable=SC2086 # a way to launch is several words
+# shellcheck disable=SC2086,SC2154 # a way to launch is several words, and bats sets stderr
 
 load ../helpers
 

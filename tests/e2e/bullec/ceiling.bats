@@ -105,13 +105,15 @@ asserted() {
     done
 }
 
-@test "must_hide is violated by a file that is revealed inside" {
+@test "a revealed file violates an assertion on its directory, whether or not that is here" {
     profile open 'hide = ["?~/vault"]' 'ro = ["?~/vault"]' 'reveal = ["~/vault/key"]'
     script "$HOME/vault/key" secret
     asserted 1 'must_hide = ["~/vault"]' open
     asserted 1 'must_hide = ["~/vault"]' open --portable
     rm -r "$HOME/vault"
-    exits 1 bullec check --assert must.toml "$BLOB"
+    asserted 1 'must_hide = ["~/vault"]' open --portable
+    asserted 1 'never_read = ["~/vault"]' open --portable
+    asserted 0 'must_hide = ["~/vault/other"]' open --portable
 }
 
 @test "max_timeout and private" {
