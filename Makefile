@@ -38,7 +38,7 @@ SHARED_SOURCES = $(wildcard stub/blob/*.c) stub/system/containers/utf8.c $(MACHI
 COMPILER_SOURCES = $(filter-out $(GENERATOR_SOURCES) %/main.c,$(wildcard grammar/*/*.c compiler/*/*.c compiler/*/*/*.c))
 # These need a heap, so only the compiler and the supervisor link them.
 ALLOCATING_SOURCES = $(filter-out $(SHARED_SOURCES),$(wildcard stub/system/*/*.c))
-LIBRARY_SOURCES = $(COMPILER_SOURCES) $(SHARED_SOURCES) $(ALLOCATING_SOURCES)
+LIBRARY_SOURCES = $(COMPILER_SOURCES) $(LAUNCH_SOURCES) $(ALLOCATING_SOURCES)
 # The runtime programs link all of these, and the linker drops what each does not call.
 OTHER_SYSTEM_SOURCES = stub/exec/darwin.c
 LINUX_LAUNCH_SOURCES = $(addprefix stub/exec/,handoff.c landlock.c linux.c)

@@ -1,4 +1,4 @@
-/* The everyday command: compile in memory, and become bulle-exec. */
+/* The everyday command: compile in memory, and become the command. */
 #include "compiler/bulle/commands.h"
 #include "compiler/bulle/spawn/shipped.h"
 #include "compiler/bulle/spawn/spawn.h"
@@ -43,7 +43,7 @@ static int run_shipped(struct host *host, const struct command_line *line)
     struct spawn spawn = spawn_for(host->arena, line, &shipped.blob);
     spawn.command = line->words;
     spawn.workspace = workspace;
-    spawn_exec(host, &spawn);
+    spawn_enforce(host, spawn);
     return 0;
 }
 
@@ -65,6 +65,6 @@ int command_run(struct host *host, struct command_line *line)
         return ask_for_command(host, line, &compilation.policy);
     struct spawn spawn = spawn_for(host->arena, line, &compilation.blob);
     if (spawn_prepare_first_run(host, &compilation))
-        spawn_exec(host, &spawn);
+        spawn_enforce(host, spawn);
     return 0;
 }

@@ -135,7 +135,7 @@ void launch_parse_arguments(struct launch *launch, char **arguments)
     launch->descriptor = -1;
     for (; *arguments && strcmp(*arguments, "--") != 0; arguments++)
         parse_one(launch, &arguments);
-    if (!launch->file == (launch->descriptor < 0))
+    if ((launch->file != NULL) + (launch->descriptor >= 0) + (launch->blob.bytes != NULL) != 1)
         die(STATUS_USAGE, "%s", usage);
     if (*arguments && arguments[1])
         launch->command = arguments + 1;

@@ -1,4 +1,4 @@
-/* One launch, and its steps in the order that main takes them. A step that fails does not return,
+/* One launch, and its steps in the order that enforce.c takes them. A step that fails does not return,
  * so the command cannot start half confined. */
 #pragma once
 
@@ -15,7 +15,7 @@ struct root {
 };
 
 struct launch {
-    const char *file; /* NULL when the blob comes on a descriptor */
+    const char *file; /* NULL when the blob comes on a descriptor, or is in memory */
     int descriptor;
     const char *directory, *digest;
     bool strict;

@@ -23,9 +23,8 @@ static void check_digest(const struct launch *launch, const char *name)
             die(STATUS_POLICY, "%s is not the pinned blob: its SHA-256 digest is %s", name, actual);
 }
 
-void launch_load(struct launch *launch)
+static void read_blob(struct launch *launch, const char *name)
 {
-    const char *name = launch->file ? launch->file : "the policy";
     int descriptor =
         launch->file ? open(name, O_RDONLY | O_CLOEXEC | O_NOCTTY) : launch->descriptor;
     if (descriptor < 0)
@@ -34,6 +33,13 @@ void launch_load(struct launch *launch)
     if (!blob_file_read(&launch->blob, descriptor, allocate, NULL, &error))
         die(STATUS_POLICY, "%s: %s", name, error.message);
     close(descriptor);
+}
+
+void launch_load(struct launch *launch)
+{
+    const char *name = launch->file ? launch->file : "the policy";
+    if (!launch->blob.bytes)
+        read_blob(launch, name);
     if (launch->digest)
         check_digest(launch, name);
     if (launch->blob.target != BLOB_NATIVE_TARGET)
@@ -44,9 +50,9 @@ void launch_load(struct launch *launch)
         die(STATUS_POLICY, "%s is portable, and not linked yet; run: bullec link %s -o OUT", name,
             name);
 
-    /* Checked while we hold no descriptor, so that a kept number can never name one of ours. */
+    /* Ours are all close-on-exec, so a kept number can never name one of them. */
     for (size_t i = 0; i < launch->kept_count; i++)
-        if (fcntl(launch->kept[i], F_GETFD) < 0 ||
+        if (fcntl(launch->kept[i], F_GETFD) != 0 ||
             (launch->kept[i] && launch->kept[i] == launch->status_descriptor))
             die(STATUS_USAGE, "--keep-fd %u: that descriptor is %s", (unsigned)launch->kept[i],
                 launch->kept[i] && launch->kept[i] == launch->status_descriptor ? "for the status"

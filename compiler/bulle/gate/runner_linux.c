@@ -20,7 +20,7 @@ int runner_spawn(struct host *host, struct runner *runner, const struct spawn *s
                  uint64_t timeout, struct event *refusal)
 {
     struct launcher_job job;
-    struct spawn sandbox = {spawn->blob, spawn->file, spawn->strict, spawn->is_quiet,
+    struct spawn sandbox = {spawn->blob, .strict = spawn->strict, .is_quiet = spawn->is_quiet,
                             .workspace = spawn->workspace};
     if (!has_launcher(runner) && !(runner->has_started = session_start_launcher(
                                        host, "shared-temp", 0, &sandbox, &runner->client, refusal)))

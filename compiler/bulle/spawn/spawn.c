@@ -4,6 +4,7 @@
 #include "compiler/host/run.h"
 #include "compiler/host/write.h"
 #include "stub/blob/blob_file.h"
+#include "stub/exec/enforce.h"
 #include "stub/system/status.h"
 
 #include <errno.h>
@@ -61,7 +62,8 @@ static text_list list_arguments(struct arena *arena, const struct spawn *spawn, 
     /* First, so that it hears of any other option that is refused. */
     if (spawn->status)
         add_words(arena, &arguments, TEXTS("--status-fd", spawn->status));
-    add_words(arena, &arguments, TEXTS("--fd", text_format(arena, "%d", blob)));
+    if (blob >= 0)
+        add_words(arena, &arguments, TEXTS("--fd", text_format(arena, "%d", blob)));
     LIST_EACH (number, &spawn->kept)
         add_words(arena, &arguments, TEXTS("--keep-fd", *number));
     if (spawn->strict)
@@ -130,6 +132,20 @@ void spawn_exec(struct host *host, const struct spawn *spawn)
         become_stub(host, stub, *spawn, blob);
         close(blob);
     }
+}
+
+void spawn_enforce(struct host *host, struct spawn spawn)
+{
+#if defined(__linux__)
+    text_list arguments;
+    char *const *environment = jobserver_keep(host, &spawn);
+    if (!spawn_arguments(host, &spawn, -1, &arguments))
+        return;
+    report_flush(host->report);
+    enforce_and_exec(spawn.blob, (char **)run_vector(host->arena, &arguments), (char **)environment);
+#else
+    spawn_exec(host, &spawn);
+#endif
 }
 
 int spawn_start(struct host *host, const struct spawn *spawn)

@@ -1,5 +1,5 @@
 /* The one way that bulle launches a blob, for a run, the gate, a trace and a scratch alike. The
- * blob goes to bulle-exec without touching the disk, and bulle enforces nothing itself. */
+ * blob never touches the disk, and only the stub's code enforces it. */
 #pragma once
 
 #include "compiler/cli/command_line.h"
@@ -9,7 +9,6 @@ enum { SPAWN_INHERIT = -1 };
 
 struct spawn {
     const struct blob *blob;
-    const char *file; /* ignored: a launch is always given the bytes above */
     bool strict, is_quiet;
     bool is_within_ceiling; /* machine_ceiling_admits has said so already */
     const char *status;     /* the number of the descriptor for it, or NULL */
@@ -38,7 +37,10 @@ struct spawn spawn_for(struct arena *arena, const struct command_line *line,
 bool spawn_arguments(struct host *host, const struct spawn *spawn, int blob, text_list *arguments);
 /* Becomes bulle-exec. It returns only after reporting why it could not. */
 void spawn_exec(struct host *host, const struct spawn *spawn);
-/* Does that in a child. Returns its process id, or -1 after an error. */
+/* The same without the exec, for a process that has started no thread, set no signal handler and
+ * changes none of the command's streams. */
+void spawn_enforce(struct host *host, struct spawn spawn);
+/* Becomes bulle-exec in a child. Returns its process id, or -1 after an error. */
 int spawn_start(struct host *host, const struct spawn *spawn);
 
 /* first_run.c: carries an agent's settings over, the first time that it runs. False after an error.
