@@ -6,7 +6,8 @@ CFLAGS ?= -O2 -g
 # Compiles the tools that run during the build, which matters when CC is a cross compiler.
 BUILD_CC ?= cc
 # musl makes the stub a twentieth of the size, and quicker to start, than static glibc does.
-STUB_CC ?= $(if $(shell command -v musl-gcc),musl-gcc,$(CC))
+# STUB_CC=cc builds it without musl.
+STUB_CC ?= musl-gcc
 STUB_CFLAGS ?= -Os -flto=auto -fno-asynchronous-unwind-tables -fno-pie
 STUB_LDFLAGS ?= -static -no-pie -s -Wl,--gc-sections,-z,noseparate-code,-z,norelro,-z,common-page-size=64,--build-id=none
 ARM64_CC ?= aarch64-linux-gnu-gcc
@@ -15,12 +16,13 @@ FOR_ARM64 = --no-print-directory BUILD=$(BUILD)/arm64 STUB_CC=$(ARM64_CC) $(PROX
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
 COMMON = -std=gnu11 -D_GNU_SOURCE -I. -I$(GENERATED) -ffunction-sections -fdata-sections
 COMPILE = $(COMMON) $(WARNINGS) $(STRICT) $(CPPFLAGS) -MMD -MP
-# Loading shared libraries would cost as much as compiling a policy does, so they are linked in
-# where their archives are installed. STATIC= turns that off.
-archive = $(wildcard $(shell $(CC) -print-file-name=lib$1.a))
-STATIC ?= $(if $(and $(call archive,c),$(call archive,elf),$(call archive,z),$(call archive,jansson)),-static-pie)
+# bulle, bullec and bulle-proxy are static, since loading shared libraries would cost as much as
+# compiling a policy does. STATIC= links them dynamically.
+STATIC ?= -static-pie
+EXPLAIN_STATIC = $(if $(STATIC),|| { echo "A static link needs each library's .a file. Install them with .ci/install build;" \
+	"or link dynamically with: make STATIC=" >&2; false; })
 # One static libelf needs compiler/resolve/libelf_repair.c, so our archive comes again after it.
-LIBRARIES = -ljansson -lelf -pthread $(if $(STATIC),$(BUILD)/compiler.a -lz $(if $(call archive,zstd),-lzstd))
+LIBRARIES = -ljansson -lelf -pthread $(if $(STATIC),$(BUILD)/compiler.a -lz -lzstd)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections
 
 GENERATED ?= $(BUILD)/generated
@@ -117,7 +119,7 @@ $(BUILD)/compiler.a: $(LIBRARY_OBJECTS)
 	$(AR) rcs $@ $^
 
 $(BUILD)/bulle $(BUILD)/bullec: $(BUILD)/%: $(BUILD)/objects/compiler/%/main.o $(BUILD)/compiler.a
-	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES)
+	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES) $(EXPLAIN_STATIC)
 
 # The checksum is the only part of the stub where speed is worth size.
 $(BUILD)/runtime/stub/blob/sha256.o: STUB_CFLAGS += -O2

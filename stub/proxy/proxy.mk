@@ -1,13 +1,12 @@
 # bulle-proxy, the one program that links OpenSSL. Included by the Makefile.
 #
 # A distribution builds OpenSSL for its own C library, so the proxy is compiled with CC, not with
-# musl. It is static where the archives are installed. PROXY_STATIC= links the shared libraries,
+# musl. It is static if bulle is. PROXY_STATIC= links the shared libraries,
 # which then get the distribution's updates. OPENSSL= builds a proxy that refuses secrets.
 
 OPENSSL ?= yes
 PROXY_CC ?= $(CC)
-proxy_archive = $(wildcard $(shell $(PROXY_CC) -print-file-name=lib$1.a))
-PROXY_STATIC ?= $(if $(and $(call proxy_archive,c),$(or $(if $(OPENSSL),,unneeded),$(call proxy_archive,ssl))),yes)
+PROXY_STATIC ?= $(STATIC)
 PROXY_CFLAGS ?= -O2 -fPIE -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 PROXY_LINK = $(PROXY_CC) $(LDFLAGS) -pthread -s -Wl,--gc-sections,-z,now
 PROXY_LIBRARIES = $(if $(OPENSSL),-lssl -lcrypto)

@@ -32,6 +32,7 @@ enter 'bwrap, read-only binds' bwrap --ro-bind /usr /usr --symlink usr/lib /lib 
     --ro-bind /etc /etc /usr/bin/true
 enter landrun landrun --rox /usr --ro /etc /usr/bin/true
 enter 'minijail0, Landlock' minijail0 -n --fs-path-rx /usr --fs-path-ro /etc /usr/bin/true
+enter nsjail nsjail -Mo -q -R /usr -R /lib -R /lib64 -R /etc -- /usr/bin/true
 enter firejail firejail --quiet --noprofile /usr/bin/true
 race "$ROUNDS"
 echo "  bulle-exec is $(wc -c <"$BUILD/bulle-exec") bytes"
