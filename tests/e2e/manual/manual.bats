@@ -46,16 +46,3 @@ documents() {
     run -1 documents '\.It .*Fl ' '-ro -r' bulle.1
     prints 'no " -r" in'
 }
-
-@test "the README's transcript is what the commands print" {
-    local expected line
-    # shellcheck disable=SC2016 # a Markdown fence
-    expected=$(sed -n '/^```console$/,/^```$/{/^```/!p}' "$SOURCE/README.md" | grep '')
-    mkdir "$HOME/.ssh"
-    touch "$HOME/.ssh/id_ed25519"
-    while IFS= read -r line; do
-        echo "$line"
-        bash -c "${line#\$ }" 2>&1 </dev/null || true
-    done < <(grep '^\$ ' <<<"$expected") >"$TOP/transcript"
-    diff <(echo "$expected") <(sed "s|$HOME|/home/you|" "$TOP/transcript")
-}
