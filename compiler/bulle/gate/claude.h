@@ -45,6 +45,9 @@ enum claude_file {
 
 /* What a file is to a tool that wants this right on it. */
 enum claude_file claude_file_kind(struct host *host, const char *path, unsigned right);
+/* A grant or a hole for a literal path. `marker` is as in a profile, such as "?". */
+void claude_files_add(struct arena *arena, struct layer *layer, enum setting_key key,
+                      const char *marker, const char *path);
 /* What a command's policy gains: the working files, and holes for the settings that `evaluator`
  * would let it reach. */
 const struct layer *claude_files_layer(const struct evaluator *evaluator,
@@ -75,8 +78,7 @@ void claude_shell_keep_directory(const struct claude_shell *shell, int descripto
 text_list claude_denials_find(struct arena *arena, off_t start);
 void claude_denials_explain(const struct evaluator *evaluator, const text_list *lines);
 
-/* claude_hook.c: enters the project, and opens the gate for a command that starts in `directory`.
- */
+/* claude_project.c: enters the project, and opens the gate for a command in `directory`. */
 bool claude_open_gate(struct host *host, struct command_line *line, const char *project,
                       const char *directory, struct gate *gate);
 

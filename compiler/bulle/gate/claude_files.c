@@ -123,8 +123,8 @@ text_list claude_files_exposed(const struct evaluator *evaluator)
     return exposed;
 }
 
-static void add(struct arena *arena, struct layer *layer, enum setting_key key, const char *marker,
-                const char *path)
+void claude_files_add(struct arena *arena, struct layer *layer, enum setting_key key,
+                      const char *marker, const char *path)
 {
     const char *name = key == SETTING_HIDE      ? "hide"
                        : key == SETTING_PROTECT ? "protect"
@@ -142,23 +142,23 @@ static void grant_working_files(struct host *host, struct layer *layer, const ch
     struct arena *arena = host->arena;
     const char *own = own_directory(host), *program = host_variable(host, "CLAUDE_CODE_EXECPATH");
     for (const char *const *name = TEXTS("rm-guard", "skills", "plugins/cache"); *name; name++)
-        add(arena, layer, SETTING_ROX, "?", path_join(arena, own, *name));
-    add(arena, layer, SETTING_RO, "?", path_join(arena, own, "shell-snapshots"));
+        claude_files_add(arena, layer, SETTING_ROX, "?", path_join(arena, own, *name));
+    claude_files_add(arena, layer, SETTING_RO, "?", path_join(arena, own, "shell-snapshots"));
     /* It doubles as rg. */
     if (program && *program == '/')
-        add(arena, layer, SETTING_ROX, "?", program);
+        claude_files_add(arena, layer, SETTING_ROX, "?", program);
     if (!text_ends_with(transcript, ".jsonl") || *transcript != '/')
         return;
     const char *project = path_parent(arena, transcript),
                *session = text_copy(arena, transcript, strlen(transcript) - strlen(".jsonl")),
                *temp = text_format(arena, "%s/%s/%s", temp_directory(host), path_name(project),
                                    path_name(session));
-    add(arena, layer, SETTING_RO, "?+", path_join(arena, own, "plans"));
-    add(arena, layer, SETTING_RO, "?+", path_join(arena, project, "memory"));
-    add(arena, layer, SETTING_RO, "?+", path_join(arena, session, "tool-results"));
-    add(arena, layer, SETTING_RO, "?", temp);
+    claude_files_add(arena, layer, SETTING_RO, "?+", path_join(arena, own, "plans"));
+    claude_files_add(arena, layer, SETTING_RO, "?+", path_join(arena, project, "memory"));
+    claude_files_add(arena, layer, SETTING_RO, "?+", path_join(arena, session, "tool-results"));
+    claude_files_add(arena, layer, SETTING_RO, "?", temp);
     if (may_write && host_exists(host_walk(host, "/", temp).kind))
-        add(arena, layer, SETTING_RWX, "?+", path_join(arena, temp, "scratchpad"));
+        claude_files_add(arena, layer, SETTING_RWX, "?+", path_join(arena, temp, "scratchpad"));
 }
 
 /* Those of the project and, if it is another directory, of the workspace. */
@@ -230,8 +230,8 @@ const struct layer *claude_files_layer(const struct evaluator *evaluator,
               to_protect = claude_files_to_protect(evaluator, command->project);
     grant_working_files(host, layer, command->transcript, may_write);
     LIST_EACH (file, &to_hide)
-        add(host->arena, layer, SETTING_HIDE, "?", *file);
+        claude_files_add(host->arena, layer, SETTING_HIDE, "?", *file);
     LIST_EACH (path, &to_protect)
-        add(host->arena, layer, SETTING_PROTECT, "?", *path);
+        claude_files_add(host->arena, layer, SETTING_PROTECT, "?", *path);
     return layer;
 }

@@ -47,30 +47,6 @@ static void block_on_every_failure(struct arena *arena)
     alarm(PATIENCE_SECONDS);
 }
 
-/* Claude Code makes its worktrees in .claude, which is read-only from the project. */
-static const char *find_worktree(struct host *host, const char *directory)
-{
-    const char *all = path_join(host->arena, host_absolute(host, ""), ".claude/worktrees/"),
-               *real = host_walk(host, "/", directory).real;
-    return text_starts_with(real, all)
-               ? text_concat(host->arena, all, text_until(host->arena, real + strlen(all), "/"))
-               : NULL;
-}
-
-/* The project's directory is preferred to the current one, which the agent may have moved. */
-bool claude_open_gate(struct host *host, struct command_line *line, const char *project,
-                      const char *directory, struct gate *gate)
-{
-    static const char *shell[] = {"bash"};
-    if (chdir(project) < 0 || !host_sibling(host, "bulle"))
-        return report_error(host->report, NOWHERE, "cannot enter %s", project);
-    host->directory = NULL;
-    line->words = (text_list){shell, COUNT_OF(shell), 0};
-    *gate = (struct gate){.workspace = find_worktree(host, directory)};
-    return gate_open(host, line, true, gate) &&
-           claude_line_refuse_secrets(host, gate->compilation.policy.request);
-}
-
 static struct gate_decision decide(struct hook *hook, struct action *action)
 {
     struct arena *arena = hook->host->arena;

@@ -28,6 +28,9 @@ static bool open_with_added(const struct server *server, struct generation *gene
         command_line_bypasses_sandbox(&extra))
         return report_error(&generation->report, NOWHERE,
                             "expected a sandbox mode, or flags that grant access");
+    if (command_line_value(&extra, OPTION_WITH))
+        return report_error(&generation->report, NOWHERE,
+                            "--with is given when the gate starts; use --ro or --rw here");
     /* With no room left, the list is copied before it grows. */
     line.flags.capacity = line.flags.count;
     LIST_EACH (flag, &extra.flags)

@@ -11,6 +11,8 @@
 
 #include <sys/types.h>
 
+#define GATE_PROJECT_RULES ".bulle/rules"
+
 enum approval_policy { APPROVAL_UNTRUSTED, APPROVAL_ON_REQUEST, APPROVAL_GRANULAR, APPROVAL_NEVER };
 enum approval_mode {
     APPROVAL_MODE_UNSET,

@@ -88,7 +88,7 @@ static bool read_rules(struct host *host, const struct command_line *line, struc
                                           path_join(host->arena, configuration, "rules"), false)) &&
                   (!workspace || rulebook_add_directory(
                                      host, &gate->rules,
-                                     path_join(host->arena, workspace, ".bulle/rules"), true)));
+                                     path_join(host->arena, workspace, GATE_PROJECT_RULES), true)));
     text_list files = command_line_values(host->arena, line, OPTION_RULES);
     LIST_EACH (file, &files)
         valid = valid && rulebook_add_file(host, &gate->rules, *file, false);

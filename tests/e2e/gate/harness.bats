@@ -167,3 +167,11 @@ END
     denied bash -c "$REWRITTEN"
     prints_exactly ran
 }
+
+@test "a parameter's paths are given at the start, and only they may be read" {
+    mkdir "$OUTSIDE/given"
+    start tool --param "job=ro:$OUTSIDE" --with "job=$OUTSIDE/given"
+    send "{\"type\": \"read\", \"path\": \"$OUTSIDE/given\"}" '.action == "run"'
+    send "{\"type\": \"read\", \"path\": \"$OUTSIDE/file\"}" '.action == "deny"'
+    control "/elevate-sandbox --with job=$OUTSIDE" '.error | contains("when the gate starts")'
+}

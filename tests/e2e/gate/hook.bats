@@ -251,6 +251,23 @@ load gate
     denied bash -c "$REWRITTEN"
 }
 
+@test "entering a worktree lifts neither the project's holes nor its rules" {
+    needs_namespaces
+    mkdir -p .bulle/rules .claude/worktrees/one
+    echo 'prefix_rule(["curl"], "forbidden")' >.bulle/rules/project.rules
+    echo key | tee .env >notes
+    works bullec tool,guard --ro "$TOP" -o "$BLOB"
+    cd .claude/worktrees/one
+    hook deny Bash '{"command": "curl"}' tool
+    hook deny Read '{"file_path": "../../../.env"}' guard -s workspace-write
+    rewrite 'touch made; cat ../../../{notes,.env}' guard -s workspace-write
+    denied bash -c "$REWRITTEN"
+    prints_exactly key
+    [[ -e made ]]
+    CLAUDE_PROJECT_DIR=$WORK exits 2 bulle gate --hook claude-code --blob "$BLOB" < <(event LS {})
+    says "would leave $WORK/.env unguarded"
+}
+
 @test "neither a blob nor a link lets a command write the project's settings" {
     needs_namespaces
     works bullec tool -o "$BLOB"

@@ -1,0 +1,71 @@
+/* Opens the gate in Claude Code's project, or in the worktree of it that a command starts in. A
+ * command can "cd" into a worktree, so the project's holes and rules hold there too. */
+#include "compiler/bulle/gate/claude.h"
+#include "stub/system/status.h"
+
+#include <unistd.h>
+
+/* Claude Code makes its worktrees in .claude, which is read-only from the project. */
+static const char *find_worktree(struct host *host, const char *directory)
+{
+    const char *all = path_join(host->arena, host_absolute(host, ""), ".claude/worktrees/"),
+               *real = host_walk(host, "/", directory).real;
+    return text_starts_with(real, all)
+               ? text_concat(host->arena, all, text_until(host->arena, real + strlen(all), "/"))
+               : NULL;
+}
+
+static bool is_open_from_worktree(const struct evaluator *in_worktree,
+                                  const struct bound_hole *hole)
+{
+    unsigned right = hole->item->record.kind == BLOB_HIDE ? BLOB_READ : BLOB_WRITE;
+    return hole->exists && !path_within(hole->real, in_worktree->roots.real[BLOB_ROOT_WORKSPACE]) &&
+           evaluate_path(in_worktree, hole->real, right).allowed;
+}
+
+static bool keep_projects_holes(struct host *host, struct gate *gate)
+{
+    struct evaluator in_project, in_worktree;
+    struct layer *layer = layer_new(host->arena, LAYER_BUILT_IN, "the worktree's project", "");
+    if (!evaluator_bind(host, &gate->decoded, host_absolute(host, ""), &in_project) ||
+        !gate_bind(host, gate, &in_worktree))
+        return false;
+    LIST_EACH (hole, &in_project.holes) {
+        if (!is_open_from_worktree(&in_worktree, hole))
+            continue;
+        if (gate->blob_file)
+            return report_failure(host->report, STATUS_POLICY, NOWHERE,
+                                  "from a worktree, %s would leave %s unguarded; start Claude Code "
+                                  "in the worktree, or compile the blob with fewer grants",
+                                  gate->blob_file, hole->real);
+        claude_files_add(host->arena, layer,
+                         hole->item->record.kind == BLOB_HIDE ? SETTING_HIDE : SETTING_PROTECT, "?",
+                         hole->real);
+    }
+    return !layer->settings.count || gate_add_layer(host, gate, layer);
+}
+
+static bool keep_projects_rules(struct host *host, const struct command_line *line,
+                                struct gate *gate)
+{
+    return command_line_has(line, OPTION_IGNORE_RULES) ||
+           rulebook_add_directory(host, &gate->rules, host_absolute(host, GATE_PROJECT_RULES),
+                                  true);
+}
+
+/* The project's directory is preferred to the current one, which the agent may have moved. */
+bool claude_open_gate(struct host *host, struct command_line *line, const char *project,
+                      const char *directory, struct gate *gate)
+{
+    static const char *shell[] = {"bash"};
+    if (chdir(project) < 0 || !host_sibling(host, "bulle"))
+        return report_error(host->report, NOWHERE, "cannot enter %s", project);
+    host->directory = NULL;
+    line->words = (text_list){shell, COUNT_OF(shell), 0};
+    const char *worktree = find_worktree(host, directory);
+    *gate = (struct gate){.workspace = worktree};
+    return gate_open(host, line, true, gate) &&
+           claude_line_refuse_secrets(host, gate->compilation.policy.request) &&
+           (!worktree ||
+            (keep_projects_holes(host, gate) && keep_projects_rules(host, line, gate)));
+}
