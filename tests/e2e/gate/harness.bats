@@ -156,7 +156,7 @@ END
     needs ssh-keygen
     ssh-keygen -q -t ed25519 -N '' -f "$TOP/key"
     echo "ci $(<"$TOP/key.pub")" >"$TOP/signers"
-    bullec tool --portable -o "$BLOB"
+    bullec tool --no-workspace --portable -o "$BLOB"
     bullec sign --key "$TOP/key" --role agent "$BLOB"
     echo '{"type": "exec", "command": "echo ran"}' >request
     works bulle gate --blob "$BLOB" --signers "$TOP/signers" --role agent --serve <request
