@@ -197,7 +197,7 @@ static bool finish(struct emitter *emitter, struct blob *blob)
         return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
                               "the blob would be larger than the limit of 64 MiB; grant "
                               "directories, not their files");
-    return blob_open(blob, (const uint8_t *)bytes.bytes, bytes.size, &error) ||
+    return blob_open_written(blob, (const uint8_t *)bytes.bytes, bytes.size, &error) ||
            report_failure(emitter->report, STATUS_POLICY, NOWHERE,
                           "the policy cannot be stored: %s", error.message);
 }

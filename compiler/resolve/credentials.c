@@ -49,10 +49,11 @@ const char *credentials_below(struct host *host, const struct roots *roots, cons
          place < credential_places + credential_place_count; place++) {
         if (!roots->real[place->root])
             continue;
-        const char *named = roots_locate(host->arena, roots, *place);
         struct host_walk walk = roots_walk(host, roots, *place);
-        if (host_exists(walk.kind) &&
-            (path_within(directory, named) || path_within(directory, walk.real)))
+        if (!host_exists(walk.kind))
+            continue;
+        const char *named = roots_locate(host->arena, roots, *place);
+        if (path_within(directory, named) || path_within(directory, walk.real))
             return named;
     }
     return NULL;

@@ -229,8 +229,8 @@ static bool read_value(struct reading reading, const struct key *key, const stru
 static const struct key *find_key(unsigned scopes, const struct toml_key *name)
 {
     for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++)
-        if (key->scopes & scopes && strlen(key->name) == name->size &&
-            text_equal(key->name, name->text))
+        if (key->scopes & scopes && *key->name == *name->text &&
+            text_equal(key->name, name->text) && strlen(key->name) == name->size)
             return key;
     return NULL;
 }

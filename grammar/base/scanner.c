@@ -63,8 +63,11 @@ struct location scanner_location(struct scanner *scanner)
     if (scanner->embedded)
         return *where;
     const uint8_t *text = (const uint8_t *)where->source->text;
-    for (; text + where->offset < scanner->token; where->offset++)
-        where->line += text[where->offset] == '\n';
+    for (const uint8_t *at = text + where->offset;
+         at < scanner->token && (at = memchr(at, '\n', (size_t)(scanner->token - at))); at++)
+        where->line++;
+    if (text + where->offset < scanner->token)
+        where->offset = (uint32_t)(scanner->token - text);
     where->size = (uint32_t)scanner_size(scanner);
     return *where;
 }

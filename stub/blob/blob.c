@@ -434,6 +434,13 @@ bool blob_open(struct blob *blob, const uint8_t *bytes, size_t size, struct blob
                (unsigned)(size - BLOB_TRAILER_SIZE));
         return false;
     }
+    return blob_open_written(blob, bytes, size, error);
+}
+
+bool blob_open_written(struct blob *blob, const uint8_t *bytes, size_t size,
+                       struct blob_error *error)
+{
+    *blob = (struct blob){.bytes = bytes, .size = size};
     if (!read_sections(blob, error))
         return false;
     if (blob->needs & BLOB_WANTS_NETWORK_NAMESPACE)

@@ -247,6 +247,9 @@ struct blob_error {
 size_t blob_declared_size(const uint8_t *bytes, size_t size, struct blob_error *error);
 /* Validates everything, so that nothing below can fail. `bytes` must not change afterwards. */
 bool blob_open(struct blob *blob, const uint8_t *bytes, size_t size, struct blob_error *error);
+/* The same, for bytes whose header and checksum this process has just worked out. */
+bool blob_open_written(struct blob *blob, const uint8_t *bytes, size_t size,
+                       struct blob_error *error);
 
 /* Takes the next record off `span`; false at its end. */
 bool blob_next(struct blob_span *span, struct blob_record *record);

@@ -1,5 +1,5 @@
-/* One launch, and its steps in the order that enforce.c takes them. A step that fails does not return,
- * so the command cannot start half confined. */
+/* One launch, and its steps in the order that enforce.c takes them. A step that fails does not
+ * return, so the command cannot start half confined. */
 #pragma once
 
 #include "stub/blob/places.h"

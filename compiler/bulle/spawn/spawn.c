@@ -142,7 +142,8 @@ void spawn_enforce(struct host *host, struct spawn spawn)
     if (!spawn_arguments(host, &spawn, -1, &arguments))
         return;
     report_flush(host->report);
-    enforce_and_exec(spawn.blob, (char **)run_vector(host->arena, &arguments), (char **)environment);
+    enforce_and_exec(spawn.blob, (char **)run_vector(host->arena, &arguments),
+                     (char **)environment);
 #else
     spawn_exec(host, &spawn);
 #endif

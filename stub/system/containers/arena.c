@@ -19,7 +19,7 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { ALIGNMENT = 8, CHUNK_SIZE = 64 * 1024 };
+enum { ALIGNMENT = 8, CHUNK_SIZE = 32 * 1024 };
 
 struct arena_chunk {
     struct arena_chunk *previous;
