@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # bulle gate --hook claude-code.
 # shellcheck disable=SC2016,SC1003 # the scripts are data
+# shellcheck disable=SC2030,SC2031 # each test has its own CLAUDE_PID
 
 load ../helpers
 load gate
