@@ -56,11 +56,11 @@ $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/compiler.a
 
 $(BUILD)/unit/hints: $(BUILD)/objects/stub/supervisor/hints.o
 $(addprefix $(BUILD)/unit/,company_proxy conversation request): $(PROXY_PARSERS)
-$(BUILD)/unit/conversation: $(BUILD)/objects/tests/fuzz/proxy_targets.o
 
-FUZZED = $(BUILD)/objects/tests/fuzz/targets.o $(BUILD)/objects/tests/fuzz/proxy_targets.o $(PROXY_PARSERS)
+FUZZED = $(PROXY_PARSERS) $(patsubst %.c,$(BUILD)/objects/%.o,$(filter-out %/fuzzer.c,$(wildcard tests/fuzz/*.c)) \
+	stub/exec/runtime.c stub/proxy/trusted_roots.c stub/supervisor/job_request.c)
 
-$(BUILD)/unit/corpus: $(FUZZED)
+$(BUILD)/unit/conversation $(BUILD)/unit/corpus: $(FUZZED)
 
 $(BUILD)/fuzzer: $(BUILD)/objects/tests/fuzz/fuzzer.o $(FUZZED) $(BUILD)/compiler.a
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)

@@ -1,17 +1,14 @@
 #include "tests/fuzz/proxy_targets.h"
 
+#include "stub/exec/runtime.h"
 #include "stub/proxy/company_proxy.h"
 #include "stub/proxy/conversation.h"
 #include "stub/proxy/dns.h"
 #include "stub/proxy/opening.h"
+#include "stub/proxy/trusted_roots.h"
+#include "tests/fuzz/home.h"
 
 #include <stdlib.h>
-
-static void require(bool promise)
-{
-    if (!promise)
-        abort();
-}
 
 /* With no NUL after it, so that a read past its end is seen. */
 static struct span exact_copy(struct arena *arena, const struct source *source)
@@ -165,4 +162,27 @@ bool fuzz_proxy_settings(struct report *report, const struct source *source)
     require(*proxy->address.host && proxy->address.port &&
             http_line_size(span_of(proxy->fields)) == strlen(proxy->fields));
     return true;
+}
+
+/* The command gets a copy, so a key that lies between the certificates must be left out. */
+bool fuzz_certificates(struct report *report, const struct source *source)
+{
+    static const char own[] = "-----BEGIN CERTIFICATE-----\n-----END CERTIFICATE-----\n";
+    struct arena *arena = report->arena;
+    struct host host = home_host(report);
+    const char *file = home_write(&host, "roots/0123abcd.0", source->text, source->size);
+    char *environment[] = {
+        text_concat(arena, "SSL_CERT_FILE=", home_write(&host, "own.pem", own, strlen(own))),
+        text_concat(arena, "SSL_CERT_DIR=", path_parent(arena, file)), NULL};
+    struct runtime_mark mark = runtime_mark();
+    struct span roots = trusted_roots_read(environment);
+    runtime_rewind(mark);
+    text_list pieces = text_split(arena, text_copy(arena, roots.at, roots.size), '-');
+    free((char *)roots.at);
+    /* Each block has four runs of five dashes, and a label between the first two. */
+    require(pieces.count % 20 == 1);
+    for (size_t i = 0; i + 1 < pieces.count; i += 20)
+        require(text_ends_with(pieces.items[i + 5], " CERTIFICATE") &&
+                text_equal(pieces.items[i], i ? "\n" : ""));
+    return roots.size > strlen(own);
 }

@@ -24,3 +24,5 @@ bool fuzz_dns(struct report *report, const struct source *source);
 bool fuzz_opening(struct report *report, const struct source *source);
 /* The input is the value of both https_proxy and no_proxy. */
 bool fuzz_proxy_settings(struct report *report, const struct source *source);
+/* The input is a file of trusted certificates. */
+bool fuzz_certificates(struct report *report, const struct source *source);

@@ -1,7 +1,5 @@
 #include "tests/fuzz/targets.h"
 
-#include "compiler/audit/dump.h"
-#include "compiler/model/calls.h"
 #include "compiler/resolve/loader_cache.h"
 #include "grammar/bubble/bubble.h"
 #include "grammar/dotenv/dotenv.h"
@@ -11,39 +9,30 @@
 #include "grammar/shell/shell.h"
 #include "grammar/ssh/ssh.h"
 #include "grammar/toml/toml.h"
-#include "stub/blob/sha256.h"
 #include "stub/system/gitconfig/gitconfig.h"
+#include "tests/fuzz/audit_targets.h"
+#include "tests/fuzz/gate_targets.h"
+#include "tests/fuzz/launcher_targets.h"
 #include "tests/fuzz/proxy_targets.h"
+#include "tests/fuzz/scratch_targets.h"
 
-static void require(bool promise)
+bool is_safe_to_print(struct arena *arena, const char *text)
 {
-    if (!promise)
-        abort();
-}
-
-static bool explained(const struct report *report, bool accepted)
-{
-    require(accepted == !report->errors);
-    return accepted;
-}
-
-/* The input is a blob without its checksum. That and the length are repaired. */
-static bool blob(struct report *report, const struct source *source)
-{
-    struct blob opened;
-    struct blob_error error;
-    struct decoded decoded;
-    uint32_t size = (uint32_t)source->size + BLOB_TRAILER_SIZE;
-    uint8_t *bytes = memcpy(arena_allocate(report->arena, size, 1), source->text, source->size);
-    memcpy(bytes + BLOB_HEADER_SIZE - sizeof size, &size, sizeof size);
-    sha256(bytes, source->size, bytes + source->size);
-    if (!blob_open(&opened, bytes, size, &error))
-        return false;
-    decoded_from_blob(report->arena, source->name, &opened, &decoded);
-    if (decoded.problem || !calls_validate(report, &decoded))
-        return false;
-    dump_text(&report->text, &decoded);
+    text_list lines = text_split(arena, text, '\n');
+    LIST_EACH (line, &lines)
+        if (text_escape(arena, *line) != *line)
+            return false;
     return true;
+}
+
+struct source cut_at_form_feed(struct arena *arena, struct source *source)
+{
+    const char *end = source->text + source->size, *mark = memchr(source->text, '\f', source->size);
+    if (!mark)
+        return (struct source){.text = ""};
+    source->size = (size_t)(mark - source->text);
+    source->text = text_copy(arena, source->text, source->size);
+    return (struct source){.text = mark + 1, .size = (size_t)(end - mark - 1)};
 }
 
 static bool toml(struct report *report, const struct source *source)
@@ -109,7 +98,7 @@ static bool loader_cache(struct report *report, const struct source *source)
 }
 
 const struct fuzz_target fuzz_targets[] = {
-    {"blob", blob},
+    {"blob", fuzz_blob},
     {"toml", toml},
     {"entry", entry},
     {"dotenv", dotenv},
@@ -125,6 +114,20 @@ const struct fuzz_target fuzz_targets[] = {
     {"dns", fuzz_dns},
     {"opening", fuzz_opening},
     {"proxy_settings", fuzz_proxy_settings},
+    {"certificates", fuzz_certificates},
+    {"signature", fuzz_signature},
+    {"markdown", fuzz_markdown},
+    {"scratch_record", fuzz_scratch_record},
+    {"scratch_journal", fuzz_scratch_journal},
+    {"scratch_archive", fuzz_scratch_archive},
+    {"rule_matching", fuzz_rule_matching},
+    {"served_request", fuzz_served_request},
+    {"hook_event", fuzz_hook_event},
+    {"hook_settings", fuzz_hook_settings},
+    {"command_output", fuzz_command_output},
+    {"launcher_request", fuzz_launcher_request},
+    {"session_record", fuzz_session_record},
+    {"status_line", fuzz_status_line},
     {0},
 };
 
