@@ -6,7 +6,7 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # diff skips the sections whose tags are in BULLE_TEST_UNCOMPARED.
 TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
 
-.PHONY: check-macos darwin-compiler fuzz golden-sbpl test-macos test test-agents test-broken-diff test-compat test-kernels test-programs test-tools units sanitized-units bench
+.PHONY: check-macos darwin-compiler fuzz golden-sbpl test-macos test test-agents test-broken-diff test-compat test-kernels test-packages test-programs test-tools units sanitized-units bench
 
 test: test-programs darwin-compiler units sanitized-units
 	@tests/run
@@ -27,6 +27,9 @@ test-compat: all $(BUILD)/probe $(BUILD)/testing/bulle-exec-darwin
 test-kernels: all arm64 $(BUILD)/probe $(BUILD)/stand-in
 	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,probe call stand-in)
 	@tests/kernels/run
+
+test-packages: deb bindist
+	@tests/e2e/packaging/bare-root $(BUILD)/dist $(VERSION) $(ONLY)
 
 test-tools: test-programs
 	@tools=$$(tests/toolchains/install) && TEST_TOOLS=$$tools tests/run tests/toolchains/*.bats

@@ -53,26 +53,35 @@ PKG_CONFIG_PREFIX ?= $(PREFIX)
 INSTALLED_LIB = $(DESTDIR)$(PREFIX)/lib
 INSTALLED_HEADER = $(DESTDIR)$(PREFIX)/include/bulle.h
 INSTALLED_MODULE = $(DESTDIR)$(PYTHON_DIRECTORY)/bulle
+PYTHON_MANUAL = man/bulle-python.3
 LIBRARY_MANUAL = $(wildcard man/*.3)
 
-.PHONY: install-library uninstall-library
-install: install-library
+.PHONY: install-development install-library install-python uninstall-library
+install: install-library install-development install-python
 uninstall: uninstall-library
 
+# The loader finds a library in /usr/local/lib only through its cache.
 install-library: all
-	$(call install_file,644,stub/library/bulle.h,$(INSTALLED_HEADER))
 	$(call install_file,644,$(BUILD)/libbulle.so.1,$(INSTALLED_LIB)/libbulle.so.1)
-	ln -sf libbulle.so.1 "$(INSTALLED_LIB)/libbulle.so"
+	[ -n "$(DESTDIR)" ] || [ "$$(id -u)" != 0 ] || PATH="$$PATH:/sbin" ldconfig || true
+
+install-development: all
+	$(call install_file,644,stub/library/bulle.h,$(INSTALLED_HEADER))
 	$(call install_file,644,$(BUILD)/libbulle.a,$(INSTALLED_LIB)/libbulle.a)
 	$(call set_programs,$(INSTALLED_LIB)/libbulle.a,$(PREFIX)/bin)
-	umask 022 && mkdir -p "$(INSTALLED_LIB)/pkgconfig" "$(INSTALLED_MODULE)" && \
+	ln -sf libbulle.so.1 "$(INSTALLED_LIB)/libbulle.so"
+	umask 022 && mkdir -p "$(INSTALLED_LIB)/pkgconfig" && \
 		printf '%s\n' 'prefix=$(PKG_CONFIG_PREFIX)' 'Name: bulle' 'Version: $(VERSION)' \
 			'Description: Starts commands under a compiled sandbox policy' \
 			'Cflags: -I"$${prefix}/include"' 'Libs: -L"$${prefix}/lib" -lbulle' \
 			>"$(INSTALLED_LIB)/pkgconfig/bulle.pc"
+	$(foreach page,$(filter-out $(PYTHON_MANUAL),$(LIBRARY_MANUAL)),$(call install_file,644,$(page),$(call manual_path,$(page))))
+
+install-python: all
+	umask 022 && mkdir -p "$(INSTALLED_MODULE)"
 	install -m 644 $(PYTHON_FILES) "$(INSTALLED_MODULE)"
 	ln -sfr "$(INSTALLED_LIB)/libbulle.so.1" "$(INSTALLED_MODULE)/libbulle.so.1"
-	$(foreach page,$(LIBRARY_MANUAL),$(call install_file,644,$(page),$(call manual_path,$(page))))
+	$(foreach page,$(filter $(PYTHON_MANUAL),$(LIBRARY_MANUAL)),$(call install_file,644,$(page),$(call manual_path,$(page))))
 
 uninstall-library:
 	rm -f "$(INSTALLED_HEADER)" $(foreach file,libbulle.so.1 libbulle.so libbulle.a pkgconfig/bulle.pc,"$(INSTALLED_LIB)/$(file)")

@@ -40,7 +40,7 @@ does_the_main_job() {
 @test "every file has its checksum, and the source archive has only what is tracked" {
     cd "$DIST"
     works sha256sum --check ./*.sha256
-    ((${#lines[@]} == 4))
+    ((${#lines[@]} == 7))
     works tar -tf bulle-*[0-9].[0-9].tar.gz
     prints /generated/grammar/toml/parser.h
     never_mentions untracked
@@ -60,13 +60,31 @@ does_the_main_job() {
     LD_LIBRARY_PATH=$TOP/moved/lib works ./a.out "$BLOB"
 }
 
-@test "the two Debian packages work together" {
-    dpkg-deb -x "$DIST"/bulle-runtime_*.deb "$TOP/root"
-    dpkg-deb -x "$DIST"/bulle_*.deb "$TOP/root"
+@test "the Debian packages work together" {
+    local package
+    for package in "$DIST"/*.deb; do dpkg-deb -x "$package" "$TOP/root"; done
     works dpkg-deb -f "$DIST"/bulle_*.deb Depends
     prints_exactly "bulle-runtime (= $(dpkg-deb -f "$DIST"/bulle-runtime_*.deb Version))"
     works gzip -t "$TOP/root/usr/share/man/man1/bulle.1.gz"
     does_the_main_job "$TOP/root/usr/bin"
+}
+
+# holds PACKAGE DEPENDENCY FILE...: its files, apart from the manual and the Python sources.
+holds() {
+    works dpkg-deb -f "$DIST/$1"_*.deb Depends
+    prints "$2"
+    dpkg-deb -x "$DIST/$1"_*.deb "$TOP/$1"
+    diff <(find "$TOP/$1/usr" ! -type d ! -path '*/share/*' ! -name '_*.py' -printf '%P\n' | sort) \
+        <(printf '%s\n' "${@:3}" | sort)
+}
+
+@test "each file is in its own package, and the runtime stays small" {
+    holds bulle-runtime libssl3 bin/bulle-{connect,exec,proxy,supervisor}
+    holds bulle 'bulle-runtime (= ' bin/bulle{,c}
+    holds libbulle1 'bulle-runtime (= ' lib/libbulle.so.1
+    holds libbulle-dev 'libbulle1 (= ' include/bulle.h lib/{libbulle.a,libbulle.so,pkgconfig/bulle.pc}
+    holds python3-bulle 'libbulle1 (= ' lib/python3/dist-packages/bulle/{libbulle.so.1,py.typed}
+    (($(dpkg-deb -f "$DIST"/bulle-runtime_*.deb Installed-Size) < 512))
 }
 
 @test "the runtime package launches blobs by itself, supervised ones too" {
@@ -75,8 +93,6 @@ does_the_main_job() {
     dpkg-deb -e "$DIST"/bulle-runtime_*.deb "$TOP/control"
     [[ -x $TOP/control/postinst && -x $TOP/control/postrm ]]
     dpkg-deb -x "$DIST"/bulle-runtime_*.deb "$TOP/root"
-    works ls "$TOP/root/usr/bin"
-    prints_exactly $'bulle-connect\nbulle-exec\nbulle-proxy\nbulle-supervisor'
     works readelf -d "$TOP/root/usr/bin/bulle-proxy"
     prints libssl.so.3
     bullec tool --secret TOKEN@api.test -o "$BLOB"
