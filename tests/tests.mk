@@ -6,17 +6,20 @@ SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 # diff skips the sections whose tags are in BULLE_TEST_UNCOMPARED.
 TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
 
-.PHONY: check-macos darwin-compiler fuzz golden-sbpl test-macos test test-agents test-broken-diff test-compat test-kernels test-packages test-programs test-tools units sanitized-units bench
+.PHONY: check-macos darwin-compiler fuzz golden-sbpl test-macos test test-agents test-broken-diff test-compat test-faults test-kernels test-packages test-programs test-tools units sanitized-units bench
 
 test: test-programs darwin-compiler units sanitized-units
 	@tests/run
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/testing/bulle-exec-darwin
-test-programs: $(BUILD)/testing/libbulle.so.1 $(BUILD)/stand-in $(BUILD)/library-user
+test-programs: $(BUILD)/testing/libbulle.so.1 $(BUILD)/stand-in $(BUILD)/library-user $(BUILD)/fail-call
 test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/policy-prober $(BUILD)/toml-decode $(BUILD)/gitconfig-list
 
 test-broken-diff: test-programs
 	@TEST_TIMEOUT=3600 tests/run tests/property/broken_diff.py
+
+test-faults: test-programs
+	@FAULTS=all TEST_TIMEOUT=3600 tests/run tests/property/test_faults.py
 
 test-agents: all $(TESTING_PROGRAMS) $(BUILD)/probe
 	@tests/agents/run $(ONLY)
@@ -72,6 +75,9 @@ fuzz: $(GENERATED_SOURCES) $(GRAMMARS)
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz GENERATED=$(GENERATED) CC=clang WARNINGS= \
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/fuzzer
 	@tests/fuzz/run $(BUILD)/fuzz/fuzzer $(ONLY)
+
+$(BUILD)/fail-call: $(BUILD)/objects/tests/property/fail_call.o
+	$(LINK) -o $@ $^ -lseccomp
 
 $(BUILD)/toml-decode: $(BUILD)/objects/tests/tools/toml_decode.o $(BUILD)/compiler.a
 	$(LINK) -o $@ $^ $(LIBRARIES)

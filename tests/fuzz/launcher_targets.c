@@ -10,11 +10,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static int lowest_free_descriptor(void)
+static int count_open_descriptors(void)
 {
-    int descriptor = dup(STDIN_FILENO);
-    close(descriptor);
-    return descriptor;
+    int count = 0;
+    for (int descriptor = 0; descriptor < 2 * PASSING_MOST_DESCRIPTORS; descriptor++)
+        count += fcntl(descriptor, F_GETFD) >= 0;
+    return count;
 }
 
 static size_t size_of_texts(char *const *texts)
@@ -52,7 +53,7 @@ bool fuzz_launcher_request(struct report *report, const struct source *source)
     if (source->size < 2)
         return false;
     require(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) == 0);
-    int first_free = lowest_free_descriptor();
+    int open_before = count_open_descriptors();
     require(passing_send(ends[0], &(struct iovec){(char *)source->text + 1, source->size - 1}, 1,
                          sent, count, 0));
     job_request_receive(ends[1], &request);
@@ -61,8 +62,7 @@ bool fuzz_launcher_request(struct report *report, const struct source *source)
         job_request_release(&request);
         close(request.channel);
     }
-    for (int i = 0; i < (int)count; i++)
-        require(fcntl(first_free + i, F_GETFD) < 0);
+    require(count_open_descriptors() == open_before);
     close(ends[0]);
     close(ends[1]);
     return request.channel >= 0;

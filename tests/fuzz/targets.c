@@ -134,7 +134,7 @@ const struct fuzz_target fuzz_targets[] = {
 bool fuzz_run(const struct fuzz_target *target, const void *bytes, size_t size)
 {
     struct arena arena = {0};
-    struct report report = report_start(&arena, "fuzz");
+    struct report report = report_start(&arena, "bulle");
     char *text = memcpy(arena_allocate(&arena, size + 1, 1), bytes, size);
     bool accepted = target->accepts(&report, &(struct source){"input", text, size, false});
     arena_release(&arena);

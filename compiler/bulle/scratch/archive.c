@@ -42,6 +42,16 @@ struct version version_parse(const char **text)
     return version;
 }
 
+bool change_path_is_sound(struct arena *arena, const char *path)
+{
+    return *path && *path != '/' && !strstr(text_format(arena, "/%s/", path), "/../");
+}
+
+static bool holds(const struct scratch *scratch, uint64_t offset, uint64_t size)
+{
+    return offset <= scratch->archive_size && size <= scratch->archive_size - offset;
+}
+
 static int compare_changes(const void *a, const void *b)
 {
     return path_compare(((const struct change *)a)->path, ((const struct change *)b)->path);
@@ -60,7 +70,7 @@ bool archive_open(struct scratch *scratch)
     if (scratch->archive < 0 || fstat(scratch->archive, &status) < 0)
         return scratch_fail(scratch, "open", path, "");
     scratch->archive_size = (uint64_t)status.st_size;
-    return scratch->archive_size >= scratch->base.offset + scratch->base.size ||
+    return holds(scratch, scratch->base.offset, scratch->base.size) ||
            file_close(scratch->archive,
                       report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,
                                      "%s is cut short, so the scratch cannot be compared with its "
@@ -137,6 +147,9 @@ static struct file_range range_of(const struct scratch *scratch, struct version 
 
 char *archive_read(struct scratch *scratch, struct version version)
 {
+    errno = ENODATA;
+    if (version.size && !holds(scratch, version.offset, version.size))
+        return NULL;
     char *bytes = arena_allocate(scratch->host->arena, (size_t)version.size + 1, 1);
     return read_exactly(range_of(scratch, version), bytes, (size_t)version.size) ? bytes : NULL;
 }

@@ -40,6 +40,8 @@ void version_format(struct buffer *text, struct version version);
 /* These read what was formatted, and move `text` past it and a space. */
 struct version version_parse(const char **text);
 uint64_t version_parse_number(const char **text, int radix);
+/* Whether a stored path names something below the top of a tree. A damaged one may not. */
+bool change_path_is_sound(struct arena *arena, const char *path);
 /* So that a directory comes before all that is in it. */
 void change_list_sort(change_list *changes);
 

@@ -40,6 +40,8 @@ bool base_load(struct scratch *scratch, struct base *base)
         struct version version = version_parse(&at);
         struct stamp stamp = {.inode = version_parse_number(&at, 10)};
         stamp.change_time = version_parse_number(&at, 10);
+        if (!change_path_is_sound(scratch->host->arena, at))
+            break;
         base_set(scratch->host->arena, base, at, version, stamp);
     }
     return report_failure(scratch->host->report, STATUS_SETUP, NOWHERE,

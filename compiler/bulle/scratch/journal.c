@@ -50,14 +50,19 @@ enum journal_phase journal_find(const struct scratch *scratch)
     return phase;
 }
 
+static bool report_damaged(const struct scratch *scratch, const char *name)
+{
+    return report_failure(scratch->host->report, STATUS_SETUP, NOWHERE, "%s is damaged",
+                          scratch_file(scratch, name));
+}
+
 bool journal_read(const struct scratch *scratch, const char *name, struct journal *journal)
 {
     text_list texts;
     if (!scratch_read_list(scratch, name, &texts))
         return false;
     if (texts.count < FIELD_COUNT || !text_is_among(texts.items[FIELD_KIND], TEXTS("pull", "undo")))
-        return report_failure(scratch->host->report, STATUS_SETUP, NOWHERE, "%s is damaged",
-                              scratch_file(scratch, name));
+        return report_damaged(scratch, name);
     const char **fields = texts.items;
     *journal =
         (struct journal){.is_undo = text_equal(fields[FIELD_KIND], "undo"),
@@ -74,6 +79,8 @@ bool journal_read(const struct scratch *scratch, const char *name, struct journa
         struct change step = {.path = texts.items[i]};
         step.before = version_parse(&step.path);
         step.after = version_parse(&step.path);
+        if (!change_path_is_sound(scratch->host->arena, step.path))
+            return report_damaged(scratch, name);
         LIST_PUSH(scratch->host->arena, &journal->steps, step);
     }
     return true;

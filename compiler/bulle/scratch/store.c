@@ -179,7 +179,8 @@ static bool read_record(struct scratch *scratch)
     errno = host_read(host, scratch_file(scratch, is_wiping ? ".wiping" : ".record"),
                       HOST_LARGEST_TEXT, &record);
     text_list lines = text_split(host->arena, record.text, '\n');
-    if (lines.count < 4 || !text_is_among(lines.items[0], TEXTS(format_1, format_2)))
+    if (lines.count < 4 || !text_is_among(lines.items[0], TEXTS(format_1, format_2)) ||
+        *lines.items[3] != '/')
         return false;
     scratch->base.commit = lines.items[1];
     parse_third_line(scratch, lines.items[0], lines.items[2]);

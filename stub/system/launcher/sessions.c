@@ -68,6 +68,8 @@ static bool read_record(int process, const struct sockaddr_un *address,
     bool is_read = file >= 0 && pread(file, record, sizeof *record, 0) == sizeof *record;
     if (file >= 0)
         close(file);
+    record->digest[sizeof record->digest - 1] = record->workspace[sizeof record->workspace - 1] =
+        '\0';
     return is_read && !memcmp(&record->address, address, sizeof *address);
 }
 
