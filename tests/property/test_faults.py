@@ -48,14 +48,14 @@ LEFTOVER = {"leftover": "{{ [[ -e $TMPDIR/left ]] || {{ true >$TMPDIR/left; fals
 GUARDED = {"dotenv": "read -r line <.env"}
 PLAIN = ["offline", "--ro", "/proc", "--ro", "../readable"]
 OPEN = ["network", *PLAIN[1:]]
+TOOL = ["tool,offline", *PLAIN[1:]]
 CUT = ["--protect", "above/protected", "--hide", "hidden", "--rox", BUILD / "probe"]
 LIMIT = ["--nofile", "100"]
-counts, failures = Counter(), []
 
 
 class Bench:
     def __init__(self, rng, directory):
-        self.rng, self.directory = rng, directory
+        self.rng, self.directory, self.failures = rng, directory, []
         self.log, self.blob = directory / "log", directory / "blob"
         for name in ["work/above", "work/repository", "home", "tmp", "jobs"]:
             (directory / name).mkdir(parents=True)
@@ -120,17 +120,20 @@ class Bench:
 
     def check_faults(self, title, launch, errors, judge):
         """`judge` names the outcome, or returns None for a wrong one."""
+        counts = Counter()
         for fault in self.chosen_faults(errors):
             try:
                 result = self.traced(launch, fault)
             except subprocess.TimeoutExpired:
-                failures.append((title, fault, "it hangs"))
-                continue
-            outcome = judge(result) if SECRET not in result.stdout + result.stderr else None
-            if not outcome:
-                failures.append((title, fault, result.returncode, result.stdout, result.stderr))
-            is_reached = " failed\n" in self.log.read_text()
-            counts[title, outcome or "wrong" if is_reached else "not reached"] += 1
+                result = subprocess.CompletedProcess([], 0, "it hangs", "")
+            outcome = SECRET not in result.stdout + result.stderr and judge(result) or "wrong"
+            if outcome == "wrong":
+                self.failures.append(fault)
+                print("#", (title, fault, result.returncode, result.stdout, result.stderr))
+            # How often a process polls or reads can differ from run to run.
+            counts[outcome if " failed\n" in self.log.read_text() else "not reached"] += 1
+        print(f"# {title}: {dict(counts)}", flush=True)
+        assert counts["refused"] + counts["confined"] > counts["not reached"]
 
 
 class Launch:
@@ -221,13 +224,13 @@ LAUNCHES = {
     "proxy": (by_stub, [*OPEN, "--allow-host", "127.0.0.1:1"], USUAL | PROXIED, FAILURES + ANSWERS),
     "secret": (by_stub, ["tool", *PLAIN[1:], "--secret", "TOKEN@api.test"], USUAL | LEAKED, FEW),
     "parameter": (with_parameter, PLAIN, USUAL | OTHER_JOB, FAILURES + ANSWERS),
-    "fresh-tmp": (by_stub, ["tool,offline", *PLAIN[1:], "--fresh-tmp"], USUAL | LEFTOVER, FEW),
+    "fresh-tmp": (by_stub, [*TOOL, "--fresh-tmp"], USUAL | LEFTOVER, FEW),
     "guard": (by_bulle, ["guard,offline", *PLAIN[1:]], USUAL | GIT | GUARDED, ["ENOMEM"]),
     "library": (by_library, PLAIN + CUT, USUAL | HOLES | OTHER_JOB, FEW),
-    "session": (in_session, PLAIN + CUT, USUAL | HOLES, FEW),
+    "session": (in_session, TOOL + CUT, USUAL | HOLES, FEW),
     "signed": (with_signature, ["offline", "--ro", "/proc"], USUAL, FEW),
-    "served": (by_served_gate, PLAIN + CUT, USUAL | HOLES, FEW),
-    "hooked": (by_hooks_line, PLAIN + CUT, USUAL | HOLES, FEW),
+    "served": (by_served_gate, TOOL + CUT, USUAL | HOLES, FEW),
+    "hooked": (by_hooks_line, TOOL + CUT, USUAL | HOLES, FEW),
 }
 
 
@@ -256,7 +259,6 @@ def stays_confined(bench, title, way, options, attempts, errors):
     assert plain.stdout == "ran\n", (title, plain)
     bench.check_faults(title, launch, errors,
                        lambda result: "confined" if result.stdout == "ran\n" else refusal(result))
-    assert counts[title, "refused"] >= 10 and counts[title, "confined"], counts
 
 
 def stays_refused(bench, title, launch, reason):
@@ -271,10 +273,10 @@ def hook_confines_or_blocks(bench):
         return json.loads(result.stdout)["hookSpecificOutput"]["updatedInput"]["command"]
 
     def judge(result):
-        if result.returncode:
+        if result.returncode or not result.stdout.startswith("{"):
             return refusal(result) if result.returncode == 2 else None
         return "confined" if line_in(result) == line else None
-    hook = hook_for(bench, PLAIN, "echo ran")
+    hook = hook_for(bench, TOOL, "echo ran")
     line = line_in(bench.traced(hook))
     bench.check_faults("hook", hook, FEW, judge)
 
@@ -286,7 +288,7 @@ def refusals_hold(bench):
     rules = directory / "home/.config/bulle/rules"
     rules.mkdir(parents=True)
     (rules / "own.rules").write_text('prefix_rule(["echo"], "forbidden", justification="no echo")')
-    stays_refused(bench, "forbidden", by_served_gate(bench, ["offline"], "echo ran"), "no echo")
+    stays_refused(bench, "forbidden", by_served_gate(bench, TOOL, "echo ran"), "no echo")
     blob = bench.compile(["offline"], "echo ran", directory / "work/blob")
     assert bench.run(BUILD / "bulle-exec", blob).stdout == "ran\n"
     stays_refused(bench, "exposed", Launch(BUILD / "bulle-exec", "--strict", blob), "--strict")
@@ -304,12 +306,7 @@ def play(rng, directory):
         stays_confined(bench, title, way, options, ALWAYS | attempts, errors)
     hook_confines_or_blocks(bench)
     refusals_hold(bench)
+    assert not bench.failures
 
 
-def conclude():
-    for (title, outcome), count in counts.items():
-        print(f"# {title}: {count} {outcome}")
-    assert not failures, "\n".join(map(str, failures))
-
-
-main("no failed system call weakens the sandbox", 1, play, conclude)
+main("no failed system call weakens the sandbox", 1, play, lambda: None)

@@ -107,6 +107,21 @@ needs_their_machine() {
     [[ ! -e /dev/shm/made-by-$$ ]]
 }
 
+@test "a stored workspace, a preferred view, and holes at any depth" {
+    local file=$FROZEN/format-1-guarded.blob
+    works bullec dump --json "$file"
+    json '.private.level == "preferred"'
+    needs_their_machine
+    needs_namespaces
+    needs git
+    git init -q "$HOME/project/a/b"
+    echo shown | tee "$HOME"/project/a/b/{.env,notes}
+    works bulle-exec "$file" -- sh -c 'touch a/b/.git/other && cat a/b/notes'
+    prints_exactly shown
+    denied bulle-exec "$file" -- cat a/b/.env
+    denied bulle-exec "$file" -- touch a/b/.git/config
+}
+
 @test "a parameter and a fresh \$TMP" {
     needs_their_machine
     local file=$FROZEN/format-1-jobs.blob
