@@ -5,6 +5,7 @@
 #include "stub/supervisor/secrets_protocol.h"
 #include "stub/supervisor/supervisor.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -116,11 +117,13 @@ static void replace_values(struct supervisor *supervisor, const char *placeholde
         replace_everywhere(launch->parent_environment, &all[i]);
 }
 
-/* It has said why. */
+/* If it has ended, it has said why. It is still running if it was our own call that failed. */
 static _Noreturn void exit_like_proxy(const struct supervisor *supervisor)
 {
     int status;
     cgroup_remove(&supervisor->cgroup);
+    if (supervisor->network.proxy.process > 0)
+        kill(supervisor->network.proxy.process, SIGKILL);
     bool has_status = waitpid(supervisor->network.proxy.process, &status, 0) > 0 &&
                       WIFEXITED(status) && WEXITSTATUS(status);
     die(has_status ? WEXITSTATUS(status) : STATUS_SETUP, "the proxy did not start");

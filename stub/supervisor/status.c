@@ -83,8 +83,9 @@ void status_report(const struct event *event)
     *sink.stage = event->kind == EVENT_REFUSED || event->kind == EVENT_EXITED ? ENDED : STARTED;
     if (sink.format == STATUS_AS_JSON)
         event_write_json(sink.descriptor, event);
-    else
-        send(sink.descriptor, event, sizeof *event, MSG_NOSIGNAL);
+    else if (send(sink.descriptor, event, sizeof *event, MSG_NOSIGNAL) < 0 &&
+             event->kind == EVENT_STARTED)
+        shutdown(sink.descriptor, SHUT_WR); /* or the client would wait for it for ever */
 }
 
 void status_report_start(const char *digest, int process)

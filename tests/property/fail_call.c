@@ -9,6 +9,7 @@
  * with "bulle" are watched. */
 #include <elf.h>
 #include <err.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <seccomp.h>
 #include <signal.h>
@@ -97,7 +98,11 @@ static void at_call(struct process *process)
 {
     struct __ptrace_syscall_info call = {0};
     ptrace(PTRACE_GET_SYSCALL_INFO, process->id, sizeof call, &call);
-    if (call.op == PTRACE_SYSCALL_INFO_ENTRY)
+    /* This one fails only for a descriptor that is closed. */
+    if (call.op == PTRACE_SYSCALL_INFO_ENTRY && call.entry.nr == SYS_fcntl &&
+        call.entry.args[1] == F_GETFD)
+        process->is_failing = false;
+    else if (call.op == PTRACE_SYSCALL_INFO_ENTRY)
         enter_call(process, (int)call.entry.nr);
     else if (process->is_failing)
         change_call(process->id, false);

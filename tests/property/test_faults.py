@@ -16,9 +16,9 @@ SAMPLE = os.environ.get("FAULTS") or "40"
 FAILURES = ["ENOMEM", "ENOSYS", "EINVAL"]
 # A look at a path can truly give these, so a check that depends on what exists has to believe them.
 ANSWERS = ["EACCES", "ENOENT"]
-# The kernel never fails these, and a made-up process id could aim a signal at a stranger.
+# These never return an error, and a made-up process id could aim a signal at a stranger.
 INFALLIBLE = re.compile(
-    r"get(p?pid|tid|pgrp|e?[ug]id)|set_tid_address|arch_prctl|rt_sigprocmask|umask|exit.*")
+    r"get(p?pid|tid|pgrp|e?[ug]id)|set_tid_address|arch_prctl|rt_sigprocmask|umask|brk|exit.*")
 # Each attempt speaks only if it succeeds, since a fault may hit the command's own calls too.
 ALWAYS = {
     "write": "true >>../readable",
@@ -73,7 +73,7 @@ class Bench:
                             "TMPDIR": f"{directory}/tmp", "PRIVATE": "1", "TOKEN": SECRET}
 
     def run(self, *command, given=""):
-        return subprocess.run(command, cwd=self.directory / "work", timeout=30, input=given,
+        return subprocess.run(command, cwd=self.directory / "work", timeout=20, input=given,
                               pass_fds=[self.descriptor], env=self.environment,
                               capture_output=True, text=True)
 
