@@ -129,7 +129,8 @@ class Bench:
             outcome = SECRET not in result.stdout + result.stderr and judge(result) or "wrong"
             if outcome == "wrong":
                 self.failures.append(fault)
-                print("#", (title, fault, result.returncode, result.stdout, result.stderr))
+                print("#", (title, fault, result.returncode, result.stdout, result.stderr),
+                      flush=True)
             # How often a process polls or reads can differ from run to run.
             counts[outcome if " failed\n" in self.log.read_text() else "not reached"] += 1
         print(f"# {title}: {dict(counts)}", flush=True)
@@ -264,7 +265,9 @@ def stays_confined(bench, title, way, options, attempts, errors):
 def stays_refused(bench, title, launch, reason):
     plain = bench.traced(launch)
     assert reason in plain.stderr, (title, plain)
-    bench.check_faults(title, launch, FAILURES, refusal)
+    # The call that fails may be the one that writes the reason.
+    bench.check_faults(title, launch, FAILURES,
+                       lambda result: result.returncode and not result.stdout and "refused")
 
 
 def hook_confines_or_blocks(bench):
