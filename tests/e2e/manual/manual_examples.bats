@@ -1,19 +1,29 @@
 #!/usr/bin/env bats
-# Runs the EXAMPLES of the manual as they are printed. guide.bats has those of bulle-ci(7).
+# Runs the examples of the manual as they are printed. guide.bats has those of bulle-ci(7).
 
 load ../helpers
 
+page() {
+    sed 's/\\-/-/g; s/\\&//g' "$SOURCE/man/$1"
+}
+
+# section PAGE: the text that opens its description, and its EXAMPLES.
 section() {
-    sed -n '/^\.Sh EXAMPLES/,/^\.Sh SEE ALSO/p' "$SOURCE/man/$1" | sed 's/\\-/-/g'
+    page "$1" | sed -n '/^\.Sh DESCRIPTION/,/^\.S[sh]/p; /^\.Sh EXAMPLES/,/^\.Sh/p'
+}
+
+# The commands on standard input, less their prompts.
+prompted() {
+    sed -n 's/^\(\.Dl \)\?\$ //p' | grep ''
 }
 
 commands() {
-    section "$1" | sed -n 's/^\(\.Dl \)\?\$ //p' | grep ''
+    section "$1" | prompted
 }
 
 # listing PAGE N: its Nth literal block.
 listing() {
-    section "$1" | awk -v wanted="$2" '/^\.Ed/ { on = 0 } on; /^\.Bd/ { on = ++seen == wanted }' | grep ''
+    page "$1" | awk -v wanted="$2" '/^\.Ed/ { on = 0 } on; /^\.Bd/ { on = ++seen == wanted }' | grep ''
 }
 
 prepare() {
@@ -52,6 +62,22 @@ follow() {
     [[ -s $HOME/log ]]
 }
 
+@test "the transcripts of bulle-audit(7), where ... stands for more" {
+    local line
+    run bash -c "$(page bulle-audit.7 | prompted)"
+    output=$(tr -s ' ' <<<"$output")
+    page bulle-audit.7 | sed -n '/^\$ /,/^\.Ed/p' | grep -v '^[$.]' | sed 's/ \.\.\.$//' | tr -s ' ' >"$TOP/lines"
+    [[ -s $TOP/lines ]]
+    while IFS= read -r line; do
+        prints "$line"
+    done <"$TOP/lines"
+}
+
+@test "bulle-macos(7)" {
+    follow bulle-macos.7
+    prints "(deny default"
+}
+
 @test "bulle-gate(1)" {
     needs_namespaces
     prepare
@@ -87,7 +113,7 @@ follow() {
 @test "bulle-profile(5)" {
     prepare
     listing bulle-profile.5 1 >"$CONFIG/profiles/site.toml"
-    listing bulle-profile.5 2 >"$CONFIG/config.toml"
+    listing bulle-profile.5 "$(page bulle-profile.5 | grep -c '^\.Bd')" >"$CONFIG/config.toml"
     mkdir -p "$HOME/Documents/notes"
     mv Makefile "$HOME/site"
     cd "$HOME/site"
