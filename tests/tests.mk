@@ -64,7 +64,7 @@ $(BUILD)/unit/hints: $(BUILD)/objects/stub/supervisor/hints.o
 $(addprefix $(BUILD)/unit/,company_proxy conversation request): $(PROXY_PARSERS)
 
 FUZZED = $(PROXY_PARSERS) $(patsubst %.c,$(BUILD)/objects/%.o,$(filter-out %/fuzzer.c,$(wildcard tests/fuzz/*.c)) \
-	stub/exec/runtime.c stub/proxy/trusted_roots.c stub/supervisor/job_request.c)
+	stub/proxy/trusted_roots.c stub/supervisor/job_request.c)
 
 $(BUILD)/unit/conversation $(BUILD)/unit/corpus: $(FUZZED)
 

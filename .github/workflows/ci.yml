@@ -7,7 +7,13 @@ jobs:
   linux:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
+    # The guests' kernels are Debian 12's packages, and the tests make namespaces and mounts.
+    container:
+      image: debian:12
+      options: --privileged --init
     steps:
+      - name: Install what the next two actions need
+        run: apt-get -qq update && apt-get -qq -y install bzip2 ca-certificates git
       - name: Check out the whole history, from which test-compat builds the releases
         uses: actions/checkout@v4
         with:
@@ -15,7 +21,9 @@ jobs:
       - name: Install micromamba, through which check-macos gets zig and test-agents gets Node
         uses: mamba-org/setup-micromamba@v2
       - name: Allow user namespaces, which holes and views need
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+        run: echo 0 >/proc/sys/kernel/apparmor_restrict_unprivileged_userns
+      - name: Own the checkout, or git refuses it
+        run: chown -R root .
       - run: .ci/run
 
   macos:

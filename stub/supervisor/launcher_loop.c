@@ -59,8 +59,9 @@ static void admit_stranger(const struct launcher *launcher, int listener)
     int *place = &strangers[next++ % MOST_STRANGERS];
     if (*place)
         hang_up(launcher, *place);
-    *place = client;
-    watch(launcher, EPOLL_CTL_ADD, client, STRANGER);
+    *place = watch(launcher, EPOLL_CTL_ADD, client, STRANGER) ? client : 0;
+    if (!*place)
+        close(client);
 }
 
 static void check_token(const struct launcher *launcher, int client)

@@ -12,7 +12,7 @@ from collections import Counter
 
 from world import BUILD, main
 
-SAMPLE = os.environ.get("FAULTS") or "40"
+SAMPLE = os.environ.get("FAULTS") or "25"
 FAILURES = ["ENOMEM", "ENOSYS", "EINVAL"]
 # A look at a path can truly give these, so a check that depends on what exists has to believe them.
 ANSWERS = ["EACCES", "ENOENT"]

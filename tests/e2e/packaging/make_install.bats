@@ -41,9 +41,9 @@ make_here() {
     prints_exactly new
 }
 
-@test "bulle never takes the stub from PATH" {
+@test "bulle never takes its other programs from PATH" {
     make_here install PREFIX="$TOP/prefix"
-    rm "$TOP/prefix/bin/bulle-exec"
-    exits 5 "$TOP/prefix/bin/bulle" -- true
-    says "must be installed beside bulle"
+    rm "$TOP"/prefix/bin/bulle-{exec,supervisor}
+    exits 3 "$TOP/prefix/bin/bulle" --fresh-tmp -- true
+    says "$TOP/prefix/bin/bulle-supervisor, which cannot be run"
 }
