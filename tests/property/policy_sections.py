@@ -149,14 +149,17 @@ class SharedMemory(Section):
                                                            ("--rw", "/dev/shm")])
 
     def probes(self, world, policy):
+        # A policy can grant $TMP and set no variable that names it.
+        temp = world.temp_of(dict(policy).get("directory", world.base / "work"))
         return [Probe("read", world.shared_memory), Probe("write", world.shared_memory),
-                Probe("store", "/dev/shm"), Probe("store", "$TMPPREFIX"),
-                Probe("store", os.path.dirname(world.left_in_temp))]
+                Probe("store", "/dev/shm"), Probe("store", "$TMPPREFIX"), Probe("store", str(temp))]
 
     def conclusions(self, world, policy, blob, outcomes):
         """A directory of the command's own adds nothing to a policy that can write elsewhere."""
         stores = any(status == "ok" and probe.verb in ("store", "create", "write")
                      and probe.subject != "/dev/tty" for probe, (status, _) in outcomes.items())
+        # No probe can name a fresh one.
+        stores |= ("--fresh-tmp", None) in policy and ("--rw", "$TMP") in policy
         return {Probe("keep", "data"): Outcome("ok", "data") if stores else REFUSED}
 
     def assertions(self, world, policy):

@@ -128,11 +128,14 @@ class PolicyWorld(World, ExitStack):
         threading.Thread(target=answer, args=[server]).start()
         return server.getsockname()[1]
 
+    def temp_of(self, workspace):
+        name = hashlib.sha256(os.fsencode(workspace)).hexdigest()[:16]
+        return self.base / f"tmp/bulle-{os.getuid()}" / name
+
     def leave_in_temp(self):
         """A file of an earlier run's, in the workspace's $TMP."""
-        own = self.base / f"tmp/bulle-{os.getuid()}"
-        own.mkdir(0o700)
-        temp = own / hashlib.sha256(bytes(self.base / "work")).hexdigest()[:16]
+        temp = self.temp_of(self.base / "work")
+        temp.parent.mkdir(0o700)
         temp.mkdir()
         (temp / "left").touch()
         return str(temp / "left")
