@@ -156,7 +156,7 @@ END
     needs ssh-keygen
     ssh-keygen -q -t ed25519 -N '' -f "$TOP/key"
     echo "ci $(<"$TOP/key.pub")" >"$TOP/signers"
-    bullec tool --portable -o "$BLOB"
+    bullec tool --no-workspace --portable -o "$BLOB"
     bullec sign --key "$TOP/key" --role agent "$BLOB"
     echo '{"type": "exec", "command": "echo ran"}' >request
     works bulle gate --blob "$BLOB" --signers "$TOP/signers" --role agent --serve <request
@@ -166,4 +166,12 @@ END
     rewrite "echo ran; cat $OUTSIDE/file" --blob "$BLOB" --signers "$TOP/signers" --role agent
     denied bash -c "$REWRITTEN"
     prints_exactly ran
+}
+
+@test "a parameter's paths are given at the start, and only they may be read" {
+    mkdir "$OUTSIDE/given"
+    start tool --param "job=ro:$OUTSIDE" --with "job=$OUTSIDE/given"
+    send "{\"type\": \"read\", \"path\": \"$OUTSIDE/given\"}" '.action == "run"'
+    send "{\"type\": \"read\", \"path\": \"$OUTSIDE/file\"}" '.action == "deny"'
+    control "/elevate-sandbox --with job=$OUTSIDE" '.error | contains("when the gate starts")'
 }
