@@ -15,6 +15,7 @@ struct input {
     char *bytes;
     size_t start, searched, end;
     bool is_too_long, has_ended;
+    int error;
 };
 
 /* Where a request's arena returns to if memory runs out. */
@@ -111,7 +112,8 @@ static void read_more(struct input *input)
     input->start = 0;
     ssize_t size = read(STDIN_FILENO, input->bytes + input->end, READ_SIZE);
     input->end += size > 0 ? (size_t)size : 0;
-    input->has_ended = size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR);
+    input->error = size < 0 && errno != EAGAIN && errno != EINTR ? errno : 0;
+    input->has_ended = size == 0 || input->error;
 }
 
 static void finish(struct server *server, struct execution *execution)
@@ -202,6 +204,9 @@ int gate_serve(struct host *host, struct command_line *line)
         json_decref(server->pending[i].request);
     server_discard(server->current);
     server_discard(server->proposed);
+    if (input.error)
+        report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot read a request: %s",
+                       strerror(input.error));
     if (server->output_error)
         report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot write a reply: %s",
                        strerror(server->output_error));
