@@ -211,3 +211,9 @@ answers() {
         {"type": "edit", "path": "kept/settings"}'
     answers "run" --ro ~ <<<'{"type": "read", "path": "~/notes"}'
 }
+
+@test "requests that cannot be read are an error, and not their end" {
+    exits 5 sh -c 'bulle gate tool --serve <.'
+    says "cannot read a request: Is a directory"
+    works sh -c 'bulle gate tool --serve </dev/null'
+}
