@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # bulle gate --hook claude-code.
 # shellcheck disable=SC2016,SC1003 # the scripts are data
+# shellcheck disable=SC2030,SC2031 # each test sets its own variables
 
 load ../helpers
 load gate
