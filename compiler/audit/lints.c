@@ -8,35 +8,10 @@
 #include "compiler/model/sections.h"
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/self_rewrite.h"
+#include "compiler/resolve/ways_out.h"
 #include "stub/blob/hosts.h"
 #include "stub/blob/names.h"
 #include "stub/blob/places.h"
-
-#define IN_HOME(path)                                                                              \
-    {                                                                                              \
-        BLOB_ROOT_HOME, path                                                                       \
-    }
-#define IN_CONFIG(path)                                                                            \
-    {                                                                                              \
-        BLOB_ROOT_CONFIG, path                                                                     \
-    }
-
-static const struct place start_up_files[] = {
-    IN_HOME(".profile"),
-    IN_HOME(".bashrc"),
-    IN_HOME(".bash_profile"),
-    IN_HOME(".bash_login"),
-    IN_HOME(".zshrc"),
-    IN_HOME(".zshenv"),
-    IN_HOME(".zprofile"),
-    IN_HOME(".gitconfig"),
-    IN_CONFIG("git/config"),
-    IN_CONFIG("fish"),
-    IN_CONFIG("autostart"),
-    IN_CONFIG("systemd"),
-    {BLOB_ROOT_SYSTEM, "etc/profile"},
-    {BLOB_ROOT_SYSTEM, "etc/profile.d"},
-};
 
 /* One finding for each rule, however many places it exposes. Returns whether there is any. */
 static bool report_exposed(struct checker *checker, const struct place *places, size_t count,
@@ -164,20 +139,14 @@ static void check_credentials(struct checker *checker)
 
 static void check_start_up_files(struct checker *checker)
 {
-    report_exposed(checker, start_up_files, COUNT_OF(start_up_files), BLOB_WRITE,
+    report_exposed(checker, start_up_files, start_up_file_count, BLOB_WRITE,
                    "makes writable what later runs outside the sandbox");
 }
 
 static void check_search_path(struct checker *checker)
 {
-    const char *own = host_variable(checker->host, "PATH"),
-               *home = checker->evaluator.roots.named[BLOB_ROOT_HOME];
-    const char *usual =
-        text_format(checker->arena, "/usr/local/bin:/usr/bin:%s/bin:%s/.local/bin:%s",
-                    home ? home : "", home ? home : "", own ? own : "");
-    text_list directories = text_split(checker->arena, usual, ':');
+    text_list directories = ways_out_search_path(checker->host, &checker->evaluator.roots);
     LIST(struct place) places = {0};
-    text_list_sort(&directories);
     LIST_EACH (directory, &directories)
         if (**directory == '/')
             LIST_PUSH(checker->arena, &places,

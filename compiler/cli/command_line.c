@@ -1,6 +1,7 @@
 #include "compiler/cli/command_line.h"
 
 #include "compiler/host/path.h"
+#include "compiler/source/catalog.h"
 
 static unsigned commands_of(const char *program)
 {
@@ -93,6 +94,9 @@ static bool refuse_option(struct report *report, const struct command_line *line
             LIST_PUSH(report->arena, &names, option->name);
     if (text_nearest(name, &names))
         return report_suggest(report, name, &names);
+    if (text_starts_with(name, "--") && catalog_built_in(name + 2))
+        return report_hint(report, "\"%s\" is a profile; name it with the others, as in tool,%s",
+                           name + 2, name + 2);
     return report_hint(report, "see \"%s --help\"; a command's own options go after --",
                        command_name(report->arena, line->command));
 }

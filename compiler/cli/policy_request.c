@@ -88,7 +88,8 @@ static bool read_positionals(struct host *host, const text_list *words,
         request->profiles = words->items[next++];
     if (next < words->count)
         request->workspace = words->items[next++];
-    if (next == 2 && catalog_has(host, &request->config, request->workspace))
+    if (next == 2 && !text_ends_with(request->profiles, ",") &&
+        catalog_has(host, &request->config, request->workspace))
         report_warning(
             host->report, NOWHERE,
             "\"%s\" is taken for the workspace; write ./%s for that, or %s,%s for the profile",

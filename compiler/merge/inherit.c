@@ -88,6 +88,17 @@ static bool refuse_unknown(struct inheritance *inheritance, const char *name, st
     struct report *report = inheritance->host->report;
     text_list names = catalog_names(inheritance->host, inheritance->config);
     report_error(report, where, "unknown profile \"%s\"", name);
+    if (!*name)
+        return report_hint(report, "join profiles with one comma and no space, as in tool,git");
+    if (merge_is_mode_name(name))
+        return report_hint(report,
+                           where.source ? "it is a mode; write sandbox_policy = \"%s\""
+                                        : "it is a mode; write -s %s",
+                           name);
+    if (text_ends_with(name, ".toml"))
+        return report_hint(
+            report,
+            "add a file with \"bulle profiles install FILE\", and then name it without .toml");
     if (!where.source && !text_nearest(name, &names))
         names = inheritance->policy->request->other_names;
     if (text_nearest(name, &names))

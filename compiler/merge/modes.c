@@ -10,6 +10,14 @@ const char *policy_mode_name(const struct policy *policy)
     return policy->mode ? names[policy->mode] : NULL;
 }
 
+bool merge_is_mode_name(const char *name)
+{
+    for (enum sandbox_mode mode = MODE_READ_ONLY; mode < COUNT_OF(names); mode++)
+        if (text_equal(names[mode], name))
+            return true;
+    return false;
+}
+
 static bool read_mode(struct report *report, const struct setting *setting, enum sandbox_mode *mode)
 {
     text_list choices = {(const char **)names + 1, COUNT_OF(names) - 1, 0};

@@ -18,6 +18,7 @@ bool merge_bubble(struct host *host, struct policy *policy);
 const struct layer *merge_bubble_defaults(struct host *host, const struct config *config);
 /* modes.c: once the layers are stacked. */
 bool merge_mode(struct host *host, struct policy *policy);
+bool merge_is_mode_name(const char *name);
 /* network.c */
 bool merge_network(struct report *report, struct policy *policy);
 /* network_variables.c: after that, and before merge_environment. */

@@ -1,5 +1,7 @@
 /* What would allow something that the evaluator denied. */
 #include "compiler/model/evaluator.h"
+#include "compiler/resolve/credentials.h"
+#include "compiler/resolve/ways_out.h"
 
 const char *evaluator_spell(const struct evaluator *evaluator, const char *path)
 {
@@ -8,6 +10,13 @@ const char *evaluator_spell(const struct evaluator *evaluator, const char *path)
     if (place.root != BLOB_ROOT_HOME)
         return text_shell_quote(arena, path);
     return *place.path ? text_concat(arena, "~/", text_shell_quote(arena, place.path)) : "~";
+}
+
+static bool is_too_much_to_write(const struct evaluator *evaluator, const char *directory)
+{
+    return roots_is_too_wide(&evaluator->roots, directory) ||
+           credentials_below(evaluator->host, &evaluator->roots, directory) ||
+           ways_out_reached(evaluator->host, &evaluator->roots, directory);
 }
 
 struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct access *access,
@@ -24,8 +33,8 @@ struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct a
     if (right == BLOB_WRITE && !text_equal(path, "/") &&
         roots_reach_sockets(&evaluator->roots, path))
         return (struct remedy){0};
-    /* Never advise granting all of home for one new file. */
-    if (path != access->real && roots_is_too_wide(&evaluator->roots, path))
+    /* Never advise granting all of home, or of ~/.config, for one new file. */
+    if (path != access->real && is_too_much_to_write(evaluator, path))
         return (struct remedy){access->real, right,
                                access->wants_directory ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE};
     return (struct remedy){path, right, 0};

@@ -239,6 +239,11 @@ static bool refuse_missing(struct resolver *resolver, const char *name)
         return report_hint(
             resolver->report,
             "words that start with - are added to default_app, and this policy has none");
+    if (strcspn(name, "=") < strcspn(name, "/ "))
+        return report_hint(resolver->report, "to set a variable, put --env NAME=VALUE before --");
+    if (strchr(name, ' ') && !memchr(name, '/', strcspn(name, " ")))
+        return report_hint(resolver->report,
+                           "give each word as its own argument, or use a shell: -- sh -c '...'");
     if (*name == '/')
         return false;
     return strchr(name, '/')

@@ -242,6 +242,8 @@ static bool refuse_key(const struct reading *reading, const struct toml_key *nam
         if (key->scopes & reading->scope)
             LIST_PUSH(reading->report->arena, &choices, key->name);
     report_error(reading->report, name->where, "unknown key \"%s\"", name->text);
+    if (reading->scope & IN_PROFILE && text_equal(name->text, "network"))
+        return report_hint(reading->report, "write allow = [\"network\"] or deny = [\"network\"]");
     if (!find_key(~0U, name))
         return report_suggest(reading->report, name->text, &choices);
     return report_hint(reading->report, "it belongs in another table; this one takes: %s",

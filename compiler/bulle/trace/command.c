@@ -49,6 +49,12 @@ static bool destination_write(struct host *host, const struct destination *desti
                       text->size);
 }
 
+static const char *remark_on(struct arena *arena, const struct denial *denial)
+{
+    const char *remark = denial->is_sensitive ? "probably denied for good reason" : denial->caution;
+    return remark ? text_format(arena, "  [%s]", remark) : "";
+}
+
 static void add_text(const struct denials *denials, struct buffer *text)
 {
     for (size_t i = 0; i < denials->list.count && i < MOST_LISTED; i++) {
@@ -60,7 +66,7 @@ static void add_text(const struct denials *denials, struct buffer *text)
                         *denial->advice == '-' ? "add " : "", denial->advice,
                         denial->count > 1 ? text_format(text->arena, "  [%zu times]", denial->count)
                                           : "",
-                        denial->is_sensitive ? "  [probably denied for good reason]" : "");
+                        remark_on(text->arena, denial));
     }
     if (denials->list.count > MOST_LISTED)
         buffer_add_line(text, "and %zu more; --json lists them all",
@@ -143,6 +149,7 @@ static int run(struct host *host, const struct command_line *line, const struct 
         denials_read_status(denials, fileno(events));
         fclose(events);
     }
+    denials_drop_ancestors(denials);
     bool reported =
         status >= 0 &&
         write_report(host, &output, command_line_has(line, OPTION_JSON), denials, status) &&

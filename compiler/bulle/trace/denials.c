@@ -5,6 +5,7 @@
 
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/object.h"
+#include "compiler/resolve/ways_out.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,6 +43,8 @@ static void record(const struct inquiry *inquiry, struct denial found)
         *table_enter(lasting, &denials->by_key, keep(denials, key), strlen(key)) = denial;
         LIST_PUSH(lasting, &denials->list, denial);
     }
+    denial->is_only_looked_for =
+        inquiry->failure->verb == CALL_LOOK && (!denial->count || denial->is_only_looked_for);
     denial->count++;
     if (denial->programs.count < MOST_PROGRAMS &&
         !text_list_has(&denial->programs, inquiry->failure->program))
@@ -67,6 +70,21 @@ static const char *within_process(const char *path)
     return digits ? name + digits : NULL;
 }
 
+static bool is_risky(const struct evaluator *evaluator, const struct remedy *remedy)
+{
+    const struct roots *roots = &evaluator->roots;
+    return remedy->path && (roots_is_too_wide(roots, remedy->path) ||
+                            credentials_below(evaluator->host, roots, remedy->path) ||
+                            (remedy->right == BLOB_WRITE &&
+                             ways_out_reached(evaluator->host, roots, remedy->path)));
+}
+
+/* A new terminal's number differs in each run, so no grant of one device would do. */
+static bool is_pseudo_terminal(const char *path)
+{
+    return text_equal(path, "/dev/ptmx") || path_within("/dev/pts", path);
+}
+
 static void record_path(const struct inquiry *inquiry, const char *verb, const char *subject,
                         struct access result, unsigned right)
 {
@@ -81,10 +99,14 @@ static void record_path(const struct inquiry *inquiry, const char *verb, const c
     }
     result.wants_directory = inquiry->failure->verb == CALL_MKDIR;
     struct remedy remedy = evaluator_remedy(evaluator, &result, right);
-    bool sensitive =
-        credentials_include(evaluator->host, &evaluator->roots, result.real) || result.in_hole ||
-        (remedy.path && (roots_is_too_wide(&evaluator->roots, remedy.path) ||
-                         credentials_below(evaluator->host, &evaluator->roots, remedy.path)));
+    if (remedy.path && is_pseudo_terminal(result.real)) {
+        record(inquiry, (struct denial){verb, subject, "--private, or the profile \"pty\"",
+                                        .caution = "pty can open your other terminals too",
+                                        .is_path = true});
+        return;
+    }
+    bool sensitive = credentials_include(evaluator->host, &evaluator->roots, result.real) ||
+                     result.in_hole || is_risky(evaluator, &remedy);
     record(inquiry, (struct denial){verb, subject, evaluator_flag(evaluator, &result, right),
                                     remedy, .is_path = true, .is_sensitive = sensitive});
 }
@@ -192,7 +214,8 @@ static void consider_address(const struct inquiry *inquiry, const struct failure
                                ? evaluate_socket(&inquiry->evaluator, failure->path)
                                : evaluate_connection(&inquiry->evaluator, address, failure->port);
     if (failure->path && !result.allowed && access(result.real, W_OK) == 0)
-        record(inquiry, (struct denial){"connect", result.real, result.flag, .is_path = true});
+        record(inquiry, (struct denial){"connect", result.real, result.flag, .is_path = true,
+                                        .caution = "what listens there acts outside the sandbox"});
     if (failure->path)
         return;
     if (*address == '@') {
@@ -259,6 +282,24 @@ void denials_consider(void *context, const struct failure *failure)
     inquiry.evaluator.host = &host;
     classify(&inquiry, failure);
     arena_release(&arena);
+}
+
+static bool leads_to_another(const struct denials *denials, const struct denial *directory)
+{
+    LIST_EACH (other, &denials->list)
+        if ((*other)->is_path && !text_equal((*other)->subject, directory->subject) &&
+            path_within(directory->subject, (*other)->subject))
+            return true;
+    return false;
+}
+
+void denials_drop_ancestors(struct denials *denials)
+{
+    struct denials kept = {0};
+    LIST_EACH (denial, &denials->list)
+        if (!(*denial)->is_only_looked_for || !leads_to_another(denials, *denial))
+            LIST_PUSH(denials->evaluator.host->arena, &kept.list, *denial);
+    denials->list = kept.list;
 }
 
 static const char *spell_host(struct arena *arena, const char *host, json_int_t port)

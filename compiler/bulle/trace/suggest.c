@@ -4,6 +4,7 @@
 #include "compiler/host/run.h"
 #include "compiler/model/sections.h"
 #include "compiler/resolve/credentials.h"
+#include "compiler/resolve/ways_out.h"
 #include "grammar/entry/entry.h"
 
 struct suggestion {
@@ -19,8 +20,11 @@ static size_t *sibling_count(struct suggestion *suggestion, const struct remedy 
     return table_value(arena, &suggestion->siblings, key, sizeof(size_t));
 }
 
-static bool can_fold_into(const struct suggestion *suggestion, const char *directory)
+static bool can_fold_into(const struct suggestion *suggestion, const char *directory,
+                          unsigned right)
 {
+    if (right == BLOB_WRITE && ways_out_reached(suggestion->host, suggestion->roots, directory))
+        return false;
     for (enum blob_root root = BLOB_ROOT_HOME; root < BLOB_ROOT_COUNT; root++)
         if (suggestion->roots->real[root] && path_within(directory, suggestion->roots->real[root]))
             return false;
@@ -49,7 +53,7 @@ static const char *entry_for(struct suggestion *suggestion, const struct remedy 
     if (found && text_equal(host_walk(host, "/", found).real, path))
         return text_concat(host->arena, "?which:", entry_escape(host->arena, path_name(path)));
     bool folds = !remedy->create && *sibling_count(suggestion, remedy) > 1 &&
-                 can_fold_into(suggestion, directory);
+                 can_fold_into(suggestion, directory, remedy->right);
     struct place place = portable_place(suggestion->roots, folds ? directory : path);
     place.path = entry_escape(host->arena, place.path);
     return text_format(host->arena, "?%s%s%s", remedy->create ? "+" : "",
@@ -133,11 +137,12 @@ void denials_suggest(const struct denials *denials, const char *profiles, struct
     add_hosts(denials, text);
     LIST_EACH (denial, &denials->list)
         if (!is_suggested(denials, *denial) && !is_suggested_host(*denial))
-            buffer_add_line(text, "# Left out%s: %s %s: %s",
+            buffer_add_line(text, "# Left out%s: %s %s: %s%s%s",
                             (*denial)->is_sensitive ? ", as probably denied for good reason" : "",
                             (*denial)->verb,
                             (*denial)->is_path
                                 ? evaluator_spell(&denials->evaluator, (*denial)->subject)
                                 : (*denial)->subject,
-                            (*denial)->advice);
+                            (*denial)->advice, (*denial)->caution ? "; " : "",
+                            (*denial)->caution ? (*denial)->caution : "");
 }

@@ -68,3 +68,22 @@ load ../helpers
     exits 127 bulle -- absent/program
     says "a relative path starts at the workspace"
 }
+
+@test "a newcomer's slips are told the right spelling" {
+    exits 2 bulle tool --offline -- true
+    says "as in tool,offline"
+    exits 2 bulle workspace-write -- true
+    says "write -s workspace-write"
+    exits 2 bulle tool, git -- true
+    says "one comma and no space"
+    never_mentions ",,"
+    exits 2 bulle mine.toml -- true
+    says "bulle profiles install FILE"
+    exits 127 bulle tool -- "ls -l /"
+    says "each word as its own argument"
+    exits 127 bulle tool -- CC=/usr/bin/cc make
+    says "--env NAME=VALUE"
+    profile mine 'network = false'
+    exits 2 bulle mine -- true
+    says 'deny = ["network"]'
+}

@@ -105,7 +105,7 @@ needs_abi() {
 @test "a Unix socket" {
     needs_abi 9
     run "$PROBE" serve stream "$OUTSIDE/s" "$BUILD/bulle" trace offline -- "$PROBE" send stream "$OUTSIDE/s"
-    prints "denied: connect $OUTSIDE/s (probe): add --unix $OUTSIDE/s"
+    prints "denied: connect $OUTSIDE/s (probe): add --unix $OUTSIDE/s  [what listens there acts outside"
 }
 
 @test "threads, children and grandchildren" {
@@ -156,6 +156,57 @@ for thread in threads: thread.join()'
     works bulle profiles install "$TOP/mine.toml"
     works bulle mine -- cat ~/notes
     denied bulle mine -- cat ~/.ssh/id_ed25519
+}
+
+@test "something new in a directory that all programs share is granted by itself" {
+    local command=(sh -c 'mkdir -p ~/.config/app ~/.cache/app ~/.local/share/app && touch ~/.config/apprc')
+    mkdir -p ~/.config ~/.cache ~/.local/share
+    exits 1 bulle trace tool --suggest "$TOP/mine.toml" -- sh -c "${command[2]/&&/;}"
+    never_mentions "$GOOD_REASON"
+    run grep -o '"?.*\$.*"' "$TOP/mine.toml"
+    prints_exactly "$(printf '"?+$%s"\n' CACHE/app/ CONFIG/app/ CONFIG/apprc DATA/app/)"
+    works bulle profiles install "$TOP/mine.toml"
+    works bulle mine -- "${command[@]}"
+    denied bulle mine -- mkdir ~/.config/autostart
+    bullec tool -o "$BLOB"
+    exits 1 bullec why "$BLOB" write ~/.config/other
+    prints 'to allow it: --rw +~/.config/other'
+}
+
+@test "a write that would lead out of the sandbox is marked, and never suggested" {
+    mkdir -p ~/dotfiles ~/.local/bin ~/.config/bulle/profiles ~/.cache ~/tools ~/server
+    touch ~/dotfiles/{bashrc,a,b} ~/.cache/old
+    ln -s dotfiles/bashrc ~/.bashrc
+    python3 -c 'import os, socket; os.chdir("../home/server"); socket.socket(socket.AF_UNIX).bind("s")'
+    PATH=$PATH:~/tools exits 1 bulle trace tool --json --suggest "$TOP/mine.toml" -- sh -c 'cd
+        tee -a .bashrc .local/bin/ls tools/ls .config/bulle/profiles/tool.toml dotfiles/a dotfiles/b
+        mkdir .config/autostart; rm -f .cache/old; mkfifo server/pipe' </dev/null
+    json '[.denials[] | select(.sensitive)] | length == 7'
+    run grep -o '"?.*\$.*"' "$TOP/mine.toml"
+    prints_exactly "$(printf '"?$HOME/dotfiles/%s"\n' a b)"
+}
+
+@test "the advice for a new terminal works" {
+    local command=(python3 -c 'import os; os.openpty()')
+    exits 1 bulle trace python -- "${command[@]}"
+    says 'add --private, or the profile "pty"  [pty can open your other terminals too]'
+    works bulle python,pty -- "${command[@]}"
+    needs_namespaces
+    works bulle python --private -- "${command[@]}"
+}
+
+@test "in a view, a directory that only leads to what is wanted is not advised" {
+    needs_namespaces
+    local command=(sh -c 'test -d ~/a; test -d ~/a/b/c && test -d ~/a/b || test -d ~/a/b')
+    mkdir -p ~/a/b/c
+    exits 1 bulle trace tool,private --json -- "${command[@]}"
+    json '[.denials[].advice | select(contains("~/a"))] == ["--ro ~/a/b/c"]'
+    works bulle tool,private --ro ~/a/b/c -- "${command[@]}"
+}
+
+@test "a program that sets its locale meets no denial under tool" {
+    LANG=C.UTF-8 works bulle trace tool -- cat /dev/null
+    says "the trace saw no denial"
 }
 
 @test "a hole is named" {

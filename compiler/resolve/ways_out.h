@@ -1,0 +1,13 @@
+/* The usual places where what a command writes is later run outside the sandbox. */
+#pragma once
+
+#include "compiler/host/roots.h"
+
+extern const struct place start_up_files[];
+extern const size_t start_up_file_count;
+
+/* The directories on the caller's PATH, and those that are on most people's. Sorted. */
+text_list ways_out_search_path(struct host *host, const struct roots *roots);
+/* Whether a write grant on this real path would reach a start-up file, a directory on PATH, bulle's
+ * own files, a directory that all programs share, such as $CACHE, or another program's socket. */
+bool ways_out_reached(struct host *host, const struct roots *roots, const char *granted);
