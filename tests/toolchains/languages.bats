@@ -14,6 +14,24 @@ load projects
     prints "100% tests passed"
 }
 
+@test "c: Meson builds through ccache, whose cache is not yours" {
+    c_project
+    printf '%s\n' "project('m', 'c')" "executable('m', 'm.c')" >meson.build
+    CC="ccache cc" works bulle c,offline -- sh -c 'meson setup out && ninja -C out && out/m && ccache --print-stats'
+    prints "from c"
+    [[ $output =~ cache_miss.[1-9] && ! -e $HOME/.cache/ccache ]]
+}
+
+@test "python: Debian's matplotlib draws, and Jupyter runs a notebook" {
+    works bulle python,offline -- /usr/bin/python3 -c 'import matplotlib.pyplot as p; p.savefig("a.png")'
+    [[ -s a.png ]]
+    needs_namespaces
+    jq -n '{nbformat: 4, nbformat_minor: 4, metadata: {}, cells: [
+        {cell_type: "code", metadata: {}, source: "print(6 * 7)", outputs: [], execution_count: null}]}' >a.ipynb
+    works bulle python,loopback,private -- jupyter-nbconvert --execute --to markdown --stdout a.ipynb
+    prints 42
+}
+
 @test "node: an installation outside /usr brings its npm" {
     node_project
     works bulle node,offline -- sh -c 'npm install --offline --silent ./greet && npx --offline greet'

@@ -84,6 +84,13 @@ go_project() {
     prints_exactly "from python"
 }
 
+@test "Bundler, with the machine's gems" {
+    printf '%s\n' 'source "https://gems.invalid"' 'gem "rake"' >Gemfile
+    echo 'task(:default) { puts "from ruby" }' >Rakefile
+    agent_does 'rm -f Gemfile.lock; bundle install --local --quiet && bundle exec rake'
+    prints_exactly "from ruby"
+}
+
 @test "man" {
     agent_does 'man -P cat -l <(printf ".TH A 1\n.SH NAME\na - text\n"); manpath -q >/dev/null'
     prints "a - text"

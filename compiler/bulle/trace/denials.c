@@ -120,7 +120,10 @@ static void consider_open(const struct inquiry *inquiry, const char *path, int f
     if (flags & O_PATH)
         return;
 #endif
-    if (creates || (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC)
+    /* A lock or a temporary file must not exist yet, so no grant can make it beforehand. */
+    if (creates && flags & O_EXCL && !writing.in_hole)
+        record_path(inquiry, "create", writing.real, evaluate_name(evaluator, path), BLOB_WRITE);
+    else if (creates || (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC)
         record_path(inquiry, creates ? "create" : "write", NULL, writing, BLOB_WRITE);
     else
         record_path(inquiry, "read", NULL, evaluate_path(evaluator, path, BLOB_READ), BLOB_READ);

@@ -74,6 +74,28 @@ opens() {
     says_nothing
 }
 
+@test "python: the active environment may be outside the workspace, and is read-only" {
+    local active=$HOME/.virtualenvs/app policy
+    python3 -m venv --without-pip "$active"
+    export VIRTUAL_ENV=$active PATH=$active/bin:$PATH
+    echo 'print("installed")' >"$(python -c 'import site; print(site.getsitepackages()[0])')/module.py"
+    plant .virtualenvs/app/pip.conf
+    for policy in python coding-agent; do
+        works bulle "$policy" -- sh -c 'python -c "import module"'
+        prints_exactly installed
+        denied bulle "$policy" -- touch "$active/lib/new"
+        out_of_reach bulle "$policy" -- cat "$active/pip.conf"
+        works bulle "$policy" --rw "$active" -- mktemp "$active/lib/XXXXXX"
+    done
+}
+
+@test "python: an active environment in the workspace cannot lead the next run elsewhere" {
+    plant .ssh/key
+    mkdir -p env/bin && ln -s ~/.ssh env/lib
+    VIRTUAL_ENV=$WORK/env denied bulle python -- cat ~/.ssh/key
+    VIRTUAL_ENV=$WORK/env works bulle coding-agent -- touch env/bin/new
+}
+
 @test "python: mimetypes, multiprocessing, and asyncio awaiting a thread" {
     works bulle python,offline -- python3 -c '
 import asyncio, mimetypes, multiprocessing, time

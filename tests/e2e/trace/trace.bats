@@ -186,6 +186,12 @@ for thread in threads: thread.join()'
     prints_exactly "$(printf '"?$HOME/dotfiles/%s"\n' a b)"
 }
 
+@test "a lock is not advised to be made beforehand, which would block its owner" {
+    exits 255 bulle trace git --suggest - -- git config --global a.b c
+    says "create ~/.gitconfig.lock (git): add --rw ~  $GOOD_REASON"
+    never_mentions '+'
+}
+
 @test "the advice for a new terminal works" {
     local command=(python3 -c 'import os; os.openpty()')
     exits 1 bulle trace python -- "${command[@]}"
