@@ -45,14 +45,22 @@ enum claude_file {
 
 /* What a file is to a tool that wants this right on it. */
 enum claude_file claude_file_kind(struct host *host, const char *path, unsigned right);
+/* A grant or a hole for a literal path. `marker` is as in a profile, such as "?". */
+void claude_files_add(struct arena *arena, struct layer *layer, enum setting_key key,
+                      const char *marker, const char *path);
 /* What a command's policy gains: the working files, and holes for the settings that `evaluator`
  * would let it reach. */
 const struct layer *claude_files_layer(const struct evaluator *evaluator,
                                        const struct claude_command *command, bool may_write);
 /* The first of the user's settings and login that lies in this directory, or NULL. */
 const char *claude_files_private_in(struct host *host, const char *directory);
-/* The first of the user's settings and login that the policy reaches, or NULL. */
-const char *claude_files_exposed(const struct evaluator *evaluator);
+/* Those of the user's settings and login that the policy can read. */
+text_list claude_files_exposed(const struct evaluator *evaluator);
+/* The settings that it can write. Without user namespaces the project's get a warning instead. */
+text_list claude_files_to_protect(const struct evaluator *evaluator, const char *project);
+/* Claude Code obeys a settings file as soon as it appears, and only a directory that exists can be
+ * protected. Returns whether one was made, which outdates the evaluator. */
+bool claude_files_make_directories(const struct evaluator *evaluator, const char *project);
 
 /* claude_shell.c: what Claude Code's own shell, our parent, was told to do around the command. */
 struct claude_shell {
@@ -70,8 +78,7 @@ void claude_shell_keep_directory(const struct claude_shell *shell, int descripto
 text_list claude_denials_find(struct arena *arena, off_t start);
 void claude_denials_explain(const struct evaluator *evaluator, const text_list *lines);
 
-/* claude_hook.c: enters the project, and opens the gate for a command that starts in `directory`.
- */
+/* claude_project.c: enters the project, and opens the gate for a command in `directory`. */
 bool claude_open_gate(struct host *host, struct command_line *line, const char *project,
                       const char *directory, struct gate *gate);
 

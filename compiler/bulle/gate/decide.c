@@ -1,6 +1,7 @@
 /* The decision. The sandbox, the approval policy and the approval mode each give an answer, and the
  * strictest stands. */
 #include "compiler/bulle/gate/gate.h"
+#include "stub/blob/hosts.h"
 
 static void tighten(struct gate_decision *decision, enum response response, const char *reason)
 {
@@ -138,7 +139,7 @@ static void apply_sandbox(struct host *host, const struct gate *gate, const stru
     static const unsigned rights[] = {
         [ACTION_READ] = BLOB_READ, [ACTION_WRITE] = BLOB_WRITE, [ACTION_CONNECT] = 0};
     struct evaluator evaluator;
-    if (!evaluator_bind(host, &gate->decoded, gate->workspace, &evaluator)) {
+    if (!gate_bind(host, gate, &evaluator)) {
         tighten(decision, RESPONSE_DENY, "the workspace is gone");
         return;
     }
@@ -147,6 +148,17 @@ static void apply_sandbox(struct host *host, const struct gate *gate, const stru
         tighten(
             decision, RESPONSE_DENY,
             gate_explain_denial(&evaluator, rights[action->kind], action->subject, result.flag));
+}
+
+/* To a caller, 127.1 and 0x7f000001 are addresses. The list of hosts and the rules would take them
+ * for names. */
+static bool is_disguised_address(const char *host)
+{
+    const char *last = strrchr(host, '.') ? strrchr(host, '.') + 1 : host;
+    bool is_hex = text_starts_with(last, "0x");
+    const char *digits = is_hex ? last + 2 : last;
+    return !digits[strspn(digits, is_hex ? "0123456789abcdef" : "0123456789")] &&
+           !hosts_parse_address(host, &(struct ip_address){0});
 }
 
 struct gate_decision gate_decide(struct host *host, const struct gate *gate,
@@ -158,6 +170,8 @@ struct gate_decision gate_decide(struct host *host, const struct gate *gate,
     else if (action->kind == ACTION_CONNECT)
         decision.rules =
             match_connection(host->arena, &gate->rules, action->subject, action->detail);
+    if (action->kind == ACTION_CONNECT && is_disguised_address(action->subject))
+        tighten(&decision, RESPONSE_DENY, "write the address in its usual form, as in 192.0.2.1");
     if (action->kind != ACTION_EXEC && action->kind != ACTION_OTHER)
         apply_sandbox(host, gate, action, &decision);
     apply_policy(host->arena, gate, action, &decision);
