@@ -55,12 +55,22 @@ void appeared_report(struct launch *launch, struct hole_record *record)
     report(launch, record, &record->search);
 }
 
+/* A search that is kept reads only the directories that have changed. Its memory grows with each
+ * pass and a session may last for days, so now and then it starts afresh. */
 void appeared_report_so_far(struct launch *launch, struct hole_record *record)
 {
-    struct arena arena = {.exhausted = record->arena.exhausted};
-    struct hole_search search =
-        hole_search_start(&arena, &launch->blob, launch_root(launch, BLOB_ROOT_HOME, false)->path,
-                          launch_root(launch, BLOB_ROOT_CONFIG, false)->path);
+    enum { PASSES_OF_ONE_SEARCH = 32 };
+    static struct arena arena;
+    static struct hole_search search;
+    static unsigned passes;
+    if (passes++ % PASSES_OF_ONE_SEARCH == 0) {
+        arena_release(&arena);
+        arena = (struct arena){.exhausted = record->arena.exhausted};
+        search = hole_search_start(&arena, &launch->blob,
+                                   launch_root(launch, BLOB_ROOT_HOME, false)->path,
+                                   launch_root(launch, BLOB_ROOT_CONFIG, false)->path);
+    }
+    hole_search_forget_paths(&search);
+    tree_search_begin_pass(&search.trees);
     report(launch, record, &search);
-    arena_release(&arena);
 }

@@ -81,15 +81,40 @@ static int find_owner(struct confinement *confinement)
                : 0;
 }
 
-/* A session guards only the paths that exist when it starts, so a new one needs a new session. */
+/* Differs for another file of the same name. */
+static const char *identify(struct host *host, const char *path)
+{
+    const struct host_file *file = host_examine(host, path);
+    return text_format(host->arena, "%llu:%llu", (unsigned long long)file->identity[0],
+                       (unsigned long long)file->identity[1]);
+}
+
+/* A session guards only the paths that exist when it starts. It can follow a file that is replaced,
+ * but not into a new directory. */
 static const char *paths_to_guard(const struct evaluator *policy)
 {
+    struct host *host = policy->host;
     text_list paths = claude_files_exposed(policy);
     LIST_EACH (hole, &policy->holes)
-        if (hole->exists)
-            LIST_PUSH(policy->host->arena, &paths, hole->real);
+        if (hole->exists && !path_within("/proc", hole->real))
+            LIST_PUSH(host->arena, &paths,
+                      text_format(host->arena, "%s in %s", hole->real,
+                                  identify(host, path_parent(host->arena, hole->real))));
     text_list_sort(&paths);
-    return text_shell_line(policy->host->arena, &paths);
+    return text_shell_line(host->arena, &paths);
+}
+
+/* A session's grant stays with the file that it found, and "git config --global" replaces one.
+ * What the launch itself makes is left out, or the second command would never join the first. */
+static const char *granted_files(const struct evaluator *policy)
+{
+    struct host *host = policy->host;
+    text_list files = {0};
+    LIST_EACH (rule, &policy->rules)
+        if (rule->state == RULE_IN_FORCE && !(rule->item->record.flags & BLOB_CREATE) &&
+            !roots_made_at_launch(item_place(rule->item)) && !path_within("/proc", rule->path))
+            LIST_PUSH(host->arena, &files, identify(host, rule->path));
+    return text_join(host->arena, &files, " ");
 }
 
 static const char *session_name(const struct confinement *confinement, int owner)
@@ -97,9 +122,10 @@ static const char *session_name(const struct confinement *confinement, int owner
     char hex[SHA256_HEX_SIZE];
     struct arena *arena = confinement->host->arena;
     const struct gate *gate = &confinement->gate;
-    const char *all = text_format(
-        arena, "%s\n%s\n%s\n%s\n%s", gate->digest, gate->workspace, confinement->command.transcript,
-        text_shell_line(arena, &gate->given_paths), paths_to_guard(&confinement->policy));
+    const char *all =
+        text_format(arena, "%s\n%s\n%s\n%s\n%s\n%s", gate->digest, gate->workspace,
+                    confinement->command.transcript, text_shell_line(arena, &gate->given_paths),
+                    paths_to_guard(&confinement->policy), granted_files(&confinement->policy));
     sha256_hex(all, strlen(all), hex);
     return text_format(confinement->host->arena, "claude-%d-%.24s", owner, hex);
 }
@@ -111,10 +137,10 @@ static void note_earlier_session(struct host *host, const char *name, int owner)
     LIST_EACH (other, &names) {
         if (!text_starts_with(*other, start) || text_equal(*other, name))
             continue;
-        report_note(
-            host->report,
-            "this is a new sandbox, since the policy, the conversation or the paths to "
-            "guard have changed; servers that earlier commands started may be out of reach");
+        report_note(host->report,
+                    "this is a new sandbox, since the policy, the conversation or the files to "
+                    "grant or guard have changed; servers that earlier commands started may be out "
+                    "of reach");
         return;
     }
 }

@@ -18,8 +18,9 @@ static const char *find_worktree(struct host *host, const char *directory)
 static bool is_open_from_worktree(const struct evaluator *in_worktree,
                                   const struct bound_hole *hole)
 {
-    unsigned right = hole->item->record.kind == BLOB_HIDE ? BLOB_READ : BLOB_WRITE;
-    return hole->exists && !path_within(hole->real, in_worktree->roots.real[BLOB_ROOT_WORKSPACE]) &&
+    /* One that is missing still stops Claude Code's own tools from making it. */
+    unsigned right = hole->exists && hole->item->record.kind == BLOB_HIDE ? BLOB_READ : BLOB_WRITE;
+    return !path_within(hole->real, in_worktree->roots.real[BLOB_ROOT_WORKSPACE]) &&
            evaluate_path(in_worktree, hole->real, right).allowed;
 }
 

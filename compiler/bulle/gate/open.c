@@ -128,20 +128,29 @@ static void add_rules_as_inputs(struct host *host, const struct command_line *li
             (struct named_input){"the configuration", path_join(host->arena, directory, *name)});
 }
 
+/* The holes are left out, since looking for them may mean searching the whole tree. */
+static bool find_workspace(struct host *host, const char *given, struct gate *gate)
+{
+    struct evaluator evaluator;
+    struct decoded without_holes = gate->decoded;
+    without_holes.sections[BLOB_HOLES] = (item_list){0};
+    if (!evaluator_bind(host, &without_holes, given, &evaluator))
+        return false;
+    gate->workspace = evaluator.roots.real[BLOB_ROOT_WORKSPACE];
+    return gate->workspace || report_error(host->report, NOWHERE, "the workspace is gone");
+}
+
 /* Beside a blob, the profiles and the configuration still say when to ask. */
 static bool open_blob(struct host *host, const struct command_line *line,
                       const struct policy_request *request, struct gate *gate)
 {
-    struct evaluator evaluator;
     const char *named = command_line_value(line, OPTION_DIRECTORY);
     const char *workspace = named ? named : gate->workspace;
     if (!shipped_load(host, line, workspace, &gate->decoded) ||
-        !compile_merge(host, request, &gate->compilation.policy) ||
-        !evaluator_bind(host, &gate->decoded, workspace, &evaluator))
+        !compile_merge(host, request, &gate->compilation.policy))
         return false;
     gate->compilation.policy.mode = MODE_NONE;
-    gate->workspace = evaluator.roots.real[BLOB_ROOT_WORKSPACE];
-    return gate->workspace || report_error(host->report, NOWHERE, "the workspace is gone");
+    return find_workspace(host, workspace, gate);
 }
 
 static bool compile_gate(struct host *host, const struct policy_request *request, struct gate *gate)

@@ -252,6 +252,32 @@ load gate
     denied bash -c "$REWRITTEN"
 }
 
+@test "a hidden file stays hidden when its directory is made anew between two commands" {
+    needs_namespaces
+    export CLAUDE_PID=$$
+    rewrite 'cat service/.env' tool,guard
+    for _ in 1 2; do
+        rm -rf service
+        mkdir service
+        echo key >service/.env
+        denied bash -c "$REWRITTEN"
+    done
+}
+
+@test "a granted file that appears or is replaced can be read by the next command" {
+    export CLAUDE_PID=$$
+    rewrite 'cat ~/notes' tool --ro '?~/notes'
+    missing bash -c "$REWRITTEN"
+    for text in first second; do
+        echo $text >"$HOME/new"
+        mv "$HOME/new" "$HOME/notes"
+        works bash -c "$REWRITTEN"
+        prints_exactly $text
+    done
+    works bash -c "$REWRITTEN"
+    never_mentions "new sandbox"
+}
+
 @test "entering a worktree lifts neither the project's holes nor its rules" {
     needs_namespaces
     mkdir -p .bulle/rules .claude/worktrees/one
@@ -261,6 +287,8 @@ load gate
     cd .claude/worktrees/one
     hook deny Bash '{"command": "curl"}' tool
     hook deny Read '{"file_path": "../../../.env"}' guard -s workspace-write
+    hook deny Write '{"file_path": "../../../.mcp.json"}' tool,guard --rw "$WORK"
+    hook allow Write '{"file_path": "../../../notes"}' tool,guard --rw "$WORK"
     rewrite 'touch made; cat ../../../{notes,.env}' guard -s workspace-write
     denied bash -c "$REWRITTEN"
     prints_exactly key
