@@ -298,8 +298,12 @@ static void start(struct keeper *keeper)
     keeper->setting_up = ends[0];
     open_links_to_command(keeper);
     keeper->command = (pid_t)must(cgroup_fork(&supervisor->cgroup), "start the command");
-    if (keeper->command == 0)
+    if (keeper->command == 0) {
+        /* A session's launcher never execs, and would keep the front from seeing that we are gone.
+         */
+        close(supervisor->link);
         supervisor_become_command(supervisor);
+    }
     if (ends[1] >= 0)
         close(ends[1]);
     if (supervisor->starting)

@@ -163,7 +163,7 @@ has_no_process_left() {
 }
 
 @test "so does the death of its owner, its supervisor, or its timeout" {
-    for victim in owner supervisor none; do
+    for victim in owner supervisor keeper none; do
         sleep 600 3>&- &
         echo $! >>"$TOP/started"
         works bulle session start one --owner $! tool --timeout "$([[ $victim == none ]] && echo 2s || echo 1h)"
@@ -171,6 +171,7 @@ has_no_process_left() {
         case $victim in
         owner) kill -KILL $! ;;
         supervisor) kill -KILL "$(bulle session list --json | jq '.sessions[0].pid')" ;;
+        keeper) kill -KILL "$(pgrep -P "$(bulle session list --json | jq '.sessions[0].pid')")" ;;
         esac
         has_no_process_left
         await_free_name
