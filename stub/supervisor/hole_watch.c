@@ -196,8 +196,12 @@ static bool mend(struct hole_watch *watch, struct cut *cut, int file)
 static bool check_cut(struct hole_watch *watch, struct cut *cut)
 {
     int file = open_cut(watch->root, cut);
-    if (file < 0)
-        return errno == ENOENT || errno == ENOTDIR;
+    if (file < 0) {
+        bool is_missing = errno == ENOENT || errno == ENOTDIR;
+        /* Its directory may have gone too, and inotify does not say so while a mount holds that. */
+        watch->must_poll |= !has_same_directory(watch, cut);
+        return is_missing;
+    }
     bool is_sound = is_mount(file) || mend(watch, cut, file);
     close(file);
     return is_sound;

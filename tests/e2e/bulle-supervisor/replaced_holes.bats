@@ -69,7 +69,8 @@ END
 
 @test "one that cannot be cut again ends the run" {
     local save
-    for save in 'rm -r apps; mkdir apps; echo KEY=2 >apps/.env' 'ln -sf ../other apps/.env'; do
+    for save in 'rm -r apps; mkdir apps; echo KEY=2 >apps/.env' \
+        'sleep 0.5; rm -r apps; mkdir apps; sleep 0.1; echo KEY=2 >apps/.env' 'ln -sf ../other apps/.env'; do
         script apps/.env KEY=1
         echo KEY=2 >other
         meanwhile "$save" 'cat apps/.env' tool,guard
