@@ -88,7 +88,7 @@ static bool write_field(const struct destination *destination, const struct requ
                reason ? reason
                : credentials_belong_in(field->name)
                    ? "that secret is for another host or port"
-                   : "it was in a header that is not for credentials; see bulle-secrets(7)");
+                   : "it was in a header that is not for credentials; see bulle-network(7)");
     return false;
 }
 

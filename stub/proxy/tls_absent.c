@@ -7,7 +7,7 @@
 static _Noreturn void refuse(void)
 {
     die(STATUS_NO_BACK_END,
-        "--secret needs TLS, and this bulle-proxy was built without OpenSSL; see bulle-secrets(7)");
+        "--secret needs TLS, and this bulle-proxy was built without OpenSSL; see bulle-network(7)");
 }
 
 void tls_start(const struct secret *secrets, struct span roots, int certificate_file)

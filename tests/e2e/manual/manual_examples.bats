@@ -89,9 +89,21 @@ follow() {
 @test "bulle-trace(1)" {
     prepare
     printf 'all: ; -@cat ~/notes/todo\n' >Makefile
-    follow bulle-trace.1
+    exits 1 bash -c "$(commands bulle-trace.1 | head -n 1)"
+    says "$(listing bulle-trace.1 1 | tail -n 1)"
+    works bash -ec "$(commands bulle-trace.1 | tail -n +2)" </dev/null
     says "denied: read ~/notes/todo"
     prints "one two"
+}
+
+@test "bulle-private(7) and bulle-security(7)" {
+    needs_namespaces
+    prepare
+    mkdir "$HOME/.ssh"
+    run bash -c "$(commands bulle-private.7)"
+    [[ ${output//$HOME//home/you} == "$(listing bulle-private.7 1 | grep -v '^\$')" ]]
+    follow bulle-security.7
+    prints "open on every kernel"
 }
 
 @test "bulle-scratch(1)" {
