@@ -23,18 +23,20 @@ static void watch_directory(struct hole_watch *watch, const char *path)
     *table_enter(arena, &watch->directories, (const char *)number, sizeof *number) = (void *)path;
 }
 
-/* In the workspace the directories above a hole come and go too. */
-static void watch_cut(struct hole_watch *watch, const char *path)
+/* The directories above a hole come and go too. One that is closed to us, as /home may be, is not
+ * worth polling for: the user cannot change it either. */
+static void watch_cut(struct hole_watch *watch, const struct cut *cut)
 {
     struct arena *arena = &watch->record->arena;
-    const char *workspace = watch->launch->roots[BLOB_ROOT_WORKSPACE].path, *rest;
-    do {
+    for (const char *path = cut->path; !text_equal(path, "/");) {
         table_add(arena, &watch->names, strrchr(path, '/') + 1);
         path = path_parent(arena, path);
+        if (!text_equal(path, cut->directory_path) && access(path, R_OK) < 0 && errno == EACCES)
+            continue;
         if (!table_add(arena, &watch->watched, path))
             return;
         watch_directory(watch, path);
-    } while ((rest = places_below(workspace, path)) && *rest);
+    }
 }
 
 static void start_watching(struct hole_watch *watch)
@@ -43,7 +45,12 @@ static void start_watching(struct hole_watch *watch)
     watch->polls_left = 0;
     watch->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     LIST_EACH (cut, &watch->record->found.cuts)
-        watch_cut(watch, cut->path);
+        watch_cut(watch, cut);
+}
+
+static const char *workspace_path(const struct hole_watch *watch)
+{
+    return watch->launch->roots[BLOB_ROOT_WORKSPACE].path;
 }
 
 /* Closing inotify's descriptor can take the kernel ten milliseconds, so a short run only polls. */
@@ -55,6 +62,8 @@ void hole_watch_start(struct hole_watch *watch)
         return;
     /* The launch's own descriptor is from before the namespace. */
     watch->root = (int)must(open("/", O_ROOT), "open /");
+    const char *workspace = workspace_path(watch);
+    watch->workspace = workspace ? open(workspace, O_ROOT) : -1;
     watch->must_poll = true;
     watch->polls_left = FIRST_POLLS;
     if (git_notes_are_needed(watch->record))
@@ -193,6 +202,15 @@ static bool mend(struct hole_watch *watch, struct cut *cut, int file)
     return cut->misses < MOST_MISSES;
 }
 
+/* The command and its grant go with the workspace, while we look for the holes by their paths. */
+static bool has_workspace_moved(const struct hole_watch *watch)
+{
+    struct stat own = status_of(watch->workspace), named;
+    bool is_in_place = stat(workspace_path(watch), &named) == 0 &&
+                       identity_equal(identity_of(&own), identity_of(&named));
+    return !is_in_place && own.st_nlink > 0;
+}
+
 static bool check_cut(struct hole_watch *watch, struct cut *cut)
 {
     int file = open_cut(watch->root, cut);
@@ -200,7 +218,10 @@ static bool check_cut(struct hole_watch *watch, struct cut *cut)
         bool is_missing = errno == ENOENT || errno == ENOTDIR;
         /* Its directory may have gone too, and inotify does not say so while a mount holds that. */
         watch->must_poll |= !has_same_directory(watch, cut);
-        return is_missing;
+        watch->workspace_moved = is_missing && watch->workspace >= 0 &&
+                                 places_below(workspace_path(watch), cut->path) &&
+                                 has_workspace_moved(watch);
+        return is_missing && !watch->workspace_moved;
     }
     bool is_sound = is_mount(file) || mend(watch, cut, file);
     close(file);
@@ -250,9 +271,14 @@ void hole_watch_report(struct hole_watch *watch)
                 text_escape(arena, cut->path), cut_is_hidden(cut) ? "hidden" : "protected");
         cut->was_replaced = false;
     }
-    if (watch->lost)
-        say("the command was ended, because %s was replaced and could not be guarded again",
+    if (watch->workspace_moved)
+        say("the command was ended, because the workspace %s was moved and could no longer be "
+            "guarded; start it again in the new place",
+            text_escape(arena, workspace_path(watch)));
+    else if (watch->lost)
+        say("the command was ended, because %s was replaced and could not be guarded again; a new "
+            "run will guard it",
             text_escape(arena, watch->lost));
-    git_notes_print(&watch->git, watch->record, watch->launch->roots[BLOB_ROOT_WORKSPACE].path);
+    git_notes_print(&watch->git, watch->record, workspace_path(watch));
     watch->git = (struct git_notes){0};
 }

@@ -9,6 +9,7 @@ struct hole_watch {
     struct hole_record *record;
     bool has_private_view;
     int root;
+    int workspace;            /* or -1 */
     int events;               /* inotify's, or -1 */
     bool must_poll;           /* some directory has no watch */
     bool has_news;            /* came in during a check */
@@ -18,7 +19,8 @@ struct hole_watch {
     struct table directories; /* their paths, by the number of the watch */
     LIST(int) numbers;        /* of the watches */
     struct git_notes git;
-    const char *lost; /* a hole that cannot be cut again, so the run must end */
+    const char *lost;     /* a hole that cannot be cut again, so the run must end */
+    bool workspace_moved; /* which is why it cannot */
 };
 
 enum { HOLE_POLL_MILLISECONDS = 25 };

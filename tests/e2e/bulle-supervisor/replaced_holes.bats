@@ -79,6 +79,29 @@ END
     done
 }
 
+@test "outside the workspace too, a directory that is made anew ends the run" {
+    local save
+    for save in 'mv a old; cp -r old a' 'rm a/b/key; sleep 0.1; rm -r a; mkdir -p a/b; echo 2 >a/b/key'; do
+        script "$OUTSIDE/a/b/key" 1
+        meanwhile "sleep 0.4; cd '$OUTSIDE'; $save" "cat '$OUTSIDE/a/b/key'" \
+            tool --rw "$OUTSIDE" --hide "$OUTSIDE/a/b/key"
+        contains "$status" 5
+        says "ended, because $OUTSIDE/a/b/key was replaced"
+    done
+}
+
+@test "moving the workspace, or a directory above it, ends the run" {
+    local moved
+    for moved in above/project above; do
+        script "$WORK/above/project/.env" KEY=1
+        cd "$WORK/above/project"
+        meanwhile "sleep 0.4; mv '$WORK/$moved' '$WORK/moved'; sed -i s/1/2/ .env" 'cat .env' tool,guard
+        contains "$status" 5
+        says "ended, because the workspace $WORK/above/project was moved"
+        rm -r "$WORK/moved"
+    done
+}
+
 @test "a link on the way to a hole is held again, unless it leads somewhere new" {
     mkdir one two && touch one/file two/file
     ln -s one link

@@ -225,16 +225,17 @@ load gate
     CLAUDE_PID=$(<"$TOP/started")
     export CLAUDE_PID
     profile mine 'inherits = ["tool"]'
-    rewrite 'sleep 600 >/dev/null 2>&1 3>&- & echo $! >server' mine
+    # The lock shows that the server lives. Its process id may be that of another pid namespace.
+    rewrite 'exec 8>lock; flock 8; sleep 600 >/dev/null 2>&1 3>&- & echo $! >server' mine
     works bash -c "$REWRITTEN"
     rewrite "kill -0 \$(cat server); cat $OUTSIDE/file" mine
     denied bash -c "$REWRITTEN"
     never_mentions kill
     profile mine 'inherits = ["tool"]' "ro = [\"$OUTSIDE\"]"
     works bash -c "$REWRITTEN"
-    run ! is_gone server
+    exits 1 flock -n lock true
     kill "$CLAUDE_PID"
-    eventually is_gone server
+    eventually flock -n lock true
 }
 
 @test "a path to guard that appears is reported, and guarded from the next command" {
