@@ -77,8 +77,16 @@ static bool attach(struct host *host, const struct command_line *line, const cha
     struct event failure;
     if (line->positionals.count)
         return command_line_misused(host->report, line);
-    return session_attach(host->environment, name, session, &failure) ||
-           session_report(host, &failure);
+    if (session_attach(host->environment, name, session, &failure))
+        return true;
+    session_report(host, &failure);
+    /* What it said as it ended has gone with it. */
+    if (text_starts_with(failure.message, "there is no session"))
+        report_note(host->report,
+                    "a session ends with its owner, at a limit, or when the workspace or the "
+                    "directory of a protected or hidden path is moved or made anew, as git "
+                    "checkout may do; \"bulle session start\" makes a new one");
+    return false;
 }
 
 text_list session_find_names(struct host *host)

@@ -159,6 +159,7 @@ has_no_process_left() {
         has_no_process_left
         exits 5 inside -- true
         says "there is no session one"
+        says "as git checkout may do"
     done
 }
 
