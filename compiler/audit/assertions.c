@@ -130,6 +130,34 @@ static void add_grant(struct checker *checker, grant_list *grants, const struct 
         (struct grant){item, place, path_tidy(checker->arena, checker_locate(checker, place))});
 }
 
+/* Where a deferred entry for ssh's files usually leads, or no path for any other entry. The machine
+ * that checks, such as CI's, often has none of them, so linking there shows nothing. */
+static struct place usual_ssh_place(const char *entry)
+{
+    static const struct {
+        const char *name, *path;
+    } usual[] = {{"ssh:settings", ".ssh/config"},
+                 {"ssh:known-hosts", ".ssh/known_hosts"},
+                 {"ssh:public-keys", ".ssh/\n.pub"}};
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (text_equal(entry + (*entry == '?'), usual[i].name))
+            return (struct place){BLOB_ROOT_HOME, usual[i].path};
+    return (struct place){0};
+}
+
+bool assertion_is_revealed_by_linking(struct checker *checker, const struct assertion *assertion)
+{
+    LIST_EACH (item, &checker->evaluator.decoded->sections[BLOB_REVEALS]) {
+        struct place place = usual_ssh_place(item->record.data);
+        if (assertion->right == BLOB_READ && item->record.kind == BLOB_REVEAL_RESOLVER &&
+            place.path &&
+            could_meet(checker->arena, path_tidy(checker->arena, checker_locate(checker, place)),
+                       assertion->path))
+            return true;
+    }
+    return false;
+}
+
 /* With the deferred entries, since a glob that matches nothing here may match elsewhere. */
 static grant_list list_grants(struct checker *checker)
 {
@@ -137,14 +165,17 @@ static grant_list list_grants(struct checker *checker)
     struct report silent = report_start(checker->arena, "");
     struct host quiet = host_start(&silent, checker->host->environment);
     grant_list grants = {0};
-    struct place place;
     LIST_EACH (item, &decoded->sections[BLOB_RULES])
         add_grant(checker, &grants, item, item_place(item));
-    LIST_EACH (item, &decoded->sections[BLOB_DEFERRED])
-        if (item->record.kind == BLOB_DEFERRED_ENTRY &&
-            resolve_place(&quiet, &checker->evaluator.roots, item->record.data, NOWHERE, &place) &&
-            place.path)
+    LIST_EACH (item, &decoded->sections[BLOB_DEFERRED]) {
+        if (item->record.kind != BLOB_DEFERRED_ENTRY)
+            continue;
+        struct place place = usual_ssh_place(item->record.data);
+        if (place.path ||
+            (resolve_place(&quiet, &checker->evaluator.roots, item->record.data, NOWHERE, &place) &&
+             place.path))
             add_grant(checker, &grants, item, place);
+    }
     return grants;
 }
 
@@ -180,8 +211,10 @@ static bool check_own_path(struct checker *checker, const struct assertion *asse
 {
     text_list usual =
         assertion_paths_for_any_user(checker->arena, &checker->evaluator, assertion->place);
-    bool is_closed_here = checker_is_closed(checker, assertion->real, assertion->right),
-         is_always_closed = assertion_is_closed_for_any_user(checker, assertion), holds = true;
+    bool is_closed_here = checker_is_closed(checker, assertion->real, assertion->right) &&
+                          !assertion_is_revealed_by_linking(checker, assertion),
+         is_always_closed = is_closed_here && assertion_is_closed_for_any_user(checker, assertion),
+         holds = true;
     LIST_EACH (grant, grants) {
         if (!(grant->item->record.flags & assertion->right))
             continue;

@@ -68,12 +68,12 @@ static void check_hosts(struct checker *checker, const struct assertion *asserti
                            describe_item(checker->arena, item));
 }
 
-static bool could_be_revealed(const struct checker *checker, const struct assertion *assertion)
+static bool could_be_revealed(struct checker *checker, const struct assertion *assertion)
 {
     LIST_EACH (item, &checker->evaluator.decoded->sections[BLOB_REVEALS])
         if (evaluator_could_reveal(&checker->evaluator, item, assertion->real))
             return true;
-    return false;
+    return assertion_is_revealed_by_linking(checker, assertion);
 }
 
 /* A path that exists here shows what the holes do. For one that does not, a hole must name it. */

@@ -65,6 +65,10 @@ def take_step(world, policy):
     return before + after + ([policy[at]] if choice > 0.9 else [])
 
 
+def without_labels(policy):
+    return [setting for setting in policy if setting[0] != "--label"]
+
+
 def what_works(run):
     """A server is the same one, whether it is reached by the proxy or directly."""
     return {(probe.verb.replace("direct", "connect"), outcome.reached)
@@ -104,6 +108,10 @@ class Walker:
             if gained:
                 raise Disagreement(f"diff says not wider, but it gains {gained[:5]}\n"
                                    f"old: {base.policy}\nnew: {candidate.policy}")
+        if without_labels(old.policy) == without_labels(new.policy):
+            if report["verdict"] != "same":
+                raise Disagreement(f"only labels differ, but diff says {report}\n{new.policy}")
+            self.counts["only labels differ"] += 1
         self.counts.update(["pairs", f"diff {report['verdict']}"])
 
     def check_assertions(self, world, run):

@@ -427,6 +427,17 @@ class Limits(Section):
         return [Probe("descriptors", count) for count in ("200", "300")]
 
 
+class Labels(Section):
+    """They decide nothing, so there is nothing to probe, and no tag for diff to skip."""
+    weight_in_bubble = weight = 1
+
+    def setting(self, world, policy):
+        return "--label", f"{world.rng.choice('kl')}={world.rng.choice('vw')}"
+
+    def variants(self, world, key, value):
+        return [self.setting(world, [])] if key == "--label" else []
+
+
 class Portable(Section):
     weight, weight_in_bubble, tags = 3, 0, ["LINK"]
 

@@ -24,7 +24,7 @@ def check_coverage(counts):
                 for key in ("never_read", "never_write", "never_exec", "never_env", "network")]
     answers += [f"section {tag}" for section in SECTIONS if section.from_abi <= landlock_abi()
                 for tags in section.tags for tag in tags.split("+")]
-    answers += ["launched without user namespaces"]
+    answers += ["launched without user namespaces", "only labels differ"]
     answers += ["section COPY"] if os.stat(SSH_INCLUDE).st_uid == 0 else []
     rare = [answer for answer in answers if counts[answer] < PAIRS // 200]
     assert not rare, rare

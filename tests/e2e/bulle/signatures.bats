@@ -38,6 +38,18 @@ refused() {
     head -4 "$BLOB.sig" | ssh-keygen -Y verify -n bulle -I ci@example.com -f "$SIGNERS" -s <(tail -n +5 "$BLOB.sig")
 }
 
+@test "a signed blob runs with any standard streams closed, and the command finds them closed" {
+    sign_blob
+    # A second line makes bulle read ssh-keygen's output too.
+    sed -i "1i first@example.com $(key first)" "$SIGNERS"
+    local closed report='for n in 0 1 2; do (exec 9>&$n) || shut=$shut$n; done; echo $shut >shut'
+    for closed in 0 1 2 01 02 12 012; do
+        works timeout 20 sh -c "exec \"\$@\" $(sed 's/./&>\&- /g' <<<"$closed")" sh \
+            bulle --blob "$BLOB" --signers "$SIGNERS" --role build -- sh -c "$report"
+        [[ $(<shut) == "$closed" ]]
+    done
+}
+
 @test "a missing, foreign or damaged signature says which, and nothing runs" {
     sign_blob
     key other

@@ -116,6 +116,18 @@ asserted() {
     asserted 0 'must_hide = ["~/vault/other"]' open --portable
 }
 
+@test "a portable blob with ssh's files violates an assertion on ~/.ssh where there is none" {
+    [[ ! -e $HOME/.ssh ]]
+    asserted 1 'never_read = ["~/.ssh"]' tool,ssh --portable
+    asserted 1 'never_read = ["~/.ssh"]' tool,guard,ssh --portable
+    asserted 1 'never_read = ["~/.ssh/id_rsa.pub"]' tool,guard,ssh --portable
+    asserted 1 'must_hide = ["~/.ssh"]' tool,guard,ssh --portable
+    asserted 0 'must_hide = ["~/.ssh"]' tool,guard --portable
+    asserted 0 'must_hide = ["~/.ssh/id_rsa", "~/.aws"]' tool,guard,ssh --portable
+    asserted 0 'never_read = ["~/.ssh/id_rsa"]' tool,ssh --portable
+    asserted 0 'must_protect = ["~/.ssh"]' tool,guard,ssh --portable
+}
+
 @test "max_timeout and private" {
     asserted 0 'max_timeout = "1h"' --timeout 60m
     asserted 1 'max_timeout = "1h"' --timeout 61m
