@@ -85,6 +85,7 @@ bool checker_exposes_only_ssh_files(struct checker *checker, const char *granted
 /* assertions.c */
 bool assertions_read(struct checker *checker, const char *path);
 void assertions_run(struct checker *checker);
+/* Whether a portable blob would reveal one of ssh's usual files at or below the asserted path. */
 bool assertion_is_revealed_by_linking(struct checker *checker, const struct assertion *assertion);
 bool assertion_is_closed_for_any_user(const struct checker *checker,
                                       const struct assertion *assertion);

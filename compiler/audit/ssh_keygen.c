@@ -4,6 +4,7 @@
 #include "stub/system/status.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum { LARGEST_SIGNERS = 16 << 20 };
@@ -68,7 +69,11 @@ static struct answer ask(struct host *host, const char *const *words, const char
         LIST_PUSH(arena, &run.arguments, *words);
     if (armored)
         LIST_PUSH(arena, &run.arguments, text_concat(arena, "-s", name_of(arena, signature)));
+    /* Its status is lost if our caller ignored this. The command inherits the caller's choice. */
+    struct sigaction inherited;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
     int status = run_program(host, &run);
+    sigaction(SIGCHLD, &inherited, NULL);
     close(input);
     close(signature);
     text_list lines = text_split(arena, buffer_text(&errors), '\n'), said = {0};

@@ -42,12 +42,18 @@ refused() {
     sign_blob
     # A second line makes bulle read ssh-keygen's output too.
     sed -i "1i first@example.com $(key first)" "$SIGNERS"
+    # shellcheck disable=SC2016 # the command's shell expands these
     local closed report='for n in 0 1 2; do (exec 9>&$n) || shut=$shut$n; done; echo $shut >shut'
-    for closed in 0 1 2 01 02 12 012; do
-        works timeout 20 sh -c "exec \"\$@\" $(sed 's/./&>\&- /g' <<<"$closed")" sh \
+    for closed in '0 ' '1 ' '2 ' '0 1 ' '0 2 ' '1 2 ' '0 1 2 '; do
+        works timeout 20 sh -c "exec \"\$@\" ${closed// /'>&- '}" sh \
             bulle --blob "$BLOB" --signers "$SIGNERS" --role build -- sh -c "$report"
-        [[ $(<shut) == "$closed" ]]
+        [[ $(<shut) == "${closed// /}" ]]
     done
+}
+
+@test "a signature is verified though the caller ignores SIGCHLD" {
+    sign_blob
+    works env --ignore-signal=CHLD bulle --blob "$BLOB" --signers "$SIGNERS" --role build -- true
 }
 
 @test "a missing, foreign or damaged signature says which, and nothing runs" {
@@ -93,9 +99,10 @@ refused() {
 @test "the blob is read once, so the bytes that were verified are those that run" {
     sign_blob
     needs strace
-    works strace -f -e trace=%file -o "$TOP/calls" bulle --blob "$BLOB" --signers "$SIGNERS" --role build -- true
+    works strace -f -s 4096 -e trace=%file -o "$TOP/calls" bulle --blob "$BLOB" --signers "$SIGNERS" --role build -- true
     (($(grep -c "open.*\"$BLOB\"" "$TOP/calls") == 1))
-    (($(grep -c "execve(\"[^\"]*/bulle-exec\".*\"--fd\"" "$TOP/calls") == 1))
+    # No program but bulle itself is told where the file is.
+    (($(grep -c "execve(.*\"$BLOB\"" "$TOP/calls") == 1))
 }
 
 @test "no ssh-keygen that a sandbox could have left on PATH is asked" {
