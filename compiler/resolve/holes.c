@@ -160,6 +160,21 @@ static void protect_repository(struct resolver *resolver, struct place place)
     add_hole(resolver, (struct hole){place, BLOB_PROTECT, BLOB_SKIP_MISSING | BLOB_HOLE_GIT, mode});
 }
 
+/* Whether a grant may cover the workspace's .git. For a portable blob only the launch knows where
+ * the workspace is, and the mode's own grants of $TMP and devices never hold it. */
+static bool may_reach_git(const struct resolver *resolver, const struct resolved_path *resolved)
+{
+    struct place place = resolved->place;
+    if (resolved->outcome == OUTCOME_DEFERRED)
+        return true;
+    if (place.root == BLOB_ROOT_WORKSPACE)
+        return !*place.path || path_within(".git", place.path);
+    if (resolver->policy->portable)
+        return place.root != BLOB_ROOT_TEMP &&
+               !(place.root == BLOB_ROOT_SYSTEM && path_within("dev", place.path));
+    return resolved->real && path_within(resolved->real, resolver->result->workspace);
+}
+
 static bool protect_repositories(struct resolver *resolver)
 {
     bool writes_workspace = false;
@@ -170,11 +185,7 @@ static bool protect_repositories(struct resolver *resolver)
                           "its .git cannot be protected in a portable blob; give a plain path");
         if (added)
             protect_repository(resolver, resolved->place);
-        writes_workspace |=
-            resolved->flags & BLOB_WRITE &&
-            (resolved->place.root == BLOB_ROOT_WORKSPACE
-                 ? !*resolved->place.path || path_within(".git", resolved->place.path)
-                 : resolved->real && path_within(resolved->real, resolver->result->workspace));
+        writes_workspace |= resolved->flags & BLOB_WRITE && may_reach_git(resolver, resolved);
     }
     if (writes_workspace) {
         protect_repository(resolver, (struct place){BLOB_ROOT_WORKSPACE, ""});

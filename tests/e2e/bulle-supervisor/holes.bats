@@ -265,6 +265,11 @@ compile() {
     needs_namespaces
     repository
     denied bulle -s workspace-write --no-workspace --rw . -- touch .git/hooks/new
+    for grant in "$PWD" "$PWD*"; do
+        bullec -s workspace-write --no-workspace --rw "$grant" --portable -o "$BLOB"
+        works bulle --blob "$BLOB" -- touch new
+        denied bulle --blob "$BLOB" -- touch .git/hooks/new
+    done
     works bulle -s workspace-write --no-workspace --rw . --allow-git-writes -- touch .git/hooks/new
 }
 
