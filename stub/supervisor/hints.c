@@ -32,22 +32,14 @@ static bool read_field(const char *record, const char *name, char *value, size_t
     return true;
 }
 
-/* A path that was cut short, or that a shell would take apart, makes no flag to paste. */
+/* No option is advised: only the compiler knows whether a grant reaches credentials or a way out.
+ */
 static void describe_path(const char *blockers, const char *path, bool whole,
                           char line[HINTS_LINE_SIZE])
 {
-    static const char *const words[][2] = {{"exec", "rox"}, {"read", "ro"}, {"write", "rw"}};
     bool reads = !strcmp(blockers, "fs.read_file") || !strcmp(blockers, "fs.read_dir");
-    const char *const *word = words[strstr(blockers, "fs.execute") ? 0 : reads ? 1 : 2];
-    /* A write grant of one of these would reach other programs' sockets. */
-    if (word == words[2] && (!strcmp(path, "/tmp") || !strcmp(path, "/run") ||
-                             (!strncmp(path, "/run/user/", 10) && !strchr(path + 10, '/')))) {
-        format(line, HINTS_LINE_SIZE, "denied: write %s: add --private", path);
-        return;
-    }
-    bool plain = whole && !path[strcspn(path, " \t\n\"'`$\\;&|<>()*?[]{}!")];
-    format(line, HINTS_LINE_SIZE, "denied: %s %s%s: add --%s %s", word[0], path, whole ? "" : "...",
-           word[1], plain ? path : "for it");
+    const char *action = strstr(blockers, "fs.execute") ? "exec" : reads ? "read" : "write";
+    format(line, HINTS_LINE_SIZE, "denied: %s %s%s", action, path, whole ? "" : "...");
 }
 
 static void describe(const char *record, const char *blockers, char line[HINTS_LINE_SIZE])
@@ -144,6 +136,9 @@ void hints_print(int log, unsigned process)
             any = true;
         }
     }
+    if (any)
+        say("note: \"bulle trace\" says which options would allow these, and whether they are "
+            "safe");
     /* This is only a guess, and a program that reads the command's errors would act on it. */
     if (!any && !runtime_volume && isatty(STDERR_FILENO))
         say("if the sandbox is the cause, \"bulle trace\" shows what it refused");

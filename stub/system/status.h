@@ -1,7 +1,7 @@
 /* The exit statuses that are ours rather than the command's, and the version. */
 #pragma once
 
-#define BULLE_VERSION "0.1.0"
+#define BULLE_VERSION "0.2.0"
 
 enum status {
     STATUS_FINDING = 1, /* an audit's answer: denied, wider, or not clean */

@@ -36,16 +36,16 @@ static void name_owner(void **state, struct hints *hints, const char *domain, un
     hints_read_record(hints, record, OURS);
 }
 
-static void each_kind_gets_its_flag(void **state)
+static void each_kind_is_described(void **state)
 {
     static const char *const cases[][2] = {
-        {"fs.read_file path=\"/a\" dev=\"vda\" ino=3", "denied: read /a: add --ro /a"},
-        {"fs.read_dir path=\"/a\"", "denied: read /a: add --ro /a"},
-        {"fs.execute,fs.read_file path=\"/a\"", "denied: exec /a: add --rox /a"},
-        {"fs.write_file,fs.read_file path=\"/a\"", "denied: write /a: add --rw /a"},
-        {"fs.make_reg path=\"/a\"", "denied: write /a: add --rw /a"},
-        {"fs.read_file path=2F6120C3A9 ino=3", "denied: read /a \xC3\xA9: add --ro for it"},
-        {"fs.read_file path=\"/a;b\"", "denied: read /a;b: add --ro for it"},
+        {"fs.read_file path=\"/a\" dev=\"vda\" ino=3", "denied: read /a"},
+        {"fs.read_dir path=\"/a\"", "denied: read /a"},
+        {"fs.execute,fs.read_file path=\"/a\"", "denied: exec /a"},
+        {"fs.write_file,fs.read_file path=\"/a\"", "denied: write /a"},
+        {"fs.make_reg path=\"/a\"", "denied: write /a"},
+        {"fs.read_file path=2F6120C3A9 ino=3", "denied: read /a \xC3\xA9"},
+        {"fs.read_file path=\"/a;b\"", "denied: read /a;b"},
         {"net.connect_tcp daddr=127.0.0.1 dest=80",
          "denied: connect to port 80: add --connect-port 80"},
         {"net.bind_tcp saddr=127.0.0.1 src=81", "denied: bind to port 81: add --bind-port 81"},
@@ -72,7 +72,7 @@ static void only_our_domain_is_kept_and_each_denial_once(void **state)
     name_owner(state, &hints, "3c", OURS);
     assert_string_equal(hints.own_domain, "1a");
     assert_int_equal(hints.count, 1);
-    assert_string_equal(hints.denials[0].line, "denied: read /ours: add --ro /ours");
+    assert_string_equal(hints.denials[0].line, "denied: read /ours");
 }
 
 static void flood(void **state, struct hints *hints, const char *domain)
@@ -89,14 +89,14 @@ static void a_flood_does_not_push_out_our_first_denial(void **state)
     name_owner(state, &hints, "1a", OURS);
     flood(state, &hints, "1a");
     assert_int_equal(hints.count, HINTS_MOST);
-    assert_string_equal(hints.denials[0].line, "denied: read /ours: add --ro /ours");
+    assert_string_equal(hints.denials[0].line, "denied: read /ours");
 }
 
 static void a_long_path_is_not_advised_in_part(void **state)
 {
     struct hints hints = {0};
     deny(state, &hints, "1a", text_format(unit_arena(state), "fs.read_file path=\"/%0999d\"", 0));
-    assert_non_null(strstr(hints.denials[0].line, "0...: add --ro for it"));
+    assert_non_null(strstr(hints.denials[0].line, "0..."));
 }
 
 static void a_record_may_end_anywhere(void **state)
@@ -113,6 +113,6 @@ static void a_record_may_end_anywhere(void **state)
     }
 }
 
-UNIT_MAIN(UNIT(each_kind_gets_its_flag), UNIT(only_our_domain_is_kept_and_each_denial_once),
+UNIT_MAIN(UNIT(each_kind_is_described), UNIT(only_our_domain_is_kept_and_each_denial_once),
           UNIT(a_flood_does_not_push_out_our_first_denial),
           UNIT(a_long_path_is_not_advised_in_part), UNIT(a_record_may_end_anywhere))
