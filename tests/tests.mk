@@ -134,7 +134,7 @@ $(BUILD)/bench/library-race: $(BUILD)/objects/tests/bench/library_race.o $(BUILD
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ '-Wl,-rpath,$$ORIGIN/..'
 
-$(BUILD)/bench/relay: $(BUILD)/objects/tests/bench/relay.o
+$(BUILD)/bench/relay: $(BUILD)/objects/tests/bench/relay.o $(BUILD)/compiler.a
 	@mkdir -p $(@D)
 	$(LINK) $(STATIC) -o $@ $^
 

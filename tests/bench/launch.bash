@@ -15,12 +15,12 @@ for rule in sections['PATH']: print(roots[rule.root] + '/' + rule.data.decode())
     enter '  only its Landlock and seccomp calls' "$BUILD/bench/floor" "$blob.filter" "${paths[@]}" -- /usr/bin/true
 }
 
-# enter_compiled PROFILES: bulle, and an empty program in its place that starts the stub on a blob.
+# enter_compiled PROFILES: bulle, and a program in its place that only enforces a blob.
 enter_compiled() {
     local blob=$TOP/compiled-$1.blob
     "$BUILD/bullec" "$1" --private=false -o "$blob" -- /usr/bin/true
     enter "bulle $1" bulle "$1" --private=false -- /usr/bin/true
-    enter '  if compiling were free' "$BUILD/bench/relay" "$BUILD/bulle-exec" "$blob"
+    enter '  if compiling were free' "$BUILD/bench/relay" "$blob"
 }
 
 enter 'bare /usr/bin/true' /usr/bin/true

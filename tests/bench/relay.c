@@ -1,8 +1,8 @@
-/* relay COMMAND...: linked as bulle is, and only execs. It stands for a bulle whose compiling is
- * free. */
-#include <unistd.h>
+/* relay BLOB: linked as bulle is, and only enforces. It stands for a bulle whose compiling is free.
+ */
+#include "stub/exec/enforce.h"
 
-int main(int count, char **arguments)
+int main(int count, char **arguments, char **environment)
 {
-    return count < 2 || execv(arguments[1], arguments + 1) < 0;
+    enforce_and_exec(NULL, arguments + (count > 0), environment);
 }
