@@ -1,22 +1,9 @@
 /* Reading Landlock's audit records. These are written out here, and no log is opened. */
 #include "stub/supervisor/hints.h"
 
-#include "stub/exec/runtime.h"
 #include "tests/unit/unit.h"
 
 enum { OURS = 286 };
-
-/* The stub's runtime is not linked in, and reading a record needs none of it. */
-void say(const char *pattern, ...)
-{
-    fail_msg("printed %s", pattern);
-}
-
-void *reserve(size_t size)
-{
-    fail_msg("reserved %zu bytes", size);
-    return NULL;
-}
 
 static void deny(void **state, struct hints *hints, const char *domain, const char *rest)
 {
