@@ -250,6 +250,24 @@ static bool has_clear_start(struct resolver *resolver, const struct setting *set
     return report_hint(resolver->report, "start it with '$WORKSPACE/', or make it absolute");
 }
 
+/* A virtual environment often lies in a project, where an earlier run could have made its links,
+ * and stays active in other workspaces. So a link must end inside a real environment. */
+static bool leaves_virtual_environment(struct resolver *resolver, const struct entry_part *first,
+                                       struct place place)
+{
+    struct host *host = resolver->host;
+    if (!first || first->kind != ENTRY_VARIABLE || !text_equal(first->text, "VIRTUAL_ENV") ||
+        resolver->policy->portable || !resolver->roots->real[place.root])
+        return false;
+    const char *active = host_variable(host, first->text);
+    struct host_walk walk = roots_walk(host, resolver->roots, place);
+    if (!active || !walk.links.count)
+        return false;
+    const char *environment = host_walk(host, "/", active).real;
+    return !path_within(environment, walk.real) ||
+           host_walk(host, environment, "pyvenv.cfg").kind != HOST_FILE;
+}
+
 static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
@@ -275,6 +293,8 @@ static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
             wanted.flags |=
                 !*path || text_ends_with(path, "/") ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE;
         wanted.place.path = path_join(resolver->arena, wanted.place.path, path + strspn(path, "/"));
+        if (leaves_virtual_environment(resolver, syntax->parts, wanted.place))
+            return skip(resolver, wanted, text, "a link leads out of the virtual environment");
         return find_path(resolver, wanted);
     }
     size_t before = resolver->result->paths.count;

@@ -96,6 +96,19 @@ opens() {
     VIRTUAL_ENV=$WORK/env works bulle coding-agent -- touch env/bin/new
 }
 
+@test "python: nor can it lead a run in another workspace elsewhere" {
+    plant notes/todo
+    plant other/lib/source
+    mkdir -p env below && touch env/pyvenv.cfg && ln -s ~/notes env/lib && ln -s ~/other linked
+    python3 -m venv --without-pip real && ln -s real alias
+    cd below
+    VIRTUAL_ENV=$WORK/env denied bulle python -- cat ~/notes/todo
+    VIRTUAL_ENV=$WORK/linked denied bulle python -- cat ~/other/lib/source
+    VIRTUAL_ENV=$WORK/alias works bulle python -- ls ../alias/lib/
+    bullec python --portable -o "$BLOB"
+    VIRTUAL_ENV=$WORK/env denied bulle --blob "$BLOB" -- cat ~/notes/todo
+}
+
 @test "python: mimetypes, multiprocessing, and asyncio awaiting a thread" {
     works bulle python,offline -- python3 -c '
 import asyncio, mimetypes, multiprocessing, time
