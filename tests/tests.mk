@@ -12,7 +12,8 @@ test: test-programs darwin-compiler units sanitized-units
 	@tests/run
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/testing/bulle-exec-darwin
-test-programs: $(BUILD)/testing/libbulle.so.1 $(BUILD)/stand-in $(BUILD)/library-user $(BUILD)/fail-call
+test-programs: $(BUILD)/testing/libbulle.so.1 $(BUILD)/stand-in $(BUILD)/stand-in-bulle
+test-programs: $(BUILD)/library-user $(BUILD)/fail-call
 test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/policy-prober $(BUILD)/toml-decode $(BUILD)/gitconfig-list
 
 test-broken-diff: test-programs
@@ -27,7 +28,7 @@ test-agents: all $(TESTING_PROGRAMS) $(BUILD)/probe
 test-compat: all $(BUILD)/probe $(BUILD)/testing/bulle-exec-darwin
 	@tests/compat/run
 
-test-kernels: all arm64 $(BUILD)/probe $(BUILD)/stand-in
+test-kernels: all arm64 $(BUILD)/probe $(BUILD)/stand-in $(BUILD)/stand-in-bulle
 	@$(MAKE) $(FOR_ARM64) $(addprefix $(BUILD)/arm64/,probe call stand-in)
 	@tests/kernels/run
 
@@ -90,6 +91,9 @@ $(BUILD)/probe: $(patsubst %.c,$(BUILD)/runtime/%.o,$(wildcard tests/tools/probe
 
 $(BUILD)/stand-in: $(call runtime_objects,tests/tools/stand_in.c $(CLIENT_SOURCES))
 	$(STUB_CC) $(STUB_LDFLAGS) -o $@ $^
+
+$(BUILD)/stand-in-bulle: stub/system/abi.c $(addprefix $(BUILD)/objects/,tests/tools/stand_in_bulle.o compiler/bulle/main.o) $(BUILD)/compiler.a
+	$(LINK) $(COMMON) -DBULLE_TESTING -fPIE $(STATIC) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/library-user: $(BUILD)/objects/tests/tools/library_user.o $(BUILD)/libbulle.so.1
 	$(LINK) -pthread -o $@ $^ '-Wl,-rpath,$$ORIGIN'

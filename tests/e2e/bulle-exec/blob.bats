@@ -102,7 +102,11 @@ refused_after() {
     prints_exactly API_TOKEN=hunter2
     script "$TOP/bin/bulle-exec" '#!/bin/sh' 'echo "$@"' 'readlink "/proc/self/fd/$2"'
     cp "$BUILD/bulle" "$TOP/bin"
-    works "$TOP/bin/bulle" --env API_TOKEN=hunter2 -- env
+    works "$TOP/bin/bulle" gate --env API_TOKEN=hunter2 -- env
+    prints /memfd:
+    never_mentions hunter2
+    script "$TOP/bin/bulle-supervisor" '#!/bin/sh' 'echo "$@"' 'readlink "/proc/self/fd/${1#--fd=}"'
+    works "$TOP/bin/bulle" --timeout 1m --env API_TOKEN=hunter2 -- env
     prints /memfd:
     never_mentions hunter2
     exits 1 grep -rl hunter2 "$HOME" "$TMPDIR" "$WORK"
