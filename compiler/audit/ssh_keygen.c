@@ -4,7 +4,6 @@
 #include "stub/system/status.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 enum { LARGEST_SIGNERS = 16 << 20 };
@@ -46,34 +45,19 @@ static const char *name_of(struct arena *arena, int descriptor)
     return text_format(arena, "/dev/fd/%d", descriptor);
 }
 
-/* A pipe must not take the number of a closed standard stream, which the child's own replaces:
- * ssh-keygen would wait to read its signature from its own output. The command finds them closed.
- */
-static void occupy_closed_streams(void)
-{
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
-            return;
-}
-
 /* `words` starts with the program. `armored` may be NULL. */
 static struct answer ask(struct host *host, const char *const *words, const char *message,
                          const char *armored)
 {
     struct arena *arena = host->arena;
     struct buffer output = {.arena = arena}, errors = {.arena = arena};
-    occupy_closed_streams();
     int input = pipe_holding(message), signature = pipe_holding(armored ? armored : "");
     struct run run = {.output = &output, .errors = &errors, .input = name_of(arena, input)};
     for (; *words; words++)
         LIST_PUSH(arena, &run.arguments, *words);
     if (armored)
         LIST_PUSH(arena, &run.arguments, text_concat(arena, "-s", name_of(arena, signature)));
-    /* Its status is lost if our caller ignored this. The command inherits the caller's choice. */
-    struct sigaction inherited;
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
     int status = run_program(host, &run);
-    sigaction(SIGCHLD, &inherited, NULL);
     close(input);
     close(signature);
     text_list lines = text_split(arena, buffer_text(&errors), '\n'), said = {0};

@@ -1,6 +1,7 @@
 #include "compiler/cli/program.h"
 
 #include "compiler/cli/help.h"
+#include "compiler/host/run.h"
 #include "compiler/host/write.h"
 #include "compiler/source/catalog.h"
 #include "grammar/quantity/quantity.h"
@@ -96,6 +97,7 @@ int program_main(const char *name, command_handler *const handlers[COMMAND_COUNT
     struct host host = host_start(&report, environment);
     struct command_line line;
     int status = 0;
+    run_prepare_process(&host);
     report.colour = program_wants_colour(&host, STDERR_FILENO);
     if (parse(&host, arguments + (*arguments != NULL), &line)) {
         blank_values(&arena, &line);

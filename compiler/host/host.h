@@ -15,6 +15,7 @@ struct host {
     struct table examined, streams;
     text_list inputs;
     bool has_launched; /* so --status-fd is the launch's to write */
+    bool caller_ignores_sigchld;
 };
 
 enum host_kind { HOST_MISSING, HOST_HIDDEN, HOST_FILE, HOST_DIRECTORY, HOST_LINK, HOST_SPECIAL };

@@ -4,8 +4,6 @@
 #include "stub/system/kernel.h"
 #include "stub/system/status.h"
 
-#include <signal.h>
-
 static const char *ask_supervisor(bool mount_proc, void *context)
 {
     struct host *host = context;
@@ -19,8 +17,6 @@ static const char *ask_supervisor(bool mount_proc, void *context)
     LIST_PUSH(host->arena, &run.arguments, program);
     LIST_PUSH(host->arena, &run.arguments,
               mount_proc ? "--try-namespaces=proc" : "--try-namespaces");
-    /* Its status is lost if our caller ignored this. */
-    signal(SIGCHLD, SIG_DFL);
     int status = run_program(host, &run);
     if (status == STATUS_NO_BACK_END && answer.size)
         return buffer_text(&answer);

@@ -12,6 +12,20 @@
 
 enum { LARGEST_OUTPUT = 256 << 20 };
 
+void run_prepare_process(struct host *host)
+{
+    host->caller_ignores_sigchld = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
+            return;
+}
+
+void run_restore_sigchld(const struct host *host)
+{
+    if (host->caller_ignores_sigchld)
+        signal(SIGCHLD, SIG_IGN);
+}
+
 char *const *run_vector(struct arena *arena, const text_list *list)
 {
     char **vector = arena_allocate(arena, list->count + 1, sizeof(char *));

@@ -17,6 +17,13 @@ struct run {
     const char *progress; /* said every second while it runs; may be NULL. Needs `output`. */
 };
 
+/* Once, before anything is opened or started. It undoes two things that a caller can leave us with.
+ * If SIGCHLD is ignored, every child's status is lost. If a standard stream is closed, a file or
+ * pipe of ours takes its number. What is put there instead closes on exec. */
+void run_prepare_process(struct host *host);
+/* Just before this process becomes the command, which inherits the caller's choice. */
+void run_restore_sigchld(const struct host *host);
+
 /* Returns the exit status, 128 + N for signal N, or 127 if it could not be started. */
 int run_program(struct host *host, const struct run *run);
 

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -205,6 +206,13 @@ static bool needs_supervision(const struct launcher *launcher, const struct job_
            (request->head.timeout || launcher->unfilled.blob.needs & BLOB_NEEDS_SUPERVISOR);
 }
 
+/* A job must not run unless we hear of its client's signals and departure. */
+static bool watch_channel(const struct launcher *launcher, struct job *job)
+{
+    struct epoll_event event = {EPOLLIN, {.ptr = job}};
+    return epoll_ctl(launcher->events, EPOLL_CTL_ADD, job->channel, &event) == 0;
+}
+
 void job_start(struct launcher *launcher, const struct job_request *request, struct job *job)
 {
     struct birth birth = {launcher, request};
@@ -214,7 +222,9 @@ void job_start(struct launcher *launcher, const struct job_request *request, str
     must(refusal == MAP_FAILED ? -1 : 0, "reserve memory");
     *refusal = (struct event){.kind = EVENT_STARTED};
     job->is_supervised = needs_supervision(launcher, request);
-    pid_t child = job->is_supervised ? fork_supervisor(&birth) : clone_command(&birth);
+    pid_t child = -1;
+    if (watch_channel(launcher, job))
+        child = job->is_supervised ? fork_supervisor(&birth) : clone_command(&birth);
     struct event event = *refusal;
     if (child < 0) {
         event = (struct event){EVENT_REFUSED, .status = STATUS_SETUP};

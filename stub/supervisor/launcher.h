@@ -78,7 +78,7 @@ int job_request_place_descriptors(const struct job_request *request, struct laun
 void job_start(struct launcher *launcher, const struct job_request *request, struct job *job);
 
 /* launcher_jobs.c */
-struct job *jobs_add(struct launcher *launcher, const struct job_request *request);
+void jobs_add(struct launcher *launcher, const struct job_request *request);
 void jobs_take_signal(struct launcher *launcher, struct job *job);
 void jobs_reap(struct launcher *launcher);
 /* Kills those whose time is up. Returns the milliseconds until the next, or -1. */

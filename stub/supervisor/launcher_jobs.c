@@ -48,12 +48,12 @@ static uint64_t sessions_deadline(const struct launcher *launcher)
     return supervisor->timeout ? supervisor->started + supervisor->timeout * 1000 : 0;
 }
 
-struct job *jobs_add(struct launcher *launcher, const struct job_request *request)
+void jobs_add(struct launcher *launcher, const struct job_request *request)
 {
     struct job *job = malloc(sizeof *job);
     if (!job) {
         close(request->channel);
-        return NULL;
+        return;
     }
     *job = (struct job){.channel = request->channel,
                         .temp = launcher->next.temp,
@@ -63,7 +63,7 @@ struct job *jobs_add(struct launcher *launcher, const struct job_request *reques
     job_start(launcher, request, job);
     if (!job->process) {
         discard(launcher, job);
-        return NULL;
+        return;
     }
     if (request->head.timeout && !job->is_supervised)
         job->deadline = job->started + request->head.timeout * 1000;
@@ -71,7 +71,7 @@ struct job *jobs_add(struct launcher *launcher, const struct job_request *reques
     if (sessions_deadline(launcher) && (!job->deadline || last_moment < job->deadline))
         job->deadline = last_moment;
     job->next = launcher->jobs;
-    return launcher->jobs = job;
+    launcher->jobs = job;
 }
 
 /* A job is a process group. A supervised run passes a signal on by itself, but cannot pass on the

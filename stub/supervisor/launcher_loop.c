@@ -38,11 +38,8 @@ static bool take_request(struct launcher *launcher, int control)
     if (request.channel < 0)
         return is_open;
     job_refresh_rules(launcher);
-    struct job *job = jobs_add(launcher, &request);
+    jobs_add(launcher, &request);
     job_request_release(&request);
-    if (job)
-        epoll_ctl(launcher->events, EPOLL_CTL_ADD, job->channel,
-                  &(struct epoll_event){EPOLLIN, {.ptr = job}});
     job_prepare_next(launcher);
     return true;
 }

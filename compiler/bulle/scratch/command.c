@@ -14,7 +14,6 @@
 #include "stub/system/abi.h"
 #include "stub/system/status.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 /* A process that outlived the run could put back what we reset. */
@@ -152,18 +151,11 @@ static bool create(struct host *host, const struct command_line *line, struct sc
     return scratch_create(scratch, store);
 }
 
-/* If our caller ignored this signal, the status of every child would be lost. */
-static void expect_children(void)
-{
-    signal(SIGCHLD, SIG_DFL);
-}
-
 int command_run_in_scratch(struct host *host, struct command_line *line)
 {
     struct policy policy;
     struct compilation compilation;
     struct scratch scratch;
-    expect_children();
     if (!create(host, line, &scratch, &policy))
         return 0;
     warn_of_missing_workspace(&scratch, &policy);
@@ -215,7 +207,6 @@ int command_scratch(struct host *host, struct command_line *line)
         return command_run_in_scratch(host, line);
     if (line->words.count || line->positionals.count > (text_equal(action, "list") ? 0U : 1U))
         return command_line_misused(host->report, line);
-    expect_children();
     if (!config_load(host, command_line_value(line, OPTION_CONFIG), &config) ||
         !(store = scratch_store(host, &config)))
         return 0;

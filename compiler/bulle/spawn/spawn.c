@@ -113,6 +113,7 @@ static void become_stub(struct host *host, const char *stub, struct spawn spawn,
     LIST_EACH (argument, &rest)
         LIST_PUSH(host->arena, &arguments, *argument);
     report_flush(host->report);
+    run_restore_sigchld(host);
     execve(stub, run_vector(host->arena, &arguments), environment);
     fail(host, text_format(host->arena, "run %s, which must be installed beside bulle", stub));
 }
@@ -142,6 +143,7 @@ void spawn_enforce(struct host *host, struct spawn spawn)
     if (!spawn_arguments(host, &spawn, -1, &arguments))
         return;
     report_flush(host->report);
+    run_restore_sigchld(host);
     enforce_and_exec(spawn.blob, (char **)run_vector(host->arena, &arguments),
                      (char **)environment);
 #else

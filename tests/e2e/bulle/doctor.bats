@@ -61,3 +61,12 @@ load ../helpers
     exits 2 bulle doctor tool
     exits 2 bulle doctor --memory 1G
 }
+
+@test "the command inherits an ignored SIGCHLD, though bulle itself needs that signal" {
+    local report=(grep ^SigIgn /proc/self/status) expected
+    expected=$(env --ignore-signal=CHLD "${report[@]}")
+    works env --ignore-signal=CHLD bulle tool -- "${report[@]}"
+    prints_exactly "$expected"
+    works env --ignore-signal=CHLD bulle trace tool -- "${report[@]}"
+    prints_exactly "$expected"
+}

@@ -273,3 +273,19 @@ END
     works bulle session -- echo given
     start tool
 }
+
+@test "a session starts and runs a command for a caller with closed streams" {
+    works sh -c 'exec "$@" <&- >&- 2>&-' sh bulle session start one --owner $$ tool
+    exits 7 sh -c 'exec "$@" <&- >&- 2>&-' sh bulle session run one -- sh -c 'echo lost || exit 7'
+}
+
+@test "a command is refused if the session cannot listen for its signals" {
+    # The launcher watches its signals and its listener, and then the client, twice.
+    works strace -f -o "$TOP/calls" -e trace=epoll_ctl -e inject=epoll_ctl:error=ENOMEM:when=5 sh -c '
+        bulle session start one --owner $$ tool
+        bulle session run one -- touch first
+        bulle session run one -- touch second
+        bulle session stop one'
+    says "cannot start the command"
+    [[ ! -e first && -e second ]]
+}
