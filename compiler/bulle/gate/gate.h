@@ -36,7 +36,7 @@ struct gate {
     struct decoded decoded;
     const char *blob_file; /* or NULL */
     const char *workspace;
-    text_list given_paths;        /* "NAME=PATH" for the parameters, each path absolute */
+    text_list given_paths;        /* "NAME=PATH" from spawn_absolute_paths */
     char digest[SHA256_HEX_SIZE]; /* of the blob, before gate_add_layer */
     struct rulebook rules;
     enum approval_policy policy;

@@ -44,6 +44,7 @@ static int run(struct host *host, const struct command_line *line, const struct 
                struct log_line logged)
 {
     struct spawn spawn = gate_spawn(host->arena, gate, line);
+    spawn.is_within_ceiling = true; /* gate_open has seen to that */
     if (gate->blob_file)
         spawn.command = line->words;
     else if (!spawn_prepare_first_run(host, &gate->compilation))

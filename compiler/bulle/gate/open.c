@@ -180,19 +180,6 @@ static struct policy_request *make_request(struct host *host, const struct comma
     return NULL;
 }
 
-/* One that is malformed is left out, and refused by the launch. */
-static text_list absolute_given_paths(struct host *host, const text_list *given)
-{
-    text_list absolute = {0};
-    LIST_EACH (text, given) {
-        const char *name = text_until(host->arena, *text, "="), *rest = *text + strlen(name);
-        if (*rest && rest[1])
-            LIST_PUSH(host->arena, &absolute,
-                      text_format(host->arena, "%s=%s", name, host_absolute(host, rest + 1)));
-    }
-    return absolute;
-}
-
 bool gate_open(struct host *host, const struct command_line *line, bool can_ask, struct gate *gate)
 {
     struct policy_request *request = make_request(host, line, gate);
@@ -210,7 +197,7 @@ bool gate_open(struct host *host, const struct command_line *line, bool can_ask,
     struct spawn spawn = gate_spawn(host->arena, gate, line);
     if (!machine_ceiling_admits(host, &spawn))
         return false;
-    gate->given_paths = absolute_given_paths(host, &spawn.given_paths);
+    gate->given_paths = spawn_absolute_paths(host, &spawn);
     sha256_hex(gate->decoded.blob.bytes, gate->decoded.blob.size, gate->digest);
     gate->search_path = search_path(host, gate);
     return read_settings(host->report, line, can_ask, gate) && read_rules(host, line, gate);

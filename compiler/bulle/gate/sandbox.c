@@ -10,8 +10,9 @@ static void add_given_paths(struct arena *arena, const struct gate *gate, const 
     char path[BLOB_PATH_SIZE];
     const char *within = roots_locate(arena, roots, item_place(bound));
     LIST_EACH (given, &gate->given_paths) {
-        if (!within || !names_equal(bound->parameter, *given) ||
-            !places_clean(strchr(*given, '=') + 1, path) || !places_below(within, path))
+        const char *sign = strchr(*given, '=');
+        if (!within || !sign || !sign[1] || !names_equal(bound->parameter, *given) ||
+            !places_clean(sign + 1, path) || !places_below(within, path))
             continue;
         struct item rule = {bound->record, BLOB_RULES, .origins = bound->origins};
         rule.record.data =

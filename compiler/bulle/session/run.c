@@ -122,14 +122,7 @@ static int end_like(struct host *host, const struct event *event)
 
 bool session_describe_job(struct host *host, const struct spawn *spawn, struct launcher_job *job)
 {
-    text_list given = {0};
-    LIST_EACH (path, &spawn->given_paths) {
-        const char *name = text_until(host->arena, *path, "="), *rest = *path + strlen(name);
-        LIST_PUSH(host->arena, &given,
-                  *rest && rest[1]
-                      ? text_format(host->arena, "%s=%s", name, host_absolute(host, rest + 1))
-                      : *path);
-    }
+    text_list given = spawn_absolute_paths(host, spawn);
     mode_t mask = umask(0);
     umask(mask);
     *job = (struct launcher_job){host_absolute(host, spawn->directory ? spawn->directory : ""),

@@ -170,3 +170,16 @@ int spawn_start(struct host *host, const struct spawn *spawn)
     program_report_refusal(host, spawn->status);
     _exit(host->report->status ? host->report->status : STATUS_SETUP);
 }
+
+text_list spawn_absolute_paths(struct host *host, const struct spawn *spawn)
+{
+    text_list absolute = {0};
+    LIST_EACH (given, &spawn->given_paths) {
+        const char *name = text_until(host->arena, *given, "="), *rest = *given + strlen(name);
+        LIST_PUSH(host->arena, &absolute,
+                  *rest && rest[1]
+                      ? text_format(host->arena, "%s=%s", name, host_absolute(host, rest + 1))
+                      : *given);
+    }
+    return absolute;
+}

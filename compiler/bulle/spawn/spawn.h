@@ -32,6 +32,8 @@ struct spawn {
 /* A launch with the options that every way of running takes, and nothing else changed. */
 struct spawn spawn_for(struct arena *arena, const struct command_line *line,
                        const struct blob *blob);
+/* Its `given_paths`, each made absolute. One that is malformed stays, for the launch to refuse. */
+text_list spawn_absolute_paths(struct host *host, const struct spawn *spawn);
 /* Those of bulle-exec, after its name. `blob` is the descriptor that it will find the blob on. No
  * launch can do without them, so this is where the machine's ceiling refuses one. */
 bool spawn_arguments(struct host *host, const struct spawn *spawn, int blob, text_list *arguments);
