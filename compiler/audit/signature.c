@@ -7,7 +7,6 @@
 #include "stub/system/status.h"
 
 #include <errno.h>
-#include <time.h>
 
 enum { DAY = 24 * 60 * 60, LARGEST_SIGNATURE = 16 << 10 };
 static const uint64_t longest_lifetime = 100ULL * 365 * DAY;
@@ -29,15 +28,6 @@ static const char *digest_of(struct arena *arena, const struct blob *blob)
     char *digest = arena_allocate(arena, SHA256_HEX_SIZE, 1);
     sha256_hex(blob->bytes, blob->size, digest);
     return digest;
-}
-
-static const char *time_from_now(struct arena *arena, uint64_t seconds)
-{
-    char text[32];
-    struct tm parts;
-    time_t moment = time(NULL) + (time_t)seconds;
-    return text_copy(arena, text,
-                     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&moment, &parts)));
 }
 
 static bool check_role(struct report *report, const char *role)
@@ -80,7 +70,7 @@ bool signature_write(struct host *host, const struct decoded *blob, const char *
                             "--expires %s: expected a duration above zero, such as 30d or 12h",
                             lifetime);
     struct statement statement = {digest_of(arena, &blob->blob), role,
-                                  lifetime ? time_from_now(arena, seconds) : never};
+                                  lifetime ? host_time_from_now(arena, seconds) : never};
     const char *text = statement_text(arena, &statement),
                *armored = ssh_keygen_sign(host, key, text);
     if (!armored)
@@ -92,9 +82,7 @@ bool signature_write(struct host *host, const struct decoded *blob, const char *
 /* A checkout or an editor may have changed the ends of its lines, or added a byte order mark. */
 static const char *as_it_was_signed(struct arena *arena, const char *text)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
-    text_list pieces =
-        text_split(arena, text + (text_starts_with(text, mark) ? strlen(mark) : 0), '\r');
+    text_list pieces = text_split(arena, text + text_byte_order_mark_size(text), '\r');
     return text_join(arena, &pieces, "");
 }
 
@@ -115,7 +103,7 @@ static const char *parse_statement(struct arena *arena, const char *text,
                                     value_of(lines.items[3])};
     const char *again = statement_text(arena, statement);
     bool has_expiry = text_equal(statement->expiry, never) ||
-                      (strlen(statement->expiry) == strlen(time_from_now(arena, 0)) &&
+                      (strlen(statement->expiry) == strlen(host_time_from_now(arena, 0)) &&
                        !statement->expiry[strspn(statement->expiry, "0123456789-:TZ")]);
     return has_expiry && text_starts_with(text, again) ? text + strlen(again) : NULL;
 }
@@ -160,7 +148,7 @@ bool signature_verify(struct host *host, const struct decoded *blob, const char 
                               "%s has the wrong role: it is signed as \"%s\", not as \"%s\"",
                               blob->name, statement.role, role);
     if (!text_equal(statement.expiry, never) &&
-        strcmp(statement.expiry, time_from_now(arena, 0)) <= 0)
+        strcmp(statement.expiry, host_time_from_now(arena, 0)) <= 0)
         return report_failure(host->report, STATUS_POLICY, NOWHERE,
                               "the signature of %s expired at %s; fetch a newer one", blob->name,
                               statement.expiry);

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #if defined(__APPLE__)
@@ -205,4 +206,13 @@ bool host_user_can_replace(struct host *host, const char *path)
         if (user_can_change(host, path_parent(host->arena, *link)))
             return true;
     return user_can_change(host, walk.real);
+}
+
+const char *host_time_from_now(struct arena *arena, uint64_t seconds)
+{
+    char text[32];
+    struct tm parts;
+    time_t moment = time(NULL) + (time_t)seconds;
+    return text_copy(arena, text,
+                     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&moment, &parts)));
 }

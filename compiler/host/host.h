@@ -44,6 +44,8 @@ struct host host_start(struct report *report, char *const *environment);
 
 /* NULL if unset or empty. */
 const char *host_variable(const struct host *host, const char *name);
+/* In UTC, spelled so that a later time sorts later. */
+const char *host_time_from_now(struct arena *arena, uint64_t seconds);
 const char *host_absolute(struct host *host, const char *path);
 /* Replaces a leading "~". Returns `path` itself if there is none, or no home. */
 const char *host_expand_home(struct host *host, const char *path);

@@ -44,8 +44,7 @@ bool scanner_open_file(struct scanner *scanner, struct report *report, const str
     if (looks_like_utf16(source))
         return report_error(report, NOWHERE, "%s:1: the file is UTF-16; save it as UTF-8",
                             source->name);
-    if (text_starts_with(source->text, "\xEF\xBB\xBF"))
-        scanner->cursor += 3;
+    scanner->cursor += text_byte_order_mark_size(source->text);
     return check_encoding(scanner);
 }
 

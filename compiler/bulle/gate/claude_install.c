@@ -20,7 +20,6 @@ static const char *settings_path(struct host *host)
 
 static json_t *read_settings(struct host *host, const char *path)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     struct source source;
     json_error_t problem;
     int error = host_read(host, path, HOST_LARGEST_TEXT, &source);
@@ -30,7 +29,7 @@ static json_t *read_settings(struct host *host, const char *path)
         host_report_unreadable(host, STATUS_USAGE, path, error, HOST_LARGEST_TEXT);
         return NULL;
     }
-    size_t start = text_starts_with(source.text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    size_t start = text_byte_order_mark_size(source.text);
     json_t *settings = json_loadb(source.text + start, source.size - start,
                                   JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
     /* The text that jansson quotes could be a key. */

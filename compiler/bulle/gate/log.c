@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #define NO_STATUS_YET "null}\n"
@@ -15,10 +14,8 @@
 static json_t *entry_json(struct arena *arena, const struct gate *gate, const struct action *action,
                           const struct gate_decision *decision)
 {
-    char stamp[32];
-    struct tm parts;
-    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
-    json_t *entry = json_pack("{s:s, s:s, s:s, s:o}", "time", stamp, "digest", gate->digest, "type",
+    json_t *entry = json_pack("{s:s, s:s, s:s, s:o}", "time", host_time_from_now(arena, 0),
+                              "digest", gate->digest, "type",
                               action->kind == ACTION_OTHER ? gate_category_name(action->category)
                                                            : gate_kind_name(action->kind),
                               action->kind == ACTION_EXEC ? "command" : "subject",

@@ -68,6 +68,12 @@ static inline bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* 3 if the text starts with UTF-8's byte order mark, or else 0. */
+static inline size_t text_byte_order_mark_size(const char *text)
+{
+    return text_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
+}
+
 static inline bool text_ends_with(const char *text, const char *suffix)
 {
     size_t size = strlen(text), tail = strlen(suffix);

@@ -198,8 +198,7 @@ struct gitconfig gitconfig_parse(struct arena *arena, const char *text, size_t s
     struct scanner scanner = {arena, .cursor = start, .limit = start + size, .counted = start,
                               .line = 1};
     struct gitconfig config = {0};
-    if (text_starts_with(text, "\xEF\xBB\xBF"))
-        scanner.cursor += 3;
+    scanner.cursor += text_byte_order_mark_size(text);
     if (!read_entries(&scanner, &config))
         config.bad_line = token_line(&scanner);
     return config;
