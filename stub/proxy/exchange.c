@@ -85,6 +85,19 @@ static void end_requests_if_sent(struct exchange *exchange)
         exchange->server_output_ended = end_output(exchange->server);
 }
 
+/* Drops what is queued for a peer that takes no more. False if nothing changed. */
+static bool feed(struct peer *peer, struct queue *out, bool *takes_no_more)
+{
+    if (queue_is_empty(out))
+        return false;
+    enum transfer result = *takes_no_more ? TRANSFER_BROKEN : transmit(peer, out);
+    if (result != TRANSFER_MADE && result != TRANSFER_WAITS) {
+        *takes_no_more = true;
+        queue_clear(out);
+    }
+    return result != TRANSFER_WAITS;
+}
+
 /* A server that has stopped reading may have answered all the same. */
 static bool feed_server(struct exchange *exchange)
 {
@@ -92,15 +105,8 @@ static bool feed_server(struct exchange *exchange)
     bool had_ended = exchange->server_output_ended;
     if (!had_ended)
         end_requests_if_sent(exchange);
-    if (queue_is_empty(out))
-        return exchange->server_output_ended != had_ended;
-    enum transfer result =
-        exchange->server_output_ended ? TRANSFER_BROKEN : transmit(exchange->server, out);
-    if (result != TRANSFER_MADE && result != TRANSFER_WAITS) {
-        exchange->server_output_ended = true;
-        queue_clear(out);
-    }
-    return result != TRANSFER_WAITS;
+    return queue_is_empty(out) ? exchange->server_output_ended != had_ended
+                               : feed(exchange->server, out, &exchange->server_output_ended);
 }
 
 static bool receive_both(struct exchange *exchange)
@@ -111,20 +117,6 @@ static bool receive_both(struct exchange *exchange)
     if (from_server != TRANSFER_WAITS)
         exchange->server_input = from_server;
     return from_client != TRANSFER_WAITS || from_server != TRANSFER_WAITS;
-}
-
-static bool feed_client(struct exchange *exchange)
-{
-    struct queue *out = &exchange->conversation->responses.out;
-    if (queue_is_empty(out))
-        return false;
-    enum transfer result =
-        exchange->client_is_gone ? TRANSFER_BROKEN : transmit(exchange->client, out);
-    if (result != TRANSFER_MADE && result != TRANSFER_WAITS) {
-        exchange->client_is_gone = true;
-        queue_clear(out);
-    }
-    return result != TRANSFER_WAITS;
 }
 
 static bool holds_requests(const struct exchange *exchange)
@@ -147,7 +139,9 @@ static bool move_bytes(struct exchange *exchange)
     *conversation->note = '\0';
     moved |= !conversation->is_over && feed_server(exchange);
     delivery_hold(exchange->client->socket, exchange->server->socket, holds_requests(exchange));
-    return feed_client(exchange) || moved;
+    return feed(exchange->client, &exchange->conversation->responses.out,
+                &exchange->client_is_gone) ||
+           moved;
 }
 
 static struct pollfd awaited(const struct peer *peer)

@@ -38,6 +38,8 @@ static void report(struct launch *launch, struct hole_record *record, struct hol
 {
     struct survey survey = {.record = record};
     const struct hole_visitor visitor = {report_if_new, &survey, record->write_grants, search};
+    hole_search_forget_paths(search);
+    tree_search_begin_pass(&search->trees);
     LIST_EACH (hole, &record->holes) {
         const char *root = launch_root(launch, hole->root, false)->path;
         if (root)
@@ -50,8 +52,6 @@ static void report(struct launch *launch, struct hole_record *record, struct hol
 
 void appeared_report(struct launch *launch, struct hole_record *record)
 {
-    hole_search_forget_paths(&record->search);
-    tree_search_begin_pass(&record->search.trees);
     report(launch, record, &record->search);
 }
 
@@ -70,7 +70,5 @@ void appeared_report_so_far(struct launch *launch, struct hole_record *record)
                                    launch_root(launch, BLOB_ROOT_HOME, false)->path,
                                    launch_root(launch, BLOB_ROOT_CONFIG, false)->path);
     }
-    hole_search_forget_paths(&search);
-    tree_search_begin_pass(&search.trees);
     report(launch, record, &search);
 }

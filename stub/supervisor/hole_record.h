@@ -58,5 +58,5 @@ bool hole_record_covers(const struct hole_record *record, const struct hole_stop
 /* appeared.c: the name of what a walk has come to, if that is a hole and was not present before. */
 const char *appeared_note(struct hole_record *record, const struct hole_stop *stop);
 void appeared_report(struct launch *launch, struct hole_record *record);
-/* The same after each of a session's commands, so it keeps no memory. Each path is told once. */
+/* The same after each of a session's commands, in bounded memory. Each path is told once. */
 void appeared_report_so_far(struct launch *launch, struct hole_record *record);
