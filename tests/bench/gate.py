@@ -12,15 +12,21 @@ def resident(process):
         return next(line.split()[1] for line in status if line.startswith("VmRSS"))
 
 
+def round_trip(gate, line, times):
+    """Returns the reply, and appends how long it took."""
+    start = time.perf_counter()
+    gate.stdin.write(line)
+    gate.stdin.flush()
+    reply = gate.stdout.readline()
+    times.append(time.perf_counter() - start)
+    return reply
+
+
 def measure(label, request, action):
     line, times = json.dumps({**request, "check": True}).encode() + b"\n", []
     with subprocess.Popen(sys.argv[2:], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as gate:
         for count in range(100_000):
-            start = time.perf_counter()
-            gate.stdin.write(line)
-            gate.stdin.flush()
-            reply = gate.stdout.readline()
-            times.append(time.perf_counter() - start)
+            reply = round_trip(gate, line, times)
             assert json.loads(reply)["action"] == action, reply
             if count == 1000:
                 early = resident(gate)
@@ -44,11 +50,7 @@ def measure_while_busy():
         gate.stdin.flush()
         assert all(json.loads(gate.stdout.readline())["running"] for _ in range(50))
         for _ in range(20_000):
-            start = time.perf_counter()
-            gate.stdin.write(request)
-            gate.stdin.flush()
-            reply = gate.stdout.readline()
-            times.append(time.perf_counter() - start)
+            reply = round_trip(gate, request, times)
         assert json.loads(reply)["decision"] == "prompt", reply
         gate.terminate()
     print(f"  --serve, while 50 commands run: {statistics.median(times) * 1e6:.0f} us round trip")

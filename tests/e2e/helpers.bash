@@ -94,6 +94,16 @@ in_background() {
     rm "$TOP/ready"
 }
 
+# eventually COMMAND...
+eventually() {
+    local tries
+    for ((tries = 0; tries < 400; tries++)); do
+        "$@" && return
+        sleep 0.05
+    done
+    "$@"
+}
+
 contains() {
     [[ $1 == *"$2"* ]] && return
     printf 'no "%s" in:\n%s\n' "$2" "$1"

@@ -29,15 +29,6 @@ processes_of_the_run() {
     find /proc/[0-9]*/cwd -maxdepth 0 -lname "$WORK/run" 2>/dev/null | cut -d/ -f3
 }
 
-eventually() {
-    local tries
-    for ((tries = 0; tries < 400; tries++)); do
-        "$@" && return
-        sleep 0.05
-    done
-    "$@"
-}
-
 nothing_is_left() {
     [[ -z $(processes_of_the_run) ]]
 }

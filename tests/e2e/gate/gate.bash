@@ -47,16 +47,6 @@ control() {
     send "{\"type\": \"control\", \"line\": \"$1\"}" "$2"
 }
 
-# eventually COMMAND...
-eventually() {
-    local tries
-    for ((tries = 0; tries < 400; tries++)); do
-        "$@" && return
-        sleep 0.05
-    done
-    "$@"
-}
-
 # is_gone FILE: the process whose id it holds has ended.
 is_gone() {
     [[ -s $1 && $(ps -o stat= -p "$(<"$1")") != [^Z]* ]]
