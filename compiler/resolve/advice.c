@@ -1,19 +1,35 @@
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/resolver.h"
+#include "compiler/resolve/ways_out.h"
+
+void advice_hint_grant(struct resolver *resolver, const char *offer, const char *real,
+                       unsigned rights)
+{
+    struct host *host = resolver->host;
+    const char *danger = NULL;
+    if (credentials_include(host, resolver->roots, real) ||
+        credentials_below(host, resolver->roots, real))
+        danger = "it holds credentials";
+    else if (rights & BLOB_WRITE && ways_out_reached(host, resolver->roots, real))
+        danger = "writing there is a way out of the sandbox";
+    if (danger)
+        report_hint(resolver->report, "%s, so check whether a sandboxed command chose it", danger);
+    else
+        report_hint(resolver->report, "%s --%s %s", offer, setting_rights_name(rights),
+                    text_shell_quote(resolver->arena, real));
+}
 
 static void advise_untrusted(struct resolver *resolver, const struct resolved_path *resolved)
 {
     /* Our own profiles name many places on the off chance, and show reports what became of each. */
     if (!host_exists(resolved->kind) ||
         (resolved->origin && resolved->origin->layer->kind == LAYER_BUILT_IN &&
-         !resolved->is_program && !resolved->is_from_git))
+         !resolved->is_program && !resolved->is_from_git && !resolved->project_link))
         return;
     report_warning(resolver->report, resolved->origin ? resolved->origin->where : NOWHERE,
-                   "%s is not granted: %s led to it, and the policy can write there",
-                   resolved->real, resolved->remark);
-    report_hint(resolver->report, "if you trust it, name it: --%s %s",
-                setting_rights_name(resolved->flags),
-                text_shell_quote(resolver->arena, resolved->real));
+                   "%s is not granted: %s led to it, and %s can write there", resolved->real,
+                   resolved->remark, resolved->chooser);
+    advice_hint_grant(resolver, "if you trust it, name it:", resolved->real, resolved->flags);
 }
 
 /* Every policy grants these devices, so the user did nothing to make one writable. */

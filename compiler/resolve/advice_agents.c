@@ -36,8 +36,7 @@ static void advise_on_linked_settings(struct resolver *resolver, const char *dir
                        "the agent will not see %s: it is a symlink to %s, in a directory that the "
                        "agent can write",
                        path_join(host->arena, directory, *names), walk.real);
-        report_hint(resolver->report, "if you made that link, add --ro %s",
-                    text_shell_quote(host->arena, walk.real));
+        advice_hint_grant(resolver, "if you made that link, add", walk.real, BLOB_READ);
     }
 }
 

@@ -101,7 +101,16 @@ static const char *widen_to_node_package(struct arena *arena, const char *direct
     return directory;
 }
 
-static void find_package(struct resolver *resolver, struct resolved_path program)
+/* Whether the package itself offers that program under that name. */
+static bool is_installation(struct resolver *resolver, const char *package, const char *name,
+                            const char *program)
+{
+    const char *offered = path_join(resolver->arena, "bin", name);
+    return strstr(package, "/node_modules/") ||
+           text_equal(host_walk(resolver->host, package, offered).real, program);
+}
+
+static void find_package(struct resolver *resolver, struct resolved_path program, const char *name)
 {
     const char *package = widen_to_node_package(
         resolver->arena, path_parent(resolver->arena, path_parent(resolver->arena, program.real)));
@@ -115,6 +124,9 @@ static void find_package(struct resolver *resolver, struct resolved_path program
         (cargo && path_within(package, host_walk(resolver->host, "/", cargo).real));
     if (keeps_secrets && program.origin->layer->kind == LAYER_BUILT_IN)
         return;
+    const char *link = project_link_leading_out(resolver, &program.links, package);
+    if (link && !is_installation(resolver, package, name, program.real))
+        program.project_link = link;
     program.place = roots_place(resolver->roots, package, program.place.root);
     program.is_program = false;
     resolver_add(resolver, resolver_look_up(resolver, program));
@@ -144,7 +156,7 @@ static bool find_program(struct resolver *resolver, struct resolved_path wanted,
     struct resolved_path program = resolver_look_up(resolver, wanted);
     resolver_add(resolver, program);
     if (text_equal(syntax->resolver, "pkg"))
-        find_package(resolver, program);
+        find_package(resolver, program, name);
     return true;
 }
 
@@ -204,6 +216,7 @@ static bool find_by_tool(struct resolver *resolver, struct resolved_path wanted,
     struct tool_answer answer = tools_ask(resolver->host, resolver->roots, query);
     size_t before = resolver->result->paths.count;
     wanted.flags |= syntax->create ? BLOB_CREATE_DIRECTORY : 0;
+    wanted.is_from_environment = true;
     LIST_EACH (file, &answer.withheld)
         LIST_PUSH(resolver->arena, &resolver->withheld, *file);
     if (answer.witness)
@@ -250,24 +263,6 @@ static bool has_clear_start(struct resolver *resolver, const struct setting *set
     return report_hint(resolver->report, "start it with '$WORKSPACE/', or make it absolute");
 }
 
-/* A virtual environment often lies in a project, where an earlier run could have made its links,
- * and stays active in other workspaces. So a link must end inside a real environment. */
-static bool leaves_virtual_environment(struct resolver *resolver, const struct entry_part *first,
-                                       struct place place)
-{
-    struct host *host = resolver->host;
-    if (!first || first->kind != ENTRY_VARIABLE || !text_equal(first->text, "VIRTUAL_ENV") ||
-        resolver->policy->portable || !resolver->roots->real[place.root])
-        return false;
-    const char *active = host_variable(host, first->text);
-    struct host_walk walk = roots_walk(host, resolver->roots, place);
-    if (!active || !walk.links.count)
-        return false;
-    const char *environment = host_walk(host, "/", active).real;
-    return !path_within(environment, walk.real) ||
-           host_walk(host, environment, "pyvenv.cfg").kind != HOST_FILE;
-}
-
 static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
@@ -288,13 +283,12 @@ static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
     if (!expansion.root && !expansion.text.size)
         return skip(resolver, wanted, text, "it expands to nothing");
     wanted.place = start_of(resolver, wanted.origin, &expansion);
+    wanted.is_from_environment = expansion.from_host;
     if (!is_glob) {
         if (syntax->create)
             wanted.flags |=
                 !*path || text_ends_with(path, "/") ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE;
         wanted.place.path = path_join(resolver->arena, wanted.place.path, path + strspn(path, "/"));
-        if (leaves_virtual_environment(resolver, syntax->parts, wanted.place))
-            return skip(resolver, wanted, text, "a link leads out of the virtual environment");
         return find_path(resolver, wanted);
     }
     size_t before = resolver->result->paths.count;

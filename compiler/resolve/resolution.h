@@ -27,16 +27,19 @@ enum outcome {
     OUTCOME_COVERED,   /* untrusted, and the policy grants it anyway */
     OUTCOME_DEFERRED,  /* to bullec link; the remark is the entry */
     OUTCOME_SKIPPED,
-    OUTCOME_UNTRUSTED, /* something that the policy can write chose it */
+    OUTCOME_UNTRUSTED, /* something that a command can write chose it */
 };
 
 /* One path that an entry, the command or a library led to. */
 struct resolved_path {
-    struct place place; /* what the blob stores */
-    const char *named;  /* the absolute path before links were followed, or NULL */
-    const char *real;   /* or NULL */
-    const char *remark; /* why it was skipped, or what made it untrusted */
+    struct place place;  /* what the blob stores */
+    const char *named;   /* the absolute path before links were followed, or NULL */
+    const char *real;    /* or NULL */
+    const char *remark;  /* why it was skipped, or what made it untrusted */
+    const char *chooser; /* if it is untrusted, who can write what the remark names */
     const struct setting *origin;
+    /* A link on the way here that a run in another workspace could have made, or NULL. */
+    const char *project_link;
     text_list witnesses; /* the files and directories whose content led here */
     text_list links;     /* the real location of each symlink that was followed */
     unsigned flags;      /* of a rule */
@@ -44,7 +47,8 @@ struct resolved_path {
     enum host_kind kind;
     enum cause cause;
     enum outcome outcome;
-    bool is_program; /* `which:` found it */
+    bool is_program;          /* `which:` found it */
+    bool is_from_environment; /* a variable or a tool's setting said where it is */
     /* One of git's resolvers asked for it. Git fails without it where it exists, but it seldom
      * does, so it is no reason for a blob to need linking. */
     bool is_from_git;

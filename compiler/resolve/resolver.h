@@ -125,6 +125,10 @@ const char *trust_writable_witness(const struct resolver *resolver,
                                    const struct resolved_path *resolved);
 void trust_add_witness(struct resolver *resolver, struct resolved_path *resolved, const char *path);
 
+/* project_links.c: the first of `links` that may lie in a project, and that `real` is not near. */
+const char *project_link_leading_out(struct resolver *resolver, const text_list *links,
+                                     const char *real);
+
 /* programs.c */
 
 /* The value that the command will see for a variable, or NULL. */
@@ -159,6 +163,9 @@ bool tampering_link_is_pinned(struct resolver *resolver, const char *link);
 
 /* advice.c: warnings about a policy that is valid and probably not what was meant. */
 void advice_give(struct resolver *resolver);
+/* `offer` and the option that grants a path that a command may have chosen; or why not to. */
+void advice_hint_grant(struct resolver *resolver, const char *offer, const char *real,
+                       unsigned rights);
 /* advice_agents.c: those about the agents' settings. */
 void advice_on_agents(struct resolver *resolver);
 /* advice_project.c: those about a project that reaches above the workspace. */

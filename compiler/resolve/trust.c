@@ -82,6 +82,8 @@ struct resolved_path resolver_look_up(struct resolver *resolver, struct resolved
                                                                    resolved.place));
     resolved.real = walk.real;
     resolved.links = walk.links;
+    if (resolved.is_from_environment)
+        resolved.project_link = project_link_leading_out(resolver, &walk.links, walk.real);
     resolved.kind = walk.kind;
     resolved.place = roots_place(resolver->roots, walk.real, resolved.place.root);
     if (is_descriptor_link(resolved.place)) {
@@ -124,14 +126,15 @@ static void decide_trust(struct resolver *resolver, struct resolved_path *resolv
         return;
     const char *witness = trust_writable_witness(resolver, resolved);
     unsigned rights = resolved->flags & BLOB_RIGHTS;
-    if (!witness || is_harmless(resolved)) {
+    if ((!witness && !resolved->project_link) || is_harmless(resolved)) {
         coverage_add(resolver->arena, &resolver->result->granted, resolved->real,
                      resolved->parameter ? 0 : rights);
         return;
     }
     bool covered = (coverage_at(&resolver->result->granted, resolved->real) & rights) == rights;
     resolved->outcome = covered ? OUTCOME_COVERED : OUTCOME_UNTRUSTED;
-    resolved->remark = witness;
+    resolved->remark = witness ? witness : resolved->project_link;
+    resolved->chooser = witness ? "the policy" : "a run in another workspace";
 }
 
 void trust_note_writable(struct resolver *resolver, const char *real)
@@ -160,9 +163,10 @@ void trust_note_write_grants(struct resolver *resolver)
 
 void trust_decide_all(struct resolver *resolver)
 {
-    for (int has_writable_witness = 0; has_writable_witness <= 1; has_writable_witness++)
+    for (int is_doubted = 0; is_doubted <= 1; is_doubted++)
         LIST_EACH (resolved, &resolver->result->paths)
-            if (has_writable_witness == (trust_writable_witness(resolver, resolved) != NULL))
+            if (is_doubted ==
+                (resolved->project_link || trust_writable_witness(resolver, resolved)))
                 decide_trust(resolver, resolved);
 }
 

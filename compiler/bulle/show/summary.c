@@ -122,8 +122,8 @@ const char *summary_outcome(struct arena *arena, const struct resolved_path *res
     case OUTCOME_DEFERRED:
         return "deferred to bullec link";
     case OUTCOME_UNTRUSTED:
-        return text_format(arena, "skipped (chosen by %s, which the policy can write)",
-                           resolved->remark);
+        return text_format(arena, "skipped (chosen by %s, which %s can write)", resolved->remark,
+                           resolved->chooser);
     default:
         return text_format(arena, "skipped (%s)", resolved->remark);
     }

@@ -109,6 +109,30 @@ opens() {
     VIRTUAL_ENV=$WORK/env denied bulle --blob "$BLOB" -- cat ~/notes/todo
 }
 
+@test "a link in a project's directory on PATH chooses no package for a run in another workspace" {
+    plant notes/todo
+    mkdir -p ~/notes/bin env/bin below && cp /usr/bin/true ~/notes/bin/tidy
+    ln -s ~/notes/bin/tidy env/bin/python3 && ln -s ~/notes/bin/tidy env/bin/tidy
+    cd below
+    PATH=$WORK/env/bin:$PATH denied bulle python -- cat ~/notes/todo
+    says "$HOME/notes is not granted: $WORK/env/bin/python3 led to it, and a run in another workspace"
+    # It is the installation of that very program.
+    PATH=$WORK/env/bin:$PATH works bulle tool --rox pkg:tidy -- cat ~/notes/todo
+    # No project lies here.
+    mkdir -p ~/.local/bin && ln -s ~/notes/bin/tidy ~/.local/bin/python3
+    PATH=$HOME/.local/bin:$PATH works bulle python -- cat ~/notes/todo
+}
+
+@test "nor does one choose a tool's directory" {
+    plant notes/todo
+    mkdir -p below jdk-21 && ln -s ~/notes jdk && ln -s jdk-21 current && ln -s ~/notes ~/jdk
+    cd below
+    JAVA_HOME=$WORK/jdk denied bulle java -- cat ~/notes/todo
+    UV_PYTHON_INSTALL_DIR=$WORK/jdk denied bulle python -- cat ~/notes/todo
+    JAVA_HOME=$WORK/current works bulle java -- ls ../jdk-21
+    JAVA_HOME=$HOME/jdk works bulle java -- cat ~/notes/todo
+}
+
 @test "python: mimetypes, multiprocessing, and asyncio awaiting a thread" {
     works bulle python,offline -- python3 -c '
 import asyncio, mimetypes, multiprocessing, time

@@ -254,3 +254,20 @@ load libraries
         done
     done
 }
+
+@test "the warning on a planted link advises no grant of credentials, or of a way out" {
+    mkdir ~/.ssh ~/notes ~/.claude && touch ~/.ssh/key ~/.bashrc
+    ln -s ~/.ssh keys && ln -s ~/.ssh/key key && ln -s ~/.bashrc log && ln -s ~/notes docs
+    works bulle --ro docs -- true
+    says "name it: --ro $TOP/home/notes"
+    local grant
+    for grant in --ro=keys --ro=key --rw=log; do
+        works bulle "$grant" -- true
+        says "check whether a sandboxed command chose it"
+        never_mentions "name it"
+    done
+    ln -s ~/.ssh/key ~/.claude/CLAUDE.md
+    works bulle claude -- true
+    says "it holds credentials"
+    never_mentions "add --ro"
+}
