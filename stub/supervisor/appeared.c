@@ -57,18 +57,16 @@ void appeared_report(struct launch *launch, struct hole_record *record)
 
 /* A search that is kept reads only the directories that have changed. Its memory grows with each
  * pass and a session may last for days, so now and then it starts afresh. */
-void appeared_report_so_far(struct launch *launch, struct hole_record *record)
+void appeared_report_so_far(struct launch *launch, struct hole_record *record,
+                            struct appeared_search *kept)
 {
     enum { PASSES_OF_ONE_SEARCH = 32 };
-    static struct arena arena;
-    static struct hole_search search;
-    static unsigned passes;
-    if (passes++ % PASSES_OF_ONE_SEARCH == 0) {
-        arena_release(&arena);
-        arena = (struct arena){.exhausted = record->arena.exhausted};
-        search = hole_search_start(&arena, &launch->blob,
-                                   launch_root(launch, BLOB_ROOT_HOME, false)->path,
-                                   launch_root(launch, BLOB_ROOT_CONFIG, false)->path);
+    if (kept->passes++ % PASSES_OF_ONE_SEARCH == 0) {
+        arena_release(&kept->arena);
+        kept->arena = (struct arena){.exhausted = record->arena.exhausted};
+        kept->search = hole_search_start(&kept->arena, &launch->blob,
+                                         launch_root(launch, BLOB_ROOT_HOME, false)->path,
+                                         launch_root(launch, BLOB_ROOT_CONFIG, false)->path);
     }
-    report(launch, record, &search);
+    report(launch, record, &kept->search);
 }

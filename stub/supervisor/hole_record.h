@@ -55,8 +55,16 @@ bool hole_record_is_inside(const struct hole_record *record, const char *path, e
 /* Whether the launch covers what a walk has found. */
 bool hole_record_covers(const struct hole_record *record, const struct hole_stop *stop);
 
+/* What a session keeps from one report to the next. It starts as zeros. */
+struct appeared_search {
+    struct arena arena;
+    struct hole_search search;
+    unsigned passes;
+};
+
 /* appeared.c: the name of what a walk has come to, if that is a hole and was not present before. */
 const char *appeared_note(struct hole_record *record, const struct hole_stop *stop);
 void appeared_report(struct launch *launch, struct hole_record *record);
 /* The same after each of a session's commands, in bounded memory. Each path is told once. */
-void appeared_report_so_far(struct launch *launch, struct hole_record *record);
+void appeared_report_so_far(struct launch *launch, struct hole_record *record,
+                            struct appeared_search *kept);

@@ -29,6 +29,7 @@ struct keeper {
     int starting;          /* a pipe that closes when the command has started, and then -1 */
     bool is_asked_to_stop; /* a session is, by a signal or by its owner's end */
     struct hole_watch holes;
+    struct appeared_search appeared;
 };
 
 static uint64_t now(void)
@@ -147,7 +148,7 @@ static void tell_commands_of_holes(struct keeper *keeper)
     link_to_launcher = supervisor->launcher.denials[0];
     check_holes(keeper, true);
     runtime_on_message = send_note;
-    appeared_report_so_far(&supervisor->launch, &supervisor->holes);
+    appeared_report_so_far(&supervisor->launch, &supervisor->holes, &keeper->appeared);
     hole_watch_report(&keeper->holes);
     runtime_on_message = NULL;
 }

@@ -8,16 +8,13 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 
-static int listen_by_name(const struct launch *launch, const char *name,
-                          struct sockaddr_un *address)
+static int listen_by_name(const char *name, const struct sockaddr_un *address, socklen_t size)
 {
-    socklen_t size = session_address(launch->parent_environment, name, address);
     int listener = (int)must(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
                              "make the session's socket");
-    int result = bind(listener, (struct sockaddr *)address, size);
+    int result = bind(listener, (const struct sockaddr *)address, size);
     if (result < 0 && errno == EADDRINUSE)
-        die(STATUS_SETUP, SESSION_NAME_IS_TAKEN " %s already; stop it, or choose another name",
-            name);
+        die(STATUS_SETUP, "there is a session %s already; stop it, or choose another name", name);
     must(result < 0 ? -1 : listen(listener, SOMAXCONN), "make the session's socket");
     return listener;
 }
@@ -39,11 +36,14 @@ static void publish(struct supervisor *supervisor)
     record->owner = settings->owner_process;
     must(getrandom(record->token, sizeof record->token, 0), "make the session's token");
     settings->token = record->token;
-    settings->listener = listen_by_name(&supervisor->launch, settings->name, &record->address);
+    socklen_t size =
+        session_address(supervisor->launch.parent_environment, settings->name, &record->address);
     memcpy(record->digest, supervisor->digest, sizeof record->digest);
     format(record->workspace, sizeof record->workspace, "%s",
            supervisor->launch.roots[BLOB_ROOT_WORKSPACE].path);
     must(write(SESSION_RECORD_DESCRIPTOR, record, sizeof *record), "write the session's record");
+    /* Only now, since whoever connects reads the record. */
+    settings->listener = listen_by_name(settings->name, &record->address, size);
 }
 
 void session_prepare(struct supervisor *supervisor)

@@ -169,10 +169,8 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
                                &client, &failure)) {
         session_show_notes(&client);
         launcher_disconnect(&client, false);
-    } else if (!text_starts_with(failure.message, SESSION_NAME_IS_TAKEN)) {
-        return -1;
     }
-    /* Another command may just have started it. */
+    /* If we could not start it, another command may just have done so. */
     return session_attach(host->environment, name, &session, &failure)
                ? session_run(host, &session, spawn)
                : -1;

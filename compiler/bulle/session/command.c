@@ -81,7 +81,7 @@ static bool attach(struct host *host, const struct command_line *line, const cha
         return true;
     session_report(host, &failure);
     /* What it said as it ended has gone with it. */
-    if (text_starts_with(failure.message, "there is no session"))
+    if (session->is_absent)
         report_note(host->report,
                     "a session ends with its owner, at a limit, or when the workspace or the "
                     "directory of a protected or hidden path is moved or made anew, as git "

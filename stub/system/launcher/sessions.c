@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,6 +74,22 @@ static bool read_record(int process, const struct sockaddr_un *address,
     return is_read && !memcmp(&record->address, address, sizeof *address);
 }
 
+/* A process that exits gives up its memory before its descriptors. Its socket may outlast both, in
+ * the session's other processes. */
+static bool is_exiting(int process, pid_t number)
+{
+    char status[16 << 10];
+    if (files_read(process, "status", status, sizeof status))
+        return !strstr(status, "\nVmSize:");
+    return number > 0 && kill(number, 0) < 0 && errno == ESRCH;
+}
+
+static bool fail_as_absent(const char *name, struct session *session, struct event *failure)
+{
+    session->is_absent = true;
+    return launcher_fail(failure, STATUS_SETUP, "there is no session %s; it may have ended", name);
+}
+
 static bool prove_ourselves(const char *name, const struct sockaddr_un *address,
                             struct session *session, struct event *failure)
 {
@@ -85,8 +102,11 @@ static bool prove_ourselves(const char *name, const struct sockaddr_un *address,
                    read_record(process, address, &session->record);
     if (is_ours)
         session->client.notes = launcher_keep_clear(openat(process, "fd/2", O_RDWR | O_CLOEXEC));
+    bool has_ended = !is_ours && is_exiting(process, peer.pid);
     if (process >= 0)
         close(process);
+    if (has_ended)
+        return fail_as_absent(name, session, failure);
     if (!is_ours)
         return launcher_fail(failure, STATUS_SETUP,
                              "the session %s is not ours to use: it was started on the other side "
@@ -96,13 +116,14 @@ static bool prove_ourselves(const char *name, const struct sockaddr_un *address,
     return passing_send(session->client.control,
                         &(struct iovec){session->record.token, SESSION_TOKEN_SIZE}, 1, NULL, 0,
                         0) ||
-           launcher_fail(failure, STATUS_SETUP, "the session %s has ended", name);
+           fail_as_absent(name, session, failure);
 }
 
 bool session_attach(char *const *environment, const char *name, struct session *session,
                     struct event *failure)
 {
     struct sockaddr_un address;
+    session->is_absent = false;
     if (!session_check_name(name, failure))
         return false;
     socklen_t size = session_address(environment, name, &address);
@@ -113,7 +134,7 @@ bool session_attach(char *const *environment, const char *name, struct session *
            errno == EINTR)
         ;
     if (result < 0 && errno == ECONNREFUSED)
-        launcher_fail(failure, STATUS_SETUP, "there is no session %s; it may have ended", name);
+        fail_as_absent(name, session, failure);
     else if (result < 0)
         launcher_fail(failure, STATUS_SETUP, "cannot reach the session %s: %m", name);
     else if (prove_ourselves(name, &address, session, failure))

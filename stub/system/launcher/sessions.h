@@ -13,7 +13,6 @@
 #include <sys/un.h>
 
 enum { SESSION_NAME_SIZE = 64, SESSION_TOKEN_SIZE = 32, SESSION_RECORD_DESCRIPTOR = 4 };
-#define SESSION_NAME_IS_TAKEN "there is a session"
 #define SESSION_RECORD_NAME "bulle-session"
 
 struct session_record {
@@ -26,7 +25,8 @@ struct session_record {
 struct session {
     struct launcher_client client;
     struct session_record record;
-    int process; /* its first, which outlasts all the others */
+    int process;    /* its first, which outlasts all the others */
+    bool is_absent; /* why attaching failed: none has this name, or it is ending */
 };
 
 bool session_check_name(const char *name, struct event *failure);

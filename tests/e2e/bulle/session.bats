@@ -179,6 +179,20 @@ has_no_process_left() {
     done
 }
 
+@test "one that is ending is said to have ended, though its socket is still there" {
+    start tool
+    front=$(bulle session list --json | jq '.sessions[0].pid')
+    keeper=$(pgrep -P "$front")
+    kill -STOP "$keeper"
+    kill -KILL "$front"
+    eventually test ! -e "/proc/$front/exe"
+    run --separate-stderr inside -- true
+    grep -q "@$(address)" /proc/net/unix
+    kill -CONT "$keeper"
+    ((status == 5))
+    says "there is no session one"
+}
+
 @test "no sandboxed command can use, stop or list a session, though it may read all and use sockets" {
     for abi in 2 4 6 99; do
         at $abi start tool
