@@ -38,6 +38,19 @@ agent_does() {
     prints_exactly $'from node\nfrom node'
 }
 
+@test "pnpm under node, with a private view or with its lock in the temporary directory" {
+    local policy
+    needs_namespaces
+    node_project
+    (cd greet && npm pack --silent)
+    profile moved 'env = ["XDG_RUNTIME_DIR=$TMP"]'
+    for policy in private moved; do
+        mkdir "$policy" && cp package.json greet/greet-1.0.0.tgz "$policy"
+        works bulle "node,$policy" "$policy" -- pnpm add --offline ./greet-1.0.0.tgz
+        [[ -x $policy/node_modules/.bin/greet ]]
+    done
+}
+
 @test "gh, beside its settings" {
     mkdir -p "$HOME/.config/gh" && echo 'version: 1' >"$HOME/.config/gh/config.yml"
     agent_does 'gh --version'
@@ -89,6 +102,24 @@ go_project() {
     echo 'task(:default) { puts "from ruby" }' >Rakefile
     agent_does 'rm -f Gemfile.lock; bundle install --local --quiet && bundle exec rake'
     prints_exactly "from ruby"
+}
+
+@test "PHP, with the machine's extensions" {
+    agent_does 'php -m'
+    prints tokenizer
+    same_as_outside tool --ro /etc/php -- php -m
+}
+
+@test "file" {
+    echo text >note
+    same_as_outside tool -- file note
+}
+
+@test "git's default editor on Debian opens without a complaint" {
+    repository
+    TERM=xterm VISUAL=nano works command script -qec 'bulle git -- git commit --amend' /dev/null <<<$'\x18'
+    prints "GNU nano"
+    never_mentions nanorc
 }
 
 @test "man" {

@@ -5,6 +5,7 @@
 #include "compiler/cli/policy_request.h"
 #include "compiler/emit/compile.h"
 #include "compiler/host/json.h"
+#include "compiler/host/namespaces.h"
 #include "compiler/host/write.h"
 #include "stub/system/status.h"
 
@@ -101,6 +102,18 @@ static bool write_report(struct host *host, const struct destination *output, bo
     return !text.size || destination_write(host, output, &text);
 }
 
+/* No grant suits a name that differs in each run, and none is safe for all of home or /tmp. */
+static void mention_private_view(struct host *host, const struct blob *blob)
+{
+    const char *problem = namespaces_problem(host);
+    if (blob->counts[BLOB_VIEW] || (blob->counts[BLOB_PRIVATE] && !problem))
+        return;
+    report_note(host->report,
+                "the profile \"private\" may do instead of grants: the command gets a home and a "
+                "/tmp of its own, and can list the directories above the workspace%s",
+                problem ? "; it needs user namespaces, see \"bulle doctor\"" : "");
+}
+
 /* By name alone, since a value may be a secret. */
 static const char *policy_options(struct arena *arena, const struct command_line *line)
 {
@@ -154,6 +167,8 @@ static int run(struct host *host, const struct command_line *line, const struct 
         status >= 0 &&
         write_report(host, &output, command_line_has(line, OPTION_JSON), denials, status) &&
         (!suggested.path || write_suggestion(host, &suggested, line, denials, profiles));
+    if (reported && status && denials->wants_private_view)
+        mention_private_view(host, spawn->blob);
     return reported ? status : 0;
 }
 

@@ -6,6 +6,7 @@
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/object.h"
 #include "compiler/resolve/ways_out.h"
+#include "stub/system/private_places.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -85,6 +86,21 @@ static bool is_pseudo_terminal(const char *path)
     return text_equal(path, "/dev/ptmx") || path_within("/dev/pts", path);
 }
 
+/* A private view lets the command make things in a home and a /tmp of its own, and list the
+ * directories above the workspace. Where a grant shows the host's directory, it changes nothing. */
+static bool private_view_would_allow(const struct evaluator *evaluator, const char *verb,
+                                     const struct access *result)
+{
+    const char *home = evaluator->roots.real[BLOB_ROOT_HOME],
+               *workspace = evaluator->roots.real[BLOB_ROOT_WORKSPACE];
+    if (result->in_hole || evaluate_path(evaluator, result->real, BLOB_READ).allowed)
+        return false;
+    if (text_equal(verb, "read"))
+        return workspace && path_within(result->real, workspace);
+    return text_equal(verb, "create") && ((home && path_within(home, result->real)) ||
+                                          path_within_any(private_fresh_directories, result->real));
+}
+
 static void record_path(const struct inquiry *inquiry, const char *verb, const char *subject,
                         struct access result, unsigned right)
 {
@@ -105,6 +121,7 @@ static void record_path(const struct inquiry *inquiry, const char *verb, const c
                                         .is_path = true});
         return;
     }
+    inquiry->denials->wants_private_view |= private_view_would_allow(evaluator, verb, &result);
     bool sensitive = credentials_include(evaluator->host, &evaluator->roots, result.real) ||
                      result.in_hole || is_risky(evaluator, &remedy);
     record(inquiry, (struct denial){verb, subject, evaluator_flag(evaluator, &result, right),
@@ -232,9 +249,15 @@ static void consider_address(const struct inquiry *inquiry, const struct failure
     struct ip_address raw;
     bool is_listable =
         inquiry->evaluator.decoded->blob.counts[BLOB_HOSTS] && hosts_parse_address(address, &raw);
-    if (failure->verb == CALL_CONNECT && !result.allowed)
-        record(inquiry, (struct denial){"connect", subject, result.flag,
-                                        .host = is_listable ? subject : NULL,
+    /* Landlock holds a list of hosts only where there is no network namespace. It then refuses a
+     * direct connection whether or not the host is listed. */
+    bool needs_proxy = is_listable && failure->error == EACCES;
+    const char *advice = needs_proxy ? "without user namespaces it must use the proxy variables; "
+                                       "see \"bulle doctor\""
+                                     : result.flag;
+    if (failure->verb == CALL_CONNECT && (needs_proxy || !result.allowed))
+        record(inquiry, (struct denial){"connect", subject, advice,
+                                        .host = is_listable && !result.allowed ? subject : NULL,
                                         .is_sensitive = is_listable && hosts_is_special(&raw)});
     else if (failure->verb == CALL_BIND && failure->error == EACCES &&
              port_rules_refuse_binding(inquiry->evaluator.decoded, failure->port))

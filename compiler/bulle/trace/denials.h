@@ -20,6 +20,7 @@ struct denials {
     struct evaluator evaluator;
     LIST(struct denial *) list; /* in the order first seen */
     struct table by_key;
+    bool wants_private_view; /* one of them would not arise there */
 };
 
 /* The context is a `struct denials`. */

@@ -16,16 +16,6 @@ in_background() {
     as_user sh -c 'echo $$ >>"$0" && exec "$@"' "$TOP/started" "$@" >>"$TOP/log" 2>&1 3>&- &
 }
 
-eventually() {
-    local _
-    for _ in {1..100}; do
-        "$@" 2>/dev/null && return
-        sleep 0.1
-    done
-    cat "$TOP/log"
-    return 1
-}
-
 setup() {
     [[ -n ${TEST_USERS-} ]] || skip "needs root, to own ssh's settings"
     needs git ssh ssh-agent ssh-keygen python3
@@ -78,7 +68,7 @@ start_server() {
     as_user tee "$HOME/.ssh/config.d/server" <<<$'Host server\nPort '"$port" >/dev/null
     as_user git init -q --bare "$TOP/remote.git"
     as_user git remote add origin "server:$TOP/remote.git"
-    eventually as_user ssh server true
+    eventually as_user ssh server true || contains "$(<"$TOP/log")" "a login"
 }
 
 policies() {

@@ -44,6 +44,20 @@ opens() {
     prints_exactly Ada
 }
 
+@test "git: picks the editor and the pager that it would outside" {
+    local name
+    for name in EDITOR VISUAL GIT_EDITOR; do
+        works env TERM=xterm "$name=mine" bulle git,offline -- git var GIT_EDITOR
+        prints_exactly mine
+    done
+    GIT_PAGER=mine works bulle git,offline -- git var GIT_PAGER
+    prints_exactly mine
+    repository
+    git commit -q --allow-empty -m second
+    GIT_SEQUENCE_EDITOR='sed -i s/^pick/drop/' works bulle git,offline -- git rebase -qi HEAD~
+    [[ $(git log --format=%s) == first ]]
+}
+
 @test "git: from a subdirectory, the note names the flag that makes it work" {
     repository
     mkdir sub && cd sub

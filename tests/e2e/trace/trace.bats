@@ -201,6 +201,38 @@ for thread in threads: thread.join()'
     works bulle python --private -- "${command[@]}"
 }
 
+@test "the private view is mentioned where it is the remedy, and only there" {
+    needs_namespaces
+    local script note='the profile "private" may do'
+    for script in 'mktemp -p /tmp' 'mktemp -p ~' 'mkdir ~/.tool' 'ls / .. ../..'; do
+        run ! --separate-stderr bulle trace tool -- sh -c "$script"
+        says "$note"
+        works bulle tool,private -- sh -c "$script"
+    done
+    touch ~/notes
+    for script in 'cat ~/notes' 'tee ~/notes </dev/null' 'mkdir ~/.tool; true'; do
+        run --separate-stderr bulle trace tool -- sh -c "$script"
+        says "denied: "
+        never_mentions "$note"
+    done
+    exits 1 bulle trace -s workspace-write -- mkdir ~/.tool
+    never_mentions "$note"
+}
+
+@test "without user namespaces, a direct connection is not said to lack an option" {
+    load ../island
+    make_island_without_namespaces
+    local host
+    for host in one.test:80 203.0.113.7:80; do
+        exits 7 on_island bulle trace tool --allow-host "$host" -- curl -s --noproxy '*' "http://$host/file"
+        says "denied: connect 203.0.113.7:80 (curl): without user namespaces it must use the proxy variables"
+        never_mentions --allow-host
+        works on_island bulle tool --allow-host "$host" -- curl -fs "http://$host/file"
+    done
+    exits 1 on_island bulle trace claude -- mkdir ~/.tool
+    says 'it needs user namespaces, see "bulle doctor"'
+}
+
 @test "in a view, a directory that only leads to what is wanted is not advised" {
     needs_namespaces
     local command=(sh -c 'test -d ~/a; test -d ~/a/b/c && test -d ~/a/b || test -d ~/a/b')
