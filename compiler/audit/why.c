@@ -51,6 +51,14 @@ static void advise(struct inquiry *inquiry, const char *remedy)
     buffer_add_line(&inquiry->text, "  to allow it: %s", remedy);
 }
 
+static void advise_on_path(struct inquiry *inquiry, const struct access *access)
+{
+    const char *caution = evaluator_caution(&inquiry->evaluator, access, inquiry->right);
+    advise(inquiry, evaluator_flag(&inquiry->evaluator, access, inquiry->right));
+    if (caution)
+        buffer_add_line(&inquiry->text, "  caution: %s", caution);
+}
+
 static void warn_of_interpreters(struct inquiry *inquiry, const char *program)
 {
     for (int depth = 0; depth < 6 && (program = object_interpreter(inquiry->host, program));
@@ -118,7 +126,7 @@ static bool ask_path(struct inquiry *inquiry)
     bool no_flag_helps =
         access_is_hosts_terminal(&access) && decoded_has_own_terminals(inquiry->decoded);
     if (!access.allowed && !no_flag_helps)
-        advise(inquiry, evaluator_flag(&inquiry->evaluator, &access, right));
+        advise_on_path(inquiry, &access);
     else if (access.allowed && right == BLOB_EXECUTE &&
              inquiry->decoded->blob.target == BLOB_NATIVE_TARGET)
         warn_of_interpreters(inquiry, access.real);

@@ -94,6 +94,9 @@ struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct a
 /* The flag that would allow what was denied: "--ro ~/.gitconfig". */
 const char *evaluator_flag(const struct evaluator *evaluator, const struct access *access,
                            unsigned right);
+/* What following that advice would give away; or NULL. */
+const char *evaluator_caution(const struct evaluator *evaluator, const struct access *access,
+                              unsigned right);
 /* One spelling for a path on a Mac, where /tmp is /private/tmp. */
 const char *evaluator_name(const struct evaluator *evaluator, const char *path);
 /* With home as "~", and quoted for a shell. */

@@ -61,3 +61,23 @@ const char *evaluator_flag(const struct evaluator *evaluator, const struct acces
                        remedy.create ? "+" : "", evaluator_spell(evaluator, remedy.path),
                        remedy.create == BLOB_CREATE_DIRECTORY ? "/" : "");
 }
+
+const char *evaluator_caution(const struct evaluator *evaluator, const struct access *access,
+                              unsigned right)
+{
+    struct host *host = evaluator->host;
+    const struct roots *roots = &evaluator->roots;
+    bool is_git = access->in_hole && access->decider->record.flags & BLOB_HOLE_GIT;
+    const char *path = access->in_hole || evaluator->decoded->sections[BLOB_VIEW].count
+                           ? access->real
+                           : evaluator_remedy(evaluator, access, right).path;
+    if (!path)
+        return NULL;
+    if (roots_is_too_wide(roots, path))
+        return "that grants all of the home directory";
+    if (credentials_include(host, roots, path) || credentials_below(host, roots, path))
+        return "credentials are kept there";
+    if (right == BLOB_WRITE && (is_git || ways_out_reached(host, roots, path)))
+        return "what is written there can be run outside the sandbox";
+    return NULL;
+}

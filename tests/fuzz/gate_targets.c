@@ -5,13 +5,6 @@
 #include "grammar/shell/shell.h"
 #include "tests/fuzz/home.h"
 
-static struct command_line parse_line(struct report *report, const char *const *words)
-{
-    struct command_line line;
-    require(command_line_parse(report, (char *const *)words, &line));
-    return line;
-}
-
 static bool is_forbidden(struct host *host, const struct rulebook *book, const char *script)
 {
     const char *words[] = {"bash", "-c", script};
@@ -44,7 +37,7 @@ static bool serve(struct host *host, json_t *request)
     return explained(host->report, reply);
 }
 
-/* Each becomes a question. A person's control lines are left out, since flags can write files. */
+/* Each becomes a question. Control lines have a target of their own. */
 bool fuzz_served_request(struct report *report, const struct source *source)
 {
     struct host host = home_host(report);
@@ -59,7 +52,7 @@ bool fuzz_served_request(struct report *report, const struct source *source)
 /* The shell must see three literal words after ours, which give the command back. */
 static void check_rewriting(struct host *host, const struct claude_command *command)
 {
-    struct command_line line = parse_line(host->report, TEXTS("gate", "tool"));
+    struct command_line line = home_command_line(host->report, TEXTS("gate", "tool"));
     const char *first_line =
         text_until(host->arena, claude_line_rewrite(host, &line, command), "\n");
     struct shell_script script = shell_parse(host->arena, first_line);
@@ -94,7 +87,7 @@ static bool judge_call(struct host *host, const struct tool_call *call)
     return true;
 }
 
-/* claude_hook itself takes over the signals, which would hide a crash from the fuzzer. */
+/* Far faster than fuzz_hook_input, which compiles the policy for each event. */
 bool fuzz_hook_event(struct report *report, const struct source *source)
 {
     struct host host = home_host(report);
@@ -112,7 +105,8 @@ bool fuzz_hook_event(struct report *report, const struct source *source)
 static struct source edit_settings(struct report *report, const char *option, const char *path)
 {
     struct host host = home_host(report);
-    struct command_line line = parse_line(report, TEXTS("gate", "tool", option, "claude-code"));
+    struct command_line line =
+        home_command_line(report, TEXTS("gate", "tool", option, "claude-code"));
     struct source after;
     claude_install(&host, &line);
     require(!host_read(&host, path, HOST_LARGEST_TEXT, &after));

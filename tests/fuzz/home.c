@@ -19,7 +19,7 @@ static void remove_home(void)
 
 static void make_home(void)
 {
-    static char *environment[] = {NULL, "PATH=/usr/bin:/bin", NULL};
+    static char *environment[] = {NULL, NULL, "PATH=/usr/bin:/bin", NULL};
     lasting_report = report_start(&lasting_arena, "bulle");
     lasting = host_start(&lasting_report, environ);
     require((home = write_temporary_directory(&lasting)));
@@ -27,6 +27,7 @@ static void make_home(void)
     environment[0] = text_concat(&lasting_arena, "HOME=", home);
     lasting.environment = environment;
     lasting.directory = path_join(&lasting_arena, home, "work");
+    environment[1] = text_concat(&lasting_arena, "CLAUDE_PROJECT_DIR=", lasting.directory);
     require(write_directories(&lasting, lasting.directory));
 }
 
@@ -47,6 +48,13 @@ const char *home_write(struct host *host, const char *name, const char *bytes, s
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
     require(file >= 0 && write_all(file, bytes, size) && close(file) == 0);
     return path;
+}
+
+struct command_line home_command_line(struct report *report, const char *const *words)
+{
+    struct command_line line;
+    require(command_line_parse(report, (char *const *)words, &line));
+    return line;
 }
 
 const struct gate *home_gate(void)

@@ -11,6 +11,7 @@
 #include "grammar/toml/toml.h"
 #include "stub/system/gitconfig/gitconfig.h"
 #include "tests/fuzz/audit_targets.h"
+#include "tests/fuzz/gate_stream_targets.h"
 #include "tests/fuzz/gate_targets.h"
 #include "tests/fuzz/launcher_targets.h"
 #include "tests/fuzz/proxy_targets.h"
@@ -122,6 +123,9 @@ const struct fuzz_target fuzz_targets[] = {
     {"scratch_archive", fuzz_scratch_archive},
     {"rule_matching", fuzz_rule_matching},
     {"served_request", fuzz_served_request},
+    {"served_lines", fuzz_served_lines},
+    {"control_lines", fuzz_control_lines},
+    {"hook_input", fuzz_hook_input},
     {"hook_event", fuzz_hook_event},
     {"hook_settings", fuzz_hook_settings},
     {"command_output", fuzz_command_output},

@@ -48,10 +48,14 @@ enum claude_file claude_file_kind(struct host *host, const char *path, unsigned 
 /* A grant or a hole for a literal path. `marker` is as in a profile, such as "?". */
 void claude_files_add(struct arena *arena, struct layer *layer, enum setting_key key,
                       const char *marker, const char *path);
-/* What a command's policy gains: the working files, and holes for the settings that `evaluator`
- * would let it reach. */
-const struct layer *claude_files_layer(const struct evaluator *evaluator,
-                                       const struct claude_command *command, bool may_write);
+/* The temporary directory of the conversation that has this transcript, or NULL. */
+const char *claude_files_temp_of(struct host *host, const char *transcript);
+/* Adds grants for the working files. */
+void claude_files_grant(struct host *host, struct layer *layer, const char *transcript,
+                        bool may_write);
+/* Adds holes for the settings that `evaluator` would let a command reach. False after an error. */
+bool claude_files_guard(const struct evaluator *evaluator, const char *project,
+                        struct layer *layer);
 /* The first of the user's settings and login that lies in this directory, or NULL. */
 const char *claude_files_private_in(struct host *host, const char *directory);
 /* Those of the user's settings and login that the policy can read. */
@@ -85,6 +89,8 @@ bool claude_open_gate(struct host *host, struct command_line *line, const char *
 /* claude_install.c */
 bool claude_is_installed(struct host *host, const struct command_line *line);
 
+/* claude_hook without its signal handlers, which would hide a crash from the fuzzer. */
+int claude_hook_answer(struct host *host, struct command_line *line);
 int claude_hook(struct host *host, struct command_line *line);
 int claude_confine(struct host *host, struct command_line *line);
 int claude_install(struct host *host, struct command_line *line);

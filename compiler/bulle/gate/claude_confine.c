@@ -4,6 +4,7 @@
  */
 #include "compiler/bulle/gate/claude.h"
 #include "compiler/host/run.h"
+#include "compiler/host/site.h"
 #include "grammar/quantity/quantity.h"
 #include "stub/system/status.h"
 
@@ -22,6 +23,7 @@ struct confinement {
     struct gate gate;
     struct evaluator policy; /* the user's, without Claude Code's files */
     bool has_claudes_files;  /* they take time to add, and a session that is running has them */
+    bool gains_working_files;
 };
 
 static bool bind_policy(struct confinement *confinement)
@@ -54,6 +56,7 @@ static bool check_blob(struct confinement *confinement)
 
 static bool add_claudes_files(struct confinement *confinement)
 {
+    struct host *host = confinement->host;
     struct gate *gate = &confinement->gate;
     enum sandbox_mode mode = gate->compilation.policy.mode;
     if (confinement->has_claudes_files || mode >= MODE_FULL_ACCESS)
@@ -61,9 +64,11 @@ static bool add_claudes_files(struct confinement *confinement)
     confinement->has_claudes_files = true;
     if (gate->blob_file)
         return check_blob(confinement);
-    return gate_add_layer(
-        confinement->host, gate,
-        claude_files_layer(&confinement->policy, &confinement->command, mode != MODE_READ_ONLY));
+    struct layer *layer = layer_new(host->arena, LAYER_BUILT_IN, "Claude Code's files", "");
+    if (confinement->gains_working_files)
+        claude_files_grant(host, layer, confinement->command.transcript, mode != MODE_READ_ONLY);
+    return claude_files_guard(&confinement->policy, confinement->command.project, layer) &&
+           gate_add_layer(host, gate, layer);
 }
 
 #if defined(__linux__)
@@ -104,17 +109,41 @@ static const char *paths_to_guard(const struct evaluator *policy)
     return text_shell_line(host->arena, &paths);
 }
 
-/* A session's grant stays with the file that it found, and "git config --global" replaces one.
- * What the launch itself makes is left out, or the second command would never join the first. */
+/* A session's grant stays with the file that it found, but "git config --global" replaces one, and
+ * "go clean -modcache" removes one. */
 static const char *granted_files(const struct evaluator *policy)
 {
     struct host *host = policy->host;
     text_list files = {0};
     LIST_EACH (rule, &policy->rules)
-        if (rule->state == RULE_IN_FORCE && !(rule->item->record.flags & BLOB_CREATE) &&
-            !roots_made_at_launch(item_place(rule->item)) && !path_within("/proc", rule->path))
+        if (rule->state == RULE_IN_FORCE && !path_within("/proc", rule->path))
             LIST_PUSH(host->arena, &files, identify(host, rule->path));
     return text_join(host->arena, &files, " ");
+}
+
+/* What a launch creates must be there before the session is named, or the second command would
+ * never join the first. A launch whose command cannot be run creates it, and does nothing else. */
+static bool create_granted_files(struct confinement *confinement)
+{
+    static const char *no_program[] = {"/dev/null"};
+    struct host *host = confinement->host;
+    bool is_any_missing = false;
+    LIST_EACH (rule, &confinement->policy.rules)
+        is_any_missing |= rule->state == RULE_CREATED;
+    if (!is_any_missing)
+        return true;
+    struct spawn spawn = gate_spawn(host->arena, &confinement->gate, &confinement->line);
+    int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+    spawn.command = (text_list){no_program, COUNT_OF(no_program), 0};
+    for (size_t i = 0; i < COUNT_OF(spawn.streams); i++)
+        spawn.streams[i] = nowhere;
+    int child = spawn_start(host, &spawn);
+    close(nowhere);
+    if (child < 0)
+        return false;
+    run_wait(child);
+    host_forget_files(host);
+    return gate_bind(host, &confinement->gate, &confinement->policy);
 }
 
 static const char *session_name(const struct confinement *confinement, int owner)
@@ -130,19 +159,40 @@ static const char *session_name(const struct confinement *confinement, int owner
     return text_format(confinement->host->arena, "claude-%d-%.24s", owner, hex);
 }
 
-static void note_earlier_session(struct host *host, const char *name, int owner)
+static bool has_other_session(struct host *host, const char *name, int owner)
 {
     const char *start = text_format(host->arena, "claude-%d-", owner);
     text_list names = session_find_names(host);
-    LIST_EACH (other, &names) {
-        if (!text_starts_with(*other, start) || text_equal(*other, name))
-            continue;
+    LIST_EACH (other, &names)
+        if (text_starts_with(*other, start) && !text_equal(*other, name))
+            return true;
+    return false;
+}
+
+/* A session that has ended leaves nothing behind, so the first one of each Claude Code process
+ * makes an empty file among the conversation's temporary files. Returns whether that was there. */
+static bool leave_mark(const struct confinement *confinement, int owner)
+{
+    struct host *host = confinement->host;
+    const char *temp = claude_files_temp_of(host, confinement->command.transcript);
+    return temp &&
+           mknod(text_format(host->arena, "%s/bulle-%d", temp, owner), S_IFREG | 0600, 0) < 0 &&
+           errno == EEXIST;
+}
+
+static void note_earlier_session(const struct confinement *confinement, const char *name, int owner)
+{
+    struct host *host = confinement->host;
+    bool had_one = leave_mark(confinement, owner);
+    if (has_other_session(host, name, owner))
         report_note(host->report,
                     "this is a new sandbox, since the policy, the conversation or the files to "
                     "grant or guard have changed; servers that earlier commands started may be out "
                     "of reach");
-        return;
-    }
+    else if (had_one)
+        report_note(host->report, "this is a new sandbox, since the last one has ended, and with "
+                                  "it the servers that earlier commands started");
+    report_flush(host->report);
 }
 
 /* Returns the status, or -1 if there can be no session. A launch of its own then says why, or
@@ -156,12 +206,13 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
     int owner = find_owner(confinement);
     if (!owner)
         return -1;
+    if (!create_granted_files(confinement))
+        return 0;
     const char *name = session_name(confinement, owner);
     if (session_attach(host->environment, name, &session, &failure))
         return session_run(host, &session, spawn);
     if (!add_claudes_files(confinement))
         return 0;
-    note_earlier_session(host, name, owner);
     report_flush(host->report);
     struct spawn sandbox = gate_spawn(host->arena, &confinement->gate, &confinement->line);
 
@@ -169,6 +220,7 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
                                &client, &failure)) {
         session_show_notes(&client);
         launcher_disconnect(&client, false);
+        note_earlier_session(confinement, name, owner);
     }
     /* If we could not start it, another command may just have done so. */
     return session_attach(host->environment, name, &session, &failure)
@@ -215,7 +267,7 @@ static void explain_denials(struct confinement *confinement, const char *directo
         claude_denials_explain(&evaluator, &lines);
 }
 
-/* A blob cannot be given Claude Code's stand-in for rm, which would then fail. */
+/* Claude Code's stand-in for rm is one of the working files, and would fail without its grant. */
 static const char *without_rm_guard(struct arena *arena, const char *script)
 {
     return text_concat(arena, "[[ $PATH != /*/rm-guard/*:* ]] || PATH=${PATH#*/rm-guard/*:}; ",
@@ -239,13 +291,15 @@ int claude_confine(struct host *host, struct command_line *line)
     if (pipe(ends) < 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) < 0)
         return report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot start the command: %s",
                               strerror(errno));
-    shell.snapshot = confinement.gate.blob_file ? NULL : shell.snapshot;
+    /* Their paths differ for each conversation, so a ceiling could not list them. */
+    confinement.gains_working_files = !confinement.gate.blob_file && !site_has(host, SITE_CEILING);
+    shell.snapshot = confinement.gains_working_files ? shell.snapshot : NULL;
     const char *script =
         claude_shell_script(host->arena, &shell, confinement.command.script, ends[1]);
     /* With a socket as its input, bash would take itself for a remote shell and read ~/.bashrc. */
     const char *words[] = {"bash", "--norc", "-c",
-                           confinement.gate.blob_file ? without_rm_guard(host->arena, script)
-                                                      : script};
+                           confinement.gains_working_files ? script
+                                                           : without_rm_guard(host->arena, script)};
     struct spawn spawn = gate_spawn(host->arena, &confinement.gate, line);
     spawn.command = (text_list){words, COUNT_OF(words), 0};
     spawn.directory = directory;

@@ -86,7 +86,7 @@ static const char *explain_file(const struct evaluator *evaluator, const char *l
                            "%s is one of Claude Code's own files, which no command may reach; ask "
                            "the user to do it",
                            path);
-    return gate_explain_denial(evaluator, right, path, evaluator_flag(evaluator, &access, right));
+    return gate_explain_denial(evaluator, right, path, gate_advice(evaluator, &access, right));
 }
 
 static const char *explain_network(const struct evaluator *evaluator)

@@ -3,6 +3,7 @@
 #include "compiler/bulle/gate/claude.h"
 #include "compiler/host/namespaces.h"
 #include "grammar/entry/entry.h"
+#include "stub/system/status.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -135,9 +136,19 @@ void claude_files_add(struct arena *arena, struct layer *layer, enum setting_key
               (struct setting){key, PLATFORM_ANY, name, entry, NOWHERE, layer});
 }
 
+const char *claude_files_temp_of(struct host *host, const char *transcript)
+{
+    if (!text_ends_with(transcript, ".jsonl") || *transcript != '/')
+        return NULL;
+    const char *name = path_name(transcript);
+    return text_format(host->arena, "%s/%s/%.*s", temp_directory(host),
+                       path_name(path_parent(host->arena, transcript)),
+                       (int)(strlen(name) - strlen(".jsonl")), name);
+}
+
 /* A command only reads plans and memory: Claude Code would follow a link that it put there. */
-static void grant_working_files(struct host *host, struct layer *layer, const char *transcript,
-                                bool may_write)
+void claude_files_grant(struct host *host, struct layer *layer, const char *transcript,
+                        bool may_write)
 {
     struct arena *arena = host->arena;
     const char *own = own_directory(host), *program = host_variable(host, "CLAUDE_CODE_EXECPATH");
@@ -147,12 +158,11 @@ static void grant_working_files(struct host *host, struct layer *layer, const ch
     /* It doubles as rg. */
     if (program && *program == '/')
         claude_files_add(arena, layer, SETTING_ROX, "?", program);
-    if (!text_ends_with(transcript, ".jsonl") || *transcript != '/')
+    const char *temp = claude_files_temp_of(host, transcript);
+    if (!temp)
         return;
     const char *project = path_parent(arena, transcript),
-               *session = text_copy(arena, transcript, strlen(transcript) - strlen(".jsonl")),
-               *temp = text_format(arena, "%s/%s/%s", temp_directory(host), path_name(project),
-                                   path_name(session));
+               *session = path_join(arena, project, path_name(temp));
     claude_files_add(arena, layer, SETTING_RO, "?+", path_join(arena, own, "plans"));
     claude_files_add(arena, layer, SETTING_RO, "?+", path_join(arena, project, "memory"));
     claude_files_add(arena, layer, SETTING_RO, "?+", path_join(arena, session, "tool-results"));
@@ -221,17 +231,24 @@ text_list claude_files_to_protect(const struct evaluator *evaluator, const char 
     return paths;
 }
 
-const struct layer *claude_files_layer(const struct evaluator *evaluator,
-                                       const struct claude_command *command, bool may_write)
+bool claude_files_guard(const struct evaluator *evaluator, const char *project, struct layer *layer)
 {
     struct host *host = evaluator->host;
-    struct layer *layer = layer_new(host->arena, LAYER_BUILT_IN, "Claude Code's files", "");
-    text_list to_hide = claude_files_exposed(evaluator),
-              to_protect = claude_files_to_protect(evaluator, command->project);
-    grant_working_files(host, layer, command->transcript, may_write);
+    text_list to_hide = claude_files_exposed(evaluator);
+    const char *problem =
+        to_hide.count && BLOB_NATIVE_TARGET != BLOB_MACOS ? namespaces_problem(host) : NULL;
+    if (problem) {
+        report_failure(host->report, STATUS_NO_BACK_END, NOWHERE,
+                       "the policy can read Claude Code's %s, and hiding that needs user "
+                       "namespaces: %s",
+                       *to_hide.items, problem);
+        return report_hint(host->report, "or give the hook a policy that cannot read it, such as "
+                                         "the profiles tool,git");
+    }
+    text_list to_protect = claude_files_to_protect(evaluator, project);
     LIST_EACH (file, &to_hide)
         claude_files_add(host->arena, layer, SETTING_HIDE, "?", *file);
     LIST_EACH (path, &to_protect)
         claude_files_add(host->arena, layer, SETTING_PROTECT, "?", *path);
-    return layer;
+    return true;
 }

@@ -178,12 +178,11 @@ static bool handle(struct hook *hook, const json_t *event)
            answer(hook, &action);
 }
 
-int claude_hook(struct host *host, struct command_line *line)
+int claude_hook_answer(struct host *host, struct command_line *line)
 {
     struct hook hook = {.host = host, .line = line};
     struct source source = {0};
     json_error_t problem = {.text = "it cannot be read"};
-    block_on_every_failure(host->arena);
     json_t *event = host_read_descriptor(host, STDIN_FILENO, LARGEST_INPUT, &source)
                         ? NULL
                         : json_loadb(source.text, source.size, JSON_REJECT_DUPLICATES, &problem);
@@ -192,4 +191,10 @@ int claude_hook(struct host *host, struct command_line *line)
                                          problem.text);
     json_decref(event);
     return answered && !host->report->status ? 0 : BLOCKING;
+}
+
+int claude_hook(struct host *host, struct command_line *line)
+{
+    block_on_every_failure(host->arena);
+    return claude_hook_answer(host, line);
 }

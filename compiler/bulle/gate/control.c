@@ -18,6 +18,23 @@ void server_discard(struct generation *generation)
     free(generation);
 }
 
+/* A pipe would be empty the second time, and its rules silently gone. It could also be the one that
+ * the requests come through. */
+static bool can_read_again(struct host *host, const struct command_line *line)
+{
+    LIST_EACH (flag, &line->flags) {
+        enum option_id id = flag->option->id;
+        if (id != OPTION_RULES && id != OPTION_BLOB && id != OPTION_SIGNERS &&
+            flag->option->key != SETTING_ENV_FILE)
+            continue;
+        if (host_follow(host, flag->value).kind != HOST_FILE)
+            return report_error(host->report, NOWHERE,
+                                "cannot read %s now: it is missing, or not a regular file",
+                                flag->value);
+    }
+    return true;
+}
+
 static bool open_with_added(const struct server *server, struct generation *generation)
 {
     struct command_line extra, line = *server->command_line;
@@ -35,7 +52,8 @@ static bool open_with_added(const struct server *server, struct generation *gene
     line.flags.capacity = line.flags.count;
     LIST_EACH (flag, &extra.flags)
         LIST_PUSH(&generation->arena, &line.flags, *flag);
-    return gate_open(&generation->host, &line, true, &generation->gate);
+    return (!server->current || can_read_again(&generation->host, &line)) &&
+           gate_open(&generation->host, &line, true, &generation->gate);
 }
 
 struct generation *server_compile(const struct server *server, struct host *host,
@@ -49,6 +67,8 @@ struct generation *server_compile(const struct server *server, struct host *host
     generation->arena.exhausted = server->lasting->arena->exhausted;
     generation->report = report_start(&generation->arena, "bulle");
     generation->host = host_start(&generation->report, host->environment);
+    /* Our working directory may have been moved since the start, and the workspace must not be. */
+    generation->host.directory = server->directory;
     LIST_EACH (word, added)
         LIST_PUSH(&generation->arena, &generation->added,
                   text_duplicate(&generation->arena, *word));
@@ -90,17 +110,6 @@ static json_t *settle(struct server *server, struct host *host, bool accepted, c
     return gate_decision_json(host->arena, &decision);
 }
 
-/* A pipe would be empty this time, and its rules silently gone. */
-static bool can_read_again(const struct server *server, struct host *host)
-{
-    LIST_EACH (flag, &server->command_line->flags)
-        if ((flag->option->id == OPTION_RULES || flag->option->key == SETTING_ENV_FILE) &&
-            host_follow(host, flag->value).kind != HOST_FILE)
-            return report_error(host->report, NOWHERE,
-                                "cannot read %s again: it is not a regular file", flag->value);
-    return true;
-}
-
 /* A reply may be logged or shown to the model. So an assignment is given by its name alone if the
  * name is secret-shaped, or if its value came from --env-file. */
 static void hide_values(struct arena *arena, gain_list *gains, const struct generation *generation)
@@ -126,8 +135,7 @@ static json_t *propose(struct server *server, struct host *host, const text_list
     for (int fresh = 0; fresh <= 1; fresh++)
         LIST_EACH (word, fresh ? words : &server->current->added)
             LIST_PUSH(host->arena, &added, *word);
-    struct generation *proposed =
-        can_read_again(server, host) ? server_compile(server, host, &added) : NULL;
+    struct generation *proposed = server_compile(server, host, &added);
     if (!proposed)
         return NULL;
     withdraw_proposal(server);

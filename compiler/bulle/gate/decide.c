@@ -74,6 +74,14 @@ static void apply_approval_mode(struct arena *arena, const struct gate *gate,
                       "the approval mode asks before this kind of action", decision);
 }
 
+const char *gate_advice(const struct evaluator *evaluator, const struct access *access,
+                        unsigned right)
+{
+    const char *flag = evaluator_flag(evaluator, access, right),
+               *caution = evaluator_caution(evaluator, access, right);
+    return caution ? text_format(evaluator->host->arena, "%s (caution: %s)", flag, caution) : flag;
+}
+
 static struct access ask_sandbox(const struct evaluator *evaluator, const struct action *action)
 {
     if (action->kind == ACTION_CONNECT)
@@ -93,7 +101,7 @@ static struct access ask_sandbox(const struct evaluator *evaluator, const struct
             return (struct access){.flag = text_format(evaluator->host->arena,
                                                        "search a narrower path, since %s is hidden",
                                                        hole->real)};
-    result.flag = result.allowed ? NULL : evaluator_flag(evaluator, &result, right);
+    result.flag = result.allowed ? NULL : gate_advice(evaluator, &result, right);
     return result;
 }
 

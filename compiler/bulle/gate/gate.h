@@ -89,6 +89,9 @@ bool gate_bind(struct host *host, const struct gate *gate, struct evaluator *eva
 struct gate_decision gate_decide(struct host *host, const struct gate *gate,
                                  const struct action *action);
 
+/* The flag that would allow a path, with what it would give away. */
+const char *gate_advice(const struct evaluator *evaluator, const struct access *access,
+                        unsigned right);
 /* For the agent: what was refused, where it may write, and what the user could do. `right` is 0 for
  * a connection. */
 const char *gate_explain_denial(const struct evaluator *evaluator, unsigned right,

@@ -186,6 +186,7 @@ int gate_serve(struct host *host, struct command_line *line)
     struct server *server = ARENA_NEW(host->arena, struct server);
     server->lasting = host;
     server->command_line = line;
+    server->directory = host_absolute(host, "");
     if (!(server->current = server_compile(server, host, &(text_list){0})))
         return 0;
     report_flush(host->report);

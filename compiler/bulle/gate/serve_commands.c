@@ -25,10 +25,30 @@ bool server_has_room_for(const struct server *server, struct host *host, const j
                         SERVER_MOST_RUNNING - 1);
 }
 
+/* A runner stays with the directory that it started in, so a workspace that was made anew, as by
+ * cloning it again, needs another. */
+static bool follow_workspace(struct generation *generation, struct host *host)
+{
+    const char *workspace = generation->gate.workspace;
+    const uint64_t *identity = host_examine(host, workspace)->identity;
+    if (!memcmp(generation->workspace_identity, identity, sizeof generation->workspace_identity))
+        return true;
+    if (generation->command_count)
+        return report_error(host->report, NOWHERE,
+                            "the workspace %s was moved or replaced; wait for the commands that "
+                            "run in the old one, or cancel them",
+                            workspace);
+    runner_close(&generation->runner);
+    memcpy(generation->workspace_identity, identity, sizeof generation->workspace_identity);
+    return true;
+}
+
 bool server_execute(struct server *server, struct host *host, json_t *request,
                     const struct action *action, struct log_line log_line)
 {
     struct generation *generation = server->current;
+    if (!follow_workspace(generation, host))
+        return false;
     struct spawn spawn = gate_spawn(host->arena, &generation->gate, server->command_line);
     spawn.command = action->command;
     spawn.directory = path_join(host->arena, generation->gate.workspace,

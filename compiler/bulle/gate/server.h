@@ -14,7 +14,8 @@ struct generation {
     text_list added;
     struct gate gate;
     struct runner runner;
-    size_t command_count; /* that are running; it is kept until they have ended */
+    uint64_t workspace_identity[2]; /* as its last command found it, or zeros */
+    size_t command_count;           /* that are running; it is kept until they have ended */
     bool is_replaced;
 };
 
@@ -26,6 +27,7 @@ struct pending {
 struct server {
     struct host *lasting;
     const struct command_line *command_line;
+    const char *directory; /* the working directory at the start */
     struct generation *current, *proposed;
     struct pending pending[SERVER_MOST_PENDING];
     json_int_t last_number;

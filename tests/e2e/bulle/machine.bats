@@ -44,6 +44,16 @@ exceeds() {
     works on_machine bulle show tool --ro "$OUTSIDE"
 }
 
+@test "the hook runs commands under a ceiling that admits its policy, and still guards the settings" {
+    local line
+    ceiling tool
+    line=$(jq -n --arg cwd "$WORK" --arg transcript_path "$HOME/.claude/projects/a/b.jsonl" \
+        '{$cwd, $transcript_path, tool_name: "Bash", tool_input: {command: "touch made .claude/settings.json"}}' |
+        on_machine bulle gate tool --hook claude-code | jq -r .hookSpecificOutput.updatedInput.command)
+    denied on_machine bash -c "$line"
+    [[ -e made && ! -e .claude/settings.json ]]
+}
+
 @test "no option or variable lifts it, and a program that launches hears of the refusal" {
     ceiling tool
     mkdir "$TOP/empty"

@@ -26,6 +26,22 @@ advice_works() {
     works bulle-exec "$BLOB" -- "${@:3}"
 }
 
+@test "advice that gives away home, credentials or a way out has a caution" {
+    mkdir "$HOME/.ssh"
+    touch "$HOME/.bashrc" "$HOME/.ssh/key"
+    bullec tool -o "$BLOB"
+    for path in .bashrc .zshrc .local/bin/ls .config/bulle/config.toml; do
+        exits 1 bullec why "$BLOB" write "$HOME/$path"
+        prints "caution: what is written there can be run outside the sandbox"
+    done
+    exits 1 bullec why "$BLOB" read "$HOME/.ssh/key"
+    prints "caution: credentials"
+    exits 1 bullec why "$BLOB" read "$HOME"
+    prints "caution: that grants all of the home directory"
+    exits 1 bullec why "$BLOB" read "$HOME/.bashrc"
+    never_mentions caution
+}
+
 @test "the flag that a denial suggests does allow it" {
     script "$OUTSIDE/run" '#!/bin/sh'
     advice_works read "$OUTSIDE/file" cat "$OUTSIDE/file"

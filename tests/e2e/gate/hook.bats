@@ -200,6 +200,9 @@ load gate
     prints "does not allow writing $OUTSIDE/file"
     prints "you may write in $WORK"
     prints "--rw $OUTSIDE/file"
+    never_mentions caution
+    hook deny Write '{"file_path": "~/.bashrc"}' tool
+    prints "--rw +~/.bashrc (caution: what is written there can be run outside the sandbox)"
 }
 
 @test "Claude Code's settings and login are out of reach, whatever the policy grants" {
@@ -277,6 +280,49 @@ load gate
     done
     works bash -c "$REWRITTEN"
     never_mentions "new sandbox"
+}
+
+@test "what a launch creates is made again for the next command, once it has been removed" {
+    export CLAUDE_PID=$$
+    rewrite 'touch "$TMPDIR/made" ~/cache/made' tool --rw '+~/cache/'
+    for _ in 1 2; do
+        works bash -c "$REWRITTEN"
+        never_mentions "new sandbox"
+    done
+    for removed in "$HOME/cache" "$TMPDIR/bulle-$UID"; do
+        rm -r "$removed"
+        works bash -c "$REWRITTEN"
+        says "this is a new sandbox"
+    done
+}
+
+@test "the command after a sandbox has ended says that it has a new one" {
+    export CLAUDE_PID=$$
+    mkdir -p "$TMPDIR/claude-$UID/project/talk"
+    works bulle gate --hook claude-code tool < <(event Bash '{"command": "true"}' |
+        jq '.transcript_path = env.HOME + "/.claude/projects/project/talk.jsonl"')
+    REWRITTEN=$(jq -r .hookSpecificOutput.updatedInput.command <<<"$output")
+    works bash -c "$REWRITTEN"
+    never_mentions "new sandbox"
+    bulle session stop "$(bulle session list --json | jq -r '.sessions[0].name')"
+    works bash -c "$REWRITTEN"
+    says "new sandbox, since the last one has ended"
+    works bash -c "$REWRITTEN"
+    never_mentions "new sandbox"
+}
+
+@test "without user namespaces, a policy that could read the settings is refused with the cause" {
+    needs_namespaces
+    local without=(unshare --map-root-user sh -c 'echo 0 >/proc/sys/user/max_user_namespaces && exec bash -c "$0"')
+    mkdir "$HOME/.claude"
+    echo {} >"$HOME/.claude/settings.json"
+    rewrite 'touch made' -s workspace-write --allow-git-writes
+    exits 3 "${without[@]}" "$REWRITTEN"
+    says "can read Claude Code's $HOME/.claude/settings.json, and hiding that needs user namespaces"
+    [[ ! -e made ]]
+    rewrite 'touch made' tool,git
+    works "${without[@]}" "$REWRITTEN"
+    says "commands can change Claude Code's settings"
 }
 
 @test "entering a worktree lifts neither the project's holes nor its rules" {

@@ -161,6 +161,34 @@ answers() {
     execute 'touch made' '.action == "deny"'
 }
 
+@test "a proposal does not read a file from the gate's own input" {
+    start tool
+    control '/elevate-sandbox --env-file /dev/stdin' '.error | contains("not a regular file")'
+    execute true '.exit_code == 0'
+}
+
+@test "a workspace that is replaced is followed, once no command runs in the old one" {
+    start tool
+    send '{"id": 1, "type": "exec", "command": "sleep 600", "concurrent": true}' .running
+    mv "$WORK" "$TOP/old"
+    mkdir "$WORK"
+    execute 'touch early' '.error | contains("was moved or replaced")'
+    send '{"type": "cancel", "target": 1}' .cancelled
+    receive '.event == "exited"'
+    execute 'touch first' '.exit_code == 0'
+    control /reload '.action == "run"'
+    execute 'touch second' '.exit_code == 0'
+    [[ $(ls "$WORK") == $'first\nsecond' && -z $(ls "$TOP/old") ]]
+}
+
+@test "a command cannot widen a served gate by putting a link in the workspace's place" {
+    mkdir -p parent/project
+    start tool parent/project --rw parent
+    execute "cd .. && mv project old && ln -s $OUTSIDE project" '.exit_code == 0'
+    execute "cat $OUTSIDE/file" '(.error | contains("link")) and .stdout == null'
+    control /reload '.error | contains("link")'
+}
+
 @test "a command cannot act as a control request" {
     approve='{"type": "control", "line": "/approve 1"}'
     start -s read-only
