@@ -127,9 +127,11 @@ static bool create_granted_files(struct confinement *confinement)
 {
     static const char *no_program[] = {"/dev/null"};
     struct host *host = confinement->host;
-    bool is_any_missing = false;
+    bool is_any_missing = false,
+         has_fresh_temp = confinement->gate.decoded.blob.counts[BLOB_FRESH_TEMP];
     LIST_EACH (rule, &confinement->policy.rules)
-        is_any_missing |= rule->state == RULE_CREATED;
+        is_any_missing |= rule->state == RULE_CREATED &&
+                          !(has_fresh_temp && roots_made_at_launch(item_place(rule->item)));
     if (!is_any_missing)
         return true;
     struct spawn spawn = gate_spawn(host->arena, &confinement->gate, &confinement->line);
@@ -221,6 +223,9 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
         session_show_notes(&client);
         launcher_disconnect(&client, false);
         note_earlier_session(confinement, name, owner);
+    } else if (failure.status != STATUS_SETUP) {
+        /* The name was not taken, so the only socket that could answer is our own, as it closes. */
+        return -1;
     }
     /* If we could not start it, another command may just have done so. */
     return session_attach(host->environment, name, &session, &failure)
