@@ -118,7 +118,7 @@ go_project() {
 @test "git's default editor on Debian opens without a complaint" {
     repository
     TERM=xterm VISUAL=nano works command script -qec 'bulle git -- git commit --amend' /dev/null <<<$'\x18'
-    prints "GNU nano"
+    prints "[ Read "
     never_mentions nanorc
 }
 
