@@ -34,10 +34,13 @@ GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(FILTERS)
 FILTERS = $(GENERATED)/filters.c
 
 GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
+PROFILE_GENERATOR_SOURCES = $(addprefix compiler/source/,profile_generator.c keys.c layer.c schema.c) \
+	$(wildcard grammar/base/*.c grammar/toml/*.c stub/system/containers/*.c) \
+	$(addprefix $(GENERATED)/grammar/toml/,parser.c lexer.c)
 MACHINE_SOURCES = $(addprefix stub/system/,delegation.c machine.c userns.c)
 SHARED_SOURCES = $(wildcard stub/blob/*.c) stub/system/containers/utf8.c $(MACHINE_SOURCES) \
 	$(filter-out $(addprefix stub/system/,delegation.c machine%.c machine.c userns.c),$(wildcard stub/system/*.c))
-COMPILER_SOURCES = $(filter-out $(GENERATOR_SOURCES) %/main.c,$(wildcard grammar/*/*.c compiler/*/*.c compiler/*/*/*.c))
+COMPILER_SOURCES = $(filter-out $(GENERATOR_SOURCES) %/profile_generator.c %/main.c,$(wildcard grammar/*/*.c compiler/*/*.c compiler/*/*/*.c))
 # These need a heap, so only the compiler and the supervisor link them.
 ALLOCATING_SOURCES = $(filter-out $(SHARED_SOURCES),$(wildcard stub/system/*/*.c))
 LIBRARY_SOURCES = $(COMPILER_SOURCES) $(LAUNCH_SOURCES) $(ALLOCATING_SOURCES)
@@ -95,9 +98,11 @@ $(GENERATED)/%.c: %.re grammar/base/lexer.inc
 	@mkdir -p $(@D)
 	re2c -W --no-generation-date -I . -o $@ $<
 
-$(GENERATED)/profiles.c: compiler/source/embed.sh $(PROFILES) profiles
-	@mkdir -p $(@D)
-	sh $< $(PROFILES) >$@
+$(GENERATED)/profile-generator: $(PROFILE_GENERATOR_SOURCES) $(wildcard compiler/source/*.h)
+	$(BUILD_CC) $(COMMON) $(WARNINGS) $(STRICT) -o $@ $(PROFILE_GENERATOR_SOURCES)
+
+$(GENERATED)/profiles.c: $(GENERATED)/profile-generator $(PROFILES) profiles
+	$< $(PROFILES) >$@
 
 $(GENERATED)/filters.c: $(GENERATOR_SOURCES) compiler/emit/filter_rules.h compiler/emit/filters.h
 	@mkdir -p $(@D)

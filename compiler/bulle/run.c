@@ -59,7 +59,8 @@ int command_run(struct host *host, struct command_line *line)
         command_line_value(line, OPTION_CARRY))
         return command_run_in_scratch(host, line);
     struct compilation compilation;
-    if (!compile(host, command_line_request(host, line, (struct blob_use){0}), &compilation))
+    struct blob_use use = {.skips_checksum = BLOB_NATIVE_TARGET != BLOB_MACOS};
+    if (!compile(host, command_line_request(host, line, use), &compilation))
         return 0;
     if (!compilation.policy.command.count)
         return ask_for_command(host, line, &compilation.policy);

@@ -10,7 +10,7 @@ void emit_record(struct emitter *emitter, enum blob_section section, struct blob
 {
     origin.section = section;
     origin.index = writer_add(&emitter->writer, section, record);
-    if (origin.profile)
+    if (origin.profile && emitter->policy->request->use.keeps_provenance)
         LIST_PUSH(emitter->arena, &emitter->origins, origin);
 }
 
@@ -190,16 +190,19 @@ static void emit_resolved(struct emitter *emitter)
 static bool finish(struct emitter *emitter, struct blob *blob)
 {
     struct blob_error error;
-    if (emitter->policy->request->use.keeps_provenance)
+    const struct blob_use *use = &emitter->policy->request->use;
+    if (use->keeps_provenance)
         provenance_write(&emitter->writer, &emitter->origins);
-    struct buffer bytes = writer_finish(&emitter->writer);
+    struct buffer bytes = writer_finish(&emitter->writer, !use->skips_checksum);
     if (bytes.size > BLOB_LARGEST)
         return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
                               "the blob would be larger than the limit of 64 MiB; grant "
                               "directories, not their files");
-    return blob_open_written(blob, (const uint8_t *)bytes.bytes, bytes.size, &error) ||
-           report_failure(emitter->report, STATUS_POLICY, NOWHERE,
-                          "the policy cannot be stored: %s", error.message);
+    if (!blob_open_written(blob, (const uint8_t *)bytes.bytes, bytes.size, &error))
+        return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
+                              "the policy cannot be stored: %s", error.message);
+    blob->lacks_checksum = use->skips_checksum;
+    return true;
 }
 
 bool emit(struct report *report, const struct policy *policy, const struct resolution *resolution,

@@ -24,8 +24,10 @@ static int compare_paths(const void *left, const void *right)
     int order = compare_places(a, b);
     if (!order)
         order = (int)(b->flags & BLOB_RIGHTS) - (int)(a->flags & BLOB_RIGHTS);
+    if (order)
+        return order;
     struct origin first = origin_of_path(a), second = origin_of_path(b);
-    return order ? order : origin_compare(&first, &second);
+    return origin_compare(&first, &second);
 }
 
 static unsigned joined_flags(const struct resolved_path *const *group, size_t count)
@@ -69,7 +71,7 @@ static void emit_group(struct emitter *emitter, const struct resolved_path *cons
         origin.index = index;
         origin.rights = (*group)->flags & BLOB_RIGHTS & ~credited;
         credited |= origin.rights;
-        if (origin.rights)
+        if (origin.rights && emitter->policy->request->use.keeps_provenance)
             LIST_PUSH(emitter->arena, &emitter->origins, origin);
     }
 }

@@ -36,7 +36,7 @@ struct blob_span writer_span(const struct writer *writer, enum blob_section sect
     return (struct blob_span){bytes, bytes + writer->sections[section].size};
 }
 
-struct buffer writer_finish(const struct writer *writer)
+struct buffer writer_finish(const struct writer *writer, bool with_checksum)
 {
     size_t length = BLOB_HEADER_SIZE + BLOB_TRAILER_SIZE;
     for (size_t section = 0; section < BLOB_SECTION_COUNT; section++)
@@ -55,8 +55,9 @@ struct buffer writer_finish(const struct writer *writer)
         add_number(&blob, writer->sections[section].size, 4);
         buffer_add(&blob, writer->sections[section].bytes, writer->sections[section].size);
     }
-    uint8_t digest[SHA256_SIZE];
-    sha256(blob.bytes, blob.size, digest);
+    uint8_t digest[SHA256_SIZE] = {0};
+    if (with_checksum)
+        sha256(blob.bytes, blob.size, digest);
     buffer_add(&blob, digest, sizeof digest);
     return blob;
 }

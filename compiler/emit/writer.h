@@ -15,4 +15,4 @@ struct writer writer_start(struct arena *arena);
 size_t writer_add(struct writer *writer, enum blob_section section, struct blob_record record);
 /* The records of a section so far, for blob_next. */
 struct blob_span writer_span(const struct writer *writer, enum blob_section section);
-struct buffer writer_finish(const struct writer *writer);
+struct buffer writer_finish(const struct writer *writer, bool with_checksum);

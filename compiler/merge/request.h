@@ -32,6 +32,7 @@ struct blob_use {
     bool is_only_examined;    /* so what would stop a launch is reported, not refused */
     bool command_is_optional; /* the stored one may never be run */
     bool keeps_provenance;
+    bool skips_checksum; /* for a launch from this process, where nothing would check it */
 };
 
 struct policy_request {

@@ -61,11 +61,12 @@ static void advise_on_flag(struct resolver *resolver, const struct resolved_path
                     resolved->real, resolved->real + strlen(home));
 }
 
-/* No built-in profile names these, but a link can lead one there. */
+/* No built-in profile names these, but a link can lead one there. /bin and its like lead to /usr,
+ * which our profiles name anyway. */
 static void advise_on_credentials(struct resolver *resolver, const struct resolved_path *resolved)
 {
     bool led = resolved->kind == HOST_DIRECTORY && resolved_path_is_stored(resolved) &&
-               resolved->witnesses.count;
+               resolved->witnesses.count && !path_within("/usr", resolved->real);
     const char *path =
         led ? credentials_below(resolver->host, resolver->roots, resolved->real) : NULL;
     if (path)

@@ -65,6 +65,7 @@ struct mention {
     text_list witnesses;
     unsigned depth;   /* how many files of settings led to it */
     const char *line; /* "FILE:LINE", or NULL for a file that git reads unasked */
+    bool is_usual;    /* and no variable chose it either */
 };
 
 struct search {
@@ -202,7 +203,7 @@ static void follow_entry(struct search *search, const struct mention *file,
     }
     struct mention mention = {expand(search, entry->value), key->role, file->witnesses,
                               file->depth + 1,
-                              text_format(search->arena, "%s:%u", file->path, entry->line)};
+                              .line = text_format(search->arena, "%s:%u", file->path, entry->line)};
     if (!mention.path) {
         mention.path = entry->value;
         leave_out(search, &mention, "that home directory is not known");
@@ -321,8 +322,10 @@ static bool may_grant_file(struct search *search, const struct mention *mention,
 {
     if (walk->kind != HOST_FILE)
         return leave_out(search, mention, "it is not a regular file");
-    if (is_among_credentials(search, mention->role, walk->real) ||
-        is_among_credentials(search, mention->role, path_tidy(search->arena, mention->path)))
+    bool was_chosen = !mention->is_usual || walk->links.count;
+    if (was_chosen &&
+        (is_among_credentials(search, mention->role, walk->real) ||
+         is_among_credentials(search, mention->role, path_tidy(search->arena, mention->path))))
         return leave_out(search, mention, "credentials are kept there");
     /* A program may be large, and is no key. */
     if (mention->role == ROLE_PROGRAM && walk->executable)
@@ -355,12 +358,12 @@ static bool may_grant(struct search *search, const struct mention *mention,
     return true;
 }
 
-static void start_at(struct search *search, enum blob_root root, const char *path)
+static void start_at(struct search *search, enum blob_root root, const char *path, bool is_usual)
 {
     const char *directory = search->roots->named[root];
     if (directory && (root || *path == '/'))
         add_mention(search, (struct mention){path_join(search->arena, directory, path),
-                                             .role = ROLE_SETTINGS});
+                                             .role = ROLE_SETTINGS, .is_usual = is_usual});
 }
 
 /* Where git's own variables are set, it reads those files instead of the usual ones. */
@@ -368,16 +371,17 @@ static void start(struct search *search)
 {
     const char *system = host_variable(search->host, "GIT_CONFIG_SYSTEM"),
                *global = host_variable(search->host, "GIT_CONFIG_GLOBAL");
-    add_mention(search, (struct mention){"/etc/gitattributes", .role = ROLE_DATA});
-    start_at(search, BLOB_ROOT_SYSTEM, system ? system : "/etc/gitconfig");
+    add_mention(search,
+                (struct mention){"/etc/gitattributes", .role = ROLE_DATA, .is_usual = true});
+    start_at(search, BLOB_ROOT_SYSTEM, system ? system : "/etc/gitconfig", !system);
     if (global) {
-        start_at(search, BLOB_ROOT_SYSTEM, global);
+        start_at(search, BLOB_ROOT_SYSTEM, global, false);
         return;
     }
     struct place config = macos_xdg_place(search->arena, search->roots,
                                           (struct place){BLOB_ROOT_CONFIG, "git/config"});
-    start_at(search, config.root, config.path);
-    start_at(search, BLOB_ROOT_HOME, ".gitconfig");
+    start_at(search, config.root, config.path, true);
+    start_at(search, BLOB_ROOT_HOME, ".gitconfig", true);
 }
 
 git_file_list git_settings_files(struct host *host, const struct roots *roots)

@@ -11,12 +11,18 @@ static bool catalog_is_name(const char *name)
     return *name && *name != '.' && *name != '-';
 }
 
-const char *catalog_built_in(const char *name)
+static const struct built_in_profile *find_built_in(const char *name)
 {
     for (const struct built_in_profile *profile = built_in_profiles; *profile->name; profile++)
         if (text_equal(profile->name, name))
-            return built_in_text + profile->offset;
+            return profile;
     return NULL;
+}
+
+const char *catalog_built_in(const char *name)
+{
+    const struct built_in_profile *profile = find_built_in(name);
+    return profile ? built_in_text + profile->text : NULL;
 }
 
 static const char *relative_file(struct arena *arena, const char *name)
@@ -37,18 +43,27 @@ bool catalog_parse(struct report *report, const struct source *source, struct la
     return top && schema_read(report, top, IN_PROFILE, layer);
 }
 
-static bool load_built_in(struct host *host, const char *name, layer_list *layers)
+static void load_built_in(struct arena *arena, const char *name, layer_list *layers)
 {
-    const char *text = catalog_built_in(name);
-    if (!text)
-        return true;
-    struct source *source = ARENA_NEW(host->arena, struct source);
-    *source =
-        (struct source){text_concat(host->arena, "built-in:", relative_file(host->arena, name)),
-                        text, strlen(text), false};
-    struct layer *layer = layer_new(host->arena, LAYER_BUILT_IN, name, source->name);
-    LIST_PUSH(host->arena, layers, layer);
-    return catalog_parse(host->report, source, layer);
+    const struct built_in_profile *profile = find_built_in(name);
+    if (!profile)
+        return;
+    struct source *source = ARENA_NEW(arena, struct source);
+    *source = (struct source){text_concat(arena, "built-in:", relative_file(arena, name)),
+                              built_in_text + profile->text, profile->size, false};
+    struct layer *layer = layer_new(arena, LAYER_BUILT_IN, name, source->name);
+    layer->settings.count = layer->settings.capacity = profile->setting_count;
+    layer->settings.items = arena_allocate(arena, profile->setting_count, sizeof(struct setting));
+    const struct built_in_setting *stored = built_in_settings + profile->first_setting;
+    for (size_t i = 0; i < profile->setting_count; i++, stored++)
+        layer->settings.items[i] =
+            (struct setting){stored->key,
+                             stored->platform,
+                             built_in_text + stored->name,
+                             built_in_text + stored->value,
+                             {source, stored->line, stored->offset, stored->size},
+                             layer};
+    LIST_PUSH(arena, layers, layer);
 }
 
 static bool load_file(struct host *host, const struct config *config, const char *name,
@@ -102,15 +117,18 @@ bool catalog_load(struct host *host, const struct config *config, const char *na
     size_t before = layers->count;
     if (!catalog_is_name(name))
         return true;
-    if (!catalog_yields_to_user(name) && !load_built_in(host, name, layers))
-        return false;
+    if (!catalog_yields_to_user(name))
+        load_built_in(host->arena, name, layers);
     if (!load_team_file(host, name, layers))
         return false;
     LIST_EACH (layer, &config->profiles)
         if (text_equal((*layer)->name, name))
             LIST_PUSH(host->arena, layers, *layer);
-    return load_file(host, config, name, layers) &&
-           (layers->count > before || load_built_in(host, name, layers));
+    if (!load_file(host, config, name, layers))
+        return false;
+    if (layers->count == before)
+        load_built_in(host->arena, name, layers);
+    return true;
 }
 
 bool catalog_has(struct host *host, const struct config *config, const char *name)

@@ -2,16 +2,8 @@
  * profiles/ harms no other. */
 #pragma once
 
+#include "compiler/source/built_in.h"
 #include "compiler/source/config.h"
-
-struct built_in_profile {
-    char name[16];
-    uint32_t offset; /* into built_in_text */
-};
-
-/* Generated from profiles/ by embed.sh. The last entry has no name. */
-extern const struct built_in_profile built_in_profiles[];
-extern const char built_in_text[];
 
 /* Gives the layers that make up a profile, in the order that they merge: the built-in one, the
  * machine's, the one in config.toml, the one in profiles/. None, and true, means that there is no

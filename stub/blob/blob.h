@@ -236,7 +236,8 @@ struct blob {
     struct blob_span sections[BLOB_SECTION_COUNT]; /* empty if absent */
     size_t counts[BLOB_SECTION_COUNT];
     enum blob_target target;
-    unsigned needs; /* a set of enum blob_need */
+    unsigned needs;      /* a set of enum blob_need */
+    bool lacks_checksum; /* it has not left the process that wrote it; blob_file_seal adds one */
 };
 
 struct blob_error {

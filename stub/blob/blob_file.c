@@ -1,6 +1,7 @@
 #include "stub/blob/blob_file.h"
 
 #include "stub/blob/format.h"
+#include "stub/blob/sha256.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,6 +47,12 @@ int blob_file_seal(const struct blob *blob)
     ssize_t wrote = file;
     for (size_t done = 0; wrote >= 0 && done < blob->size; done += (size_t)wrote)
         wrote = pwrite(file, blob->bytes + done, blob->size - done, (off_t)done);
+    if (wrote >= 0 && blob->lacks_checksum) {
+        uint8_t digest[SHA256_SIZE];
+        size_t covered = blob->size - BLOB_TRAILER_SIZE;
+        sha256(blob->bytes, covered, digest);
+        wrote = pwrite(file, digest, sizeof digest, (off_t)covered);
+    }
     return wrote < 0 || fcntl(file, F_ADD_SEALS,
                               F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) < 0
                ? -1

@@ -19,7 +19,8 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { ALIGNMENT = 8, CHUNK_SIZE = 32 * 1024 };
+/* The first is about what compiling a small policy takes. */
+enum { ALIGNMENT = 8, FIRST_CHUNK_SIZE = 108 * 1024, CHUNK_SIZE = 32 * 1024 };
 
 struct arena_chunk {
     struct arena_chunk *previous;
@@ -56,13 +57,13 @@ static void map_pages_now(char *memory, size_t size)
 
 static char *take(struct arena *arena, size_t size)
 {
-    if (size > CHUNK_SIZE / 4)
-        return add_chunk(arena, size);
     if (!arena->next || size > arena->left) {
-        arena->next = add_chunk(arena, CHUNK_SIZE);
-        arena->left = CHUNK_SIZE;
+        if (size > CHUNK_SIZE / 4)
+            return add_chunk(arena, size);
+        arena->left = arena->is_first_user && !arena->next ? FIRST_CHUNK_SIZE : CHUNK_SIZE;
+        arena->next = add_chunk(arena, arena->left);
         if (arena->is_first_user)
-            map_pages_now(arena->next, CHUNK_SIZE);
+            map_pages_now(arena->next, arena->left);
     }
     arena->next += size;
     arena->left -= size;
