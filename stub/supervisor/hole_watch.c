@@ -70,6 +70,17 @@ void hole_watch_start(struct hole_watch *watch)
         start_watching(watch);
 }
 
+void hole_watch_close(const struct hole_watch *watch)
+{
+    if (!watch->record->found.cuts.count)
+        return;
+    close(watch->root);
+    if (watch->workspace >= 0)
+        close(watch->workspace);
+    if (watch->events >= 0)
+        close(watch->events);
+}
+
 static bool is_mount(int file)
 {
     struct kernel_statx status = {0};
@@ -106,17 +117,31 @@ static bool cut_again(const struct cut *cut, int file)
                             file, cut->path);
 }
 
-/* The view's root lies on top of ours, where ".." leads. */
-static void cut_in_private_view(const struct cut *cut, int on_host)
+static bool is_shown_in_private_view(struct hole_watch *watch, const struct cut *cut)
 {
-    struct stat own = status_of(on_host);
-    int root = (int)must(open("/..", O_ROOT), "open the private view"), file = open_cut(root, cut);
-    struct stat seen = file < 0 ? (struct stat){0} : status_of(file);
-    if (identity_equal(identity_of(&seen), identity_of(&own)) && !is_mount(file))
+    if (!watch->layout.parts)
+        watch->layout = private_layout_find(watch->launch);
+    return private_layout_grants(&watch->layout, cut->directory_path);
+}
+
+/* The view's root lies on top of ours, where ".." leads. The directories above a grant are the
+ * view's own, and the command can rename them. Returns false if the hole is so out of our reach. */
+static bool cut_in_private_view(struct hole_watch *watch, const struct cut *cut)
+{
+    int root = (int)must(open("/..", O_ROOT), "open the private view"),
+        directory = beneath_open(root, cut->directory_path + 1, 0);
+    struct stat seen = directory < 0 ? (struct stat){0} : status_of(directory);
+    bool is_in_place = identity_equal(identity_of(&seen), cut->directory);
+    int file = is_in_place ? openat(directory, path_name(cut->path), O_NAME_ONLY | O_NOFOLLOW) : -1;
+    bool is_within_reach = is_in_place && (file >= 0 || errno == ENOENT);
+    if (file >= 0 && !is_mount(file))
         cut_again(cut, file);
     if (file >= 0)
         close(file);
+    if (directory >= 0)
+        close(directory);
     close(root);
+    return is_within_reach || !is_shown_in_private_view(watch, cut);
 }
 
 /* One that comes back has no watch, and may well have the same inode number. */
@@ -193,9 +218,9 @@ static bool mend(struct hole_watch *watch, struct cut *cut, int file)
         return false;
     if (!is_link)
         cut->link_target = NULL;
+    if (watch->has_private_view && !cut_in_private_view(watch, cut))
+        return false;
     cut->needs_mount = cut->was_replaced = true;
-    if (watch->has_private_view)
-        cut_in_private_view(cut, file);
     /* The command too can replace it now, and must not keep it open that way. */
     cut->misses = cut_again(cut, file) ? 0 : cut->misses + 1;
     watch->has_news |= cut->misses != 0;

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "stub/supervisor/git_notes.h"
+#include "stub/supervisor/private_layout.h"
 
 struct hole_watch {
     struct launch *launch;
     struct hole_record *record;
     bool has_private_view;
+    struct private_layout layout; /* of that view, once it is needed */
     int root;
     int workspace;            /* or -1 */
     int events;               /* inotify's, or -1 */
@@ -27,6 +29,8 @@ enum { HOLE_POLL_MILLISECONDS = 25 };
 
 /* Before the command starts. */
 void hole_watch_start(struct hole_watch *watch);
+/* In the command's process, which needs the descriptors for its mounts. */
+void hole_watch_close(const struct hole_watch *watch);
 /* When `events` is readable, or at intervals if `must_poll`. Not before the mounts are made. */
 void hole_watch_check(struct hole_watch *watch);
 /* The last check, when the command has ended, if it got as far as making the mounts. */

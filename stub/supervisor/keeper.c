@@ -146,14 +146,14 @@ static void tell_commands_of_holes(struct keeper *keeper)
 {
     struct supervisor *supervisor = keeper->supervisor;
     link_to_launcher = supervisor->launcher.denials[0];
-    check_holes(keeper, true);
     runtime_on_message = send_note;
     appeared_report_so_far(&supervisor->launch, &supervisor->holes, &keeper->appeared);
     hole_watch_report(&keeper->holes);
     runtime_on_message = NULL;
 }
 
-/* The launcher waits for this before it reports the end of a command. */
+/* The launcher waits for this before it reports the end of a command. If a hole is lost it gets no
+ * answer, so that the command ends with the session and its caller is told why. */
 static void pass_on_news(struct keeper *keeper, bool is_asked)
 {
     struct supervisor *supervisor = keeper->supervisor;
@@ -161,6 +161,10 @@ static void pass_on_news(struct keeper *keeper, bool is_asked)
     if (!is_asked || recv(link, &(char){0}, 1, MSG_DONTWAIT) != 1)
         return;
     network_collect_refusals(&supervisor->network);
+    if (tells_commands_of_holes(supervisor))
+        check_holes(keeper, true);
+    if (keeper->holes.lost)
+        return;
     if (tells_commands_of_holes(supervisor))
         tell_commands_of_holes(keeper);
     send(link, &(struct event){.kind = EVENT_EXITED}, sizeof(struct event), MSG_NOSIGNAL);
@@ -303,6 +307,10 @@ static void start(struct keeper *keeper)
         /* A session's launcher never execs, and would keep the front from seeing that we are gone.
          */
         close(supervisor->link);
+        close(keeper->children);
+        hole_watch_close(&keeper->holes);
+        if (ends[0] >= 0)
+            close(ends[0]);
         supervisor_become_command(supervisor);
     }
     if (ends[1] >= 0)

@@ -12,14 +12,21 @@ enum { LARGEST_LIST = 64 << 20 };
 
 static const char list_name[] = "mount-points";
 
+/* A shortage says nothing against the home, and must not get it removed. */
+static const char *remedy(const struct kept_home *kept, int error)
+{
+    if (error == EMFILE || error == ENFILE || error == ENOMEM)
+        return "";
+    if (error == ENOSPC || error == EDQUOT)
+        return "; make room, for instance with \"bulle clean\"";
+    return make_path("; it is damaged: mend it, or remove it with \"bulle clean %s\"", kept->name);
+}
+
 void kept_home_fail(const struct kept_home *kept, const char *path)
 {
-    bool is_full = errno == ENOSPC || errno == EDQUOT;
-    die(STATUS_SETUP, "cannot use the kept home %s%s%s: %s; %s", kept->path, *path ? " at " : "",
+    die(STATUS_SETUP, "cannot use the kept home %s%s%s: %s%s", kept->path, *path ? " at " : "",
         path, errno == ELOOP ? "a symlink stands where a directory belongs" : strerror(errno),
-        is_full ? "make room, for instance with \"bulle clean\""
-                : make_path("it is damaged: mend it, or remove it with \"bulle clean %s\"",
-                            kept->name));
+        remedy(kept, errno));
 }
 
 static int check(const struct kept_home *kept, int result)

@@ -233,3 +233,13 @@ struct private_layout private_layout_find(struct launch *launch)
     qsort(finder.layout.parts, finder.layout.count, sizeof(struct view_part), compare_parts);
     return finder.layout;
 }
+
+bool private_layout_grants(const struct private_layout *layout, const char *directory)
+{
+    bool is_granted = false;
+    for (const struct view_part *part = layout->parts; part < layout->parts + layout->count; part++)
+        if ((part->kind == PART_GRANT || part->replaces_grant) &&
+            places_below(part->path, directory))
+            is_granted = part->kind == PART_GRANT;
+    return is_granted;
+}

@@ -35,3 +35,5 @@ struct private_layout {
 };
 
 struct private_layout private_layout_find(struct launch *launch);
+/* Whether a grant shows the host's directory at this real path. */
+bool private_layout_grants(const struct private_layout *layout, const char *directory);

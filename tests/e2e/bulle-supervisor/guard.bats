@@ -328,3 +328,15 @@ add_submodule() {
     works bulle claude -- -w feature
     says_nothing
 }
+
+@test "it runs with 16 descriptors, and with too few it names the limit and blames nothing else" {
+    needs_namespaces
+    repository
+    limited() { bash -c 'for n in {3..20}; do eval "exec $n>&-"; done; ulimit -n $0; exec "$@"' "$@"; }
+    works limited 16 bulle tool,guard -- true
+    for limit in {9..12}; do
+        exits 5 limited "$limit" bulle tool,guard,private -- true
+        says 'raise it with "ulimit -n"'
+        never_mentions damaged
+    done
+}

@@ -183,3 +183,20 @@ END
     exits 4 bulle git,guard -- true
     never_mentions replaced
 }
+
+@test "a hole that the command has moved within its private view ends the run when it is replaced" {
+    needs_namespaces
+    mkdir -p "$HOME/src/app" && cd "$HOME/src/app"
+    echo KEY=1 >.env
+    mkfifo ready
+    { read -r _ <ready && sed -i s/1/2/ .env; } 3>&- &
+    exits 5 bulle tool,guard,private -- sh -c 'mv ~/src ~/moved && echo >ready && sleep 5'
+    says "src/app/.env was replaced and could not be guarded again"
+    never_mentions "hidden again"
+}
+
+@test "a replaced hole that a private view does not show ends nothing" {
+    echo 1 >"$HOME/.netrc"
+    meanwhile 'sed -i s/1/2/ ~/.netrc; sleep 0.2' 'cat ~/.netrc' tool,guard,private
+    contains "$status" 0
+}

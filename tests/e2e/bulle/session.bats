@@ -115,6 +115,18 @@ has_no_process_left() {
     says "was replaced and could not be guarded again"
 }
 
+@test "a command that ends just as a hole is lost ends with the session, and hears why once" {
+    needs_namespaces
+    mkdir app && touch app/.env
+    start tool,guard
+    keeper=$(pgrep -P "$(bulle session list --json | jq '.sessions[0].pid')")
+    kill -STOP "$keeper"
+    rm -r app && mkdir app && touch app/.env
+    (eventually test -e ran && sleep 0.1; kill -CONT "$keeper") 3>&- &
+    exits 5 inside -- touch ran
+    (($(grep -c "could not be guarded again" <<<"$stderr") == 1))
+}
+
 @test "a list of hosts holds, and the command that was refused hears of it" {
     make_island
     works on_island bulle session start one --owner $$ tool --allow-host a.dns.test
