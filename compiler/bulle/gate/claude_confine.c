@@ -153,6 +153,8 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
     struct session session;
     struct launcher_client client;
     struct event failure;
+    if (!session_check_directory(host, spawn->directory))
+        return 0;
     int owner = find_owner(confinement);
     if (!owner)
         return -1;

@@ -169,6 +169,28 @@ bool history_warn_of_dropped(const struct scratch *scratch, const char *commit)
     return count != NULL;
 }
 
+/* After an amend or a rebase, git may have pruned that commit. */
+static bool branch_has_start(const struct scratch *scratch, const char *branch, bool *answer)
+{
+    const char *start = scratch->base.commit;
+    const char *found = *start
+                            ? git_ask(scratch, GIT_IN_ORIGIN,
+                                      TEXTS("rev-parse", "--verify", "-q",
+                                            text_concat(scratch->host->arena, start, "^{commit}")))
+                            : "";
+    *answer = !*start;
+    return found && (!*found || history_is_ancestor(scratch, start, branch, answer));
+}
+
+static bool refuse_without_start(const struct scratch *scratch)
+{
+    scratch_refuse(scratch, "the origin's branch lacks the commit that the scratch started from");
+    return report_hint(scratch->host->report,
+                       "switch to a branch that has it, or pull only the files after \"git reset "
+                       "%.12s\" in \"bulle scratch shell %s\"",
+                       scratch->base.commit, scratch->id);
+}
+
 bool history_plan(struct scratch *scratch, const struct changes *changes, struct head_move *head)
 {
     const char *commit = changes->commit;
@@ -176,12 +198,11 @@ bool history_plan(struct scratch *scratch, const struct changes *changes, struct
     if (!*commit || text_equal(commit, scratch->base.commit))
         return true;
     if (!history_warn_of_dropped(scratch, commit) ||
-        !history_is_ancestor(scratch, scratch->base.commit, head->from, &has_start))
+        !branch_has_start(scratch, head->from, &has_start))
         return false;
     /* The merge would bring in older commits, whose changes the files do not have. */
     if (!has_start)
-        return scratch_refuse(scratch,
-                              "the origin's branch lacks the commit that the scratch started from");
+        return refuse_without_start(scratch);
     if (!fetch(scratch, commit) || !history_is_ancestor(scratch, commit, head->from, &has_commit) ||
         !history_is_ancestor(scratch, head->from, commit, &is_behind))
         return false;

@@ -73,7 +73,13 @@ int recovery_hold_origin(const struct scratch *scratch, int kind)
 {
     int lock = lock_origin(scratch, kind);
     if (lock < 0) {
+        bool is_gone = errno == ENOENT;
         scratch_fail(scratch, "lock the origin", scratch->origin, "");
+        if (is_gone)
+            report_hint(scratch->host->report,
+                        "if it was moved, move it back, or apply the patch of \"bulle scratch diff "
+                        "%s\" there",
+                        scratch->id);
         return -1;
     }
     scratch_set found = find_journals(scratch->host, scratch->store, scratch->origin);

@@ -120,12 +120,23 @@ static int end_like(struct host *host, const struct event *event)
     return event_exit_status(event);
 }
 
+bool session_check_directory(struct host *host, const char *directory)
+{
+    return !path_within("/proc/self/cwd", directory) ||
+           report_failure(host->report, STATUS_POLICY, NOWHERE,
+                          "cannot start in the current directory, which has been removed; "
+                          "cd to one that exists");
+}
+
 bool session_describe_job(struct host *host, const struct spawn *spawn, struct launcher_job *job)
 {
+    const char *directory = host_absolute(host, spawn->directory ? spawn->directory : "");
+    if (!session_check_directory(host, directory))
+        return false;
     text_list given = spawn_absolute_paths(host, spawn);
     mode_t mask = umask(0);
     umask(mask);
-    *job = (struct launcher_job){host_absolute(host, spawn->directory ? spawn->directory : ""),
+    *job = (struct launcher_job){directory,
                                  (const char *const *)run_vector(host->arena, &spawn->command),
                                  (const char *const *)host->environment,
                                  (const char *const *)run_vector(host->arena, &given),
@@ -150,7 +161,7 @@ int session_run(struct host *host, const struct session *session, const struct s
     if (status)
         event_write_json(status, &event);
     event = await_end(host, signals, channel, status);
-    if (*event.message)
+    if (*event.message || event.timed_out)
         session_show_last_notes(session);
     return end_like(host, &event);
 }

@@ -23,7 +23,10 @@ bool session_stop(struct host *host, const struct session *session);
 /* command.c: those that seem to be running, sorted. */
 text_list session_find_names(struct host *host);
 
-/* run.c: what `spawn` says of a command, with our environment and umask. */
+/* run.c: refuses the name that host_absolute gives a removed directory. To the process that starts
+ * the command, it would mean the workspace. */
+bool session_check_directory(struct host *host, const char *directory);
+/* What `spawn` says of a command, with our environment and umask. */
 bool session_describe_job(struct host *host, const struct spawn *spawn, struct launcher_job *job);
 /* Returns the exit status. `spawn` gives the command, and has no blob. */
 int session_run(struct host *host, const struct session *session, const struct spawn *spawn);

@@ -57,6 +57,27 @@ has_no_process_left() {
     exits 127 inside -- nonesuch
 }
 
+@test "from a directory that was removed, a command does not run in the workspace instead" {
+    start tool
+    mkdir build && cd build && rmdir "$WORK/build"
+    for option in --quiet --cwd=.; do
+        exits 4 inside "$option" -- touch made
+        says "current directory, which has been removed"
+    done
+    exits 4 bulle gate --confine=claude-code tool -- "$WORK" '' 'touch made'
+    says "current directory, which has been removed"
+    [[ ! -e $WORK/made ]]
+    works inside --cwd "$WORK" -- touch made
+}
+
+@test "a command that the session's timeout ends is told so" {
+    start tool --timeout 1s
+    run --separate-stderr inside -- sleep 20
+    ((status != 5)) || skip "the session ended before the command could start"
+    ((status == 124))
+    says "timed out after 1s"
+}
+
 @test "it has only its own descriptors, and can rename between directories" {
     start tool
     works inside -- sh -c 'ls /proc/$$/fd; mkdir a b; touch a/file; python3 -c "import os; os.rename(\"a/file\", \"b/file\")"'

@@ -79,6 +79,24 @@ edit_both() {
     works bulle scratch pull
 }
 
+@test "after the origin is amended and pruned, or moved, the advice brings the work" {
+    repository
+    in_scratch 'echo work >new && git add new && git commit -m theirs'
+    start=$(git rev-parse HEAD)
+    git commit -q --amend -m amended && git reflog expire --expire=now --all && git prune
+    id=$(bulle scratch list | cut -d ' ' -f 1)
+    mv "$WORK" "$TOP/moved"
+    exits 1 bulle scratch pull "$id"
+    says 'move it back'
+    mv "$TOP/moved" "$WORK"
+    exits 1 bulle scratch pull
+    says 'lacks the commit'
+    says "git reset ${start:0:12}"
+    SHELL=/bin/sh bulle scratch shell <<<"git reset ${start:0:12}"
+    works bulle scratch pull
+    [[ $(<new) == work ]]
+}
+
 @test "files in a submodule or a nested repository are named, and keep a pull from succeeding" {
     local change
     repository
