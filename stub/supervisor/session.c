@@ -1,5 +1,6 @@
 /* What a session needs before its namespaces are entered: its name, its record and its owner. */
 #include "stub/supervisor/launcher.h"
+#include "stub/supervisor/status.h"
 #include "stub/system/kernel.h"
 #include "stub/system/launcher/sessions.h"
 
@@ -8,13 +9,22 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 
+static _Noreturn void refuse_taken_name(const char *name)
+{
+    struct event event = {EVENT_REFUSED, .status = LAUNCHER_NAME_IS_TAKEN};
+    format(event.message, sizeof event.message,
+           "there is a session %s already; stop it, or choose another name", name);
+    status_report(&event);
+    _exit(STATUS_SETUP);
+}
+
 static int listen_by_name(const char *name, const struct sockaddr_un *address, socklen_t size)
 {
     int listener = (int)must(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0),
                              "make the session's socket");
     int result = bind(listener, (const struct sockaddr *)address, size);
     if (result < 0 && errno == EADDRINUSE)
-        die(STATUS_SETUP, "there is a session %s already; stop it, or choose another name", name);
+        refuse_taken_name(name);
     must(result < 0 ? -1 : listen(listener, SOMAXCONN), "make the session's socket");
     return listener;
 }

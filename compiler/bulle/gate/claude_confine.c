@@ -151,7 +151,7 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
 {
     struct host *host = confinement->host;
     struct session session;
-    struct launcher_client client;
+    struct launcher_client client = {0};
     struct event failure;
     if (!session_check_directory(host, spawn->directory))
         return 0;
@@ -171,8 +171,10 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
                                &client, &failure)) {
         session_show_notes(&client);
         launcher_disconnect(&client, false);
+    } else if (!client.name_is_taken) {
+        return -1;
     }
-    /* If we could not start it, another command may just have done so. */
+    /* Another command may just have started it. */
     return session_attach(host->environment, name, &session, &failure)
                ? session_run(host, &session, spawn)
                : -1;

@@ -140,6 +140,9 @@ static bool await_launcher(const char *supervisor, struct launcher_client *clien
         return launcher_fail(event, STATUS_NO_BACK_END,
                              "%s did not start; it may be of another version", supervisor);
     memcpy(client->digest, event->digest, sizeof client->digest);
+    client->name_is_taken = event->status == LAUNCHER_NAME_IS_TAKEN;
+    if (client->name_is_taken)
+        event->status = STATUS_SETUP;
     if (event->kind != EVENT_STARTED)
         return false;
     int process = launcher_keep_clear((int)syscall(KERNEL_PIDFD_OPEN, event->process, 0));

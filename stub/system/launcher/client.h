@@ -8,7 +8,8 @@ struct launcher_client {
     int control;
     int notes; /* a file with the launcher's standard error, or -1 */
     char digest[65];
-    int process; /* a pidfd of a launcher that we started, or 0 */
+    int process;        /* a pidfd of a launcher that we started, or 0 */
+    bool name_is_taken; /* why a session could not be started */
 };
 
 struct launcher_options {

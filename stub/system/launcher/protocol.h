@@ -15,6 +15,9 @@
 /* The supervisor's first argument. The number changes whenever these structures do. */
 #define LAUNCHER_OPTION "--launcher-1="
 
+/* The status of the first event, if another session has the name. It is never an exit status. */
+enum { LAUNCHER_NAME_IS_TAKEN = -1 };
+
 enum { LAUNCHER_CONTROL_DESCRIPTOR = 3, LAUNCHER_BLOB_DESCRIPTOR = 4 };
 enum { LAUNCHER_MOST_DESCRIPTORS = 3 + 64, LAUNCHER_HIGHEST_DESCRIPTOR = 1000000 };
 enum { LAUNCHER_LARGEST_INLINE = 32 << 10, LAUNCHER_LARGEST_TEXT = 256 << 20 };
