@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # bulle session.
-# shellcheck disable=SC2016 # for the sandboxed shell
+# shellcheck disable=SC2016,SC2154 # the sandboxed shell expands these; bats sets stderr
 
 load ../helpers
 load ../island
