@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # bulle session.
-# shellcheck disable=SC2016 # for the sandboxed shell
+# shellcheck disable=SC2016,SC2154 # the sandboxed shell expands these; bats sets stderr
 
 load ../helpers
 load ../island
@@ -55,6 +55,27 @@ has_no_process_left() {
     denied inside -- cat "$OUTSIDE/file" "$OUTSIDE/output"
     exits 143 inside -- sh -c 'kill -TERM $$'
     exits 127 inside -- nonesuch
+}
+
+@test "from a directory that was removed, a command does not run in the workspace instead" {
+    start tool
+    mkdir build && cd build && rmdir "$WORK/build"
+    for option in --quiet --cwd=.; do
+        exits 4 inside "$option" -- touch made
+        says "current directory, which has been removed"
+    done
+    exits 4 bulle gate --confine=claude-code tool -- "$WORK" '' 'touch made'
+    says "current directory, which has been removed"
+    [[ ! -e $WORK/made ]]
+    works inside --cwd "$WORK" -- touch made
+}
+
+@test "a command that the session's timeout ends is told so" {
+    start tool --timeout 1s
+    run --separate-stderr inside -- sleep 20
+    ((status != 5)) || skip "the session ended before the command could start"
+    ((status == 124))
+    says "timed out after 1s"
 }
 
 @test "it has only its own descriptors, and can rename between directories" {
@@ -113,6 +134,18 @@ has_no_process_left() {
     (read -r _ <started && cp -a .git copy && mv .git old && mv copy .git) 3>&- &
     exits 5 inside -- sh -c 'echo >started; sleep 20'
     says "was replaced and could not be guarded again"
+}
+
+@test "a command that ends just as a hole is lost ends with the session, and hears why once" {
+    needs_namespaces
+    mkdir app && touch app/.env
+    start tool,guard
+    keeper=$(pgrep -P "$(bulle session list --json | jq '.sessions[0].pid')")
+    kill -STOP "$keeper"
+    rm -r app && mkdir app && touch app/.env
+    (eventually test -e ran && sleep 0.1; kill -CONT "$keeper") 3>&- &
+    exits 5 inside -- touch ran
+    (($(grep -c "could not be guarded again" <<<"$stderr") == 1))
 }
 
 @test "a list of hosts holds, and the command that was refused hears of it" {
