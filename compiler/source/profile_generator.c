@@ -49,7 +49,7 @@ static bool read_source(struct report *report, const char *path, struct source *
 
 static bool read_profile(struct report *report, const char *path, struct tables *tables)
 {
-    struct source source;
+    struct source source = {0};
     const char *name = text_until(report->arena, path_name(path), ".");
     struct layer *layer = layer_new(report->arena, LAYER_BUILT_IN, name, path);
     const struct toml_node *top =
