@@ -259,6 +259,15 @@ struct access evaluate_path(const struct evaluator *evaluator, const char *path,
     return access;
 }
 
+bool evaluator_answers_for_host(const struct evaluator *evaluator, const char *path,
+                                const struct access *access)
+{
+    if (!evaluator->decoded->sections[BLOB_VIEW].count)
+        return true;
+    const char *on_host = evaluator_behind_view(evaluator, access->real);
+    return on_host && text_equal(on_host, walk_from_workspace(evaluator, path).real);
+}
+
 struct access evaluate_name(const struct evaluator *evaluator, const char *path)
 {
     const char *tidy = path_tidy(evaluator->host->arena, path);

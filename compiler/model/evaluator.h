@@ -75,6 +75,10 @@ struct access evaluate_name(const struct evaluator *evaluator, const char *path)
  * private view, where that differs; with no remark, it does not. */
 struct access evaluate_in_private_view(const struct evaluator *evaluator,
                                        const struct access *on_host, unsigned right);
+/* Whether `access`, from evaluate_path, is for the file that `path` names on the host. In a bubble
+ * it may be for another, or for one of the bubble's own. */
+bool evaluator_answers_for_host(const struct evaluator *evaluator, const char *path,
+                                const struct access *access);
 /* Whether it is one of the user's terminals, which a /dev/pts of the command's own leaves out. */
 bool access_is_hosts_terminal(const struct access *access);
 /* Whether that asks to write to a named pipe, which a read-only mount does not stop. */

@@ -85,6 +85,7 @@ void claude_denials_explain(const struct evaluator *evaluator, const text_list *
 /* claude_project.c: enters the project, and opens the gate for a command in `directory`. */
 bool claude_open_gate(struct host *host, struct command_line *line, const char *project,
                       const char *directory, struct gate *gate);
+bool claude_refuse_bubble(struct host *host, const struct gate *gate);
 
 /* claude_install.c */
 bool claude_is_installed(struct host *host, const struct command_line *line);

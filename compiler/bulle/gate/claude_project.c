@@ -54,6 +54,16 @@ static bool keep_projects_rules(struct host *host, const struct command_line *li
                                   true);
 }
 
+/* A bind could show Claude Code's login under another name, where we would not look for it. */
+bool claude_refuse_bubble(struct host *host, const struct gate *gate)
+{
+    return !gate->decoded.sections[BLOB_VIEW].count ||
+           report_error(host->report, NOWHERE,
+                        "%s is a bubble, where commands and Claude Code would mean different files "
+                        "by one path; for the hook, use the profile \"private\"",
+                        gate->blob_file);
+}
+
 /* The project's directory is preferred to the current one, which the agent may have moved. */
 bool claude_open_gate(struct host *host, struct command_line *line, const char *project,
                       const char *directory, struct gate *gate)
@@ -65,7 +75,7 @@ bool claude_open_gate(struct host *host, struct command_line *line, const char *
     line->words = (text_list){shell, COUNT_OF(shell), 0};
     const char *worktree = find_worktree(host, directory);
     *gate = (struct gate){.workspace = worktree};
-    return gate_open(host, line, true, gate) &&
+    return gate_open(host, line, true, gate) && claude_refuse_bubble(host, gate) &&
            claude_line_refuse_secrets(host, gate->compilation.policy.request) &&
            (!worktree ||
             (keep_projects_holes(host, gate) && keep_projects_rules(host, line, gate)));

@@ -88,6 +88,10 @@ static struct access ask_sandbox(const struct evaluator *evaluator, const struct
         return evaluate_connection(evaluator, action->subject, action->port);
     unsigned right = action->kind == ACTION_READ ? BLOB_READ : BLOB_WRITE;
     struct access result = evaluate_path(evaluator, action->subject, right);
+    /* The caller acts on the host's file. */
+    if (result.allowed && !evaluator_answers_for_host(evaluator, action->subject, &result))
+        return (struct access){
+            .flag = "do it with a command, since in the bubble that path names another file"};
     /* The caller would be the one to read it, and the process there is the caller's own. */
     result.allowed &= !path_within("/proc", result.real);
     /* A mount cannot cover a missing path, but an answer can. */

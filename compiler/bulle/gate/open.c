@@ -209,7 +209,8 @@ bool gate_check(struct host *host, const struct command_line *line)
     return compile_merge(host, make_request(host, line, &gate), &gate.compilation.policy) &&
            claude_line_refuse_secrets(host, gate.compilation.policy.request) &&
            (!gate.blob_file || shipped_load(host, line, NULL, &gate.decoded)) &&
-           read_settings(host->report, line, true, &gate) && read_rules(host, line, &gate);
+           claude_refuse_bubble(host, &gate) && read_settings(host->report, line, true, &gate) &&
+           read_rules(host, line, &gate);
 }
 
 bool gate_add_layer(struct host *host, struct gate *gate, const struct layer *layer)

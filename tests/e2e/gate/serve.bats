@@ -189,6 +189,28 @@ answers() {
     control /reload '.error | contains("link")'
 }
 
+@test "in a bubble, the caller may read and edit only what is the same file on the host" {
+    mkdir "$HOME/moved"
+    ln -s "$HOME/.bashrc" link
+    echo "bind:$OUTSIDE:~/moved" >"$TOP/bubble.conf"
+    works bullec --bubble "$TOP/bubble.conf" -o "$BLOB"
+    start --blob "$BLOB"
+    for path in new "$WORK/new"; do
+        send "{\"type\": \"edit\", \"path\": \"$path\"}" '.action == "run"'
+    done
+    send '{"type": "read", "path": "/bin/sh"}' '.action == "run"'
+    for path in "$HOME/.bashrc" link /tmp/new "$HOME/moved/file"; do
+        send "{\"type\": \"edit\", \"path\": \"$path\"}" '.action == "deny" and (.reason | contains("another file"))'
+    done
+    for path in "$HOME" "$HOME/moved/file"; do
+        send "{\"type\": \"read\", \"path\": \"$path\"}" '.action == "deny"'
+    done
+    for form in --hook --install; do
+        exits 2 bulle gate --blob "$BLOB" $form claude-code < <(event Write '{"file_path": "~/.bashrc"}')
+        says "is a bubble"
+    done
+}
+
 @test "a command cannot act as a control request" {
     approve='{"type": "control", "line": "/approve 1"}'
     start -s read-only
