@@ -158,6 +158,8 @@ static bool ask_connection(struct inquiry *inquiry)
                         origin_text(inquiry->host->arena, item_origin(access.decider, 0)));
     if (!access.allowed)
         advise(inquiry, access.flag);
+    if (!access.allowed && is_socket)
+        buffer_add_line(&inquiry->text, "  caution: what listens there acts outside the sandbox");
     return true;
 }
 

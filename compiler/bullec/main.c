@@ -52,6 +52,12 @@ static void note_left_out(struct report *report, const struct resolution *resolu
     }
 }
 
+/* A device, such as /dev/null, keeps no blob that a command could rewrite. */
+static const char *lasting_output(struct host *host, const char *output)
+{
+    return host_follow(host, output).kind == HOST_SPECIAL ? NULL : output;
+}
+
 static int command_compile(struct host *host, struct command_line *line)
 {
     struct compilation compilation;
@@ -62,7 +68,7 @@ static int command_compile(struct host *host, struct command_line *line)
                : NULL;
     if (!request)
         return 0;
-    request->output = output;
+    request->output = lasting_output(host, output);
     if (!compile(host, request, &compilation))
         return 0;
     note_left_out(host->report, &compilation.resolution);
@@ -77,7 +83,7 @@ static int command_link(struct host *host, struct command_line *line)
     struct decoded decoded;
     const char *output = has_positionals(host, line, 1) ? required_output(host, line) : NULL;
     if (output && decoded_load(host, line->positionals.items[0], &decoded) &&
-        link_blob(host, &decoded, output, &decoded))
+        link_blob(host, &decoded, lasting_output(host, output), &decoded))
         write_blob(host, line, &decoded.blob);
     return 0;
 }

@@ -196,3 +196,9 @@ links_to_the_same_bytes() {
     exits 1 bullec diff strict.blob lenient.blob
     works bullec diff lenient.blob strict.blob
 }
+
+@test "a blob that is thrown away is not taken for one that a command could rewrite" {
+    works bullec tool --strict -o /dev/null
+    works bullec tool --strict --portable -o "$BLOB"
+    works bullec link "$BLOB" -o /dev/null
+}

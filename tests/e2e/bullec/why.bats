@@ -38,6 +38,9 @@ advice_works() {
     prints "caution: credentials"
     exits 1 bullec why "$BLOB" read "$HOME"
     prints "caution: that grants all of the home directory"
+    bullec tool,offline -o "$BLOB"
+    exits 1 bullec why "$BLOB" connect "$OUTSIDE/socket"
+    prints "caution: what listens there"
     exits 1 bullec why "$BLOB" read "$HOME/.bashrc"
     never_mentions caution
 }
