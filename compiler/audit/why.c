@@ -5,6 +5,7 @@
 #include "compiler/model/evaluator.h"
 #include "compiler/model/link.h"
 #include "compiler/model/sections.h"
+#include "compiler/resolve/credentials.h"
 #include "compiler/resolve/object.h"
 #include "grammar/address/address.h"
 #include "stub/blob/names.h"
@@ -55,7 +56,10 @@ static void advise_on_path(struct inquiry *inquiry, const struct access *access)
 {
     const char *caution = evaluator_caution(&inquiry->evaluator, access, inquiry->right);
     advise(inquiry, evaluator_flag(&inquiry->evaluator, access, inquiry->right));
-    if (caution)
+    /* Whoever asks about reading a key knows that it is one. */
+    bool is_obvious = inquiry->right == BLOB_READ &&
+                      credentials_include(inquiry->host, &inquiry->evaluator.roots, access->real);
+    if (caution && !is_obvious)
         buffer_add_line(&inquiry->text, "  caution: %s", caution);
 }
 

@@ -34,7 +34,7 @@ advice_works() {
         exits 1 bullec why "$BLOB" write "$HOME/$path"
         prints "caution: what is written there can be run outside the sandbox"
     done
-    exits 1 bullec why "$BLOB" read "$HOME/.ssh/key"
+    exits 1 bullec why "$BLOB" write "$HOME/.ssh/key"
     prints "caution: credentials"
     exits 1 bullec why "$BLOB" read "$HOME"
     prints "caution: that grants all of the home directory"

@@ -203,6 +203,8 @@ load gate
     never_mentions caution
     hook deny Write '{"file_path": "~/.bashrc"}' tool
     prints "--rw +~/.bashrc (caution: what is written there can be run outside the sandbox)"
+    hook deny Read '{"file_path": "~/.ssh/key"}' tool
+    prints "caution: credentials are kept there"
 }
 
 @test "Claude Code's settings and login are out of reach, whatever the policy grants" {
