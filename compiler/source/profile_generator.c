@@ -35,29 +35,26 @@ static void add_profile(struct tables *tables, const struct source *source,
     }
 }
 
-static bool read_source(struct report *report, const char *path, struct source *source)
+static struct source read_source(struct report *report, const char *path)
 {
     char *text = arena_allocate(report->arena, LARGEST_PROFILE + 1, 1);
     FILE *file = fopen(path, "r");
-    if (!file)
-        return report_error(report, NOWHERE, "cannot open %s", path);
-    *source = (struct source){path, text, fread(text, 1, LARGEST_PROFILE, file), false};
-    bool is_whole = feof(file);
-    fclose(file);
-    return is_whole || report_error(report, NOWHERE, "cannot read all of %s", path);
+    struct source source = {path, text, file ? fread(text, 1, LARGEST_PROFILE, file) : 0, false};
+    if (!file || !feof(file))
+        report_error(report, NOWHERE, "cannot read all of %s", path);
+    if (file)
+        fclose(file);
+    return source;
 }
 
-static bool read_profile(struct report *report, const char *path, struct tables *tables)
+static void read_profile(struct report *report, const char *path, struct tables *tables)
 {
-    struct source source = {0};
+    struct source source = read_source(report, path);
     const char *name = text_until(report->arena, path_name(path), ".");
     struct layer *layer = layer_new(report->arena, LAYER_BUILT_IN, name, path);
-    const struct toml_node *top =
-        read_source(report, path, &source) ? toml_parse(report, &source) : NULL;
-    if (!top || !schema_read(report, top, IN_PROFILE, layer))
-        return false;
-    add_profile(tables, &source, layer);
-    return true;
+    const struct toml_node *top = toml_parse(report, &source);
+    if (top && schema_read(report, top, IN_PROFILE, layer))
+        add_profile(tables, &source, layer);
 }
 
 static void print_tables(const struct tables *tables)
@@ -77,10 +74,10 @@ int main(int count, char **arguments)
     struct arena arena = {0};
     struct report report = report_start(&arena, "profile-generator");
     struct tables tables = {{.arena = &arena}, {.arena = &arena}, {.arena = &arena}, 0};
-    bool valid = true;
+
     for (int i = 1; i < count; i++)
-        valid &= read_profile(&report, arguments[i], &tables);
+        read_profile(&report, arguments[i], &tables);
     report_flush(&report);
     print_tables(&tables);
-    return !valid || fflush(stdout) != 0;
+    return report.status || fflush(stdout) != 0;
 }
