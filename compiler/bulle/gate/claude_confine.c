@@ -203,8 +203,10 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
 {
     struct host *host = confinement->host;
     struct session session;
-    struct launcher_client client;
+    struct launcher_client client = {0};
     struct event failure;
+    if (!session_check_directory(host, spawn->directory))
+        return 0;
     int owner = find_owner(confinement);
     if (!owner)
         return -1;
@@ -223,11 +225,10 @@ static int run_in_session(struct confinement *confinement, const struct spawn *s
         session_show_notes(&client);
         launcher_disconnect(&client, false);
         note_earlier_session(confinement, name, owner);
-    } else if (failure.status != STATUS_SETUP) {
-        /* The name was not taken, so the only socket that could answer is our own, as it closes. */
+    } else if (!client.name_is_taken) {
         return -1;
     }
-    /* If we could not start it, another command may just have done so. */
+    /* Another command may just have started it. */
     return session_attach(host->environment, name, &session, &failure)
                ? session_run(host, &session, spawn)
                : -1;

@@ -34,10 +34,13 @@ advice_works() {
         exits 1 bullec why "$BLOB" write "$HOME/$path"
         prints "caution: what is written there can be run outside the sandbox"
     done
-    exits 1 bullec why "$BLOB" read "$HOME/.ssh/key"
+    exits 1 bullec why "$BLOB" write "$HOME/.ssh/key"
     prints "caution: credentials"
     exits 1 bullec why "$BLOB" read "$HOME"
     prints "caution: that grants all of the home directory"
+    bullec tool,offline -o "$BLOB"
+    exits 1 bullec why "$BLOB" connect "$OUTSIDE/socket"
+    prints "caution: what listens there"
     exits 1 bullec why "$BLOB" read "$HOME/.bashrc"
     never_mentions caution
 }
