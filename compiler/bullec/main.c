@@ -27,11 +27,29 @@ static const char *required_output(struct host *host, const struct command_line 
     return output;
 }
 
+/* Writing follows the links on the way to a file, and replaces one in its place. */
+static const char *written_place(struct host *host, const char *path)
+{
+    const char *directory = path_parent(host->arena, host_absolute(host, path));
+    return path_join(host->arena, host_follow(host, directory).real, path_name(path));
+}
+
+static bool can_write_depfile(struct host *host, const char *depfile, const char *output)
+{
+    const char *place = written_place(host, depfile);
+    if (text_equal(place, written_place(host, output)) &&
+        host_examine(host, place)->kind != HOST_SPECIAL)
+        return report_error(host->report, NOWHERE,
+                            "-o and -MF both name %s; give each its own file", output);
+    return write_spares_inputs(host, depfile);
+}
+
 static void write_blob(struct host *host, const struct command_line *line, const struct blob *blob)
 {
     const char *output = command_line_value(line, OPTION_OUTPUT),
                *depfile = command_line_value(line, OPTION_DEPFILE);
-    if (!depfile || depfile_write(host, depfile, output))
+    if (!depfile ||
+        (can_write_depfile(host, depfile, output) && depfile_write(host, depfile, output)))
         write_file(host, output, blob->bytes, blob->size);
 }
 
@@ -52,10 +70,14 @@ static void note_left_out(struct report *report, const struct resolution *resolu
     }
 }
 
-/* A device, such as /dev/null, keeps no blob that a command could rewrite. */
+/* A device, such as /dev/null, keeps no blob that a command could rewrite. A link to one is
+ * replaced by a file. */
 static const char *lasting_output(struct host *host, const char *output)
 {
-    return host_follow(host, output).kind == HOST_SPECIAL ? NULL : output;
+    bool is_device = host_follow(host, output).kind == HOST_SPECIAL &&
+                     (write_is_stream(output) ||
+                      host_examine(host, written_place(host, output))->kind == HOST_SPECIAL);
+    return is_device ? NULL : output;
 }
 
 static int command_compile(struct host *host, struct command_line *line)
@@ -72,8 +94,7 @@ static int command_compile(struct host *host, struct command_line *line)
     if (!compile(host, request, &compilation))
         return 0;
     note_left_out(host->report, &compilation.resolution);
-    if (write_spares_inputs(host, output) &&
-        write_spares_inputs(host, command_line_value(line, OPTION_DEPFILE)))
+    if (write_spares_inputs(host, output))
         write_blob(host, line, &compilation.blob);
     return 0;
 }

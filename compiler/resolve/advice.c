@@ -21,15 +21,19 @@ void advice_hint_grant(struct resolver *resolver, const char *offer, const char 
 
 static void advise_untrusted(struct resolver *resolver, const struct resolved_path *resolved)
 {
+    bool is_to_be_made = resolved->project_link && resolved->flags & BLOB_CREATE_DIRECTORY;
     /* Our own profiles name many places on the off chance, and show reports what became of each. */
-    if (!host_exists(resolved->kind) ||
+    if ((!host_exists(resolved->kind) && !is_to_be_made) ||
         (resolved->origin && resolved->origin->layer->kind == LAYER_BUILT_IN &&
          !resolved->is_program && !resolved->is_from_git && !resolved->project_link))
         return;
     report_warning(resolver->report, resolved->origin ? resolved->origin->where : NOWHERE,
                    "%s is not granted: %s led to it, and %s can write there", resolved->real,
                    resolved->remark, resolved->chooser);
-    advice_hint_grant(resolver, "if you trust it, name it:", resolved->real, resolved->flags);
+    advice_hint_grant(resolver,
+                      host_exists(resolved->kind) ? "if you trust it, name it:"
+                                                  : "if you trust it, make it and name it:",
+                      resolved->real, resolved->flags);
 }
 
 /* Every policy grants these devices, so the user did nothing to make one writable. */

@@ -101,11 +101,20 @@ static const char *widen_to_node_package(struct arena *arena, const char *direct
     return directory;
 }
 
+/* As python3.12 is of python3. An installation that is meant to stand beside others has no more. */
+static bool is_version_of(const char *name, const char *versioned)
+{
+    return text_starts_with(versioned, name) &&
+           !versioned[strlen(name) + strspn(versioned + strlen(name), ".0123456789")];
+}
+
 /* Whether the package itself offers that program under that name. */
 static bool is_installation(struct resolver *resolver, const char *package, const char *name,
                             const char *program)
 {
-    const char *offered = path_join(resolver->arena, "bin", name);
+    const char *offered =
+        path_join(resolver->arena, "bin",
+                  is_version_of(name, path_name(program)) ? path_name(program) : name);
     return strstr(package, "/node_modules/") ||
            text_equal(host_walk(resolver->host, package, offered).real, program);
 }
@@ -154,6 +163,9 @@ static bool find_program(struct resolver *resolver, struct resolved_path wanted,
                       roots_walk(resolver->host, resolver->roots, directory).real);
     wanted.is_program = true;
     struct resolved_path program = resolver_look_up(resolver, wanted);
+    const char *link = project_link_leading_out(resolver, &program.links, program.real);
+    if (link && programs_is_users_data(resolver, program.real))
+        program.project_link = link;
     resolver_add(resolver, program);
     if (text_equal(syntax->resolver, "pkg"))
         find_package(resolver, program, name);
@@ -263,6 +275,24 @@ static bool has_clear_start(struct resolver *resolver, const struct setting *set
     return report_hint(resolver->report, "start it with '$WORKSPACE/', or make it absolute");
 }
 
+/* A virtual environment may lie in a project even where project_links.c expects none, such as /opt
+ * or a hidden directory. Its links never need to leave it, so each must end inside a real one. */
+static bool leaves_virtual_environment(struct resolver *resolver, const struct entry_part *first,
+                                       struct place place)
+{
+    struct host *host = resolver->host;
+    if (!first || first->kind != ENTRY_VARIABLE || !text_equal(first->text, "VIRTUAL_ENV") ||
+        resolver->policy->portable || !resolver->roots->real[place.root])
+        return false;
+    const char *active = host_variable(host, first->text);
+    struct host_walk walk = roots_walk(host, resolver->roots, place);
+    if (!active || !walk.links.count)
+        return false;
+    const char *environment = host_walk(host, "/", active).real;
+    return !path_within(environment, walk.real) ||
+           host_walk(host, environment, "pyvenv.cfg").kind != HOST_FILE;
+}
+
 static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
@@ -289,6 +319,8 @@ static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
             wanted.flags |=
                 !*path || text_ends_with(path, "/") ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE;
         wanted.place.path = path_join(resolver->arena, wanted.place.path, path + strspn(path, "/"));
+        if (leaves_virtual_environment(resolver, syntax->parts, wanted.place))
+            return skip(resolver, wanted, text, "a link leads out of the virtual environment");
         return find_path(resolver, wanted);
     }
     size_t before = resolver->result->paths.count;

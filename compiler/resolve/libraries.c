@@ -164,6 +164,10 @@ static const char *grant_musl_list(struct closure *closure, const struct loaded 
                       BLOB_READ | BLOB_SKIP_MISSING);
     if (text_equal(prefix, "/"))
         wanted.witnesses = (text_list){0};
+    /* Whoever made the program chose the prefix, and a link there could lead to any file. */
+    struct resolved_path seen = resolver_look_up(resolver, wanted);
+    if (!text_equal(prefix, "/") && seen.kind == HOST_FILE && !text_ends_with(seen.real, ".path"))
+        return "";
     struct resolved_path file = resolver_grant_file(resolver, wanted);
     if (file.kind != HOST_FILE)
         return "/lib:/usr/local/lib:/usr/lib";
@@ -232,10 +236,10 @@ void libraries_grant(struct resolver *resolver, const struct resolved_path *file
     *program = (struct loaded){*file, .origin = path_parent(resolver->arena, file->real)};
     if (!object_read(resolver->host, file->real, &program->object) || !program->object.interpreter)
         return;
-    struct resolved_path interpreter =
-        resolver_grant_file(resolver, programs_need(resolver, file, program->object.interpreter,
-                                                    CAUSE_LIBRARY, BLOB_READ | BLOB_EXECUTE));
-    if (interpreter.kind != HOST_FILE)
+    struct resolved_path interpreter = resolver_grant_interpreter(
+        resolver, programs_need(resolver, file, program->object.interpreter, CAUSE_LIBRARY,
+                                BLOB_READ | BLOB_EXECUTE));
+    if (interpreter.outcome == OUTCOME_SKIPPED)
         return;
     struct closure closure = {resolver, .interpreter_directory =
                                             path_parent(resolver->arena, interpreter.real)};

@@ -87,8 +87,8 @@ static bool grant_interpreter(struct resolver *resolver, struct resolved_path wa
 {
     if (!is_executable(resolver, wanted.place))
         return false;
-    struct resolved_path interpreter = resolver_grant_file(resolver, wanted);
-    if (interpreter.outcome == OUTCOME_UNTRUSTED)
+    struct resolved_path interpreter = resolver_grant_interpreter(resolver, wanted);
+    if (interpreter.outcome == OUTCOME_UNTRUSTED || interpreter.outcome == OUTCOME_SKIPPED)
         return false;
     programs_grant_needs(resolver, &interpreter, libraries);
     return true;
@@ -168,6 +168,15 @@ static bool is_mach_o(const char *start)
 {
     return text_starts_with(start, "\xCF\xFA\xED\xFE") ||
            text_starts_with(start, "\xCA\xFE\xBA\xBE");
+}
+
+bool programs_is_users_data(struct resolver *resolver, const char *real)
+{
+    if (path_within("/usr", real))
+        return false;
+    const char *start = host_read_start(resolver->host, real, sizeof "\177ELF");
+    return !text_starts_with(start, "#!") && !text_starts_with(start, "\177ELF") &&
+           !is_mach_o(start) && host_user_can_replace(resolver->host, real);
 }
 
 /* A Mac's /bin/sh only starts /bin/bash. */

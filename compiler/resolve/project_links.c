@@ -9,7 +9,8 @@
 
 static bool is_where_tools_are_installed(const struct roots *roots, const char *directory)
 {
-    static const char *const system[] = {"/usr", "/opt", "/nix", "/home/linuxbrew", NULL};
+    static const char *const system[] = {
+        "/usr", "/opt", "/nix", "/home/linuxbrew", "/var/home/linuxbrew", NULL};
     static const char *const in_home[] = {"bin", "Library", NULL};
     const char *home = roots->real[BLOB_ROOT_HOME],
                *below_home = home ? places_below(home, directory) : NULL;

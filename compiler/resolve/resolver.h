@@ -120,6 +120,9 @@ void trust_note_write_grants(struct resolver *resolver);
 void trust_decide_all(struct resolver *resolver);
 /* Looks a file up, decides whether to trust it, and adds it. */
 struct resolved_path resolver_grant_file(struct resolver *resolver, struct resolved_path wanted);
+/* The same for what a program names as its interpreter or loader, which must be a program too. */
+struct resolved_path resolver_grant_interpreter(struct resolver *resolver,
+                                                struct resolved_path wanted);
 /* The first of its witnesses that the policy can write, or NULL. */
 const char *trust_writable_witness(const struct resolver *resolver,
                                    const struct resolved_path *resolved);
@@ -131,6 +134,9 @@ const char *project_link_leading_out(struct resolver *resolver, const text_list 
 
 /* programs.c */
 
+/* Whether it is a file of the user's that does not start as a program does. Its mode says nothing,
+ * since any command can change that. */
+bool programs_is_users_data(struct resolver *resolver, const char *real);
 /* The value that the command will see for a variable, or NULL. */
 const char *programs_variable(struct resolver *resolver, const char *name);
 /* Finds a program by name on the policy's PATH, then on ours. No path if there is none. */

@@ -170,14 +170,28 @@ void trust_decide_all(struct resolver *resolver)
                 decide_trust(resolver, resolved);
 }
 
-struct resolved_path resolver_grant_file(struct resolver *resolver, struct resolved_path wanted)
+static struct resolved_path grant_if(struct resolver *resolver, struct resolved_path resolved,
+                                     bool is_suitable)
 {
-    struct resolved_path resolved = resolver_look_up(resolver, wanted);
-    if (resolved.kind != HOST_FILE) {
+    if (!is_suitable) {
         resolved.outcome = OUTCOME_SKIPPED;
         return resolved;
     }
     decide_trust(resolver, &resolved);
     resolver_add(resolver, resolved);
     return resolved;
+}
+
+struct resolved_path resolver_grant_file(struct resolver *resolver, struct resolved_path wanted)
+{
+    struct resolved_path resolved = resolver_look_up(resolver, wanted);
+    return grant_if(resolver, resolved, resolved.kind == HOST_FILE);
+}
+
+struct resolved_path resolver_grant_interpreter(struct resolver *resolver,
+                                                struct resolved_path wanted)
+{
+    struct resolved_path resolved = resolver_look_up(resolver, wanted);
+    return grant_if(resolver, resolved,
+                    resolved.kind == HOST_FILE && !programs_is_users_data(resolver, resolved.real));
 }

@@ -24,6 +24,7 @@ struct confinement {
     struct evaluator policy; /* the user's, without Claude Code's files */
     bool has_claudes_files;  /* they take time to add, and a session that is running has them */
     bool gains_working_files;
+    text_list first_warnings; /* the lines that compiling the user's policy gave */
 };
 
 static bool bind_policy(struct confinement *confinement)
@@ -54,6 +55,22 @@ static bool check_blob(struct confinement *confinement)
                           blob, *writable.items);
 }
 
+/* That compiles the policy again, and its warnings must not be repeated. */
+static bool add_layer(struct confinement *confinement, const struct layer *layer)
+{
+    struct host *host = confinement->host;
+    struct buffer *text = &host->report->text;
+    report_flush(host->report);
+    if (!gate_add_layer(host, &confinement->gate, layer))
+        return false;
+    text_list lines = text_split(host->arena, text_duplicate(host->arena, buffer_text(text)), '\n');
+    text->size = 0;
+    LIST_EACH (line, &lines)
+        if (**line && !text_list_has(&confinement->first_warnings, *line))
+            buffer_format(text, "%s\n", *line);
+    return true;
+}
+
 static bool add_claudes_files(struct confinement *confinement)
 {
     struct host *host = confinement->host;
@@ -68,7 +85,7 @@ static bool add_claudes_files(struct confinement *confinement)
     if (confinement->gains_working_files)
         claude_files_grant(host, layer, confinement->command.transcript, mode != MODE_READ_ONLY);
     return claude_files_guard(&confinement->policy, confinement->command.project, layer) &&
-           gate_add_layer(host, gate, layer);
+           add_layer(confinement, layer);
 }
 
 #if defined(__linux__)
@@ -109,6 +126,16 @@ static const char *paths_to_guard(const struct evaluator *policy)
     return text_shell_line(host->arena, &paths);
 }
 
+/* The directory in which a launch makes a temporary directory for one run, or NULL if it makes
+ * none. */
+static const char *fresh_temp_parent(const struct evaluator *policy)
+{
+    const char *temp = policy->roots.real[BLOB_ROOT_TEMP];
+    return temp && policy->decoded->blob.counts[BLOB_FRESH_TEMP]
+               ? path_parent(policy->host->arena, temp)
+               : NULL;
+}
+
 /* A session's grant stays with the file that it found, but "git config --global" replaces one, and
  * "go clean -modcache" removes one. */
 static const char *granted_files(const struct evaluator *policy)
@@ -118,6 +145,8 @@ static const char *granted_files(const struct evaluator *policy)
     LIST_EACH (rule, &policy->rules)
         if (rule->state == RULE_IN_FORCE && !path_within("/proc", rule->path))
             LIST_PUSH(host->arena, &files, identify(host, rule->path));
+    if (fresh_temp_parent(policy))
+        LIST_PUSH(host->arena, &files, identify(host, fresh_temp_parent(policy)));
     return text_join(host->arena, &files, " ");
 }
 
@@ -127,11 +156,11 @@ static bool create_granted_files(struct confinement *confinement)
 {
     static const char *no_program[] = {"/dev/null"};
     struct host *host = confinement->host;
-    bool is_any_missing = false,
-         has_fresh_temp = confinement->gate.decoded.blob.counts[BLOB_FRESH_TEMP];
+    const char *fresh = fresh_temp_parent(&confinement->policy);
+    bool is_any_missing = fresh && host_examine(host, fresh)->kind == HOST_MISSING;
     LIST_EACH (rule, &confinement->policy.rules)
-        is_any_missing |= rule->state == RULE_CREATED &&
-                          !(has_fresh_temp && roots_made_at_launch(item_place(rule->item)));
+        is_any_missing |=
+            rule->state == RULE_CREATED && !(fresh && roots_made_at_launch(item_place(rule->item)));
     if (!is_any_missing)
         return true;
     struct spawn spawn = gate_spawn(host->arena, &confinement->gate, &confinement->line);
@@ -310,6 +339,8 @@ int claude_confine(struct host *host, struct command_line *line)
     spawn.command = (text_list){words, COUNT_OF(words), 0};
     spawn.directory = directory;
     LIST_PUSH(host->arena, &spawn.kept, text_format(host->arena, "%d", ends[1]));
+    confinement.first_warnings = text_split(
+        host->arena, text_duplicate(host->arena, buffer_text(&host->report->text)), '\n');
     report_flush(host->report);
     fstat(STDERR_FILENO, &errors);
     int status = run(&confinement, spawn);

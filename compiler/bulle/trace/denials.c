@@ -5,7 +5,6 @@
 
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/object.h"
-#include "compiler/resolve/ways_out.h"
 #include "stub/system/private_places.h"
 
 #include <errno.h>
@@ -71,15 +70,6 @@ static const char *within_process(const char *path)
     return digits ? name + digits : NULL;
 }
 
-static bool is_risky(const struct evaluator *evaluator, const struct remedy *remedy)
-{
-    const struct roots *roots = &evaluator->roots;
-    return remedy->path && (roots_is_too_wide(roots, remedy->path) ||
-                            credentials_below(evaluator->host, roots, remedy->path) ||
-                            (remedy->right == BLOB_WRITE &&
-                             ways_out_reached(evaluator->host, roots, remedy->path)));
-}
-
 /* A new terminal's number differs in each run, so no grant of one device would do. */
 static bool is_pseudo_terminal(const char *path)
 {
@@ -123,7 +113,7 @@ static void record_path(const struct inquiry *inquiry, const char *verb, const c
     }
     inquiry->denials->wants_private_view |= private_view_would_allow(evaluator, verb, &result);
     bool sensitive = credentials_include(evaluator->host, &evaluator->roots, result.real) ||
-                     result.in_hole || is_risky(evaluator, &remedy);
+                     result.in_hole || evaluator_caution(evaluator, &result, right);
     record(inquiry, (struct denial){verb, subject, evaluator_flag(evaluator, &result, right),
                                     remedy, .is_path = true, .is_sensitive = sensitive});
 }

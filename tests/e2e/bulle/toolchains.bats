@@ -119,6 +119,8 @@ opens() {
     VIRTUAL_ENV=$WORK/env denied bulle python -- cat ~/notes/todo
     VIRTUAL_ENV=$WORK/linked denied bulle python -- cat ~/other/lib/source
     VIRTUAL_ENV=$WORK/alias works bulle python -- ls ../alias/lib/
+    cp -a ../env ~/.hidden
+    VIRTUAL_ENV=$HOME/.hidden denied bulle python -- cat ~/notes/todo
     bullec python --portable -o "$BLOB"
     VIRTUAL_ENV=$WORK/env denied bulle --blob "$BLOB" -- cat ~/notes/todo
 }
@@ -132,6 +134,9 @@ opens() {
     says "$HOME/notes is not granted: $WORK/env/bin/python3 led to it, and a run in another workspace"
     # It is the installation of that very program.
     PATH=$WORK/env/bin:$PATH works bulle tool --rox pkg:tidy -- cat ~/notes/todo
+    mv ~/notes/bin/tidy{,3.12} && ln -sf ~/notes/bin/tidy3.12 ../env/bin/tidy
+    PATH=$WORK/env/bin:$PATH works bulle tool --rox pkg:tidy -- cat ~/notes/todo
+    mv ~/notes/bin/tidy{3.12,}
     # No project lies here.
     mkdir -p ~/.local/bin && ln -s ~/notes/bin/tidy ~/.local/bin/python3
     PATH=$HOME/.local/bin:$PATH works bulle python -- cat ~/notes/todo
@@ -145,6 +150,33 @@ opens() {
     UV_PYTHON_INSTALL_DIR=$WORK/jdk denied bulle python -- cat ~/notes/todo
     JAVA_HOME=$WORK/current works bulle java -- ls ../jdk-21
     JAVA_HOME=$HOME/jdk works bulle java -- cat ~/notes/todo
+}
+
+@test "nor does a program there get a file that is no program, whatever its mode" {
+    needs cc
+    plant notes/todo
+    mkdir bin below && chmod +x ~/notes/todo && ln -s ~/notes/todo bin/linked
+    echo "#!$HOME/notes/todo" >bin/script && chmod +x bin/script
+    cc -xc - -o bin/binary "-Wl,--dynamic-linker=$HOME/notes/todo" <<<'int main(void) {}'
+    mkdir lib etc && cp /usr/bin/true lib/ld-musl-x.so && ln -s ~/notes/todo etc/ld-musl-x.path
+    cc -xc - -o bin/musl "-Wl,--dynamic-linker=$WORK/lib/ld-musl-x.so" <<<'int main(void) {}'
+    cd below
+    local name
+    for name in linked script binary musl; do
+        PATH=$WORK/bin:$PATH denied bulle tool --rox "which:$name" -- cat ~/notes/todo
+    done
+    cp /usr/bin/true ~/notes/todo
+    for name in linked script binary; do
+        PATH=$WORK/bin:$PATH works bulle tool --rox "which:$name" -- cmp /usr/bin/true ~/notes/todo
+    done
+}
+
+@test "a tool's directory that a project's link keeps from being made is warned of" {
+    mkdir -p ~/go ~/disk && ln -s ~/disk ~/go/pkg
+    denied bulle go -- mkdir ~/go/pkg/mod
+    says "make it and name it: --rwx $HOME/disk/mod"
+    mkdir ~/disk/mod
+    works bulle go --rwx ~/disk/mod -- mkdir ~/go/pkg/mod/new
 }
 
 @test "python: mimetypes, multiprocessing, and asyncio awaiting a thread" {

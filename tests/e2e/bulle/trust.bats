@@ -124,6 +124,7 @@ load libraries
 }
 
 @test "an ELF file in the workspace does not grant the file that it calls its loader" {
+    printf '\177ELF' >"$OUTSIDE/file"
     program ./program "-Wl,--dynamic-linker,$OUTSIDE/file"
     works bullec tool -o "$BLOB" -- ./program
     denied bulle-exec "$BLOB" -- cat "$OUTSIDE/file"

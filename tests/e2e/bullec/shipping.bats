@@ -152,6 +152,11 @@ links_to_the_same_bytes() {
     grep -qx portable.blob: x.d
     exits 2 bullec -MF y.d -o 'y;date'
     [[ ! -e y.d ]]
+    exits 2 bullec link portable.blob -MF portable.blob -o x.blob
+    works bullec dump portable.blob
+    exits 2 bullec -MF ./same -o same
+    says "-o and -MF both name same"
+    works bullec -MF /dev/null -o /dev/null
 }
 
 @test "an output never replaces an input, nor truncates the file behind a descriptor" {
@@ -201,4 +206,6 @@ links_to_the_same_bytes() {
     works bullec tool --strict -o /dev/null
     works bullec tool --strict --portable -o "$BLOB"
     works bullec link "$BLOB" -o /dev/null
+    ln -s /dev/null replaced
+    exits 4 bullec tool --strict -o replaced
 }

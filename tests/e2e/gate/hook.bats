@@ -298,6 +298,18 @@ load gate
     done
 }
 
+@test "so is a fresh temporary directory, and the policy's warnings come once" {
+    export CLAUDE_PID=$$
+    rewrite 'ls "$TMPDIR" && touch "$TMPDIR/made"' tool --fresh-tmp --ro "$OUTSIDE/missing"
+    works bash -c "$REWRITTEN"
+    (($(grep -c "missing; skipped" <<<"$stderr") == 1))
+    works bash -c "$REWRITTEN"
+    prints made
+    rm -r "$TMPDIR/bulle-$UID"
+    works bash -c "$REWRITTEN"
+    says "this is a new sandbox"
+}
+
 @test "the command after a sandbox has ended says that it has a new one" {
     export CLAUDE_PID=$$
     mkdir -p "$TMPDIR/claude-$UID/project/talk"
