@@ -52,7 +52,8 @@ static bool open_with_added(const struct server *server, struct generation *gene
     line.flags.capacity = line.flags.count;
     LIST_EACH (flag, &extra.flags)
         LIST_PUSH(&generation->arena, &line.flags, *flag);
-    return (!server->current || can_read_again(&generation->host, &line)) &&
+    return (!server->current || (gate_check_workspace(&generation->host, &server->current->gate) &&
+                                 can_read_again(&generation->host, &line))) &&
            gate_open(&generation->host, &line, true, &generation->gate);
 }
 

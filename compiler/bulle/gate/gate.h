@@ -84,6 +84,8 @@ const char *gate_policy_name(const struct gate *gate);
 /* sandbox.c: an evaluator for the sandbox that a command would get now, in which a parameter grants
  * only the paths that it was given. False after an error. */
 bool gate_bind(struct host *host, const struct gate *gate, struct evaluator *evaluator);
+/* The workspace was a real path when the gate opened. Refuses one that no longer is. */
+bool gate_check_workspace(struct host *host, const struct gate *gate);
 
 /* decide.c */
 struct gate_decision gate_decide(struct host *host, const struct gate *gate,

@@ -41,9 +41,19 @@ static const struct decoded *fill_parameters(struct host *host, const struct gat
     return filled;
 }
 
+bool gate_check_workspace(struct host *host, const struct gate *gate)
+{
+    return !gate->workspace || !host_walk(host, "/", gate->workspace).links.count ||
+           report_error(host->report, NOWHERE,
+                        "the workspace %s now leads through a symlink, which a command may have "
+                        "made; put the directory back, or start the gate again",
+                        gate->workspace);
+}
+
 bool gate_bind(struct host *host, const struct gate *gate, struct evaluator *evaluator)
 {
     bool has_parameters = gate->decoded.blob.counts[BLOB_PARAMETERS];
-    return evaluator_bind(host, has_parameters ? fill_parameters(host, gate) : &gate->decoded,
+    return gate_check_workspace(host, gate) &&
+           evaluator_bind(host, has_parameters ? fill_parameters(host, gate) : &gate->decoded,
                           gate->workspace, evaluator);
 }

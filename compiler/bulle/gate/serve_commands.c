@@ -47,7 +47,7 @@ bool server_execute(struct server *server, struct host *host, json_t *request,
                     const struct action *action, struct log_line log_line)
 {
     struct generation *generation = server->current;
-    if (!follow_workspace(generation, host))
+    if (!gate_check_workspace(host, &generation->gate) || !follow_workspace(generation, host))
         return false;
     struct spawn spawn = gate_spawn(host->arena, &generation->gate, server->command_line);
     spawn.command = action->command;

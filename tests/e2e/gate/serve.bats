@@ -187,6 +187,18 @@ answers() {
     execute "cd .. && mv project old && ln -s $OUTSIDE project" '.exit_code == 0'
     execute "cat $OUTSIDE/file" '(.error | contains("link")) and .stdout == null'
     control /reload '.error | contains("link")'
+    for type in read edit; do
+        send "{\"type\": \"$type\", \"path\": \"$OUTSIDE/file\"}" '.action == "deny"'
+    done
+}
+
+@test "nor can another run" {
+    start tool
+    mv "$WORK" "$TOP/old" && ln -s "$OUTSIDE" "$WORK"
+    execute 'cat file' '(.error | contains("symlink")) and .stdout == null'
+    control /reload '.error | contains("symlink")'
+    rm "$WORK" && mv "$TOP/old" "$WORK"
+    execute true '.exit_code == 0'
 }
 
 @test "in a bubble, the caller may read and edit only what is the same file on the host" {
