@@ -362,7 +362,9 @@ void keeper_run(struct supervisor *supervisor)
     uint64_t started = supervisor->started = status_now();
     start(&keeper);
     unsigned command = (unsigned)keeper.command;
-    uint64_t deadline = supervisor->timeout ? now() + supervisor->timeout : UINT64_MAX;
+    /* Rounded up, so that a session's launcher, which counts microseconds, agrees that it is late.
+     */
+    uint64_t deadline = supervisor->timeout ? now() + 1 + supervisor->timeout : UINT64_MAX;
     bool in_time = watch(&keeper, deadline, false);
     if (!in_time || keeper.is_asked_to_stop) {
         tree_ask_to_end();
