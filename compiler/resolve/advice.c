@@ -22,6 +22,10 @@ void advice_hint_grant(struct resolver *resolver, const char *offer, const char 
 static void advise_untrusted(struct resolver *resolver, const struct resolved_path *resolved)
 {
     bool is_to_be_made = resolved->project_link && resolved->flags & BLOB_CREATE_DIRECTORY;
+    /* A bubble's own lines were reported when its view was laid out. */
+    if (resolver->policy->view.count && resolved->origin &&
+        resolved->origin->layer == resolver->policy->view.items->layer)
+        return;
     /* Our own profiles name many places on the off chance, and show reports what became of each. */
     if ((!host_exists(resolved->kind) && !is_to_be_made) ||
         (resolved->origin && resolved->origin->layer->kind == LAYER_BUILT_IN &&

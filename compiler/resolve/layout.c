@@ -1,5 +1,6 @@
 /* Lays out a private view: each step gets its path, and each bind the grant that it shows. */
 #include "compiler/resolve/resolver.h"
+#include "stub/system/status.h"
 
 /* While the view is laid out its mounts are a linked list, so that one can go in anywhere. */
 struct node {
@@ -15,7 +16,7 @@ struct layout {
     struct node head, *tail;
     struct node *last_memory, *last_cover; /* the second is that or a later bind */
     struct table binds;                    /* a real path, to the last node that binds there */
-    struct table grants;                   /* a setting's address, to the grant that it made */
+    struct table grants;                   /* a setting's address, to the path that it led to */
     bool *is_placed;                       /* for each resolved path */
 };
 
@@ -25,13 +26,13 @@ static void index_grants(struct layout *layout)
     LIST_EACH (resolved, &resolver->result->paths) {
         void **slot = table_enter(resolver->arena, &layout->grants, (const char *)&resolved->origin,
                                   sizeof(void *));
-        if (!*slot && resolved_path_is_stored(resolved))
+        if (!*slot)
             *slot = resolved;
     }
 }
 
-static const struct resolved_path *grant_of(const struct layout *layout,
-                                            const struct setting *setting)
+static const struct resolved_path *source_of(const struct layout *layout,
+                                             const struct setting *setting)
 {
     return table_find(&layout->grants, (const char *)&setting, sizeof(void *));
 }
@@ -59,6 +60,28 @@ static struct node *insert_after(struct layout *layout, struct node *before, str
     return node;
 }
 
+/* Even a source that is granted anyway is not bound through a planted link, since a second name for
+ * it would get round a read-only bind. The destination then stays as it was, perhaps writable. */
+static bool skip_bind(struct resolver *resolver, const struct view_step *step,
+                      const struct resolved_path *source)
+{
+    if (!source || !host_exists(source->kind) ||
+        (source->outcome != OUTCOME_COVERED && source->outcome != OUTCOME_UNTRUSTED))
+        return true;
+    bool is_strict = resolver->policy->request->strict;
+    const char *why = text_format(resolver->arena,
+                                  "%s is not bound: a symlink in %s leads it to %s, and %s can "
+                                  "write there",
+                                  source->named, source->remark, source->real, source->chooser);
+    if (is_strict)
+        report_failure(resolver->report, STATUS_POLICY, step->where, "%s", why);
+    else
+        report_warning(resolver->report, step->where, "%s", why);
+    report_hint(resolver->report, "if no sandboxed command made the link, bind the real path%s",
+                source->flags & BLOB_WRITE ? "" : "; to keep a path read-only, use --protect");
+    return !is_strict;
+}
+
 static bool add_step(struct layout *layout, const struct view_step *step)
 {
     struct resolver *resolver = layout->resolver;
@@ -69,9 +92,11 @@ static bool add_step(struct layout *layout, const struct view_step *step)
         !entries_expand_plain(resolver, &origin, step->path, &entry))
         return false;
     struct mount mount = {step->kind, entry.place, entry.optional ? BLOB_SKIP_MISSING : 0, NULL};
-    if (step->kind == BLOB_VIEW_BIND &&
-        !(mount.source = grant_of(layout, &step->layer->settings.items[step->setting])))
-        return true;
+    if (step->kind == BLOB_VIEW_BIND) {
+        mount.source = source_of(layout, &step->layer->settings.items[step->setting]);
+        if (!mount.source || !resolved_path_is_stored(mount.source))
+            return skip_bind(resolver, step, mount.source);
+    }
     if (!entry.place.path ||
         (step->kind != BLOB_VIEW_START && !entry.place.root && !*entry.place.path))
         return report_error(resolver->report, step->where, "\"%s\" cannot be a place in the view",
@@ -106,6 +131,54 @@ static const char *location_of(const struct resolver *resolver, const struct mou
                : NULL;
 }
 
+/* Where a launch puts it: a root keeps its name in the view, even if that is a link on the host. */
+static const char *place_in_view(const struct resolver *resolver, const struct mount *mount)
+{
+    const char *root = resolver->roots->named[mount->place.root];
+    return root ? path_join(resolver->arena, root, mount->place.path) : NULL;
+}
+
+static bool view_has_link(const struct resolver *resolver, const char *link)
+{
+    LIST_EACH (mount, &resolver->result->mounts) {
+        const char *place = place_in_view(resolver, mount);
+        if (place && (mount->kind == BLOB_VIEW_LINK
+                          ? text_equal(place, link)
+                          : mount->kind == BLOB_VIEW_BIND &&
+                                path_within(place, path_parent(resolver->arena, link))))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the last bind to cover this place of the view is writable. */
+static bool is_writable_in_view(const struct resolver *resolver, const char *path)
+{
+    bool is_writable = false;
+    LIST_EACH (mount, &resolver->result->mounts) {
+        const char *place = mount->source ? place_in_view(resolver, mount) : NULL;
+        if (place && path_within(place, path))
+            is_writable = mount->source->flags & BLOB_WRITE;
+    }
+    return is_writable;
+}
+
+/* A folder is shown at its real path. A line that binds part of it onto itself by way of a link,
+ * such as a linked home, lands somewhere else and leaves that part as it was. */
+static void warn_if_bound_beside(const struct resolver *resolver, const struct mount *mount)
+{
+    const char *place = place_in_view(resolver, mount), *real = mount->source->real;
+    if (!place || !real || text_equal(place, real))
+        return;
+    struct host_walk walk = host_follow(resolver->host, place);
+    if (walk.links.count && text_equal(walk.real, real) &&
+        !view_has_link(resolver, walk.links.items[0]) && is_writable_in_view(resolver, real))
+        report_warning(resolver->report, mount->source->origin->where,
+                       "%s stays writable, because the bubble lacks the symlink %s; write the real "
+                       "path, or use --protect",
+                       real, walk.links.items[0]);
+}
+
 /* `writable` maps a path to the last mount that binds something writable there. */
 static void warn_if_covered(const struct resolver *resolver, const struct table *writable,
                             const struct mount *mount)
@@ -124,6 +197,7 @@ static void warn_if_covered(const struct resolver *resolver, const struct table 
             return;
         }
     }
+    warn_if_bound_beside(resolver, mount);
 }
 
 static void warn_of_covered_binds(const struct resolver *resolver)

@@ -24,10 +24,22 @@ static struct blob_record *index_rules(const struct blob *blob)
     return rules;
 }
 
+/* The rule was made from this path before the holes were cut, so only a hole can be in the way. */
+static int open_source(struct launch *launch, const struct blob_record *rule)
+{
+    struct blob_record optional = *rule;
+    optional.flags |= launch->blob.counts[BLOB_HOLES] ? BLOB_SKIP_MISSING : 0;
+    int source = launch_open(launch, &optional);
+    if (source < 0 && !(rule->flags & BLOB_SKIP_MISSING))
+        die(STATUS_POLICY, "cannot bind %s, since it is in a hidden directory; drop one of the two",
+            launch_path(launch, rule));
+    return source;
+}
+
 static int clone_source(struct launch *launch, const struct blob_record *rule, unsigned wanted)
 {
     unsigned rights = rule->flags & wanted;
-    int source = launch_open(launch, rule);
+    int source = open_source(launch, rule);
     if (source < 0)
         return -1;
     int mount = mounts_clone(source, "",

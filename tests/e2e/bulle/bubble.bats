@@ -271,6 +271,48 @@ inside() {
     says "conf:3:1: warning: $WORK stays writable"
 }
 
+@test "a read-only bind that a linked home or project puts beside its folder draws a warning" {
+    mkdir -p ~/project/hooks
+    ln -s home "$TOP/linked"
+    ln -s project ~/alias
+    cd ~/project
+    conf 'ro-bind:~/project/hooks:~/project/hooks' 'ro-bind:~/project/hooks:/elsewhere'
+    denied inside 'touch hooks/new'
+    never_mentions "stays writable"
+    HOME=$TOP/linked works inside 'touch hooks/new'
+    says "conf:1:1: warning: $HOME/project/hooks stays writable"
+    conf 'ro-bind:~/alias/hooks:~/alias/hooks'
+    works inside 'touch hooks/new'
+    says "the bubble lacks the symlink $HOME/alias"
+    conf 'symlink:project:~/alias' 'ro-bind:~/alias/hooks:~/alias/hooks'
+    denied inside 'touch hooks/new'
+    never_mentions "stays writable"
+}
+
+@test "a bind through a link that the command can write is skipped aloud, wherever that leads" {
+    mkdir githooks
+    ln -s githooks hooks
+    ln -s "$OUTSIDE" out
+    for line in "ro-bind:$WORK/hooks:$WORK/hooks" "bind-try:$WORK/hooks:/bound" "bind:$WORK/out:/bound"; do
+        conf "$line"
+        works inside 'test ! -e /bound'
+        says "is not bound: a symlink in $WORK leads it to"
+        never_mentions "is not granted"
+        exits 4 inside true --strict
+        says "is not bound"
+    done
+    conf "ro-bind:$WORK/githooks:$WORK/githooks"
+    denied inside 'touch hooks/new'
+    never_mentions "is not bound"
+}
+
+@test "a writable bind from a hidden directory is refused as that" {
+    conf "bind:$OUTSIDE/file:/bound"
+    works inside 'cat /bound'
+    exits 4 inside true --hide "$OUTSIDE"
+    says "cannot bind $OUTSIDE/file, since it is in a hidden directory"
+}
+
 @test "a variable that is only passed need not be set when compiling" {
     conf 'env:LATER:$LATER' 'env:UID:$UID'
     works bullec --bubble "$HOME/$CONF" -o "$BLOB"
