@@ -1,11 +1,10 @@
 /* PATH and the tools' variables often name a directory in a project, such as its virtual
  * environment, and go on naming it in other workspaces. A run in that project could have made any
- * link there, though the present policy cannot write it.
- *
- * Nothing records where runs have been, and a mark such as .git is theirs to remove. So a project
- * is told by its place alone. */
+ * link there, though the present policy cannot write it. */
 #include "compiler/resolve/resolver.h"
 #include "stub/blob/places.h"
+
+#include <unistd.h>
 
 static bool is_where_tools_are_installed(const struct roots *roots, const char *directory)
 {
@@ -22,11 +21,26 @@ static bool is_where_tools_are_installed(const struct roots *roots, const char *
     return !below_home && path_within_any(system, directory);
 }
 
-static bool may_be_in_project(struct resolver *resolver, const char *directory)
+/* A command can remove its .git, but not its $TMP. */
+static bool is_project(struct host *host, const char *directory)
 {
-    return !roots_is_too_wide(resolver->roots, directory) &&
-           !is_where_tools_are_installed(resolver->roots, directory) &&
-           host_user_can_replace(resolver->host, directory);
+    struct places_temp temp;
+    places_locate_temp(host->environment, geteuid(), directory, &temp);
+    const char *left_by_run =
+        text_format(host->arena, "%s/%s/%s", temp.base, temp.user, temp.workspace);
+    return host_examine(host, path_join(host->arena, directory, ".git"))->kind != HOST_MISSING ||
+           host_examine(host, left_by_run)->kind != HOST_MISSING;
+}
+
+static bool is_in_project(struct resolver *resolver, const char *directory)
+{
+    if (is_where_tools_are_installed(resolver->roots, directory))
+        return false;
+    for (const char *at = directory; !roots_is_too_wide(resolver->roots, at);
+         at = path_parent(resolver->arena, at))
+        if (is_project(resolver->host, at))
+            return host_user_can_replace(resolver->host, directory);
+    return false;
 }
 
 /* A run that could write the directory could read all of this. */
@@ -42,7 +56,7 @@ const char *project_link_leading_out(struct resolver *resolver, const text_list 
     LIST_EACH (link, links) {
         const char *directory = path_parent(resolver->arena, *link);
         if (!path_within(surroundings(resolver->arena, directory), real) &&
-            may_be_in_project(resolver, directory))
+            is_in_project(resolver, directory))
             return *link;
     }
     return NULL;

@@ -128,7 +128,7 @@ const char *trust_writable_witness(const struct resolver *resolver,
                                    const struct resolved_path *resolved);
 void trust_add_witness(struct resolver *resolver, struct resolved_path *resolved, const char *path);
 
-/* project_links.c: the first of `links` that may lie in a project, and that `real` is not near. */
+/* project_links.c: the first of `links` that lies in a project, and that `real` is not near. */
 const char *project_link_leading_out(struct resolver *resolver, const text_list *links,
                                      const char *real);
 

@@ -127,6 +127,7 @@ opens() {
 
 @test "a link in a project's directory on PATH chooses no package for a run in another workspace" {
     plant notes/todo
+    repository
     mkdir -p ~/notes/bin env/bin below && cp /usr/bin/true ~/notes/bin/tidy
     ln -s ~/notes/bin/tidy env/bin/python3 && ln -s ~/notes/bin/tidy env/bin/tidy
     cd below
@@ -146,6 +147,10 @@ opens() {
     plant notes/todo
     mkdir -p below jdk-21 && ln -s ~/notes jdk && ln -s jdk-21 current && ln -s ~/notes ~/jdk
     cd below
+    # Nothing says that this is a project, until a command has run there.
+    JAVA_HOME=$WORK/jdk works bulle java -- cat ~/notes/todo
+    says_nothing
+    works bulle tool "$WORK" -- true
     JAVA_HOME=$WORK/jdk denied bulle java -- cat ~/notes/todo
     UV_PYTHON_INSTALL_DIR=$WORK/jdk denied bulle python -- cat ~/notes/todo
     JAVA_HOME=$WORK/current works bulle java -- ls ../jdk-21
@@ -155,6 +160,7 @@ opens() {
 @test "nor does a program there get a file that is no program, whatever its mode" {
     needs cc
     plant notes/todo
+    repository
     mkdir bin below && chmod +x ~/notes/todo && ln -s ~/notes/todo bin/linked
     echo "#!$HOME/notes/todo" >bin/script && chmod +x bin/script
     cc -xc - -o bin/binary "-Wl,--dynamic-linker=$HOME/notes/todo" <<<'int main(void) {}'
@@ -171,8 +177,11 @@ opens() {
     done
 }
 
-@test "a tool's directory that a project's link keeps from being made is warned of" {
+@test "a tool's directory may be a link to another disk, and in a project it is warned of" {
     mkdir -p ~/go ~/disk && ln -s ~/disk ~/go/pkg
+    works bulle go -- mkdir ~/go/pkg/mod/new
+    says_nothing
+    rm -r ~/disk/mod && git init -q ~/go
     denied bulle go -- mkdir ~/go/pkg/mod
     says "make it and name it: --rwx $HOME/disk/mod"
     mkdir ~/disk/mod
