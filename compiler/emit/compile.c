@@ -2,6 +2,15 @@
 
 #include "compiler/emit/seatbelt.h"
 #include "compiler/resolve/self_rewrite.h"
+#include "stub/blob/names.h"
+
+static bool is_secret(const struct policy *policy, const char *name)
+{
+    LIST_EACH (secret, &policy->secrets)
+        if (names_equal(name, secret->host))
+            return true;
+    return policy_is_secret_name(name);
+}
 
 static bool refuse_stored_secrets(struct report *report, const struct policy *policy)
 {
@@ -9,12 +18,12 @@ static bool refuse_stored_secrets(struct report *report, const struct policy *po
         report_error(report, NOWHERE, "--env-file would store its values in the blob");
         return report_hint(report, "pass each name with --env NAME, and set its value at launch");
     }
-    if (policy->copied_secret) {
+    LIST_EACH (name, &policy->copied_variables) {
+        if (!is_secret(policy, *name))
+            continue;
         report_error(report, NOWHERE,
-                     "$%s looks like a secret, and its value would be stored in the blob",
-                     policy->copied_secret);
-        return report_hint(report, "pass it under its own name: env:%s:$%s", policy->copied_secret,
-                           policy->copied_secret);
+                     "$%s looks like a secret, and its value would be stored in the blob", *name);
+        return report_hint(report, "pass it under its own name: env:%s:$%s", *name, *name);
     }
     LIST_EACH (rule, &policy->environment) {
         if (rule->kind == BLOB_ENV_SET && policy_is_secret_name(rule->name)) {

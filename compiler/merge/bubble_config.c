@@ -123,8 +123,8 @@ static bool add_variable(struct bubble *bubble, const struct line *line)
                             line->type->name);
     bool passes = only_passes(bubble, line);
     LIST_EACH (part, value)
-        if (!passes && part->is_variable && policy_is_secret_name(part->text))
-            bubble->policy->copied_secret = part->text;
+        if (!passes && part->is_variable)
+            LIST_PUSH(bubble->arena, &bubble->policy->copied_variables, part->text);
     bubble_set(
         bubble, SETTING_ENV,
         passes ? line->source.plain

@@ -118,7 +118,7 @@ struct policy {
     struct private_choice private_view;
     setting_list daemons;
     trusted_link_list links;
-    const char *copied_secret; /* the name of one that a bubble's line copies, or NULL */
+    text_list copied_variables; /* those whose values a bubble's lines copy into others */
     LIST(struct variable_rule) environment; /* in the order that the stub tries them */
     struct capability network, unix_sockets, loopback;
     enum blob_network reach;

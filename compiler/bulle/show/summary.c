@@ -83,6 +83,15 @@ static void gather_private_view(struct summary *summary)
     summary->view_problem = namespaces_problem(summary->host);
 }
 
+static void warn_without_namespaces(struct host *host, const struct blob *blob)
+{
+    bool needs_them = blob->target == BLOB_NATIVE_TARGET && blob->needs & BLOB_NEEDS_USER_NAMESPACE;
+    const char *problem = needs_them ? namespaces_problem(host) : NULL;
+    if (problem)
+        report_warning(host->report, NOWHERE,
+                       "this policy cannot run here, since it needs user namespaces: %s", problem);
+}
+
 struct summary summary_start(struct host *host, const struct compilation *compilation)
 {
     const struct blob *blob = &compilation->blob;
@@ -98,6 +107,7 @@ struct summary summary_start(struct host *host, const struct compilation *compil
     if (!abi && blob->target == BLOB_NATIVE_TARGET && blob->target != BLOB_MACOS &&
         !decoded_runs_without_landlock(&summary.decoded))
         report_warning(host->report, NOWHERE, "nothing can run here: %s", problem);
+    warn_without_namespaces(host, blob);
     gather_paths(&summary);
     gather_results(&summary);
     gather_variables(&summary);

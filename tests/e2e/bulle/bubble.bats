@@ -346,3 +346,15 @@ inside() {
     exits 1 bullec why "$TOP/shut" connect /mnt/shown/two
     denied "$PROBE" serve stream "$OUTSIDE/sockets/two" bulle-exec "$TOP/shut" -- /probe send stream /mnt/shown/two
 }
+
+@test "a line that copies a secret's value is not stored in a blob, whatever its name" {
+    export K=hunter2 MY_TOKEN=hunter2
+    conf 'env:AUTH:Bearer $K'
+    works bullec --bubble="$HOME/$CONF" -o "$BLOB"
+    grep -q hunter2 "$BLOB" && rm "$BLOB"
+    exits 2 bullec --bubble="$HOME/$CONF" --secret K@example.com -o "$BLOB"
+    says 'env:K:$K'
+    conf 'env:AUTH:Bearer $MY_TOKEN'
+    exits 2 bullec --bubble="$HOME/$CONF" -o "$BLOB"
+    [[ ! -e $BLOB ]]
+}

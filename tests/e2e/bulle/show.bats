@@ -88,3 +88,11 @@ load ../helpers
     [ "$(bulle --list-profiles)" = "$(bulle profiles list)" ]
     bulle profiles list | grep -qx offline
 }
+
+@test "it warns of a policy that this machine would refuse for want of user namespaces" {
+    needs_namespaces
+    works bulle show loopback
+    says_nothing
+    works unshare -Ur sh -c 'echo 0 >/proc/sys/user/max_user_namespaces && bulle show loopback'
+    says "cannot run here"
+}
