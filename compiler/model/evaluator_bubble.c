@@ -3,6 +3,8 @@
 
 #include "stub/blob/places.h"
 
+#include <sys/stat.h>
+
 static const char *place_of(const struct evaluator *evaluator, const struct item *item)
 {
     const char *root = evaluator->roots.named[item->record.root];
@@ -196,6 +198,12 @@ static void apply_holes(const struct evaluator *evaluator, const struct host_wal
                           right, access);
 }
 
+static bool is_device(const char *real)
+{
+    struct stat status;
+    return lstat(real, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode));
+}
+
 struct access evaluate_in_view(const struct evaluator *evaluator, const char *path, unsigned right)
 {
     static const unsigned fresh[] = {[BLOB_VIEW_MEMORY] = BLOB_RIGHTS,
@@ -221,6 +229,10 @@ struct access evaluate_in_view(const struct evaluator *evaluator, const char *pa
             rights |= BLOB_WRITE;
         access.kind = host_examine(evaluator->host, entry.on_host)->kind;
         access.remark = text_concat(evaluator->host->arena, "on the host it is ", entry.on_host);
+        if (is_device(entry.on_host)) {
+            rights = 0;
+            access.remark = "a device cannot be opened through a bind";
+        }
     } else if (entry.step) {
         /* What is on the host at such a path is out of sight, and only a new file can be there. */
         bool shadowed = entry.step->record.kind == BLOB_VIEW_MEMORY && right != BLOB_WRITE &&

@@ -169,6 +169,32 @@ static const char *gap_in_the_way(const struct evaluator *evaluator, const struc
     return NULL;
 }
 
+static bool is_root_in_view(const struct evaluator *evaluator, enum blob_root root)
+{
+    static const enum blob_section sections[] = {BLOB_RULES, BLOB_SOCKETS, BLOB_PRIVATE};
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        LIST_EACH (item, &evaluator->decoded->sections[sections[i]])
+            if (item->record.root == root)
+                return true;
+    return false;
+}
+
+/* $CONFIG, $DATA or $STATE, if it holds the path and is kept although it is outside home. */
+static const char *kept_root_of(const struct evaluator *evaluator, const char *shared,
+                                const char *real)
+{
+    static const enum blob_root kept[] = {BLOB_ROOT_CONFIG, BLOB_ROOT_DATA, BLOB_ROOT_STATE};
+    const char *home = evaluator->roots.real[BLOB_ROOT_HOME];
+    for (size_t i = 0; home && i < COUNT_OF(kept); i++) {
+        const char *root = evaluator->roots.real[kept[i]];
+        if (root && path_within(root, real) && !path_within(home, root) &&
+            !path_within(root, home) && is_root_in_view(evaluator, kept[i]) &&
+            !is_on_shared_mount(evaluator, shared, root) && !(shared && path_within(root, shared)))
+            return root;
+    }
+    return NULL;
+}
+
 /* What the view has of its own around a path that it leaves out, or NULL. */
 static const char *own_directory_at(const struct evaluator *evaluator, const char *real)
 {
@@ -179,6 +205,8 @@ static const char *own_directory_at(const struct evaluator *evaluator, const cha
         return "the kept home";
     if (is_on_shared_mount(evaluator, shared, real))
         return NULL;
+    if (kept_root_of(evaluator, shared, real))
+        return "the kept home";
     if (home && home[1] && path_within(home, real))
         return shared && path_within(home, shared) ? NULL : "the kept home";
     return fresh && !(shared && path_within(fresh, shared))
@@ -232,6 +260,8 @@ static bool inherits_writing(const struct evaluator *evaluator, const char *real
     const char *shared = shared_directory(evaluator), *home = evaluator->roots.real[BLOB_ROOT_HOME];
     return is_writable_for_the_view(evaluator, shared, fresh_directory_of(evaluator, real), real) ||
            is_writable_for_the_view(evaluator, shared, evaluator->roots.real[BLOB_ROOT_CACHE],
+                                    real) ||
+           is_writable_for_the_view(evaluator, shared, kept_root_of(evaluator, shared, real),
                                     real) ||
            (is_writable_for_the_view(evaluator, shared, home, real) && home[1] &&
             !is_on_shared_mount(evaluator, shared, home));

@@ -123,6 +123,7 @@ void advice_give(struct resolver *resolver)
             advise_on_credentials(resolver, resolved);
     }
     advise_on_withheld(resolver);
+    advice_on_hidden(resolver);
     advice_on_project(resolver);
     advice_on_agents(resolver);
 }

@@ -174,5 +174,7 @@ void advice_hint_grant(struct resolver *resolver, const char *offer, const char 
                        unsigned rights);
 /* advice_agents.c: those about the agents' settings. */
 void advice_on_agents(struct resolver *resolver);
+/* advice_hidden.c: those about hidden directories. */
+void advice_on_hidden(struct resolver *resolver);
 /* advice_project.c: those about a project that reaches above the workspace. */
 void advice_on_project(struct resolver *resolver);

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Room for the parts that no record stands for, and for the links on the way to each root. */
-enum { MOST_FIXED_PARTS = 32 + BLOB_ROOT_COUNT * (PLACES_MOST_LINKS + 1) };
+enum { MOST_FIXED_PARTS = 32 + BLOB_ROOT_COUNT * (PLACES_MOST_LINKS + 2) };
 
 struct finder {
     struct launch *launch;
@@ -159,8 +159,44 @@ static void add_private_directories(struct finder *finder)
         return;
     add(finder, PART_HOME, home)->mode = 0700;
     const char *cache = real_root(finder, BLOB_ROOT_CACHE);
+    /* If ~/.cache is a link, the kept home needs that name for the link. */
     if (cache)
-        add(finder, PART_CACHE, cache);
+        add(finder, PART_CACHE, cache)->kept_name =
+            read_link(make_path("%s/.cache", home)) ? ".kept-cache" : ".cache";
+}
+
+/* Programs expect to write in these, wherever a link or a variable puts them. */
+static void add_kept_roots(struct finder *finder)
+{
+    static const char names[BLOB_ROOT_COUNT][13] = {[BLOB_ROOT_CONFIG] = ".kept-config",
+                                                    [BLOB_ROOT_DATA] = ".kept-data",
+                                                    [BLOB_ROOT_STATE] = ".kept-state"};
+    const char *home = real_root(finder, BLOB_ROOT_HOME);
+    for (enum blob_root root = 0; home && root < BLOB_ROOT_COUNT; root++) {
+        const char *real = finder->roots[root];
+        if (*names[root] && real && !places_below(home, real) && !places_below(real, home))
+            add(finder, PART_KEPT, real)->kept_name = names[root];
+    }
+}
+
+/* A link such as ~/.config must not dangle when nothing is granted behind it, since a program could
+ * then neither use that directory nor make it. */
+static void add_linked_directories(struct finder *finder)
+{
+    const char *home = real_root(finder, BLOB_ROOT_HOME);
+    const struct view_part *end = finder->layout.parts + finder->layout.count;
+    for (const struct view_part *part = finder->layout.parts; home && home[1] && part < end;
+         part++) {
+        int directory = part->kind == PART_LINK && places_below(home, part->path)
+                            ? open(part->path, O_ROOT)
+                            : -1;
+        if (directory < 0)
+            continue;
+        const char *real = path_of_descriptor(directory);
+        close(directory);
+        if (places_below(home, real))
+            add(finder, PART_DIRECTORY, real);
+    }
 }
 
 /* Programs and #! lines name these, whichever spelling was granted. */
@@ -208,8 +244,9 @@ struct private_layout private_layout_find(struct launch *launch)
 {
     const struct blob *blob = &launch->blob;
     struct finder finder = {.launch = launch};
+    /* Each link may bring the directory that it leads to. */
     finder.layout.parts = reserve((blob->counts[BLOB_RULES] + blob->counts[BLOB_SOCKETS] +
-                                   blob->counts[BLOB_PRIVATE] + MOST_FIXED_PARTS) *
+                                   2 * (blob->counts[BLOB_PRIVATE] + MOST_FIXED_PARTS)) *
                                   sizeof(struct view_part));
     add(&finder, PART_PROCESSES, "/proc");
     add(&finder, PART_DIRECTORY, real_root(&finder, BLOB_ROOT_WORKSPACE));
@@ -230,6 +267,8 @@ struct private_layout private_layout_find(struct launch *launch)
         add_grant(&finder, &rule);
     BLOB_EACH (socket, blob, BLOB_SOCKETS)
         add_grant(&finder, &socket);
+    add_kept_roots(&finder);
+    add_linked_directories(&finder);
     qsort(finder.layout.parts, finder.layout.count, sizeof(struct view_part), compare_parts);
     return finder.layout;
 }

@@ -13,6 +13,7 @@ enum part_kind {
     PART_FRESH,
     PART_HOME,
     PART_CACHE,
+    PART_KEPT, /* $CONFIG, $DATA or $STATE, if it is outside home */
     PART_TERMINALS,
     PART_CONSOLE,
     PART_DIRECTORY,
@@ -23,6 +24,7 @@ struct view_part {
     enum part_kind kind;
     const char *path;
     const char *text;          /* of a link; for the console, the host's terminal */
+    const char *kept_name;     /* the directory of the kept home that a cache or PART_KEPT shows */
     struct blob_record record; /* of a grant */
     mode_t mode;               /* of a fresh directory */
     bool replaces_grant;       /* a fresh directory that is made even where a grant covers it */

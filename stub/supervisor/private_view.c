@@ -226,8 +226,9 @@ static void show_home(struct builder *builder, const struct view_part *part)
 
 /* It is part of the kept home, and needs a place of its own only where that does not give it one.
  */
-static void show_cache(struct builder *builder, const char *path)
+static void show_kept(struct builder *builder, const struct view_part *part)
 {
+    const char *path = part->path;
     const struct level *above = builder->level;
     if (above->granted || builder->kept->home < 0 || holds_shared(builder, path) ||
         (above->ground.kept && above->is_below_private_rule))
@@ -241,10 +242,11 @@ static void show_cache(struct builder *builder, const char *path)
     if (above->ground.is_hosts)
         close(point);
     struct ground home = {"/", builder->kept->home, false, builder->kept, ""};
-    mount_points_make_directory(&home, "/.cache");
-    int cache = (int)must(beneath_open(home.directory, ".cache", 0), "open the kept cache");
-    attach_kept(builder, path, cache, ".cache");
-    close(cache);
+    mount_points_make_directory(&home, make_path("/%s", part->kept_name));
+    int directory = (int)must(beneath_open(home.directory, part->kept_name, 0),
+                              "open a directory of the kept home");
+    attach_kept(builder, path, directory, part->kept_name);
+    close(directory);
 }
 
 static void show_terminals(struct builder *builder, const char *path)
@@ -285,7 +287,11 @@ static void show_part(struct builder *builder, const struct view_part *part)
         show_home(builder, part);
         break;
     case PART_CACHE:
-        show_cache(builder, part->path);
+        show_kept(builder, part);
+        break;
+    case PART_KEPT:
+        if (!builder->level->ground.is_hosts)
+            show_kept(builder, part);
         break;
     case PART_TERMINALS:
         show_terminals(builder, part->path);

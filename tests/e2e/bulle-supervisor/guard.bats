@@ -340,3 +340,18 @@ add_submodule() {
         never_mentions damaged
     done
 }
+
+@test "a key that a hidden directory links to draws a warning while it can be read" {
+    needs_namespaces
+    mkdir ~/.ssh ~/dotfiles
+    echo secret | tee ~/dotfiles/key >~/dotfiles/config
+    chmod 600 ~/dotfiles/key && chmod 644 ~/dotfiles/config
+    ln -s ../dotfiles/{key,config} ~/.ssh
+    works bulle guard -s read-only -- cat ~/dotfiles/key
+    says "add --hide $HOME/dotfiles/key"
+    never_mentions dotfiles/config
+    denied bulle guard -s read-only --hide ~/dotfiles/key -- cat ~/dotfiles/key
+    never_mentions warning
+    works bulle tool,guard -- true
+    says_nothing
+}

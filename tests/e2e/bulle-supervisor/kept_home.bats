@@ -131,3 +131,23 @@ keep_a_home() {
     exits 5 bulle claude --private -- true
     says "cannot keep a home in $XDG_STATE_HOME: Permission denied"
 }
+
+@test "directories that home links to, in it or on another disk, can be written and are kept" {
+    needs_namespaces
+    mkdir -p "$TOP"/disk/{cache,share/tool} ~/dotfiles/config ~/.local
+    ln -s "$TOP/disk/cache" ~/.cache
+    ln -s "$TOP/disk/share" ~/.local/share
+    ln -s dotfiles/config ~/.config
+    echo text >~/.local/share/tool/file
+    works bullec tool --private --ro '$DATA/tool,?$CONFIG/missing' -o "$BLOB"
+    for _ in 1 2; do
+        works bulle-exec "$BLOB" -- sh -c 'for place in ~/.cache ~/.local/share ~/.config; do
+            printf x >>$place/new && cat $place/new; done'
+        says_nothing
+    done
+    prints_exactly xxxxxx
+    [[ -z $(find "$TOP/disk" ~/dotfiles -name new) ]]
+    denied bulle-exec "$BLOB" -- touch ~/.local/share/tool/file
+    works bullec why "$BLOB" write ~/.local/share/new
+    prints "goes to the kept home"
+}

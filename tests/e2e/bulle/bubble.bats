@@ -313,6 +313,24 @@ inside() {
     says "cannot bind $OUTSIDE/file, since it is in a hidden directory"
 }
 
+@test "any other bind from a hidden directory is skipped with a warning" {
+    mkdir ~/keys && touch ~/keys/file
+    conf 'ro-bind:~/keys/file:/read' 'bind-try:~/keys/file:/tried'
+    works inside 'cat /read /tried'
+    says_nothing
+    works inside '[ ! -e /read ] && [ ! -e /tried ]' --hide ~/keys
+    says "conf:1:1: warning: $HOME/keys/file is not bound, since $HOME/keys is hidden"
+    says "conf:2:1: warning: $HOME/keys/file is not bound"
+}
+
+@test "why knows that a bind opens no device" {
+    conf 'ro-bind:/dev:/devices'
+    works bullec --bubble "$HOME/$CONF" -o "$BLOB"
+    denied bulle-exec "$BLOB" -- head -c1 /devices/zero
+    exits 1 bullec why "$BLOB" read /devices/zero
+    works bullec why "$BLOB" read /dev/zero
+}
+
 @test "a variable that is only passed need not be set when compiling" {
     conf 'env:LATER:$LATER' 'env:UID:$UID'
     works bullec --bubble "$HOME/$CONF" -o "$BLOB"

@@ -1,0 +1,89 @@
+/* Warnings about hidden directories that do less, or more, than the user would expect. */
+#include "compiler/resolve/credentials.h"
+#include "compiler/resolve/resolver.h"
+
+#include <sys/stat.h>
+
+/* The real paths of what is hidden by name, and exists. */
+static text_list hidden_paths(struct resolver *resolver)
+{
+    text_list hidden = {0};
+    LIST_EACH (hole, &resolver->result->holes) {
+        if (hole->kind != BLOB_HIDE || hole->flags & (BLOB_HOLE_GLOB | BLOB_HOLE_DEEP) ||
+            !resolver->roots->real[hole->place.root])
+            continue;
+        struct host_walk walk = roots_walk(resolver->host, resolver->roots, hole->place);
+        if (host_exists(walk.kind))
+            LIST_PUSH(resolver->arena, &hidden, walk.real);
+    }
+    return hidden;
+}
+
+/* The one that is or holds the path, or NULL. */
+static const char *hidden_at(const text_list *hidden, const char *real)
+{
+    LIST_EACH (path, hidden)
+        if (path_within(*path, real))
+            return *path;
+    return NULL;
+}
+
+/* Its mode tells a key from the settings that lie beside it. */
+static bool is_private_file(const char *real)
+{
+    struct stat status;
+    return stat(real, &status) == 0 && S_ISREG(status.st_mode) &&
+           !(status.st_mode & (S_IRGRP | S_IROTH));
+}
+
+/* A tool such as stow links each file of ~/.ssh to a place of its own. */
+static void warn_of_linked_keys(struct resolver *resolver, const text_list *hidden,
+                                const char *directory)
+{
+    struct host *host = resolver->host;
+    /* The blob does not depend on the directory, so it is not counted among the inputs. */
+    size_t input_count = host->inputs.count;
+    text_list names = host_list(host, directory);
+    host->inputs.count = input_count;
+    LIST_EACH (name, &names) {
+        struct host_walk walk = host_walk(host, directory, *name);
+        if (!walk.links.count || hidden_at(hidden, walk.real) || !is_private_file(walk.real) ||
+            !resolution_reaches(resolver->result, walk.real, BLOB_READ))
+            continue;
+        report_warning(resolver->report, NOWHERE,
+                       "%s is hidden, but its symlink %s leads to %s, which can be read", directory,
+                       *name, walk.real);
+        report_hint(resolver->report, "add --hide %s",
+                    text_shell_quote(resolver->arena, walk.real));
+    }
+}
+
+/* The launch skips such a bind, or refuses it if it is required. */
+static void warn_of_hidden_bind(struct resolver *resolver, const text_list *hidden,
+                                const struct resolved_path *source)
+{
+    if (!source || !(source->flags & BLOB_SKIP_MISSING) || !host_exists(source->kind) ||
+        !source->origin || source->origin->layer != resolver->policy->view.items->layer)
+        return;
+    const char *directory = hidden_at(hidden, path_parent(resolver->arena, source->real));
+    if (directory)
+        report_warning(resolver->report, source->origin->where,
+                       "%s is not bound, since %s is hidden; drop one of the two", source->named,
+                       directory);
+}
+
+void advice_on_hidden(struct resolver *resolver)
+{
+    text_list hidden = resolver->policy->portable ? (text_list){0} : hidden_paths(resolver);
+    if (!hidden.count)
+        return;
+    LIST_EACH (mount, &resolver->result->mounts)
+        warn_of_hidden_bind(resolver, &hidden, mount->source);
+    for (size_t i = 0; i < credential_place_count; i++) {
+        if (!resolver->roots->real[credential_places[i].root])
+            continue;
+        struct host_walk walk = roots_walk(resolver->host, resolver->roots, credential_places[i]);
+        if (walk.kind == HOST_DIRECTORY && hidden_at(&hidden, walk.real))
+            warn_of_linked_keys(resolver, &hidden, walk.real);
+    }
+}
