@@ -51,6 +51,7 @@ static void receive_sockets(int link)
 
 static void serve_proxy_client(int client, const void *blob)
 {
+    refusal_report_client();
     connection_serve(blob, client);
 }
 

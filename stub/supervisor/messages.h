@@ -22,6 +22,7 @@ enum message_kind {
     MESSAGE_WANT_SOCKET,   /* unconnected, and of the address's family */
     MESSAGE_REFUSED,       /* the text is a host; the port is 0 for a lookup */
     MESSAGE_NOTE,
+    MESSAGE_FIRST_CLIENT, /* a program has connected to the HTTP proxy */
     MESSAGE_DELIVERED,    /* see delivery.h */
     MESSAGE_PLACEHOLDERS, /* see secrets_protocol.h */
 

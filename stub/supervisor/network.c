@@ -92,6 +92,8 @@ static bool serve_helper(struct network *network, struct helper *helper)
         reply(helper, sockets_create(&message.address, SOCK_STREAM));
     else if (message.kind == MESSAGE_DELIVERED)
         helper->has_ended = true;
+    else if (message.kind == MESSAGE_FIRST_CLIENT)
+        network->shared.has_used_proxy = true;
     else
         refusals_add(&network->refusals, &message);
     return true;
@@ -140,11 +142,18 @@ void network_collect_refusals(struct network *network)
         ;
 }
 
+/* Landlock refuses a connection without telling us, so a socket that never came to the proxy is
+ * the only sign of one. */
+static bool went_round_proxy(const struct shared_network *shared)
+{
+    return shared->was_bypassed || (shared->has_tcp_socket && !shared->has_used_proxy);
+}
+
 void network_report(struct network *network, bool has_failed)
 {
     network_collect_refusals(network);
     refusals_print(&network->refusals);
-    if (has_failed && network->shared.was_bypassed)
+    if (has_failed && went_round_proxy(&network->shared))
         say("note: without user namespaces, only programs that use the proxy variables reach the "
             "listed hosts; \"bulle doctor\" says how to mend that");
     if (network->has_undelivered || network_is_delivering(network))

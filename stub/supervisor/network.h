@@ -21,6 +21,7 @@ struct shared_network {
     int handover[2];     /* on which the command's process sends `requests` to the keeper */
     int requests;        /* seccomp's listener, or -1 */
     bool was_bypassed;   /* the command asked for a socket that cannot lead to the proxy */
+    bool has_tcp_socket, has_used_proxy;
 };
 
 struct network {

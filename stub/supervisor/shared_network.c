@@ -143,6 +143,7 @@ static void answer(struct shared_network *shared, const struct socket_request *r
          is_tcp = (request->type & ~(SOCK_NONBLOCK | SOCK_CLOEXEC)) == SOCK_STREAM &&
                   (!request->protocol || request->protocol == IPPROTO_TCP);
     shared->was_bypassed |= is_ip && !is_tcp;
+    shared->has_tcp_socket |= is_ip && is_tcp;
     errno = EPERM;
     int made =
         is_ip && is_tcp ? make_loopback_socket(request->family, request->type & SOCK_NONBLOCK) : -1;

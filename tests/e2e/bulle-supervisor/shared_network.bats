@@ -44,6 +44,18 @@ at() {
     [[ ! -e $OUTSIDE/asked && ! -e $OUTSIDE/contacted ]]
 }
 
+@test "so is one that needs no name server, but not one that fails after using the proxy" {
+    make_island_without_namespaces
+    denied at 4 tool --allow-host one.test:7 -- bash -c ': </dev/tcp/one.test/7'
+    says "only programs that use the proxy variables reach the listed hosts"
+    exits 1 at 4 tool --allow-host one.test:7 -- bash -c 'exec 5<>"/dev/tcp/127.0.0.1/${http_proxy##*:}"
+        printf "CONNECT one.test:7 HTTP/1.1\r\n\r\n" >&5; head -1 <&5; false'
+    prints 200
+    says_nothing
+    exits 1 at 4 tool --allow-host one.test:7 -- false
+    says_nothing
+}
+
 @test "a host across another interface is out of reach at the proxy's own port" {
     unshare -Urn ip link add near type veth peer far || skip "needs veth interfaces"
     mkfifo "$TOP/port" port go
