@@ -97,6 +97,19 @@ at() {
     says Authenticated
 }
 
+@test "git's ssh shares no connection, whatever the user's settings say" {
+    make_island_without_namespaces "$WITH_SSH"
+    serve_ssh
+    printf '%s\n' 'ControlMaster auto' 'ControlPath ~/.ssh/m' >~/.ssh/config
+    list=(git ls-remote "one.test:$OUTSIDE/project")
+    works at 4 git,ssh -- "${list[@]}"
+    prints refs/heads/main
+    works at 99 git,ssh --allow-host one.test -- "${list[@]}"
+    says_nothing
+    exits 128 at 99 git,ssh --env GIT_SSH_COMMAND=ssh -- "${list[@]}"
+    says unix_listener
+}
+
 @test "a published port is bound on the host's loopback, and no other can be" {
     make_island_without_namespaces
     echo inside >file

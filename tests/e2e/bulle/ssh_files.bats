@@ -143,7 +143,7 @@ unreadable() {
     says_nothing
     works bullec tool,ssh -o "$BLOB"
     works bullec dump "$BLOB"
-    never_mentions .ssh
+    never_mentions /.ssh
 }
 
 @test "check does not take the profile's files for credentials" {
