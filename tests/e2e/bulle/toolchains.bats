@@ -103,6 +103,12 @@ opens() {
     done
 }
 
+@test "an agent can ask dpkg what is installed" {
+    needs dpkg
+    works bulle coding-agent -- dpkg -s dpkg
+    prints "install ok installed"
+}
+
 @test "python: an active environment in the workspace cannot lead the next run elsewhere" {
     plant .ssh/key
     mkdir -p env/bin && ln -s ~/.ssh env/lib
