@@ -2,6 +2,7 @@
 
 #include "compiler/bulle/scratch/base.h"
 #include "compiler/bulle/scratch/journal.h"
+#include "compiler/bulle/scratch/lfs.h"
 #include "tests/fuzz/home.h"
 
 #include <unistd.h>
@@ -85,4 +86,23 @@ bool fuzz_scratch_archive(struct report *report, const struct source *source)
     bool is_whole = read_every_version(&scratch);
     close(scratch.archive);
     return is_whole;
+}
+
+bool fuzz_lfs_pointers(struct report *report, const struct source *source)
+{
+    struct arena *arena = report->arena;
+    struct buffer blobs = {.arena = arena};
+    const char *zeroes = text_format(arena, "%064d", 0);
+    buffer_add(&blobs, source->text, source->size);
+    text_list names = lfs_find_names(arena, &blobs);
+    /* A name becomes a path in the origin's git directory. */
+    LIST_EACH (name, &names)
+        require(strlen(*name) == 64 && strspn(*name, "0123456789abcdef") == 64 &&
+                memmem(source->text, source->size, *name, 64));
+    /* No blob can hide the pointer that comes after it. */
+    buffer_format(&blobs, "\nversion https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 1\n",
+                  zeroes);
+    text_list with_another = lfs_find_names(arena, &blobs);
+    require(text_list_has(&with_another, zeroes));
+    return names.count > 0;
 }

@@ -121,6 +121,7 @@ const struct fuzz_target fuzz_targets[] = {
     {"scratch_record", fuzz_scratch_record},
     {"scratch_journal", fuzz_scratch_journal},
     {"scratch_archive", fuzz_scratch_archive},
+    {"lfs_pointers", fuzz_lfs_pointers},
     {"rule_matching", fuzz_rule_matching},
     {"served_request", fuzz_served_request},
     {"served_lines", fuzz_served_lines},

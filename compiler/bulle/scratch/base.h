@@ -5,7 +5,8 @@
 
 #include "compiler/bulle/scratch/archive.h"
 
-/* While the clone's file has this stamp, it has not been written. All zeroes if there is none. */
+/* While the clone's file has this stamp, it has not been written, provided that
+ * file_times_show_writes. All zeroes if there is none. */
 struct stamp {
     uint64_t inode, change_time;
 };

@@ -11,6 +11,7 @@ struct search {
     struct file_tree clone;
     struct table tracked, submodules; /* the first has the directories above its files too */
     struct table empty_directories;
+    bool trusts_stamps;
     text_list new_paths; /* found, but not yet known to be wanted */
 };
 
@@ -87,7 +88,8 @@ static bool examine(struct search *search, const char *path, struct base_entry *
     struct stamp stamp = stamp_of(&status);
     if (entry)
         entry->is_found = true;
-    if (entry && stamp.inode == entry->stamp.inode && stamp.change_time == entry->stamp.change_time)
+    if (entry && search->trusts_stamps && stamp.inode == entry->stamp.inode &&
+        stamp.change_time == entry->stamp.change_time)
         return true;
     enum comparison comparison = archive_compare(
         search->scratch, before, file_tree_parent(&search->clone, path), path_name(path));
@@ -229,7 +231,8 @@ static bool search_clone(struct search *search)
 
 bool changes_find(struct scratch *scratch, struct changes *changes)
 {
-    struct search search = {scratch, scratch->host->arena, .changes = changes};
+    struct search search = {scratch, scratch->host->arena, .changes = changes,
+                            .trusts_stamps = file_times_show_writes(scratch->clone)};
     *changes = (struct changes){.commit = ""};
     scratch_begin_step(scratch, "looking for changes in", scratch->clone);
     if (!file_tree_open(search.arena, scratch->clone, &search.clone))

@@ -7,7 +7,13 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#if defined(__linux__)
+#include <linux/magic.h>
+#include <sys/statfs.h>
+#endif
 
 #if defined(__APPLE__)
 #define renameat2 renameatx_np
@@ -197,5 +203,29 @@ bool file_is_open_for_writing(int directory, const char *name)
 #else
     (void)directory, (void)name;
     return false;
+#endif
+}
+
+bool file_digest(int directory, const char *name, size_t size, char digest[SHA256_HEX_SIZE])
+{
+    int file = file_open(directory, name);
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : "";
+    if (file_close(file, bytes == MAP_FAILED))
+        return false;
+    sha256_hex(bytes, size, digest);
+    if (size)
+        munmap(bytes, size);
+    return true;
+}
+
+bool file_times_show_writes(const char *path)
+{
+#if defined(__linux__)
+    struct statfs system;
+    return statfs(path, &system) == 0 && system.f_type != TMPFS_MAGIC &&
+           system.f_type != RAMFS_MAGIC;
+#else
+    (void)path;
+    return true;
 #endif
 }

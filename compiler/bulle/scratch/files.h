@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/host/progress.h"
+#include "stub/blob/sha256.h"
 #include "stub/system/beneath.h"
 
 #include <sys/stat.h>
@@ -41,6 +42,10 @@ int file_create(int directory, const char *name, unsigned mode);
 bool file_make_directory(int directory, const char *name, unsigned mode);
 bool file_set_directory_mode(int directory, const char *name, unsigned mode);
 bool file_sync(int directory, const char *name);
+bool file_digest(int directory, const char *name, size_t size, char digest[SHA256_HEX_SIZE]);
+/* Whether every write to a file below `path` moves its ctime. On a file system in memory, one
+ * through mmap does not. */
+bool file_times_show_writes(const char *path);
 
 struct file_range {
     int file;

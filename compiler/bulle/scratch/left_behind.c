@@ -139,6 +139,18 @@ static bool name_worktrees(const struct scratch *scratch)
     return !names.count;
 }
 
+/* A submodule's commits stay there even after its files are removed, as by git submodule deinit. */
+static bool name_submodule_histories(const struct scratch *scratch)
+{
+    struct host *host = scratch->host;
+    const char *modules = path_join(host->arena, scratch->clone, ".git/modules");
+    text_list names = host_list(host, modules);
+    LIST_EACH (name, &names)
+        report_warning(host->report, NOWHERE, "any commit that was made in a submodule stays in %s",
+                       path_join(host->arena, modules, *name));
+    return !names.count;
+}
+
 static bool name_git_work(const struct scratch *scratch, const struct changes *changes)
 {
     if (!changes->has_git) {
@@ -148,6 +160,7 @@ static bool name_git_work(const struct scratch *scratch, const struct changes *c
     }
     bool nothing = name_commits(scratch, changes);
     nothing &= name_abandoned_commits(scratch);
+    nothing &= name_submodule_histories(scratch);
     nothing &= name_skipped(scratch, changes);
     nothing &= name_staged_versions(scratch, changes);
     nothing &=

@@ -8,22 +8,24 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* A pointer is a blob of under 1024 bytes that has this, and then the object's name. */
 static const char pointer_mark[] = "/spec/v1\n", name_mark[] = "\noid sha256:";
 
-static void add_pointers(struct arena *arena, const struct buffer *blobs, text_list *names)
+text_list lfs_find_names(struct arena *arena, const struct buffer *blobs)
 {
+    text_list names = {0};
     const char *at = buffer_text(blobs), *end = at + blobs->size;
     while ((at = memmem(at, (size_t)(end - at), pointer_mark, strlen(pointer_mark)))) {
         at += strlen(pointer_mark) - 1;
         const char *line = strstr(text_copy(arena, at, strnlen(at, 1024)), name_mark);
         const char *name = line ? line + strlen(name_mark) : "";
         if (strspn(name, "0123456789abcdef") == SHA256_HEX_SIZE - 1)
-            LIST_PUSH(arena, names, text_copy(arena, name, SHA256_HEX_SIZE - 1));
+            LIST_PUSH(arena, &names, text_copy(arena, name, SHA256_HEX_SIZE - 1));
     }
+    text_list_sort(&names);
+    return names;
 }
 
 static bool list_needed(const struct scratch *scratch, const char *commit, const char *limit,
@@ -37,10 +39,7 @@ static bool list_needed(const struct scratch *scratch, const char *commit, const
         objects
             ? git_filter(scratch, GIT_IN_ORIGIN, TEXTS("cat-file", "--batch", "--buffer"), objects)
             : NULL;
-    *names = (text_list){0};
-    if (blobs)
-        add_pointers(scratch->host->arena, blobs, names);
-    text_list_sort(names);
+    *names = blobs ? lfs_find_names(scratch->host->arena, blobs) : (text_list){0};
     return blobs != NULL;
 }
 
@@ -58,14 +57,7 @@ static const char *object_path(struct arena *arena, const char *storage, const c
 static bool has_digest(const char *path, size_t size, const char *name)
 {
     char digest[SHA256_HEX_SIZE];
-    int file = file_open(AT_FDCWD, path);
-    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : "";
-    if (file_close(file, bytes == MAP_FAILED))
-        return false;
-    sha256_hex(bytes, size, digest);
-    if (size)
-        munmap(bytes, size);
-    return text_equal(digest, name);
+    return file_digest(AT_FDCWD, path, size, digest) && text_equal(digest, name);
 }
 
 /* What comes from the clone is checked against its name, since git-lfs trusts what it has stored.
@@ -104,12 +96,12 @@ bool lfs_copy_to_clone(struct scratch *scratch, const char *git)
 {
     struct arena *arena = scratch->host->arena;
     const char *ours = path_join(arena, scratch->clone, ".git/lfs"),
-               *theirs = path_join(arena, git, "lfs");
+               *theirs = origin_storage(scratch, git);
     text_list names = {0};
-    if (!*scratch->base.commit || access(theirs, F_OK) < 0)
-        return true;
-    bool copied = git_make_tools(scratch) && (theirs = origin_storage(scratch, git)) &&
-                  list_needed(scratch, scratch->base.commit, "--no-walk", &names);
+    if (!theirs || !*scratch->base.commit || access(theirs, F_OK) < 0)
+        return theirs != NULL;
+    bool copied =
+        git_make_tools(scratch) && list_needed(scratch, scratch->base.commit, "--no-walk", &names);
     git_remove_tools(scratch);
     scratch_begin_step(scratch, "copying the LFS objects of", scratch->origin);
     LIST_EACH (name, &names)

@@ -4,6 +4,9 @@
 
 #include "compiler/bulle/scratch/scratch.h"
 
+/* The objects that the pointers among `blobs` name. Those are as git cat-file --batch prints them.
+ */
+text_list lfs_find_names(struct arena *arena, const struct buffer *blobs);
 /* Those of HEAD, so that the command can check its files out again. `git` is the origin's. */
 bool lfs_copy_to_clone(struct scratch *scratch, const char *git);
 /* Those of the fetched commits up to `commit` that `known`, which may be "", does not reach. */

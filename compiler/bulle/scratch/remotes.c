@@ -87,6 +87,8 @@ bool remotes_add_clone_options(const struct scratch *scratch, text_list *argumen
             take_over(scratch, text_until(arena, *setting, "\n"), strchr(*setting, '\n') + 1,
                       arguments, &remotes);
     add_remote_branches(arena, arguments, &remotes);
+    /* A pull looks for the objects there, and the user's global settings may name another place. */
+    add_setting(arena, arguments, "lfs.storage", "lfs");
     if (text_list_has(&remotes, "origin") &&
         !memmem(output->bytes, output->size, "remote.pushdefault\n",
                 strlen("remote.pushdefault\n")))

@@ -9,6 +9,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -22,6 +23,7 @@ struct walk {
     bool (*visit)(struct walk *walk, int directory, const char *name, const struct stat *status,
                   enum zone zone);
     uint64_t sum;
+    bool sums_contents;
     struct timespec newest;
     int depth;
     const char *names[DEEPEST_TREE]; /* of the directories that we are in, the clone's first */
@@ -75,6 +77,16 @@ static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone
     return whole;
 }
 
+static bool sum_content(int directory, const char *name, const struct stat *status, uint64_t *sum)
+{
+    char digest[SHA256_HEX_SIZE];
+    if (!file_digest(directory, name, (size_t)status->st_size, digest))
+        return false;
+    digest[2 * sizeof *sum] = '\0';
+    *sum = strtoull(digest, NULL, 16);
+    return true;
+}
+
 /* Any change to a file, or a rename of it, moves its ctime. A directory's moves with every
  * temporary file, so it is known by its name and its parent instead. The index moves whenever git
  * looks. */
@@ -82,7 +94,7 @@ static bool add_to_sum(struct walk *walk, int directory, const char *name,
                        const struct stat *status, enum zone zone)
 {
     struct {
-        uint64_t numbers[5];
+        uint64_t numbers[6];
         char name[256];
     } facts = {{status->st_ino, status->st_mode}, ""};
     uint8_t digest[SHA256_SIZE];
@@ -90,6 +102,9 @@ static bool add_to_sum(struct walk *walk, int directory, const char *name,
     struct stat parent;
     if (zone == IN_GIT && text_is_among(name, TEXTS("index", "FETCH_HEAD")))
         return true;
+    if (walk->sums_contents && S_ISREG(status->st_mode) &&
+        !sum_content(directory, name, status, &facts.numbers[5]))
+        return false;
     if (!S_ISDIR(status->st_mode)) {
         facts.numbers[2] = (uint64_t)status->st_size;
         facts.numbers[3] = (uint64_t)status->st_ctim.tv_sec;
@@ -125,7 +140,8 @@ static void outwait_tick(const struct scratch *scratch, struct timespec newest)
 
 uint64_t scratch_fingerprint(struct scratch *scratch)
 {
-    struct walk walk = {scratch, .visit = add_to_sum};
+    struct walk walk = {scratch, .visit = add_to_sum,
+                        .sums_contents = !file_times_show_writes(scratch->clone)};
     scratch_begin_step(scratch, "reading", scratch->clone);
     if (!walk_tree(&walk, AT_FDCWD, scratch->clone, IN_FILES))
         return 0;

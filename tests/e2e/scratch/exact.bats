@@ -107,6 +107,31 @@ lfs_repository() {
     [[ $(<new.bin) == one ]]
 }
 
+@test "LFS objects go both ways though the user's settings keep them elsewhere" {
+    git config --global lfs.storage elsewhere
+    lfs_repository
+    in_scratch 'rm old.bin; git checkout old.bin; echo one >new.bin; git add .; git commit -m one
+        echo two >new.bin; git commit -am two'
+    works bulle scratch pull
+    works bulle scratch wipe
+    git checkout -q HEAD~
+    [[ $(<new.bin) == one && -d .git/elsewhere/objects ]]
+}
+
+@test "a write through mmap, which moves no time on tmpfs, keeps the scratch and is pulled" {
+    needs /usr/bin/python3
+    unshare -Urm true || skip "needs user namespaces"
+    echo old >file
+    echo 'import mmap, os; m = mmap.mmap(os.open("file", os.O_RDWR), 0); m[0] = m[0] - 32' >edit.py
+    script "$TOP/both" '#!/bin/sh -e' 'bulle scratch git --rox /usr -- cat file' \
+        'bulle scratch git --rox /usr -- /usr/bin/python3 -I edit.py' 'bulle scratch pull'
+    mkdir "$TOP/memory"
+    works env "XDG_STATE_HOME=$TOP/memory" unshare -Urm sh -ec 'mount -t tmpfs none "$XDG_STATE_HOME"
+        exec unshare --map-user=1000 --map-group=1000 "$0"' "$TOP/both"
+    says 'was unchanged'
+    [[ $(<file) == Old ]]
+}
+
 @test "an LFS object that is not what its name says is refused" {
     lfs_repository
     in_scratch 'echo one >new.bin; git add .; git commit -m one

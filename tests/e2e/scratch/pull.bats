@@ -115,6 +115,16 @@ edit_both() {
     works bulle scratch pull "$ID"
 }
 
+@test "a commit in a submodule is named though the submodule's files are gone" {
+    repository
+    in_scratch 'git -c protocol.file.allow=always submodule add "$PWD" module
+        git -C module -c user.name=a -c user.email=a@example.com commit --allow-empty -m work
+        git commit -am module; git submodule deinit -f module'
+    exits 1 bulle scratch pull
+    says "stays in $CLONE/.git/modules/module"
+    git --git-dir "$CLONE/.git/modules/module" cat-file -e "$(git rev-parse HEAD:module)"
+}
+
 @test "a staged file that the scratch committed is named as the obstacle" {
     repository
     echo staged >new && git add new
