@@ -206,9 +206,10 @@ bool history_plan(struct scratch *scratch, const struct changes *changes, struct
     if (!fetch(scratch, commit) || !history_is_ancestor(scratch, commit, head->from, &has_commit) ||
         !history_is_ancestor(scratch, head->from, commit, &is_behind))
         return false;
-    return has_commit ||
-           ((head->to = is_behind ? commit : merge_commits(scratch, head->from, commit)) &&
-            lfs_copy_to_origin(scratch, commit, head->from));
+    /* Commits that were brought over by hand may have come without their LFS objects. */
+    return (has_commit ||
+            (head->to = is_behind ? commit : merge_commits(scratch, head->from, commit))) &&
+           lfs_copy_to_origin(scratch, commit, scratch->base.commit);
 }
 
 /* An editor that runs git status holds the index for a moment. */

@@ -6,6 +6,7 @@
 #include "stub/blob/sha256.h"
 #include "stub/system/status.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -143,4 +144,15 @@ bool lfs_copy_to_origin(struct scratch *scratch, const char *commit, const char 
         if (!bring_object(scratch, ours, theirs, *name))
             return false;
     return true;
+}
+
+const char *lfs_clone_url(const struct scratch *scratch)
+{
+    struct buffer url = {.arena = scratch->host->arena};
+    if (access(path_join(url.arena, scratch->clone, ".git/lfs/objects"), F_OK) < 0)
+        return NULL;
+    buffer_format(&url, "file://");
+    for (const unsigned char *at = (const unsigned char *)scratch->clone; *at; at++)
+        buffer_format(&url, isalnum(*at) || strchr("/.-_", *at) ? "%c" : "%%%02X", *at);
+    return buffer_text(&url);
 }

@@ -11,3 +11,6 @@ text_list lfs_find_names(struct arena *arena, const struct buffer *blobs);
 bool lfs_copy_to_clone(struct scratch *scratch, const char *git);
 /* Those of the fetched commits up to `commit` that `known`, which may be "", does not reach. */
 bool lfs_copy_to_origin(struct scratch *scratch, const char *commit, const char *known);
+/* Where git lfs fetch finds the clone's objects, as a word that needs no quotes; NULL if it has
+ * none. */
+const char *lfs_clone_url(const struct scratch *scratch);

@@ -1,5 +1,6 @@
 /* pull and undo. Each plans all of its work before it does any, so a conflict changes nothing. */
 #include "compiler/bulle/scratch/history.h"
+#include "compiler/bulle/scratch/lfs.h"
 #include "compiler/bulle/scratch/plan.h"
 #include "compiler/bulle/scratch/transaction.h"
 #include "stub/system/status.h"
@@ -25,8 +26,12 @@ static void advise_on_conflict(const struct scratch *scratch, const struct chang
     if (!changes->has_git)
         return;
     report_hint(report, "or commit on both sides, and merge by hand in %s:", scratch->origin);
-    report_hint(report, "git pull --no-rebase %s HEAD",
-                text_shell_quote(report->arena, scratch->clone));
+    const char *clone = text_shell_quote(report->arena, scratch->clone),
+               *url = lfs_clone_url(scratch);
+    /* git pull would ask the origin's own server for the LFS objects, and stop halfway. */
+    if (url)
+        report_hint(report, "git fetch %s HEAD && git lfs fetch --all %s FETCH_HEAD", clone, url);
+    report_hint(report, "git pull --no-rebase %s HEAD", clone);
 }
 
 static void name_what_went(const struct scratch *scratch, const struct plan *plan)

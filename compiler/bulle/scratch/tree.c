@@ -190,6 +190,16 @@ static bool disarm_among_files(struct walk *walk, int directory, const char *nam
     return strcasecmp(name, ".git") != 0 || S_ISDIR(status->st_mode) || move_aside(directory, name);
 }
 
+/* A submodule or a worktree may be called "config" or "hooks", and its directory holds its commits.
+ * That lies below modules/ or worktrees/, and not at the top of a git directory. */
+static bool holds_users_names(const struct walk *walk, int directory)
+{
+    for (int i = walk->depth - 1; i > 0 && strcasecmp(walk->names[i], ".git") != 0; i--)
+        if (text_is_among(walk->names[i], TEXTS("modules", "worktrees")))
+            return !has_entry(directory, "HEAD");
+    return false;
+}
+
 static bool disarm_entry(struct walk *walk, int directory, const char *name,
                          const struct stat *status, enum zone zone)
 {
@@ -208,7 +218,8 @@ static bool disarm_entry(struct walk *walk, int directory, const char *name,
         return true;
     for (size_t i = 0; i < COUNT_OF(dangerous) && zone == IN_GIT; i++)
         if (strcasecmp(name, dangerous[i]) == 0)
-            return remove_tree(directory, name, NULL, NULL);
+            return (S_ISDIR(status->st_mode) && holds_users_names(walk, directory)) ||
+                   remove_tree(directory, name, NULL, NULL);
     return true;
 }
 

@@ -118,6 +118,22 @@ lfs_repository() {
     [[ $(<new.bin) == one && -d .git/elsewhere/objects ]]
 }
 
+@test "commits that are merged by hand get their LFS objects, by the advice or by the next pull" {
+    local advice
+    export XDG_STATE_HOME="$HOME/a b%41"
+    lfs_repository
+    in_scratch 'echo one >old.bin; echo theirs >tracked; git commit -am one'
+    echo mine >tracked
+    exits 1 bulle scratch pull
+    advice=$(grep -o -e 'git fetch .*' -e 'git pull .*' <<<"$stderr")
+    git checkout -q tracked
+    works sh -ec "$advice"
+    [[ $(<old.bin) == one ]]
+    rm -r .git/lfs/objects
+    works bulle scratch pull
+    grep -rqx one .git/lfs/objects
+}
+
 @test "a write through mmap, which moves no time on tmpfs, keeps the scratch and is pulled" {
     needs /usr/bin/python3
     unshare -Urm true || skip "needs user namespaces"

@@ -115,14 +115,22 @@ edit_both() {
     works bulle scratch pull "$ID"
 }
 
-@test "a commit in a submodule is named though the submodule's files are gone" {
+@test "a submodule's commits are kept and named, whatever it is called and though its files are gone" {
+    local name module
     repository
-    in_scratch 'git -c protocol.file.allow=always submodule add "$PWD" module
-        git -C module -c user.name=a -c user.email=a@example.com commit --allow-empty -m work
-        git commit -am module; git submodule deinit -f module'
+    in_scratch 'for name in config vendor/hooks; do
+            git -c protocol.file.allow=always submodule add "$PWD" $name
+            git -C $name -c user.name=a -c user.email=a@example.com commit --allow-empty -m work
+            mkdir -p .git/modules/$name/hooks
+        done
+        git commit -am modules; git submodule deinit -f --all'
     exits 1 bulle scratch pull
-    says "stays in $CLONE/.git/modules/module"
-    git --git-dir "$CLONE/.git/modules/module" cat-file -e "$(git rev-parse HEAD:module)"
+    says "stays in $CLONE/.git/modules/config"
+    for name in config vendor/hooks; do
+        module=$CLONE/.git/modules/$name
+        git --git-dir "$module" cat-file -e "$(git rev-parse "HEAD:$name")"
+        [[ ! -e $module/hooks && ! -e $module/config ]]
+    done
 }
 
 @test "a staged file that the scratch committed is named as the obstacle" {
