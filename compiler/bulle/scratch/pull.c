@@ -32,6 +32,8 @@ static void advise_on_conflict(const struct scratch *scratch, const struct chang
     if (url)
         report_hint(report, "git fetch %s HEAD && git lfs fetch --all %s FETCH_HEAD", clone, url);
     report_hint(report, "git pull --no-rebase %s HEAD", clone);
+    report_hint(report, "before that, move aside any file above that git ignores in the origin, "
+                        "since git overwrites it without asking");
 }
 
 static void name_what_went(const struct scratch *scratch, const struct plan *plan)

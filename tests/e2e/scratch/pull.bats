@@ -62,6 +62,7 @@ edit_both() {
     exits 1 bulle scratch pull
     says 'the scratch is kept'
     says "bulle scratch shell $ID"
+    says 'move aside any file above that git ignores'
     [[ $(origin_state) == "$before" && $(cat "$CLONE/tracked") == theirs ]]
     run -1 sh -c "$(grep -o 'git pull .*' <<<"$stderr")"
     prints 'CONFLICT (content)'
