@@ -44,6 +44,18 @@ at() {
     [[ ! -e $OUTSIDE/asked && ! -e $OUTSIDE/contacted ]]
 }
 
+@test "so is one that needs no name server, but not one that fails after using the proxy" {
+    make_island_without_namespaces
+    denied at 4 tool --allow-host one.test:7 -- bash -c ': </dev/tcp/one.test/7'
+    says "only programs that use the proxy variables reach the listed hosts"
+    exits 1 at 4 tool --allow-host one.test:7 -- bash -c 'exec 5<>"/dev/tcp/127.0.0.1/${http_proxy##*:}"
+        printf "CONNECT one.test:7 HTTP/1.1\r\n\r\n" >&5; head -1 <&5; false'
+    prints 200
+    says_nothing
+    exits 1 at 4 tool --allow-host one.test:7 -- false
+    says_nothing
+}
+
 @test "a host across another interface is out of reach at the proxy's own port" {
     unshare -Urn ip link add near type veth peer far || skip "needs veth interfaces"
     mkfifo "$TOP/port" port go
@@ -83,6 +95,19 @@ at() {
     grep -q Authenticated "own log"
     works at 99 git,ssh,network --env "GIT_SSH_COMMAND=ssh -v" --allow-host a.dns.test -- git -C project fetch
     says Authenticated
+}
+
+@test "git's ssh shares no connection, whatever the user's settings say" {
+    make_island_without_namespaces "$WITH_SSH"
+    serve_ssh
+    printf '%s\n' 'ControlMaster auto' 'ControlPath ~/.ssh/m' >~/.ssh/config
+    list=(git ls-remote "one.test:$OUTSIDE/project")
+    works at 4 git,ssh -- "${list[@]}"
+    prints refs/heads/main
+    works at 99 git,ssh --allow-host one.test -- "${list[@]}"
+    says_nothing
+    exits 128 at 99 git,ssh --env GIT_SSH_COMMAND=ssh -- "${list[@]}"
+    says unix_listener
 }
 
 @test "a published port is bound on the host's loopback, and no other can be" {

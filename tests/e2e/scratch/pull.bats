@@ -62,6 +62,7 @@ edit_both() {
     exits 1 bulle scratch pull
     says 'the scratch is kept'
     says "bulle scratch shell $ID"
+    says 'move aside any file above that git ignores'
     [[ $(origin_state) == "$before" && $(cat "$CLONE/tracked") == theirs ]]
     run -1 sh -c "$(grep -o 'git pull .*' <<<"$stderr")"
     prints 'CONFLICT (content)'
@@ -113,6 +114,24 @@ edit_both() {
     done
     in_scratch 'echo more >>tracked'
     works bulle scratch pull "$ID"
+}
+
+@test "a submodule's commits are kept and named, whatever it is called and though its files are gone" {
+    local name module
+    repository
+    in_scratch 'for name in config vendor/hooks; do
+            git -c protocol.file.allow=always submodule add "$PWD" $name
+            git -C $name -c user.name=a -c user.email=a@example.com commit --allow-empty -m work
+            mkdir -p .git/modules/$name/hooks
+        done
+        git commit -am modules; git submodule deinit -f --all'
+    exits 1 bulle scratch pull
+    says "stays in $CLONE/.git/modules/config"
+    for name in config vendor/hooks; do
+        module=$CLONE/.git/modules/$name
+        git --git-dir "$module" cat-file -e "$(git rev-parse "HEAD:$name")"
+        [[ ! -e $module/hooks && ! -e $module/config ]]
+    done
 }
 
 @test "a staged file that the scratch committed is named as the obstacle" {
