@@ -10,3 +10,7 @@ bool names_equal(const char *a, const char *b);
 /* Finds the record that decides, and returns its index, or -1 if none does: then it is dropped. */
 long names_decide(const struct blob *blob, const char *name, struct blob_record *decider);
 bool names_is_glob(const char *pattern);
+
+/* A shorter value of a secret could be a part of other text by chance, so it is not searched for.
+ */
+enum { SECRET_DISTINCT_SIZE = 12 };

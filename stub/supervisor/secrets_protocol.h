@@ -5,6 +5,7 @@
  * that the command is to trust. */
 #pragma once
 
+#include "stub/blob/names.h"
 #include "stub/blob/places.h"
 #include "stub/exec/runtime.h"
 
@@ -14,8 +15,6 @@
 
 enum {
     SECRET_LARGEST = 8192,
-    /* A shorter value could be a part of other text by chance, so it is not searched for. */
-    SECRET_DISTINCT_SIZE = 12,
     SECRET_RANDOM_DIGITS = 32,
     SECRET_PLACEHOLDER_SIZE = sizeof SECRET_PLACEHOLDER_PREFIX + SECRET_RANDOM_DIGITS,
 };

@@ -283,6 +283,19 @@ trust_files() {
     [[ ! -e ran ]]
 }
 
+@test "a value that is spelled out is not stored in a blob" {
+    local copy
+    export TOKEN=$VALUE
+    for copy in "--env COPY=x$VALUE" "--label note=$VALUE" "-- echo x$VALUE"; do
+        # shellcheck disable=SC2086 # several words
+        exits 2 bullec tool --secret TOKEN@api.test -o "$BLOB" $copy
+        says "holds the value of the secret TOKEN"
+        never_mentions "$VALUE"
+        [[ ! -e $BLOB ]]
+    done
+    works bullec tool --secret TOKEN@api.test --env COPY=other --label note=other -o "$BLOB" -- echo other
+}
+
 # uses_trust_file BULLE-ARGUMENT...
 uses_trust_file() {
     works beside_api bulle "$@" sh -ec "$FETCH https://api.test/; chmod +w \"\$SSL_CERT_FILE\" || true
