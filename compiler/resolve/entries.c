@@ -281,8 +281,13 @@ static bool leaves_virtual_environment(struct resolver *resolver, const struct e
                                        struct place place)
 {
     struct host *host = resolver->host;
-    if (!first || first->kind != ENTRY_VARIABLE || !text_equal(first->text, "VIRTUAL_ENV") ||
-        resolver->policy->portable || !resolver->roots->real[place.root])
+    if (!first || first->kind != ENTRY_VARIABLE || resolver->policy->portable ||
+        !resolver->roots->real[place.root])
+        return false;
+    const char *marker = text_equal(first->text, "VIRTUAL_ENV")    ? "pyvenv.cfg"
+                         : text_equal(first->text, "CONDA_PREFIX") ? "conda-meta/history"
+                                                                   : NULL;
+    if (!marker)
         return false;
     const char *active = host_variable(host, first->text);
     struct host_walk walk = roots_walk(host, resolver->roots, place);
@@ -290,7 +295,7 @@ static bool leaves_virtual_environment(struct resolver *resolver, const struct e
         return false;
     const char *environment = host_walk(host, "/", active).real;
     return !path_within(environment, walk.real) ||
-           host_walk(host, environment, "pyvenv.cfg").kind != HOST_FILE;
+           host_walk(host, environment, marker).kind != HOST_FILE;
 }
 
 static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,

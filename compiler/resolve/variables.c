@@ -17,7 +17,7 @@ static const char tool_variables[][20] = {
     "JAVA_HOME",        "CLAUDE_CONFIG_DIR",
     "SSH_AUTH_SOCK",    "PI_CODING_AGENT_DIR",
     "OPENCODE_CONFIG",  "OPENCODE_CONFIG_DIR",
-    "VIRTUAL_ENV",
+    "VIRTUAL_ENV",      "CONDA_PREFIX",
 };
 
 /* The system root if the name is no root's. */

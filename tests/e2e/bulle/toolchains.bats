@@ -103,6 +103,23 @@ opens() {
     done
 }
 
+@test "python: the active conda environment is read-only, without its records or a link out of it" {
+    local policy
+    export CONDA_PREFIX=$HOME/conda/envs/app PATH=$HOME/conda/envs/app/bin:$PATH
+    script "$CONDA_PREFIX/bin/greet" '#!/bin/sh' 'cat "$CONDA_PREFIX/share/greeting"'
+    script "$CONDA_PREFIX/share/greeting" hello
+    plant conda/envs/app/conda-meta/history
+    plant notes/todo
+    ln -s ~/notes "$CONDA_PREFIX/lib"
+    for policy in python coding-agent; do
+        works bulle "$policy" -- sh -c greet
+        prints_exactly hello
+        denied bulle "$policy" -- touch "$CONDA_PREFIX/bin/new"
+        out_of_reach bulle "$policy" -- cat "$CONDA_PREFIX/conda-meta/history"
+        out_of_reach bulle "$policy" -- cat ~/notes/todo
+    done
+}
+
 @test "an agent can ask dpkg what is installed" {
     needs dpkg
     works bulle coding-agent -- dpkg -s dpkg
