@@ -203,7 +203,8 @@ static pid_t clone_command(struct birth *birth)
 static bool needs_supervision(const struct launcher *launcher, const struct job_request *request)
 {
     return !launcher->supervisor->launcher.is_session &&
-           (request->head.timeout || launcher->unfilled.blob.needs & BLOB_NEEDS_SUPERVISOR);
+           (request->head.timeout || request->head.dies_whole ||
+            launcher->unfilled.blob.needs & BLOB_NEEDS_SUPERVISOR);
 }
 
 /* A job must not run unless we hear of its client's signals and departure. */

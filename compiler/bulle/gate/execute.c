@@ -87,7 +87,8 @@ struct execution *execution_start(struct host *host, struct runner *runner, stru
     spawn.leaves_terminal = true;
     bool has_started =
         read_options(host, request, execution) && open_streams(host, execution, spawn.streams) &&
-        ((execution->channel = runner_spawn(host, runner, &spawn, timeout, &refusal)) >= 0 ||
+        ((execution->channel = runner_spawn(host, runner, &spawn, timeout, execution->is_concurrent,
+                                            &refusal)) >= 0 ||
          take_refusal(host, execution, &refusal));
     for (size_t i = 0; i < COUNT_OF(spawn.streams); i++)
         close_once(&spawn.streams[i]);

@@ -35,10 +35,10 @@ static _Noreturn void watch_command(struct host *host, const struct spawn *spawn
 }
 
 int runner_spawn(struct host *host, struct runner *runner, const struct spawn *spawn,
-                 uint64_t timeout, struct event *refusal)
+                 uint64_t timeout, bool can_be_killed, struct event *refusal)
 {
     int ends[2];
-    (void)runner;
+    (void)runner, (void)can_be_killed;
     *refusal = (struct event){EVENT_REFUSED, STATUS_SETUP, .message = "cannot start the command"};
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) < 0)
         return -1;

@@ -17,7 +17,7 @@ static bool has_launcher(struct runner *runner)
 }
 
 int runner_spawn(struct host *host, struct runner *runner, const struct spawn *spawn,
-                 uint64_t timeout, struct event *refusal)
+                 uint64_t timeout, bool can_be_killed, struct event *refusal)
 {
     struct launcher_job job;
     struct spawn sandbox = {spawn->blob, .strict = spawn->strict, .is_quiet = spawn->is_quiet,
@@ -32,6 +32,7 @@ int runner_spawn(struct host *host, struct runner *runner, const struct spawn *s
     }
     job.request.timeout = timeout;
     job.request.keeps_daemons = true;
+    job.request.dies_whole = can_be_killed;
     return launcher_spawn(&runner->client, &job, refusal);
 }
 

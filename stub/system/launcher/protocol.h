@@ -31,6 +31,7 @@ struct launcher_request {
     int32_t umask; /* or -1 for the launcher's */
     bool is_quiet; /* our notes go to the client alone, and not to the job's standard error too */
     bool keeps_daemons; /* what it leaves running lasts as long as the launcher */
+    bool dies_whole;    /* killing it also kills the processes that have left its group */
     /* Those that the job's descriptors get; 0, 1 and 2 first. */
     int32_t numbers[LAUNCHER_MOST_DESCRIPTORS];
 };

@@ -59,13 +59,17 @@ END
     send '{"type": "exec", "command": "sleep 600 & echo $! >one; wait", "timeout_ms": 500}' \
         '.timed_out and .exit_code == 124'
     eventually is_gone one
-    send '{"id": 1, "type": "exec", "command": "sleep 600 & echo $! >two; echo; wait", "stream": true}' .running
+    send '{"id": 1, "type": "exec", "command": "timeout 600 sleep 600 & echo $! >two; setsid sleep 600 & echo $! >three; sleep 0.1; echo; wait", "stream": true}' .running
     receive '.event == "output"'
     send '{"type": "cancel", "target": 2}' '.cancelled == false'
     run ! is_gone two
     send '{"type": "cancel", "target": 1}' .cancelled
     receive '.event == "exited" and .cancelled and .signal == 9'
     eventually is_gone two
+    eventually is_gone three
+    send '{"id": 1, "type": "exec", "command": "sleep 600 & echo $! >four", "concurrent": true}' .running
+    receive '.event == "exited" and .exit_code == 0'
+    run ! is_gone four
 }
 
 @test "no command outlives the gate, however it ends" {
