@@ -179,6 +179,13 @@ static bool is_root_in_view(const struct evaluator *evaluator, enum blob_root ro
     return false;
 }
 
+/* A variable may name /tmp itself, which stays in memory. */
+static bool is_fresh_directory(const struct evaluator *evaluator, const char *real)
+{
+    const char *fresh = fresh_directory_of(evaluator, real);
+    return fresh && text_equal(fresh, real);
+}
+
 /* $CONFIG, $DATA or $STATE, if it holds the path and is kept although it is outside home. */
 static const char *kept_root_of(const struct evaluator *evaluator, const char *shared,
                                 const char *real)
@@ -189,7 +196,8 @@ static const char *kept_root_of(const struct evaluator *evaluator, const char *s
         const char *root = evaluator->roots.real[kept[i]];
         if (root && path_within(root, real) && !path_within(home, root) &&
             !path_within(root, home) && is_root_in_view(evaluator, kept[i]) &&
-            !is_on_shared_mount(evaluator, shared, root) && !(shared && path_within(root, shared)))
+            !is_fresh_directory(evaluator, root) && !is_on_shared_mount(evaluator, shared, root) &&
+            !(shared && path_within(root, shared)))
             return root;
     }
     return NULL;
@@ -201,7 +209,8 @@ static const char *own_directory_at(const struct evaluator *evaluator, const cha
     const char *shared = shared_directory(evaluator), *fresh = fresh_directory_of(evaluator, real),
                *home = evaluator->roots.real[BLOB_ROOT_HOME],
                *cache = evaluator->roots.real[BLOB_ROOT_CACHE];
-    if (cache && path_within(cache, real) && !(shared && path_within(cache, shared)))
+    if (cache && path_within(cache, real) && !is_fresh_directory(evaluator, cache) &&
+        !(shared && path_within(cache, shared)))
         return "the kept home";
     if (is_on_shared_mount(evaluator, shared, real))
         return NULL;

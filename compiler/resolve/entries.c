@@ -298,6 +298,19 @@ static bool leaves_virtual_environment(struct resolver *resolver, const struct e
            host_walk(host, environment, marker).kind != HOST_FILE;
 }
 
+/* A conda environment may be installed in ~/.local, whose share holds other programs' logins. */
+static bool is_conda_among_own_files(struct resolver *resolver, const struct entry_part *first,
+                                     struct place place)
+{
+    if (!first || first->kind != ENTRY_VARIABLE || !text_equal(first->text, "CONDA_PREFIX") ||
+        resolver->policy->portable || !resolver->roots->real[place.root])
+        return false;
+    const char *real = roots_walk(resolver->host, resolver->roots, place).real,
+               *data = resolver->roots->real[BLOB_ROOT_DATA];
+    return (data && path_within(real, data)) ||
+           credentials_below(resolver->host, resolver->roots, real);
+}
+
 static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
@@ -326,6 +339,9 @@ static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
         wanted.place.path = path_join(resolver->arena, wanted.place.path, path + strspn(path, "/"));
         if (leaves_virtual_environment(resolver, syntax->parts, wanted.place))
             return skip(resolver, wanted, text, "a link leads out of the virtual environment");
+        if (wanted.origin->layer->kind == LAYER_BUILT_IN &&
+            is_conda_among_own_files(resolver, syntax->parts, wanted.place))
+            return skip(resolver, wanted, text, "it holds your other programs' data");
         return find_path(resolver, wanted);
     }
     size_t before = resolver->result->paths.count;

@@ -230,7 +230,9 @@ static void show_kept(struct builder *builder, const struct view_part *part)
 {
     const char *path = part->path;
     const struct level *above = builder->level;
-    if (above->granted || builder->kept->home < 0 || holds_shared(builder, path) ||
+    /* A variable may name /tmp itself, which stays in memory. */
+    bool is_fresh = above->is_below_private_rule && strcmp(above->extent, path) == 0;
+    if (above->granted || builder->kept->home < 0 || holds_shared(builder, path) || is_fresh ||
         (above->ground.kept && above->is_below_private_rule))
         return;
     int point = above->ground.is_hosts

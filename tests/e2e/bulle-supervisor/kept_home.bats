@@ -151,3 +151,15 @@ keep_a_home() {
     works bullec why "$BLOB" write ~/.local/share/new
     prints "goes to the kept home"
 }
+
+@test "a fresh directory is not kept, even if an XDG variable names it" {
+    local name
+    needs_namespaces
+    for name in XDG_DATA_HOME XDG_CACHE_HOME; do
+        works env "$name=/run" bullec tool --private --ro '?$DATA/tool' -o "$BLOB"
+        works env "$name=/run" bulle-exec "$BLOB" -- touch /run/left-behind
+        works env "$name=/run" bulle-exec "$BLOB" -- test ! -e /run/left-behind
+        works env "$name=/run" bullec why "$BLOB" write /run/left-behind
+        prints "fresh for each run"
+    done
+}

@@ -120,6 +120,23 @@ opens() {
     done
 }
 
+@test "python: conda's programs can read their settings, but not its activation scripts" {
+    export CONDA_PREFIX=$HOME/conda
+    plant conda/etc/gitconfig
+    plant conda/ssl/openssl.cnf
+    plant conda/etc/conda/activate.d/variables.sh
+    works bulle python -- cat "$CONDA_PREFIX"/{etc/gitconfig,ssl/openssl.cnf}
+    denied bulle python -- cat "$CONDA_PREFIX/etc/conda/activate.d/variables.sh"
+}
+
+@test "python: a conda environment in ~/.local does not bring other programs' data" {
+    export CONDA_PREFIX=$HOME/.local
+    plant .local/include/header.h
+    plant .local/share/opencode/auth.json
+    works bulle python -- cat ~/.local/include/header.h
+    denied bulle python -- cat ~/.local/share/opencode/auth.json
+}
+
 @test "an agent can ask dpkg what is installed" {
     needs dpkg
     works bulle coding-agent -- dpkg -s dpkg
