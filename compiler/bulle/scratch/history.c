@@ -80,6 +80,11 @@ bool history_clone_is_ready(const struct scratch *scratch, const struct changes 
         scratch_refuse(scratch, "the scratch has an unresolved conflict in %s", changes->unmerged);
     else
         return true;
+    if (access(path_join(scratch->host->arena, git, "rebase-merge"), F_OK) == 0)
+        return report_hint(scratch->host->report,
+                           "its script was removed, since that can run programs; run git rebase "
+                           "--abort in \"bulle scratch shell %s\", and rebase again there",
+                           scratch->id);
     return report_hint(scratch->host->report, "finish or abort that in \"bulle scratch shell %s\"",
                        scratch->id);
 }

@@ -42,6 +42,31 @@ bool index_list(const struct scratch *scratch, enum git_side side, bool with_unt
     return true;
 }
 
+static bool is_valid_path(const char *path)
+{
+    for (;; path++) {
+        size_t size = strcspn(path, "/");
+        if ((size <= 2 && strspn(path, ".") == size) ||
+            (size == strlen(".git") && strncasecmp(path, ".git", size) == 0))
+            return false;
+        if (!*(path += size))
+            return true;
+    }
+}
+
+const char *index_find_invalid_path(const struct scratch *scratch, const char *git)
+{
+    struct arena *arena = scratch->host->arena;
+    struct run run = git_command(scratch, GIT_IN_CLONE,
+                                 TEXTS(text_concat(arena, "--git-dir=", git), "ls-files", "-z"));
+    run_program(scratch->host, &run);
+    text_list paths = git_items(arena, run.output);
+    LIST_EACH (path, &paths)
+        if (!is_valid_path(*path))
+            return *path;
+    return NULL;
+}
+
 /* The layout is that of gitformat-index(5), version 3. */
 enum { ASSUME_VALID = 0x8000, EXTENDED = 0x4000, LONGEST_NAME = 0xFFF, SKIP_WORKTREE = 0x4000 };
 

@@ -1,6 +1,7 @@
-/* Walks a clone without git and without following a link, since the command wrote all of it. */
+/* Walks a clone without git and without following a link, since the command wrote all of it. git
+ * reads its indexes only after the settings are reset. */
 #include "compiler/bulle/scratch/files.h"
-#include "compiler/bulle/scratch/scratch.h"
+#include "compiler/bulle/scratch/index.h"
 #include "compiler/host/write.h"
 #include "stub/blob/sha256.h"
 #include "stub/system/removal/remove.h"
@@ -29,6 +30,7 @@ struct walk {
     const char *names[DEEPEST_TREE]; /* of the directories that we are in, the clone's first */
     bool has_own_config;             /* the clone's is as it was made */
     text_list repositories;
+    text_list index_directories; /* those in a .git that have an index */
 };
 
 /* A module's name is the user's too, so refs/ counts only beside a HEAD. */
@@ -59,6 +61,9 @@ static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone
     DIR *stream = directory < 0 ? NULL : fdopendir(directory);
     if (!stream)
         return errno == ENOENT;
+    /* A submodule called "refs" is a repository still, whatever was put beside it. */
+    if (zone == IN_REFS && scratch_is_git_directory(directory))
+        zone = IN_GIT;
     bool whole = true;
     walk->names[walk->depth++] = name;
     for (const struct dirent *entry; whole && (entry = readdir(stream));) {
@@ -174,20 +179,30 @@ bool scratch_is_git_directory(int directory)
             (has_entry(directory, "objects") && has_entry(directory, "refs")));
 }
 
+static const char *current_directory(struct walk *walk)
+{
+    return text_join(walk->scratch->host->arena, &(text_list){walk->names, (size_t)walk->depth, 0},
+                     "/");
+}
+
+/* A .git that is a file or a link sends git to a directory that we have not been through. */
+static bool is_git_link(const char *name, const struct stat *status)
+{
+    return strcasecmp(name, ".git") == 0 && !S_ISDIR(status->st_mode);
+}
+
 /* A repository by another name than .git may be a project's test data, so it is only noted. */
 static bool disarm_among_files(struct walk *walk, int directory, const char *name,
                                const struct stat *status)
 {
     struct arena *arena = walk->scratch->host->arena;
     if (text_equal(name, "HEAD") && scratch_is_git_directory(directory))
-        LIST_PUSH(arena, &walk->repositories,
-                  text_join(arena, &(text_list){walk->names, (size_t)walk->depth, 0}, "/"));
+        LIST_PUSH(arena, &walk->repositories, current_directory(walk));
     /* git would wait for ever on such a .gitignore. */
     if (S_ISFIFO(status->st_mode) &&
         (text_starts_with(name, ".git") || text_equal(name, ".mailmap")))
         return unlinkat(directory, name, 0) == 0;
-    /* A .git that is a file or a link sends git to a directory that we have not been through. */
-    return strcasecmp(name, ".git") != 0 || S_ISDIR(status->st_mode) || move_aside(directory, name);
+    return !is_git_link(name, status) || move_aside(directory, name);
 }
 
 /* A submodule or a worktree may be called "config" or "hooks", and its directory holds its commits.
@@ -203,9 +218,10 @@ static bool holds_users_names(const struct walk *walk, int directory)
 static bool disarm_entry(struct walk *walk, int directory, const char *name,
                          const struct stat *status, enum zone zone)
 {
-    static const char *const dangerous[] = {"alternates", "attributes",      "commondir",
-                                            "config",     "config.worktree", "git-rebase-todo",
-                                            "hooks"};
+    /* The last two name a merge strategy, which is a program, for a cherry-pick or a rebase. */
+    static const char *const dangerous[] = {
+        "alternates",      "attributes", "commondir", "config",  "config.worktree",
+        "git-rebase-todo", "hooks",      "opts",      "strategy"};
     if (S_ISDIR(status->st_mode) && (status->st_mode & 0700) != 0700 &&
         fchmodat(directory, name, (status->st_mode & 0777) | 0700, 0) < 0)
         return false;
@@ -213,6 +229,10 @@ static bool disarm_entry(struct walk *walk, int directory, const char *name,
         return disarm_among_files(walk, directory, name, status);
     if (!S_ISDIR(status->st_mode) && !S_ISREG(status->st_mode))
         return unlinkat(directory, name, 0) == 0;
+    if (is_git_link(name, status))
+        return move_aside(directory, name);
+    if (zone == IN_GIT && strcasecmp(name, "index") == 0)
+        LIST_PUSH(walk->scratch->host->arena, &walk->index_directories, current_directory(walk));
     if (walk->has_own_config && walk->depth == 2 && text_equal(walk->names[1], ".git") &&
         text_equal(name, "config"))
         return true;
@@ -220,6 +240,28 @@ static bool disarm_entry(struct walk *walk, int directory, const char *name,
         if (strcasecmp(name, dangerous[i]) == 0)
             return (S_ISDIR(status->st_mode) && holds_users_names(walk, directory)) ||
                    remove_tree(directory, name, NULL, NULL);
+    return true;
+}
+
+/* git trusts the paths in an index. Even git status would enter a "submodule" that we have not been
+ * through, and obey its settings. */
+static bool disarm_indexes(const struct walk *walk)
+{
+    struct host *host = walk->scratch->host;
+    LIST_EACH (git, &walk->index_directories) {
+        const char *path = index_find_invalid_path(walk->scratch, *git);
+        if (!path)
+            continue;
+        int directory = file_open_directory(AT_FDCWD, *git);
+        if (!file_close(directory, directory >= 0 && move_aside(directory, "index")))
+            return report_failure(host->report, STATUS_SETUP, NOWHERE,
+                                  "cannot rename %s/index, so do not run git in the scratch: %s",
+                                  *git, strerror(errno));
+        report_warning(host->report, NOWHERE,
+                       "%s/index was renamed, since it lists %s, which is outside the working "
+                       "tree; git reset makes a new one",
+                       *git, path);
+    }
     return true;
 }
 
@@ -253,6 +295,7 @@ bool scratch_disarm(struct scratch *scratch)
                               scratch->clone, strerror(errno));
     bool needs_config = scratch->is_repository && !walk.has_own_config && lstat(git, &status) == 0;
     return (!needs_config || write_file(host, settings, config.text, config.size)) &&
+           disarm_indexes(&walk) &&
            scratch_write_list(scratch, ".repositories", &walk.repositories) &&
            scratch_write_list(scratch, ".running", &(text_list){0});
 }

@@ -210,6 +210,65 @@ never_runs() {
     never_runs 'git config core.fsmonitor ./witness' 'git status'
 }
 
+@test "settings in a repository that a forged index points to never run" {
+    needs /usr/bin/python3
+    local forge='import hashlib, sys
+index = open(sys.argv[1], "rb").read()[:-20].replace(b"@/", b"//").replace(b"%%/", b"../").replace(b".gXt", b".git")
+open(sys.argv[1], "wb").write(index + hashlib.sha1(index).digest())'
+    repository
+    witness "$TOP/witness"
+    in_scratch "make() { git init -q \$1; git -C \$1 config core.fsmonitor $TOP/witness; }
+        list() { git -C \$1 update-index --add --cacheinfo 160000,\$(git rev-parse HEAD),\$2; }
+        make \$TMPDIR/far; git init -q up; git init -q in; git init -q plain
+        list . @\$TMPDIR/far; list up %%/x; list in .gXt/x; list plain ..x/.gitx
+        for top in . up in; do /usr/bin/python3 -c '$forge' \$top/.git/index; done"
+    says "$CLONE/.git/index was renamed"
+    git -C "$CLONE" status
+    [[ ! -e $TOP/ran && ! -e $CLONE/up/.git/index && ! -e $CLONE/in/.git/index ]]
+    [[ -e $CLONE/plain/.git/index ]]
+    mv "$CLONE/.git/index.untrusted-1" "$CLONE/.git/index"
+    git -C "$CLONE" status
+    [[ -e $TOP/ran ]]
+}
+
+@test "a repository inside .git is reset too, and branches keep their names" {
+    repository
+    in_scratch 'git branch config; git branch opts; git init -q --bare .git/modules/refs
+        mkdir .git/modules/objects; touch .git/modules/HEAD
+        git init -q .git/refs/x; git init -q --separate-git-dir "$TMPDIR/far" .git/y'
+    cd "$CLONE/.git"
+    [[ ! -e modules/refs/config && ! -e refs/x/.git/config && ! -e y/.git ]]
+    [[ -e modules/refs/HEAD && -e refs/heads/config && -e refs/heads/opts ]]
+}
+
+@test "a merge strategy left in an unfinished cherry-pick never runs" {
+    repository
+    witness "$TOP/witness"
+    in_scratch 'git checkout -b side; for n in 1 2; do echo $n >tracked; git commit -am $n; done
+        git checkout -; echo 3 >tracked; git commit -am 3
+        git cherry-pick side~ side || git commit -am settled
+        git config -f .git/sequencer/opts options.strategy x/y'
+    mkdir "$CLONE/git-merge-x"
+    cp "$TOP/witness" "$CLONE/git-merge-x/y"
+    cp -r "$CLONE" "$TOP/control"
+    SHELL=/bin/sh works bulle scratch shell <<<'git cherry-pick --continue'
+    [[ ! -e $TOP/ran ]]
+    cd "$TOP/control"
+    git config -f .git/sequencer/opts options.strategy x/y
+    run git cherry-pick --continue
+    [[ -e $TOP/ran ]]
+}
+
+@test "an unfinished rebase is refused with advice that works" {
+    repository
+    in_scratch 'echo new >tracked; git commit -am new; git rebase -x false HEAD~ || true'
+    exits 1 bulle scratch pull
+    says 'run git rebase --abort'
+    SHELL=/bin/sh works bulle scratch shell <<<'git rebase --abort'
+    works bulle scratch pull
+    [[ $(<tracked) == new ]]
+}
+
 @test "a filter left in the clone never runs" {
     never_runs 'git config filter.x.clean ./witness; echo "tracked filter=x" >.gitattributes' 'git add tracked'
 }
