@@ -33,7 +33,11 @@ static void add_route_socket_test(struct program *program, enum blob_target targ
                                   size_t to_allowed, size_t to_rest)
 {
     int socket_call = seccomp_syscall_resolve_name_arch(filter_architecture(target), "socket");
-    add(program, BPF_JMP | BPF_JEQ, (uint32_t)socket_call, 0, 4);
+    add(program, BPF_JMP | BPF_JEQ, (uint32_t)socket_call, 0, 6);
+    /* The kernel ignores the family's upper half. The other filters refuse it all the same, and
+     * one that did not would count as wider than they are. */
+    add(program, BPF_LD | BPF_W | BPF_ABS, FAMILY_OFFSET + sizeof(uint32_t), 0, 0);
+    add(program, BPF_JMP | BPF_JEQ, 0, 0, to_rest + 4);
     add(program, BPF_LD | BPF_W | BPF_ABS, FAMILY_OFFSET, 0, 0);
     add(program, BPF_JMP | BPF_JEQ, FILTER_NETLINK_FAMILY, 0, to_rest + 2);
     add(program, BPF_LD | BPF_W | BPF_ABS, PROTOCOL_OFFSET, 0, 0);

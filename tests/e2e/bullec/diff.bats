@@ -45,6 +45,11 @@ widens() {
     prints "+ syscall     socket"
 }
 
+@test "no network is narrower than a list of hosts, or than loopback" {
+    widens tool,offline 'tool --allow-host a.test'
+    widens tool,offline tool,loopback
+}
+
 @test "the environment" {
     widens '' '--env A'
     widens '--env AB' '--env "A*"'
