@@ -275,42 +275,6 @@ static bool has_clear_start(struct resolver *resolver, const struct setting *set
     return report_hint(resolver->report, "start it with '$WORKSPACE/', or make it absolute");
 }
 
-/* A virtual environment may lie in a project even where project_links.c expects none, such as /opt
- * or a hidden directory. Its links never need to leave it, so each must end inside a real one. */
-static bool leaves_virtual_environment(struct resolver *resolver, const struct entry_part *first,
-                                       struct place place)
-{
-    struct host *host = resolver->host;
-    if (!first || first->kind != ENTRY_VARIABLE || resolver->policy->portable ||
-        !resolver->roots->real[place.root])
-        return false;
-    const char *marker = text_equal(first->text, "VIRTUAL_ENV")    ? "pyvenv.cfg"
-                         : text_equal(first->text, "CONDA_PREFIX") ? "conda-meta/history"
-                                                                   : NULL;
-    if (!marker)
-        return false;
-    const char *active = host_variable(host, first->text);
-    struct host_walk walk = roots_walk(host, resolver->roots, place);
-    if (!active || !walk.links.count)
-        return false;
-    const char *environment = host_walk(host, "/", active).real;
-    return !path_within(environment, walk.real) ||
-           host_walk(host, environment, marker).kind != HOST_FILE;
-}
-
-/* A conda environment may be installed in ~/.local, whose share holds other programs' logins. */
-static bool is_conda_among_own_files(struct resolver *resolver, const struct entry_part *first,
-                                     struct place place)
-{
-    if (!first || first->kind != ENTRY_VARIABLE || !text_equal(first->text, "CONDA_PREFIX") ||
-        resolver->policy->portable || !resolver->roots->real[place.root])
-        return false;
-    const char *real = roots_walk(resolver->host, resolver->roots, place).real,
-               *data = resolver->roots->real[BLOB_ROOT_DATA];
-    return (data && path_within(real, data)) ||
-           credentials_below(resolver->host, resolver->roots, real);
-}
-
 static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
                          const struct entry_syntax *syntax, const char *text)
 {
@@ -337,11 +301,9 @@ static bool find_by_path(struct resolver *resolver, struct resolved_path wanted,
             wanted.flags |=
                 !*path || text_ends_with(path, "/") ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE;
         wanted.place.path = path_join(resolver->arena, wanted.place.path, path + strspn(path, "/"));
-        if (leaves_virtual_environment(resolver, syntax->parts, wanted.place))
-            return skip(resolver, wanted, text, "a link leads out of the virtual environment");
-        if (wanted.origin->layer->kind == LAYER_BUILT_IN &&
-            is_conda_among_own_files(resolver, syntax->parts, wanted.place))
-            return skip(resolver, wanted, text, "it holds your other programs' data");
+        const char *objection = active_environment_objection(resolver, syntax->parts, &wanted);
+        if (objection)
+            return skip(resolver, wanted, text, objection);
         return find_path(resolver, wanted);
     }
     size_t before = resolver->result->paths.count;

@@ -128,6 +128,10 @@ const char *trust_writable_witness(const struct resolver *resolver,
                                    const struct resolved_path *resolved);
 void trust_add_witness(struct resolver *resolver, struct resolved_path *resolved, const char *path);
 
+/* active_environment.c: why an entry that starts with `first` is not to be granted, or NULL. */
+const char *active_environment_objection(struct resolver *resolver, const struct entry_part *first,
+                                         const struct resolved_path *wanted);
+
 /* project_links.c: the first of `links` that lies in a project, and that `real` is not near. */
 const char *project_link_leading_out(struct resolver *resolver, const text_list *links,
                                      const char *real);
