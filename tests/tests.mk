@@ -1,7 +1,7 @@
 # The test programs and the benchmarks. Included by the Makefile.
 
 UNITS = $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
-SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 # The same programs, but they obey BULLE_TEST_ABI and so can stand in for an older kernel. Their
 # diff skips the sections whose tags are in BULLE_TEST_UNCOMPARED.
 TESTING_PROGRAMS = $(PROGRAMS:$(BUILD)/%=$(BUILD)/testing/%)
