@@ -2,6 +2,8 @@
 
 #include "stub/blob/names.h"
 
+#include <string.h>
+
 static size_t count_slots(const struct blob *blob)
 {
     return 2 * blob->counts[BLOB_ENVIRONMENT] + 1;
@@ -35,6 +37,8 @@ struct names_index names_index_build(const struct blob *blob, void *memory)
     struct names_entry *slots = memory, *next_glob = slots + count_slots(blob);
     struct names_index index = {slots, next_glob, count_slots(blob)};
     uint32_t position = 0;
+    /* A new page that is read before it is written would fault twice. */
+    memset(slots, 0, index.slot_count * sizeof *slots);
     BLOB_EACH (record, blob, BLOB_ENVIRONMENT) {
         struct names_entry entry = {record.data, position++, (uint16_t)record.flags,
                                     (uint8_t)record.kind, false};

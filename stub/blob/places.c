@@ -70,17 +70,25 @@ const char *places_below(const char *directory, const char *path)
     return path[size] == '/' ? path + size + 1 : NULL;
 }
 
+/* A value that would turn a grant of $CACHE into one of home is ignored. Not inlined, so that a
+ * launch without the variable never touches the buffer's page. */
+__attribute__((noinline)) static bool take_moved(const char *value, bool has_home,
+                                                 char path[BLOB_PATH_SIZE])
+{
+    char moved[BLOB_PATH_SIZE];
+    return places_clean(value, moved) && !places_below(moved, has_home ? path : "/") &&
+           format(path, BLOB_PATH_SIZE, "%s", moved);
+}
+
 bool places_locate(char *const *environment, enum blob_target target, enum blob_root root,
                    char path[BLOB_PATH_SIZE])
 {
     bool has_home = places_clean(places_variable(environment, "HOME"), path);
     if (!places_xdg_name(root))
         return root == BLOB_ROOT_HOME && has_home;
-    /* A value that would turn a grant of $CACHE into one of home is ignored. */
-    char moved[BLOB_PATH_SIZE];
-    if (places_clean(places_variable(environment, places_xdg_name(root)), moved) &&
-        !places_below(moved, has_home ? path : "/"))
-        return format(path, BLOB_PATH_SIZE, "%s", moved);
+    const char *moved = places_variable(environment, places_xdg_name(root));
+    if (moved && take_moved(moved, has_home, path))
+        return true;
     const char *usual = places_xdg_default(target, root);
     size_t size = has_home && path[1] ? strlen(path) : 0;
     return has_home && usual && format(path + size, BLOB_PATH_SIZE - size, "/%s", usual);

@@ -29,9 +29,17 @@ static bool is_home_or_above(struct launch *launch, int directory)
     return places_below(path, home->path ? home->path : "/");
 }
 
-void launch_enter_workspace(struct launch *launch)
+/* Not inlined, so that the buffer is off the stack for the rest of the launch. */
+__attribute__((noinline)) static const char *enter(int directory)
 {
     char path[BLOB_PATH_SIZE];
+    return directory >= 0 && fchdir(directory) == 0 && getcwd(path, sizeof path)
+               ? make_path("%s", path)
+               : NULL;
+}
+
+void launch_enter_workspace(struct launch *launch)
+{
     struct blob_record stored = blob_first(&launch->blob, BLOB_WORKSPACE);
     const char *name = launch->directory ? launch->directory : ".";
     const char *to_check = NULL;
@@ -39,10 +47,11 @@ void launch_enter_workspace(struct launch *launch)
                                                       : beneath_open_linkless(name);
     if (directory < 0 && (directory = open(name, O_ROOT)) >= 0 && strcmp(name, ".") != 0)
         to_check = launch_absolute_path(name);
-    if (directory < 0 || fchdir(directory) < 0 || !getcwd(path, sizeof path))
+    const char *path = enter(directory);
+    if (!path)
         die(STATUS_POLICY, "cannot enter the workspace %s: %s", name, strerror(errno));
     launch->roots[BLOB_ROOT_WORKSPACE] =
-        (struct root){.tried = true, .descriptor = directory, .path = make_path("%s", path)};
+        (struct root){.tried = true, .descriptor = directory, .path = path};
     if (grants_workspace(&launch->blob) && is_home_or_above(launch, directory))
         die(STATUS_POLICY,
             "refusing %s as the workspace: it is /, your home directory or above it; "
