@@ -2,6 +2,8 @@
 #include "compiler/bulle/scratch/changes.h"
 #include "compiler/bulle/scratch/history.h"
 
+#define ELSEWHERE "on another branch or a tag"
+
 /* Returns whether git answered, and had nothing to name. */
 static bool name_lines(const struct scratch *scratch, const char *what, const struct buffer *output)
 {
@@ -38,6 +40,21 @@ static struct buffer name_new_tags(const struct scratch *scratch)
     return known;
 }
 
+/* Only a remote that the clone was made with keeps a branch safe. One that the command added may
+ * lie in its $TMP, and be wiped with the scratch. */
+static bool name_branch_commits(const struct scratch *scratch, const struct buffer *known)
+{
+    struct arena *arena = scratch->host->arena;
+    text_list remotes = git_lines(arena, git_output(scratch, GIT_IN_CLONE, TEXTS("remote"))),
+              words = text_split(arena, "log --ignore-missing --branches --stdin --not", ' ');
+    LIST_EACH (remote, &remotes)
+        LIST_PUSH(arena, &words, text_concat(arena, "--remotes=", *remote));
+    LIST_PUSH(arena, &words, "--format=%h %s%d");
+    LIST_PUSH(arena, &words, "--");
+    LIST_PUSH(arena, &words, NULL);
+    return name_lines(scratch, ELSEWHERE, git_filter(scratch, GIT_IN_CLONE, words.items, known));
+}
+
 static bool name_commits(const struct scratch *scratch, const struct changes *changes)
 {
     struct buffer known = name_new_tags(scratch);
@@ -45,12 +62,14 @@ static bool name_commits(const struct scratch *scratch, const struct changes *ch
          commit++)
         if (**commit)
             buffer_format(&known, "^%s\n", *commit);
-    return name_lines(
-        scratch, "on another branch or a tag",
-        git_filter(scratch, GIT_IN_CLONE,
-                   TEXTS("log", "--format=%h %s%d", "--ignore-missing", "--single-worktree",
-                         "--exclude=refs/stash", "--all", "--stdin", "--not", "--remotes", "--"),
-                   &known));
+    bool nothing = name_branch_commits(scratch, &known);
+    return name_lines(scratch, ELSEWHERE,
+                      git_filter(scratch, GIT_IN_CLONE,
+                                 TEXTS("log", "--format=%h %s%d", "--ignore-missing",
+                                       "--single-worktree", "--exclude=refs/stash", "--all",
+                                       "--stdin", "--not", "--remotes", "--branches", "--"),
+                                 &known)) &&
+           nothing;
 }
 
 /* Only the reflog still knows them. It calls a detached HEAD by its commit, and a branch by name.
@@ -80,17 +99,30 @@ static bool name_abandoned_commits(const struct scratch *scratch)
                                                &left));
 }
 
+/* git diff-index gives two items for each change: ":OLD-MODE NEW-MODE ..." and the path. */
+static void name_staged_submodules(const struct scratch *scratch, const struct buffer *staged)
+{
+    text_list items = git_items(scratch->host->arena, staged);
+    for (size_t i = 0; i + 1 < items.count; i += 2)
+        if (strstr(items.items[i], " 160000 "))
+            report_note(scratch->host->report,
+                        "stays in the scratch, since it is only staged: the commit of submodule %s",
+                        items.items[i + 1]);
+}
+
 /* A pull brings files and commits, and such a version is in neither. git status looks at every
  * file, so it runs only if something is staged. False after an error. */
 static bool name_staged_versions(const struct scratch *scratch, const struct changes *changes)
 {
-    const char *staged =
-        *changes->commit
-            ? git_line(scratch, GIT_IN_CLONE,
-                       TEXTS("diff-index", "--cached", "--name-only", changes->commit, "--"))
-            : "all";
-    if (!staged || !*staged)
-        return staged != NULL;
+    if (*changes->commit) {
+        const struct buffer *staged =
+            git_output(scratch, GIT_IN_CLONE,
+                       TEXTS("diff-index", "--cached", "-z", "--ignore-submodules=none",
+                             changes->commit, "--"));
+        if (!staged || !staged->size)
+            return staged != NULL;
+        name_staged_submodules(scratch, staged);
+    }
     const struct buffer *status =
         git_output(scratch, GIT_IN_CLONE,
                    TEXTS("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames",

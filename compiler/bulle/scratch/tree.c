@@ -9,6 +9,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -215,13 +216,26 @@ static bool holds_users_names(const struct walk *walk, int directory)
     return false;
 }
 
+static bool is_dangerous(int directory, const char *name)
+{
+    static const char *const names[] = {
+        /* These name programs, or select them. */
+        "attributes", "config", "config.worktree", "git-rebase-todo", "hooks", "opts", "strategy",
+        /* These name other repositories. */
+        "alternates", "commondir",
+        /* These name any file, which git am or git commit would then overwrite. */
+        "apply-opt", "MERGE_RR"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcasecmp(name, names[i]) == 0)
+            return true;
+    /* An old way to define remotes. A push runs the hooks of one that is on this machine. */
+    return (strcasecmp(name, "remotes") == 0 || strcasecmp(name, "branches") == 0) &&
+           scratch_is_git_directory(directory);
+}
+
 static bool disarm_entry(struct walk *walk, int directory, const char *name,
                          const struct stat *status, enum zone zone)
 {
-    /* The last two name a merge strategy, which is a program, for a cherry-pick or a rebase. */
-    static const char *const dangerous[] = {
-        "alternates",      "attributes", "commondir", "config",  "config.worktree",
-        "git-rebase-todo", "hooks",      "opts",      "strategy"};
     if (S_ISDIR(status->st_mode) && (status->st_mode & 0700) != 0700 &&
         fchmodat(directory, name, (status->st_mode & 0777) | 0700, 0) < 0)
         return false;
@@ -236,11 +250,20 @@ static bool disarm_entry(struct walk *walk, int directory, const char *name,
     if (walk->has_own_config && walk->depth == 2 && text_equal(walk->names[1], ".git") &&
         text_equal(name, "config"))
         return true;
-    for (size_t i = 0; i < COUNT_OF(dangerous) && zone == IN_GIT; i++)
-        if (strcasecmp(name, dangerous[i]) == 0)
-            return (S_ISDIR(status->st_mode) && holds_users_names(walk, directory)) ||
-                   remove_tree(directory, name, NULL, NULL);
-    return true;
+    return zone != IN_GIT || !is_dangerous(directory, name) ||
+           (S_ISDIR(status->st_mode) && holds_users_names(walk, directory)) ||
+           remove_tree(directory, name, NULL, NULL);
+}
+
+/* git refuses a long --git-dir, and yet enters that repository as a submodule. */
+static const char *objection_to_index(const struct scratch *scratch, const char *git)
+{
+    if (strlen(git) > PATH_MAX - 256)
+        return "its path is too long for it to be checked";
+    const char *path = index_find_invalid_path(scratch, git);
+    return path ? text_format(scratch->host->arena,
+                              "it lists %s, which is outside the working tree", path)
+                : NULL;
 }
 
 /* git trusts the paths in an index. Even git status would enter a "submodule" that we have not been
@@ -249,8 +272,8 @@ static bool disarm_indexes(const struct walk *walk)
 {
     struct host *host = walk->scratch->host;
     LIST_EACH (git, &walk->index_directories) {
-        const char *path = index_find_invalid_path(walk->scratch, *git);
-        if (!path)
+        const char *objection = objection_to_index(walk->scratch, *git);
+        if (!objection)
             continue;
         int directory = file_open_directory(AT_FDCWD, *git);
         if (!file_close(directory, directory >= 0 && move_aside(directory, "index")))
@@ -258,9 +281,8 @@ static bool disarm_indexes(const struct walk *walk)
                                   "cannot rename %s/index, so do not run git in the scratch: %s",
                                   *git, strerror(errno));
         report_warning(host->report, NOWHERE,
-                       "%s/index was renamed, since it lists %s, which is outside the working "
-                       "tree; git reset makes a new one",
-                       *git, path);
+                       "%s/index was renamed, since %s; git reset makes a new one", *git,
+                       objection);
     }
     return true;
 }

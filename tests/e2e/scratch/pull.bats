@@ -265,6 +265,26 @@ edit_both() {
     never_mentions whole
 }
 
+@test "a submodule's commit that is only staged is named" {
+    repository
+    git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),module"
+    git commit -m module
+    mkdir module
+    in_scratch 'git update-index --cacheinfo 160000,$(git rev-parse HEAD),module' --scratch-keep
+    works bulle scratch pull
+    says 'only staged: the commit of submodule module'
+}
+
+@test "a branch is named if it was pushed only to a remote that the command added" {
+    repository
+    in_scratch 'git checkout -b side; git commit --allow-empty -m precious; git checkout main
+        git update-ref refs/remotes/temporary/side side'
+    exits 1 bulle scratch pull
+    says precious
+    git -C "$CLONE" push origin side
+    works bulle scratch pull
+}
+
 @test "a commit that was left on a detached HEAD keeps a pull from succeeding" {
     repository
     in_scratch 'git checkout --detach; git commit --allow-empty -m forgotten; git checkout main'

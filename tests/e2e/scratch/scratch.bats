@@ -231,6 +231,15 @@ open(sys.argv[1], "wb").write(index + hashlib.sha1(index).digest())'
     [[ -e $TOP/ran ]]
 }
 
+@test "an index whose path is too long to be checked is set aside" {
+    repository
+    in_scratch 'git init -q deep; touch deep/file; git -C deep add file; path=.
+        while [ $((${#PWD} + ${#path})) -lt 4056 ]; do path=$path/0123456789abcdef; done
+        mkdir -p ${path%/*}; mv deep $path'
+    says 'too long for it to be checked'
+    [[ $(find "$CLONE" -name index.untrusted-1 | wc -l) == 1 ]]
+}
+
 @test "a repository inside .git is reset too, and branches keep their names" {
     repository
     in_scratch 'git branch config; git branch opts; git init -q --bare .git/modules/refs
@@ -257,6 +266,35 @@ open(sys.argv[1], "wb").write(index + hashlib.sha1(index).digest())'
     git config -f .git/sequencer/opts options.strategy x/y
     run git cherry-pick --continue
     [[ -e $TOP/ran ]]
+}
+
+@test "remotes that are defined outside the configuration are removed" {
+    repository
+    in_scratch 'mkdir -p .git/remotes .git/branches
+        echo "URL: $TMPDIR/far" >.git/remotes/one; echo "$TMPDIR/far" >.git/branches/two
+        git ls-remote --get-url one >urls; git ls-remote --get-url two >>urls'
+    cd "$CLONE"
+    [[ $(grep -c /far urls) == 2 ]]
+    [[ $(git ls-remote --get-url one) == one && $(git ls-remote --get-url two) == two ]]
+    git rev-parse --verify origin/main
+}
+
+@test "git commit and git am in the clone overwrite no file that the command named" {
+    repository
+    in_scratch "for n in 1 2; do echo \$n >tracked; git commit -am \$n; done
+        git format-patch -2 --stdout >patches; git am patches || true
+        echo \" '--build-fake-ancestor=$OUTSIDE/file'\" >.git/rebase-apply/apply-opt
+        id=\$(git rev-parse HEAD); mkdir -p .git/rr-cache/\$id
+        echo secret >.git/rr-cache/\$id/preimage; echo changed >.git/rr-cache/\$id/postimage
+        printf '%s.-1\\t%s\\0' \$id $OUTSIDE/file >.git/MERGE_RR; cp -r .git control"
+    cd "$CLONE"
+    git commit --allow-empty -m mine
+    run git am --skip
+    [[ $(<"$OUTSIDE/file") == secret ]]
+    git --git-dir=control commit --allow-empty -m mine
+    [[ $(<"$OUTSIDE/file") == changed ]]
+    run git --git-dir=control am --skip
+    [[ $(head -c 4 "$OUTSIDE/file") == DIRC ]]
 }
 
 @test "an unfinished rebase is refused with advice that works" {
