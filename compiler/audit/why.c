@@ -119,7 +119,8 @@ static bool ask_path(struct inquiry *inquiry)
         add_private_case(inquiry, &access, &in_view);
     if (in_view.decider)
         cite(inquiry, "rule", in_view.decider, right);
-    if (in_view.allowed || (access.allowed && is_view_certain))
+    bool lacks_link = evaluator_name_through_link(&inquiry->evaluator, &access, access.real);
+    if (in_view.allowed || (access.allowed && is_view_certain && !lacks_link))
         return true;
     if (access.decider)
         cite(inquiry, access.allowed || access.in_hole ? "rule" : "nearest rule", access.decider,
@@ -129,7 +130,7 @@ static bool ask_path(struct inquiry *inquiry)
                         access.remark ? access.remark : "no rule covers it");
     bool no_flag_helps =
         access_is_hosts_terminal(&access) && decoded_has_own_terminals(inquiry->decoded);
-    if (!access.allowed && !no_flag_helps)
+    if ((!access.allowed || lacks_link) && !no_flag_helps)
         advise_on_path(inquiry, &access);
     else if (access.allowed && right == BLOB_EXECUTE &&
              inquiry->decoded->blob.target == BLOB_NATIVE_TARGET)

@@ -61,6 +61,8 @@ struct remedy {
     const char *path;
     unsigned right;
     unsigned create; /* 0, BLOB_CREATE_FILE or BLOB_CREATE_DIRECTORY */
+    /* The name to grant instead, from evaluator_name_through_link; or NULL. */
+    const char *through_link;
 };
 
 /* `workspace` replaces the stored one, as -C does. False if it is not a directory. */
@@ -87,6 +89,10 @@ struct access evaluate_connection(const struct evaluator *evaluator, const char 
                                   unsigned port);
 /* Whether the private view leaves the host's file at this real path out. */
 bool evaluator_is_left_out(const struct evaluator *evaluator, const char *real);
+/* If the way to `access` passes a symlink that the private view leaves out: the name that `real`
+ * has through that link. A grant of that name brings the link into the view. Otherwise NULL. */
+const char *evaluator_name_through_link(const struct evaluator *evaluator,
+                                        const struct access *access, const char *real);
 struct access evaluate_socket(const struct evaluator *evaluator, const char *path);
 /* A hole that takes `right` away at a real path, one that exists if there is any; or NULL. */
 const struct bound_hole *evaluator_hole_at(const struct evaluator *evaluator, const char *real,

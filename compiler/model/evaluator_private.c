@@ -169,6 +169,19 @@ static const char *gap_in_the_way(const struct evaluator *evaluator, const struc
     return NULL;
 }
 
+const char *evaluator_name_through_link(const struct evaluator *evaluator,
+                                        const struct access *access, const char *real)
+{
+    if (!evaluator->decoded->sections[BLOB_PRIVATE].count)
+        return NULL;
+    LIST_EACH (link, &access->links) {
+        const char *target = host_walk(evaluator->host, "/", *link).real;
+        if (!shows_link(evaluator, *link) && target[1] && path_within(target, real))
+            return text_concat(evaluator->host->arena, *link, real + strlen(target));
+    }
+    return NULL;
+}
+
 static bool is_root_in_view(const struct evaluator *evaluator, enum blob_root root)
 {
     static const enum blob_section sections[] = {BLOB_RULES, BLOB_SOCKETS, BLOB_PRIVATE};

@@ -19,10 +19,23 @@ static bool is_too_much_to_write(const struct evaluator *evaluator, const char *
            ways_out_reached(evaluator->host, &evaluator->roots, directory);
 }
 
-struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct access *access,
-                               unsigned right)
+/* A grant stays with the file, so that of a program would be lost when the command rebuilds it. */
+static const char *place_to_execute(const struct evaluator *evaluator, const char *program)
 {
-    const char *path = access->real;
+    static const enum blob_root roots[] = {BLOB_ROOT_WORKSPACE, BLOB_ROOT_TEMP};
+    for (size_t i = 0; i < COUNT_OF(roots); i++) {
+        const char *root = evaluator->roots.real[roots[i]];
+        if (root && path_within(root, program) && evaluate_name(evaluator, program).allowed)
+            return root;
+    }
+    return program;
+}
+
+static struct remedy find_grant(const struct evaluator *evaluator, const struct access *access,
+                                unsigned right)
+{
+    const char *path =
+        right == BLOB_EXECUTE ? place_to_execute(evaluator, access->real) : access->real;
     if (access->in_hole || evaluator->decoded->sections[BLOB_VIEW].count)
         return (struct remedy){0};
     /* What is missing can only be made, and that takes a grant on the directory that will hold it.
@@ -34,10 +47,20 @@ struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct a
         roots_reach_sockets(&evaluator->roots, path))
         return (struct remedy){0};
     /* Never advise granting all of home, or of ~/.config, for one new file. */
-    if (path != access->real && is_too_much_to_write(evaluator, path))
+    if (right == BLOB_WRITE && path != access->real && is_too_much_to_write(evaluator, path))
         return (struct remedy){access->real, right,
-                               access->wants_directory ? BLOB_CREATE_DIRECTORY : BLOB_CREATE_FILE};
-    return (struct remedy){path, right, 0};
+                               .create = access->wants_directory ? BLOB_CREATE_DIRECTORY
+                                                                 : BLOB_CREATE_FILE};
+    return (struct remedy){path, .right = right};
+}
+
+struct remedy evaluator_remedy(const struct evaluator *evaluator, const struct access *access,
+                               unsigned right)
+{
+    struct remedy remedy = find_grant(evaluator, access, right);
+    if (remedy.path)
+        remedy.through_link = evaluator_name_through_link(evaluator, access, remedy.path);
+    return remedy;
 }
 
 const char *evaluator_flag(const struct evaluator *evaluator, const struct access *access,
@@ -57,9 +80,10 @@ const char *evaluator_flag(const struct evaluator *evaluator, const struct acces
     if (!remedy.path)
         return "--private, for a directory of its own; a grant of the host's would reach other "
                "programs' sockets";
-    return text_format(evaluator->host->arena, "--%s %s%s%s", setting_rights_name(right),
-                       remedy.create ? "+" : "", evaluator_spell(evaluator, remedy.path),
-                       remedy.create == BLOB_CREATE_DIRECTORY ? "/" : "");
+    return text_format(
+        evaluator->host->arena, "--%s %s%s%s", setting_rights_name(right), remedy.create ? "+" : "",
+        evaluator_spell(evaluator, remedy.through_link ? remedy.through_link : remedy.path),
+        remedy.create == BLOB_CREATE_DIRECTORY ? "/" : "");
 }
 
 const char *evaluator_caution(const struct evaluator *evaluator, const struct access *access,

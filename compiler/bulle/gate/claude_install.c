@@ -1,11 +1,13 @@
 /* --install and --uninstall: edits the user's settings.json, and keeps all else that it holds. */
 #include "compiler/bulle/gate/claude.h"
 #include "compiler/cli/policy_request.h"
+#include "compiler/host/site.h"
 #include "compiler/host/write.h"
 #include "stub/system/status.h"
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Claude Code runs the tool after any failure but status 2, and after any output but an answer. */
 #define HOOK_COMMAND                                                                               \
@@ -225,6 +227,25 @@ static bool write_settings(struct host *host, const char *path, const json_t *se
     return is_written;
 }
 
+/* Only a warning, since what a policy allows depends on the project. The hook is often installed
+ * from home, which cannot be a workspace, so an empty directory then stands in for one. */
+static void warn_of_ceiling(struct host *host, struct command_line line)
+{
+    struct report silent = report_start(host->arena, "bulle");
+    struct host quiet = host_start(&silent, host->environment);
+    struct roots roots;
+    struct gate gate;
+    char empty[] = "/tmp/bulle-project-XXXXXX";
+    const char *here = host_follow(host, "").real;
+    roots_bind(host, NULL, &roots);
+    const char *project = roots_is_too_wide(&roots, here) ? mkdtemp(empty) : here;
+    if (project && !claude_open_gate(&quiet, &line, project, project, &gate))
+        report_warning(host->report, NOWHERE, "the hook would block Claude Code's tools %s: %s",
+                       project == here ? "here" : "in an empty project", silent.first_error);
+    if (project == empty)
+        rmdir(empty);
+}
+
 int claude_install(struct host *host, struct command_line *line)
 {
     bool installs = command_line_value(line, OPTION_INSTALL);
@@ -247,6 +268,8 @@ int claude_install(struct host *host, struct command_line *line)
     else if (is_valid && write_settings(host, path, settings))
         report_note(host->report, "%s %s", installs ? "put the hook in" : "took the hook out of",
                     path);
+    if (is_valid && installs && site_has(host, SITE_CEILING))
+        warn_of_ceiling(host, *line);
     json_decref(settings);
     json_decref(before);
     return 0;

@@ -40,6 +40,7 @@ static void record(const struct inquiry *inquiry, struct denial found)
         denial->advice = keep(denials, found.advice);
         denial->host = keep(denials, found.host);
         denial->remedy.path = keep(denials, found.remedy.path);
+        denial->remedy.through_link = keep(denials, found.remedy.through_link);
         *table_enter(lasting, &denials->by_key, keep(denials, key), strlen(key)) = denial;
         LIST_PUSH(lasting, &denials->list, denial);
     }
@@ -91,11 +92,19 @@ static bool private_view_would_allow(const struct evaluator *evaluator, const ch
                                           path_within_any(private_fresh_directories, result->real));
 }
 
+/* A private view can show a granted file, and leave out the link that the command asked for. */
+static bool is_denied(const struct inquiry *inquiry, const struct access *result)
+{
+    return !result->allowed ||
+           (inquiry->failure->error == ENOENT &&
+            evaluator_name_through_link(&inquiry->evaluator, result, result->real));
+}
+
 static void record_path(const struct inquiry *inquiry, const char *verb, const char *subject,
                         struct access result, unsigned right)
 {
     const struct evaluator *evaluator = &inquiry->evaluator;
-    if (result.allowed || !permissions_allow(inquiry, &result, right))
+    if (!is_denied(inquiry, &result) || !permissions_allow(inquiry, &result, right))
         return;
     subject = subject ? subject : result.real;
     /* The number differs in each process and each run, so only a grant of all /proc would do. */
@@ -153,7 +162,7 @@ static void consider_look(const struct inquiry *inquiry, const char *path)
 {
     struct access result = evaluate_path(&inquiry->evaluator, path, BLOB_READ);
     bool is_program = result.kind == HOST_FILE && access(result.real, X_OK) == 0;
-    if (host_exists(result.kind) && !result.allowed)
+    if (host_exists(result.kind) && is_denied(inquiry, &result))
         record_path(inquiry, is_program ? "exec" : "read", NULL, result,
                     is_program ? BLOB_EXECUTE : BLOB_READ);
 }

@@ -43,16 +43,22 @@ static struct place portable_place(const struct roots *roots, const char *path)
     return best;
 }
 
+static const char *name_to_grant(const struct remedy *remedy)
+{
+    return remedy->through_link ? remedy->through_link : remedy->path;
+}
+
 static const char *entry_for(struct suggestion *suggestion, const struct remedy *remedy)
 {
     struct host *host = suggestion->host;
-    const char *path = remedy->path, *directory = path_parent(host->arena, path);
+    const char *path = name_to_grant(remedy), *directory = path_parent(host->arena, path);
     const char *found = remedy->right == BLOB_EXECUTE
                             ? run_find(host, host_variable(host, "PATH"), path_name(path))
                             : NULL;
     if (found && text_equal(host_walk(host, "/", found).real, path))
         return text_concat(host->arena, "?which:", entry_escape(host->arena, path_name(path)));
-    bool folds = !remedy->create && *sibling_count(suggestion, remedy) > 1 &&
+    bool folds = !remedy->create && !remedy->through_link &&
+                 *sibling_count(suggestion, remedy) > 1 &&
                  can_fold_into(suggestion, directory, remedy->right);
     struct place place = portable_place(suggestion->roots, folds ? directory : path);
     place.path = entry_escape(host->arena, place.path);
@@ -72,7 +78,7 @@ static const char *toml_string(struct arena *arena, const char *text)
 
 static bool is_suggested(const struct denials *denials, const struct denial *denial)
 {
-    const char *path = denial->remedy.path;
+    const char *path = name_to_grant(&denial->remedy);
     return path && !denial->is_sensitive &&
            text_escape(denials->evaluator.host->arena, path) == path;
 }

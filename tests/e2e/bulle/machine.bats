@@ -54,6 +54,20 @@ exceeds() {
     [[ -e made && ! -e .claude/settings.json ]]
 }
 
+@test "installing a hook that the ceiling refuses draws a warning, from a project or from home" {
+    local place
+    ceiling tool,guard
+    for place in "$WORK" "$HOME"; do
+        cd "$place"
+        works on_machine bulle gate tool,guard --ro "$OUTSIDE" --install claude-code
+        says "warning: the hook would block Claude Code's tools"
+        says "the policy exceeds this machine's ceiling"
+        says "ro  $OUTSIDE"
+        works on_machine bulle gate tool,guard --install claude-code
+        never_mentions warning
+    done
+}
+
 @test "no option or variable lifts it, and a program that launches hears of the refusal" {
     ceiling tool
     mkdir "$TOP/empty"

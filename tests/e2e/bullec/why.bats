@@ -159,6 +159,7 @@ advice_works() {
     exits 1 bullec why "$BLOB" read "$TOP/hard"
     exits 1 bullec why "$BLOB" read "$TOP/link"
     prints "the symlink $TOP/link is left out"
+    prints "to allow it: --ro $TOP/link"
     bullec --private --ro "$TOP/link" -o "$BLOB"
     works bullec why "$BLOB" read "$TOP/link"
 }

@@ -56,6 +56,27 @@ needs_abi() {
     cured "exec $OUTSIDE/shell (env)" "--rox $OUTSIDE/shell" tool --rox "$TOP/bin" -- env "$TOP/bin/script"
 }
 
+@test "the advice for a program that the command builds still holds when it is built again" {
+    cured "exec $WORK/out/made (env)" "--rox $WORK" tool -- \
+        sh -c 'rm -rf out && mkdir out && cp /bin/true out/made && env out/made'
+    local command=(sh -c 'for made in "./$$" "$TMPDIR/$$"; do cp /bin/true "$made" && "$made"; done && "./$$"')
+    exits 126 bulle trace tool --suggest built.toml -- "${command[@]}"
+    bulle profiles install built.toml
+    works bulle built -- "${command[@]}"
+}
+
+@test "in a view, the advice brings along the link that the command asked for" {
+    needs_namespaces
+    ln -s "$OUTSIDE/file" "$TOP/link"
+    ln -s "$OUTSIDE" "$TOP/folder"
+    cured "read $OUTSIDE/file (cat)" "--ro $TOP/link" tool,private -- cat "$TOP/link"
+    cured "read $OUTSIDE/file (cat)" "--ro $TOP/folder/file" tool,private --ro "$OUTSIDE" -- cat "$TOP/folder/file"
+    cured "create $OUTSIDE/new (touch)" "--rw $TOP/folder" tool,private -- touch "$TOP/folder/new"
+    exits 1 bulle trace tool,private --suggest linked.toml -- cat "$TOP/link" "$TOP/folder/new"
+    bulle profiles install linked.toml
+    works bulle linked -- cat "$TOP/link" "$TOP/folder/new"
+}
+
 @test "creating and removing" {
     cured "create $OUTSIDE/new (touch)" "--rw $OUTSIDE" tool -- touch "$OUTSIDE/new"
     cured "create $OUTSIDE/made (mkdir)" "--rw $OUTSIDE" tool -- mkdir "$OUTSIDE/made"
