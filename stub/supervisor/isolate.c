@@ -16,8 +16,8 @@ static const char *feature_name(const struct blob *blob)
         const char *name;
     } features[] = {
         {BLOB_NEEDS_PID_NAMESPACE, "a private view of the file system"},
-        {BLOB_NEEDS_MOUNT_NAMESPACE,
-         "protecting or hiding a path (--allow-git-writes lifts the protection of .git)"},
+        {BLOB_NEEDS_MOUNT_NAMESPACE, "protecting or hiding a path (as guard does, or "
+                                     "workspace-write with no --allow-git-writes)"},
         {BLOB_NEEDS_NETWORK_NAMESPACE, "a private loopback"},
     };
     if (blob->counts[BLOB_PRIVATE] && blob_first(blob, BLOB_PRIVATE).kind == BLOB_PRIVATE_REQUIRED)
