@@ -12,6 +12,8 @@ struct host {
     char *const *environment;
     const char *directory; /* the working directory, once asked for */
     const char *self;      /* the running program, likewise */
+    bool knows_namespaces; /* namespaces_problem has been asked, and this was its answer: */
+    const char *namespaces_problem;
     struct table examined, streams;
     text_list inputs;
     bool has_launched; /* so --status-fd is the launch's to write */

@@ -25,7 +25,10 @@ static const char *ask_supervisor(bool mount_proc, void *context)
 
 const char *namespaces_problem(struct host *host)
 {
-    return ask_supervisor(false, host);
+    if (!host->knows_namespaces)
+        host->namespaces_problem = ask_supervisor(false, host);
+    host->knows_namespaces = true;
+    return host->namespaces_problem;
 }
 
 struct tree_plan namespaces_plan_tree(struct host *host, unsigned abi, bool has_cgroup)
