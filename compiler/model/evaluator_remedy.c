@@ -99,7 +99,7 @@ const char *evaluator_caution(const struct evaluator *evaluator, const struct ac
         return NULL;
     if (roots_is_too_wide(roots, path))
         return "that grants all of the home directory";
-    if (credentials_include(host, roots, path) || credentials_below(host, roots, path))
+    if (credentials_overlap(host, roots, path))
         return "credentials are kept there";
     if (right == BLOB_WRITE && (is_git || ways_out_reached(host, roots, path)))
         return "what is written there can be run outside the sandbox";

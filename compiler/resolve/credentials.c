@@ -69,3 +69,8 @@ bool credentials_include(struct host *host, const struct roots *roots, const cha
             return true;
     return false;
 }
+
+bool credentials_overlap(struct host *host, const struct roots *roots, const char *path)
+{
+    return credentials_include(host, roots, path) || credentials_below(host, roots, path);
+}
