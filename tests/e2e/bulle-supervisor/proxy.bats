@@ -204,7 +204,7 @@ has_ended() {
     needs strace
     unshare -Un true || skip "needs user namespaces"
     works strace -ff -o "$TOP/trace" -e trace=landlock_add_rule,landlock_restrict_self,epoll_create1 \
-        bulle tool --allow-host one.test -- sleep 0.2
+        bulle tool --allow-host one.test -- curl -so /dev/null http://two.test
     works cat "$(grep -l '^epoll_create1' "$TOP"/trace.*)"
     [[ $output =~ landlock_restrict_self\([0-9]+,\ 0\)\ +=\ 0 ]]
     prints ACCESS_FS_READ_FILE

@@ -18,13 +18,15 @@ unattended() {
     setsid -w "$@"
 }
 
-# start ARGUMENT...: a served gate, whose process is $GATE.
+# start ARGUMENT...: a served gate, whose process is $GATE. It has compiled its policy once it has
+# answered a request, so a test may then change the files that the policy came from.
 start() {
     mkfifo "$TOP/requests" "$TOP/replies"
     bulle gate --serve "$@" <"$TOP/requests" >"$TOP/replies" 3>&- &
     GATE=$!
     echo "$GATE" >>"$TOP/started"
     exec {REQUESTS}>"$TOP/requests" {REPLIES}<"$TOP/replies"
+    send '{"type": "cancel", "target": "nothing"}' '.cancelled == false'
 }
 
 # receive FILTER: the next line satisfies the jq filter.

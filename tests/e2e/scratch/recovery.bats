@@ -228,7 +228,7 @@ PYTHON
     prepare
     works tampered renameat2:delay_enter=1100ms:when=1 pull
     says "replacing files in $WORK: 1 s"
-    in_background flock "$WORK" sh -c 'echo; sleep 0.5'
-    works bulle scratch undo
-    says 'waiting for another scratch'
+    in_background flock "$WORK" timeout 20 sh -c 'echo; until grep -qs waiting "$0"; do sleep 0.02; done' "$TOP/errors"
+    bulle scratch undo 2>"$TOP/errors"
+    contains "$(<"$TOP/errors")" 'waiting for another scratch'
 }
