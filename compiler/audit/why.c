@@ -86,6 +86,16 @@ static const char *expand_root(const struct inquiry *inquiry)
     return host_expand_home(inquiry->host, inquiry->subject);
 }
 
+/* These two are links, and a grant of /proc gives nothing behind them. */
+static const char *follow_process_link(struct arena *arena, const char *path)
+{
+    static const char *const links[][2] = {{"/proc/self/root", "/."}, {"/proc/self/cwd", "."}};
+    for (size_t i = 0; i < COUNT_OF(links); i++)
+        if (path_within(links[i][0], path))
+            return text_concat(arena, links[i][1], path + strlen(links[i][0]));
+    return path;
+}
+
 /* Where a launch can do without the view, both cases are stated, and the weaker is the answer. */
 static void add_private_case(struct inquiry *inquiry, const struct access *on_host,
                              const struct access *in_view)
@@ -102,7 +112,7 @@ static void add_private_case(struct inquiry *inquiry, const struct access *on_ho
 static bool ask_path(struct inquiry *inquiry)
 {
     unsigned right = inquiry->right;
-    const char *path = expand_root(inquiry);
+    const char *path = follow_process_link(inquiry->host->arena, expand_root(inquiry));
     struct access access = evaluate_path(&inquiry->evaluator, path, right);
     struct access in_view = evaluate_in_private_view(&inquiry->evaluator, &access, right);
     bool is_view_certain =
@@ -128,8 +138,8 @@ static bool ask_path(struct inquiry *inquiry)
     if (access.remark || !access.decider)
         buffer_add_line(&inquiry->text, "  %s",
                         access.remark ? access.remark : "no rule covers it");
-    bool no_flag_helps =
-        access_is_hosts_terminal(&access) && decoded_has_own_terminals(inquiry->decoded);
+    bool no_flag_helps = access.is_beyond_grants || (access_is_hosts_terminal(&access) &&
+                                                     decoded_has_own_terminals(inquiry->decoded));
     if ((!access.allowed || lacks_link) && !no_flag_helps)
         advise_on_path(inquiry, &access);
     else if (access.allowed && right == BLOB_EXECUTE &&

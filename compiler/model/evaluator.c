@@ -116,27 +116,11 @@ static void disown_root(struct evaluator *evaluator, enum blob_root root)
     }
 }
 
-bool evaluator_bind(struct host *host, const struct decoded *decoded, const char *workspace,
-                    struct evaluator *evaluator)
+static void bind_records(struct evaluator *evaluator)
 {
-    const char *problem;
-    const item_list *items = &decoded->sections[BLOB_RULES];
-    *evaluator = (struct evaluator){.host = host, .decoded = decoded, .abi = abi_query(&problem)};
-    if (!evaluator->abi || decoded->blob.target != BLOB_NATIVE_TARGET)
-        evaluator->abi = ABI_NEWEST;
-    evaluator->by_name_only =
-        decoded->blob.target == BLOB_MACOS && BLOB_NATIVE_TARGET != BLOB_MACOS;
-    if (evaluator->by_name_only)
-        roots_bind_as(host, BLOB_MACOS, choose_workspace(evaluator, workspace), &evaluator->roots);
-    else
-        roots_bind(host, choose_workspace(evaluator, workspace), &evaluator->roots);
-    if (decoded->blob.counts[BLOB_FRESH_TEMP])
-        roots_make_temp_fresh(host, &evaluator->roots);
-    if (workspace && evaluator->roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
-        return report_error(host->report, NOWHERE, "the workspace \"%s\" is not a directory",
-                            workspace);
-
-    evaluator->rules.items = arena_allocate(host->arena, items->count, sizeof(struct bound_rule));
+    const item_list *items = &evaluator->decoded->sections[BLOB_RULES];
+    evaluator->rules.items =
+        arena_allocate(evaluator->host->arena, items->count, sizeof(struct bound_rule));
     LIST_EACH (item, items) {
         struct bound_rule *rule = &evaluator->rules.items[evaluator->rules.count++];
         rule->item = item;
@@ -152,7 +136,39 @@ bool evaluator_bind(struct host *host, const struct decoded *decoded, const char
             disown_root(evaluator, root);
     evaluator_bind_holes(evaluator);
     evaluator_bind_view(evaluator);
+}
+
+bool evaluator_bind(struct host *host, const struct decoded *decoded, const char *workspace,
+                    struct evaluator *evaluator)
+{
+    const char *problem;
+    *evaluator = (struct evaluator){.host = host, .decoded = decoded, .abi = abi_query(&problem)};
+    if (!evaluator->abi || decoded->blob.target != BLOB_NATIVE_TARGET)
+        evaluator->abi = ABI_NEWEST;
+    evaluator->by_name_only =
+        decoded->blob.target == BLOB_MACOS && BLOB_NATIVE_TARGET != BLOB_MACOS;
+    if (evaluator->by_name_only)
+        roots_bind_as(host, BLOB_MACOS, choose_workspace(evaluator, workspace), &evaluator->roots);
+    else
+        roots_bind(host, choose_workspace(evaluator, workspace), &evaluator->roots);
+    if (decoded->blob.counts[BLOB_FRESH_TEMP])
+        roots_make_temp_fresh(host, &evaluator->roots);
+    if (workspace && evaluator->roots.kind[BLOB_ROOT_WORKSPACE] != HOST_DIRECTORY)
+        return report_error(host->report, NOWHERE, "the workspace \"%s\" is not a directory",
+                            workspace);
+
+    bind_records(evaluator);
     return true;
+}
+
+void evaluator_bind_fresh_temp(struct evaluator *evaluator, const char *real)
+{
+    struct evaluator bound = {evaluator->host, evaluator->decoded, evaluator->roots, evaluator->abi,
+                              .workspace_is_known = evaluator->workspace_is_known};
+    bound.roots.named[BLOB_ROOT_TEMP] = bound.roots.real[BLOB_ROOT_TEMP] = real;
+    bound.roots.kind[BLOB_ROOT_TEMP] = HOST_DIRECTORY;
+    *evaluator = bound;
+    bind_records(evaluator);
 }
 
 static void consider(const struct evaluator *evaluator, struct access *access,

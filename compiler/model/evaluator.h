@@ -44,9 +44,10 @@ struct evaluator {
 /* Whether one thing is allowed, and why. */
 struct access {
     bool allowed, in_hole;
-    bool by_rules;        /* what the answer would be without the holes */
-    bool wants_directory; /* set by a caller that knows that a missing path is to be one */
-    const char *real;     /* the path with its links followed */
+    bool by_rules;         /* what the answer would be without the holes */
+    bool is_beyond_grants; /* no grant would help, as for a process outside a bubble */
+    bool wants_directory;  /* set by a caller that knows that a missing path is to be one */
+    const char *real;      /* the path with its links followed */
     enum host_kind kind;
     text_list links; /* those that were followed */
     text_list left;  /* the directories that ".." led out of */
@@ -68,6 +69,8 @@ struct remedy {
 /* `workspace` replaces the stored one, as -C does. False if it is not a directory. */
 bool evaluator_bind(struct host *host, const struct decoded *decoded, const char *workspace,
                     struct evaluator *evaluator);
+/* Binds again, to the real path of the fresh $TMP that one run was given. */
+void evaluator_bind_fresh_temp(struct evaluator *evaluator, const char *real);
 /* `right` is one of BLOB_READ, BLOB_WRITE and BLOB_EXECUTE. A relative path starts at the
  * workspace. */
 struct access evaluate_path(const struct evaluator *evaluator, const char *path, unsigned right);
@@ -109,5 +112,5 @@ const char *evaluator_caution(const struct evaluator *evaluator, const struct ac
                               unsigned right);
 /* One spelling for a path on a Mac, where /tmp is /private/tmp. */
 const char *evaluator_name(const struct evaluator *evaluator, const char *path);
-/* With home as "~", and quoted for a shell. */
+/* With home as "~", a fresh $TMP by that name, and quoted for a shell. */
 const char *evaluator_spell(const struct evaluator *evaluator, const char *path);

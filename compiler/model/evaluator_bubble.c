@@ -204,6 +204,18 @@ static bool is_device(const char *real)
     return lstat(real, &status) == 0 && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode));
 }
 
+/* A numbered process, or a device that the bubble's own /dev lacks. */
+static bool is_hosts_alone(const struct view_entry *entry, const char *real)
+{
+    static const char *const devices[] = {
+        "/dev/full", "/dev/null",    "/dev/ptmx", "/dev/pts/ptmx", "/dev/random",
+        "/dev/tty",  "/dev/urandom", "/dev/zero", "/dev/console",  NULL};
+    if (entry->step->record.kind == BLOB_VIEW_PROC)
+        return text_starts_with(real, "/proc/") && strspn(real + strlen("/proc/"), "0123456789");
+    return entry->step->record.kind == BLOB_VIEW_DEVICES && is_device(real) &&
+           !text_is_among(real, devices);
+}
+
 struct access evaluate_in_view(const struct evaluator *evaluator, const char *path, unsigned right)
 {
     static const unsigned fresh[] = {[BLOB_VIEW_MEMORY] = BLOB_RIGHTS,
@@ -237,11 +249,14 @@ struct access evaluate_in_view(const struct evaluator *evaluator, const char *pa
         /* What is on the host at such a path is out of sight, and only a new file can be there. */
         bool shadowed = entry.step->record.kind == BLOB_VIEW_MEMORY && right != BLOB_WRITE &&
                         !entry.leads_on && !entry.is_top;
-        rights = shadowed ? 0 : fresh[entry.step->record.kind];
+        bool is_outside = is_hosts_alone(&entry, access.real);
+        rights = shadowed || is_outside ? 0 : fresh[entry.step->record.kind];
+        access.is_beyond_grants = is_outside || entry.step->record.kind == BLOB_VIEW_PROC;
         access.remark =
             "it is private to the run, and the host's file of that name is out of sight";
     }
     access.allowed = rights & right;
     apply_holes(evaluator, &walk, right, &access);
+    access.is_beyond_grants &= !access.in_hole;
     return access;
 }

@@ -6,6 +6,9 @@
 const char *evaluator_spell(const struct evaluator *evaluator, const char *path)
 {
     struct arena *arena = evaluator->host->arena;
+    const char *temp = evaluator->roots.real[BLOB_ROOT_TEMP];
+    if (temp && evaluator->decoded->blob.counts[BLOB_FRESH_TEMP] && path_within(temp, path))
+        return text_shell_quote(arena, text_concat(arena, "$TMP", path + strlen(temp)));
     struct place place = roots_place(&evaluator->roots, path, BLOB_ROOT_HOME);
     if (place.root != BLOB_ROOT_HOME)
         return text_shell_quote(arena, path);
@@ -38,10 +41,13 @@ static struct remedy find_grant(const struct evaluator *evaluator, const struct 
         right == BLOB_EXECUTE ? place_to_execute(evaluator, access->real) : access->real;
     if (access->in_hole || evaluator->decoded->sections[BLOB_VIEW].count)
         return (struct remedy){0};
+    /* The launch makes $TMP, and the directory above it holds those of other runs. */
+    const char *temp = evaluator->roots.real[BLOB_ROOT_TEMP],
+               *top = temp && path_within(temp, path) ? temp : "/";
     /* What is missing can only be made, and that takes a grant on the directory that will hold it.
      */
     while (right == BLOB_WRITE && !evaluator->by_name_only &&
-           host_examine(evaluator->host, path)->kind == HOST_MISSING && !text_equal(path, "/"))
+           host_examine(evaluator->host, path)->kind == HOST_MISSING && !text_equal(path, top))
         path = path_parent(evaluator->host->arena, path);
     if (right == BLOB_WRITE && !text_equal(path, "/") &&
         roots_reach_sockets(&evaluator->roots, path))
@@ -99,7 +105,8 @@ const char *evaluator_caution(const struct evaluator *evaluator, const struct ac
         return NULL;
     if (roots_is_too_wide(roots, path))
         return "that grants all of the home directory";
-    if (credentials_overlap(host, roots, path))
+    if (credentials_overlap(host, roots, path) ||
+        ways_out_reach_linked_credentials(host, roots, path))
         return "credentials are kept there";
     if (right == BLOB_WRITE && (is_git || ways_out_reached(host, roots, path)))
         return "what is written there can be run outside the sandbox";

@@ -1,5 +1,7 @@
 #include "compiler/resolve/ways_out.h"
 
+#include "compiler/resolve/credentials.h"
+#include "compiler/resolve/git_settings.h"
 #include "compiler/resolve/self_rewrite.h"
 
 #include <sys/stat.h>
@@ -25,28 +27,105 @@ text_list ways_out_search_path(struct host *host, const struct roots *roots)
     return directories;
 }
 
-static bool reaches_start_up_file(struct host *host, const struct roots *roots, const char *granted)
+/* These name commands too. No lint asks about them, but advice should not pass over them. */
+static const struct place settings_that_run[] = {
+    {BLOB_ROOT_HOME, ".bash_aliases"},
+    {BLOB_ROOT_HOME, ".bash_logout"},
+    {BLOB_ROOT_HOME, ".bashrc.d"},
+    {BLOB_ROOT_HOME, ".zlogin"},
+    {BLOB_ROOT_HOME, ".zlogout"},
+    {BLOB_ROOT_HOME, ".xinitrc"},
+    {BLOB_ROOT_HOME, ".xprofile"},
+    {BLOB_ROOT_HOME, ".xsessionrc"},
+    {BLOB_ROOT_HOME, ".tmux.conf"},
+    {BLOB_ROOT_HOME, ".vimrc"},
+    {BLOB_ROOT_HOME, ".vim"},
+    {BLOB_ROOT_HOME, ".emacs"},
+    {BLOB_ROOT_HOME, ".emacs.d"},
+    {BLOB_ROOT_HOME, ".gdbinit"},
+    {BLOB_ROOT_CONFIG, "environment.d"},
+    {BLOB_ROOT_CONFIG, "nvim"},
+    {BLOB_ROOT_CONFIG, "tmux"},
+    {BLOB_ROOT_CONFIG, "zsh"},
+    {BLOB_ROOT_DATA, "applications"},
+};
+
+/* As deep as fish/conf.d/NAME and systemd/user/NAME. */
+enum { LINK_DEPTH = 2 };
+
+/* A tool such as stow links each file of a directory to a place of its own. */
+static void add_link_targets(struct host *host, const char *directory, int depth,
+                             text_list *targets)
 {
-    for (const struct place *file = start_up_files; file < start_up_files + start_up_file_count;
-         file++)
-        if (roots->real[file->root] &&
-            (path_overlap(granted, roots_locate(host->arena, roots, *file)) ||
-             path_overlap(granted, roots_walk(host, roots, *file).real)))
+    text_list names = host_list(host, directory);
+    LIST_EACH (name, &names) {
+        struct host_walk walk = host_walk(host, directory, *name);
+        if (walk.links.count && host_exists(walk.kind) &&
+            host_user_can_replace(host, path_parent(host->arena, walk.real)))
+            LIST_PUSH(host->arena, targets, walk.real);
+        if (walk.kind == HOST_DIRECTORY && depth > 1)
+            add_link_targets(host, walk.real, depth - 1, targets);
+    }
+}
+
+static bool overlaps_any(const text_list *paths, const char *granted)
+{
+    LIST_EACH (path, paths)
+        if (path_overlap(granted, *path))
             return true;
     return false;
+}
+
+static bool reaches_place(struct host *host, const struct roots *roots, const struct place *places,
+                          size_t count, const char *granted)
+{
+    text_list paths = {0};
+    for (const struct place *place = places; place < places + count; place++) {
+        if (!roots->real[place->root])
+            continue;
+        struct host_walk walk = roots_walk(host, roots, *place);
+        LIST_PUSH(host->arena, &paths, roots_locate(host->arena, roots, *place));
+        LIST_PUSH(host->arena, &paths, walk.real);
+        if (walk.kind == HOST_DIRECTORY)
+            add_link_targets(host, walk.real, LINK_DEPTH, &paths);
+    }
+    return overlaps_any(&paths, granted);
+}
+
+static bool is_in_workspace(const struct roots *roots, const char *real)
+{
+    return roots->real[BLOB_ROOT_WORKSPACE] && path_within(roots->real[BLOB_ROOT_WORKSPACE], real);
 }
 
 /* One in the workspace, such as a virtual environment's, is no more than the rest of it. */
 static bool reaches_search_path(struct host *host, const struct roots *roots, const char *granted)
 {
-    const char *workspace = roots->real[BLOB_ROOT_WORKSPACE];
-    text_list directories = ways_out_search_path(host, roots);
+    text_list directories = ways_out_search_path(host, roots), paths = {0};
     LIST_EACH (directory, &directories) {
         const char *real = **directory == '/' ? host_walk(host, "/", *directory).real : NULL;
-        if (real && path_overlap(granted, real) && !(workspace && path_within(workspace, real)))
-            return true;
+        if (!real || is_in_workspace(roots, real))
+            continue;
+        LIST_PUSH(host->arena, &paths, real);
+        if (host_user_can_replace(host, real))
+            add_link_targets(host, real, 1, &paths);
     }
+    LIST_EACH (path, &paths)
+        if (path_overlap(granted, *path) && !is_in_workspace(roots, *path))
+            return true;
     return false;
+}
+
+/* What the user's settings include or name, and another repository's hooks and settings. */
+static bool reaches_git(struct host *host, const struct roots *roots, const char *granted)
+{
+    git_file_list files = git_settings_files(host, roots);
+    LIST_EACH (file, &files)
+        if (path_overlap(granted, host_walk(host, "/", file->path).real))
+            return true;
+    const char *tail = text_concat(host->arena, granted, "/");
+    return !is_in_workspace(roots, granted) &&
+           (text_ends_with(tail, "/.git/") || text_ends_with(tail, "/.git/config/") ||
+            strstr(tail, "/.git/hooks/"));
 }
 
 static bool reaches_bulle(struct host *host, const struct roots *roots, const char *granted)
@@ -80,9 +159,25 @@ static bool holds_socket(struct host *host, const char *directory)
     return false;
 }
 
-bool ways_out_reached(struct host *host, const struct roots *roots, const char *granted)
+bool ways_out_reached(struct host *caller, const struct roots *roots, const char *granted)
 {
-    return holds_shared_directory(roots, granted) || reaches_start_up_file(host, roots, granted) ||
-           reaches_search_path(host, roots, granted) || reaches_bulle(host, roots, granted) ||
-           holds_socket(host, granted);
+    /* Only advice depends on this, so what it reads is no input, and its warnings are dropped. */
+    struct report unheard = report_start(caller->arena, "");
+    struct host own = host_start(&unheard, caller->environment), *host = &own;
+    return holds_shared_directory(roots, granted) ||
+           reaches_place(host, roots, start_up_files, start_up_file_count, granted) ||
+           reaches_place(host, roots, settings_that_run, COUNT_OF(settings_that_run), granted) ||
+           reaches_git(host, roots, granted) || reaches_search_path(host, roots, granted) ||
+           reaches_bulle(host, roots, granted) || holds_socket(host, granted);
+}
+
+bool ways_out_reach_linked_credentials(struct host *host, const struct roots *roots,
+                                       const char *granted)
+{
+    text_list targets = {0};
+    for (size_t i = 0; i < credential_place_count; i++)
+        if (roots->real[credential_places[i].root])
+            add_link_targets(host, roots_walk(host, roots, credential_places[i]).real, LINK_DEPTH,
+                             &targets);
+    return overlaps_any(&targets, granted);
 }

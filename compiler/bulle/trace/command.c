@@ -72,7 +72,9 @@ static void add_text(const struct denials *denials, struct buffer *text)
     if (denials->list.count > MOST_LISTED)
         buffer_add_line(text, "and %zu more; --json lists them all",
                         denials->list.count - MOST_LISTED);
-    if (!denials->list.count)
+    if (denials->was_refused)
+        buffer_add_line(text, "bulle: the command did not start, so nothing was traced");
+    else if (!denials->list.count)
         buffer_add_line(text, "bulle: the trace saw no denial");
 }
 
@@ -157,16 +159,19 @@ static int run(struct host *host, const struct command_line *line, const struct 
     struct spawn traced = *spawn;
     FILE *events = spawn->blob->counts[BLOB_HOSTS] ? tmpfile() : NULL;
     traced.status = events ? text_format(host->arena, "%d", fileno(events)) : NULL;
-    int status = tracer_run(host, &traced, denials_consider, denials);
+    struct traced_run result = tracer_run(host, &traced, denials_consider, denials);
+    int status = result.status;
     if (events) {
         denials_read_status(denials, fileno(events));
         fclose(events);
     }
     denials_drop_ancestors(denials);
+    denials->was_refused = status && !result.started && !denials->list.count;
     bool reported =
         status >= 0 &&
         write_report(host, &output, command_line_has(line, OPTION_JSON), denials, status) &&
-        (!suggested.path || write_suggestion(host, &suggested, line, denials, profiles));
+        (!suggested.path || denials->was_refused ||
+         write_suggestion(host, &suggested, line, denials, profiles));
     if (reported && status && denials->wants_private_view)
         mention_private_view(host, spawn->blob);
     return reported ? status : 0;

@@ -28,11 +28,16 @@ static const char *keep(const struct denials *denials, const char *text)
     return text ? text_duplicate(denials->evaluator.host->arena, text) : NULL;
 }
 
+static const char *key_of(const struct inquiry *inquiry, const char *verb, const char *subject)
+{
+    return text_format(inquiry->arena, "%s %s", verb, subject);
+}
+
 static void record(const struct inquiry *inquiry, struct denial found)
 {
     struct denials *denials = inquiry->denials;
     struct arena *lasting = denials->evaluator.host->arena;
-    const char *key = text_format(inquiry->arena, "%s %s", found.verb, found.subject);
+    const char *key = key_of(inquiry, found.verb, found.subject);
     struct denial *denial = table_find(&denials->by_key, key, strlen(key));
     if (!denial) {
         *(denial = ARENA_NEW(lasting, struct denial)) = found;
@@ -107,10 +112,18 @@ static void record_path(const struct inquiry *inquiry, const char *verb, const c
     if (!is_denied(inquiry, &result) || !permissions_allow(inquiry, &result, right))
         return;
     subject = subject ? subject : result.real;
+    if (result.is_beyond_grants)
+        return;
     /* The number differs in each process and each run, so only a grant of all /proc would do. */
     if (within_process(result.real) && !result.in_hole) {
         subject = text_concat(inquiry->arena, "/proc/PID", within_process(result.real));
         result.real = "/proc";
+    }
+    /* Working out advice reads many directories, and a repeat keeps the first. */
+    const char *key = key_of(inquiry, verb, subject);
+    if (table_find(&inquiry->denials->by_key, key, strlen(key))) {
+        record(inquiry, (struct denial){verb, .subject = subject});
+        return;
     }
     result.wants_directory = inquiry->failure->verb == CALL_MKDIR;
     struct remedy remedy = evaluator_remedy(evaluator, &result, right);
@@ -123,8 +136,12 @@ static void record_path(const struct inquiry *inquiry, const char *verb, const c
     inquiry->denials->wants_private_view |= private_view_would_allow(evaluator, verb, &result);
     bool sensitive = credentials_include(evaluator->host, &evaluator->roots, result.real) ||
                      result.in_hole || evaluator_caution(evaluator, &result, right);
-    record(inquiry, (struct denial){verb, subject, evaluator_flag(evaluator, &result, right),
-                                    remedy, .is_path = true, .is_sensitive = sensitive});
+    const char *caution = remedy.create == BLOB_CREATE_DIRECTORY && !sensitive
+                              ? "it is then made beforehand, so mkdir needs -p"
+                              : NULL;
+    record(inquiry,
+           (struct denial){verb, subject, evaluator_flag(evaluator, &result, right), remedy,
+                           .caution = caution, .is_path = true, .is_sensitive = sensitive});
 }
 
 static void consider_open(const struct inquiry *inquiry, const char *path, int flags)
@@ -292,17 +309,36 @@ static void classify(const struct inquiry *inquiry, const struct failure *failur
     }
 }
 
+/* A fresh $TMP is two levels below their common directory, under names that the supervisor draws
+ * at random. So the first that the command names is its own. */
+static void learn_fresh_temp(struct denials *denials, struct host *host, const char *path)
+{
+    const char *assumed = denials->evaluator.roots.real[BLOB_ROOT_TEMP];
+    if (!path || !assumed || denials->knows_fresh_temp ||
+        !denials->evaluator.decoded->blob.counts[BLOB_FRESH_TEMP])
+        return;
+    const char *common = path_parent(host->arena, assumed);
+    for (const char *at = host_walk(host, "/", path).real; path_within(common, at);
+         at = path_parent(host->arena, at)) {
+        if (text_equal(path_parent(host->arena, path_parent(host->arena, at)), common)) {
+            evaluator_bind_fresh_temp(&denials->evaluator, keep(denials, at));
+            denials->knows_fresh_temp = true;
+        }
+    }
+}
+
 void denials_consider(void *context, const struct failure *failure)
 {
     struct denials *denials = context;
     const struct host *lasting = denials->evaluator.host;
     /* Of our own programs' calls, only the one that starts the command is the command's. */
-    if (failure->verb != CALL_EXEC &&
-        text_is_among(failure->program, TEXTS("bulle-exec", "bulle-supervisor", "bulle-proxy")))
+    if (failure->verb != CALL_EXEC && tracer_is_own_program(failure->program))
         return;
     struct arena arena = {.exhausted = lasting->arena->exhausted};
     struct report report = report_start(&arena, "");
     struct host host = host_start(&report, lasting->environment);
+    learn_fresh_temp(denials, &host, failure->path);
+    learn_fresh_temp(denials, &host, failure->second_path);
     struct inquiry inquiry = {denials, denials->evaluator, &arena, failure};
     inquiry.evaluator.host = &host;
     classify(&inquiry, failure);

@@ -9,7 +9,7 @@ struct denial {
     const char *advice;         /* a flag, or a phrase where no flag will do */
     struct remedy remedy;       /* no path unless a grant would allow it */
     const char *host;           /* for allow_host, if listing one would allow it; or NULL */
-    const char *caution;        /* what following the advice gives away; or NULL */
+    const char *caution;        /* what else following the advice does; or NULL */
     text_list programs;
     size_t count;
     bool is_path, is_sensitive;
@@ -21,6 +21,8 @@ struct denials {
     LIST(struct denial *) list; /* in the order first seen */
     struct table by_key;
     bool wants_private_view; /* one of them would not arise there */
+    bool was_refused;        /* the launch itself was, so the empty list says nothing */
+    bool knows_fresh_temp;
 };
 
 /* The context is a `struct denials`. */

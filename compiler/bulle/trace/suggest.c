@@ -29,7 +29,8 @@ static bool can_fold_into(const struct suggestion *suggestion, const char *direc
         if (suggestion->roots->real[root] && path_within(directory, suggestion->roots->real[root]))
             return false;
     return strchr(directory + 1, '/') && !roots_reach_sockets(suggestion->roots, directory) &&
-           !credentials_below(suggestion->host, suggestion->roots, directory);
+           !credentials_below(suggestion->host, suggestion->roots, directory) &&
+           !ways_out_reach_linked_credentials(suggestion->host, suggestion->roots, directory);
 }
 
 /* The innermost root that holds the path. */

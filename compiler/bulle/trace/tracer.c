@@ -2,6 +2,11 @@
 #include "compiler/bulle/trace/watched.h"
 #include "stub/system/status.h"
 
+bool tracer_is_own_program(const char *name)
+{
+    return text_is_among(name, TEXTS("bulle-exec", "bulle-supervisor", "bulle-proxy"));
+}
+
 #if defined(__linux__)
 
 #include <elf.h>
@@ -21,6 +26,7 @@ struct tracer {
     void *context;
     bool has_private_view; /* then a file that is left out is missing, not refused */
     pid_t command;
+    bool started;
     int stop, steps_left; /* the signal that stopped the command, and how long until we follow */
     LIST(struct watched_call) in_flight; /* at most one for each thread */
 };
@@ -111,6 +117,8 @@ static void on_stop(struct tracer *tracer, pid_t process, int status)
         if (event == PTRACE_EVENT_EXEC &&
             trace(PTRACE_GETEVENTMSG, process, 0, (uintptr_t)&former) == 0)
             take_in_flight(tracer, (pid_t)former, &ignored);
+        if (event == PTRACE_EVENT_EXEC && !tracer->started)
+            tracer->started = !tracer_is_own_program(watched_program(tracer->host->arena, process));
         bool delivers = !event && !(number == SIGSYS && answer_trap(tracer, process));
         trace(PTRACE_CONT, process, 0, delivers ? (uintptr_t)number : 0);
     }
@@ -192,7 +200,8 @@ static bool await_tracer(struct host *host, const struct spawn *spawn)
                           "cannot install the tracing filter: %s", strerror(errno));
 }
 
-int tracer_run(struct host *host, const struct spawn *spawn, failure_handler *handle, void *context)
+struct traced_run tracer_run(struct host *host, const struct spawn *spawn, failure_handler *handle,
+                             void *context)
 {
     /* Without us a watched call fails, so whatever outlives the command must end with us. */
     const uintptr_t wanted = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK |
@@ -202,7 +211,7 @@ int tracer_run(struct host *host, const struct spawn *spawn, failure_handler *ha
     if (pipe(ends) < 0) {
         report_failure(host->report, STATUS_SETUP, NOWHERE, "cannot start the command: %s",
                        strerror(errno));
-        return -1;
+        return (struct traced_run){.status = -1};
     }
     struct spawn traced = *spawn;
     traced.relays_signals = true;
@@ -211,7 +220,7 @@ int tracer_run(struct host *host, const struct spawn *spawn, failure_handler *ha
     struct tracer tracer = {host, handle, context, spawn->blob->counts[BLOB_PRIVATE] > 0,
                             .command = spawn_start(host, &traced)};
     if (tracer.command < 0)
-        return -1;
+        return (struct traced_run){.status = -1};
     close(ends[0]);
     int error = trace(PTRACE_SEIZE, tracer.command, 0, wanted) < 0 || write(ends[1], "", 1) != 1
                     ? errno
@@ -223,17 +232,18 @@ int tracer_run(struct host *host, const struct spawn *spawn, failure_handler *ha
     signal(SIGTTOU, SIG_IGN);
     int status = follow(&tracer);
     signals_stop_relaying();
-    return error ? refuse(host, error) : status;
+    return (struct traced_run){error ? refuse(host, error) : status, tracer.started};
 }
 
 #else
 
-int tracer_run(struct host *host, const struct spawn *spawn, failure_handler *handle, void *context)
+struct traced_run tracer_run(struct host *host, const struct spawn *spawn, failure_handler *handle,
+                             void *context)
 {
     (void)spawn, (void)handle, (void)context;
     report_failure(host->report, STATUS_NO_BACK_END, NOWHERE,
                    "bulle trace needs Linux; on macOS, Console shows Seatbelt's denials");
-    return -1;
+    return (struct traced_run){.status = -1};
 }
 
 #endif

@@ -31,7 +31,14 @@ struct failure {
 
 typedef void failure_handler(void *context, const struct failure *failure);
 
-/* Runs the command to its end. Returns the status that a shell would report, or -1 after an error.
- */
-int tracer_run(struct host *host, const struct spawn *spawn, failure_handler *handle,
-               void *context);
+struct traced_run {
+    int status;   /* what a shell would report, or -1 after an error */
+    bool started; /* false if the launch was refused */
+};
+
+/* Runs the command to its end. */
+struct traced_run tracer_run(struct host *host, const struct spawn *spawn, failure_handler *handle,
+                             void *context);
+
+/* Whether a program of this name is a part of the launch, and not of the command. */
+bool tracer_is_own_program(const char *name);

@@ -171,7 +171,7 @@ static void read_address(struct arena *arena, const struct watched_call *call,
     failure->port = family == AF_UNIX ? 0 : ntohs(address.four.sin_port);
 }
 
-static const char *program_name(struct arena *arena, int process)
+const char *watched_program(struct arena *arena, int process)
 {
     char path[BLOB_PATH_SIZE] = "?";
     ssize_t size = readlink(text_format(arena, "/proc/%d/exe", process), path, sizeof path - 1);
@@ -191,7 +191,7 @@ bool watched_read(struct arena *arena, const struct watched_call *call, int erro
         watch->verb,
         error,
         watch->flags ? (int)call->arguments[watch->flags - 1] : 0,
-        program_name(arena, call->process),
+        watched_program(arena, call->process),
         read_path(arena, call, watch->directory, watch->path),
         .second_path = read_path(arena, call, watch->second_directory, watch->second_path)};
     if (text_equal(name, "openat2"))

@@ -16,3 +16,5 @@ bool watched_install_filter(struct arena *arena, const struct blob *blob);
 /* False if the call is not one of ours, or its arguments cannot be read. */
 bool watched_read(struct arena *arena, const struct watched_call *call, int error,
                   struct failure *failure);
+/* The file name of what the process is running. */
+const char *watched_program(struct arena *arena, int process);

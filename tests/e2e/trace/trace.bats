@@ -23,7 +23,7 @@ needs_supervisor() {
 }
 
 needs_abi() {
-    (($("$PROBE" abi) >= $1)) || skip "needs Landlock ABI $1"
+    (($("$PROBE" abi) >= $1 && ${BULLE_TEST_ABI:-$1} >= $1)) || skip "needs Landlock ABI $1"
 }
 
 @test "reading, listing, writing and truncating" {
@@ -89,7 +89,7 @@ needs_abi() {
 @test "a new file or directory in home is granted by itself" {
     exits 1 bulle trace tool -- sh -c 'mkdir ~/made; ln -s x ~/link; touch ~/new'
     says 'denied: create ~/new (touch): add --rw +~/new'
-    says 'denied: create ~/made (mkdir): add --rw +~/made/'
+    says 'denied: create ~/made (mkdir): add --rw +~/made/  [it is then made beforehand, so mkdir needs -p]'
     never_mentions '+~/link'
     works bulle tool --rw '+~/new' --rw '+~/made/' -- sh -c 'mkdir -p ~/made && touch ~/new'
 }
@@ -205,6 +205,59 @@ for thread in threads: thread.join()'
     json '[.denials[] | select(.sensitive)] | length == 7'
     run grep -o '"?.*\$.*"' "$TOP/mine.toml"
     prints_exactly "$(printf '"?$HOME/dotfiles/%s"\n' a b)"
+}
+
+@test "so is what links and git's settings lead to, in a repository of dotfiles" {
+    mkdir -p ~/dotfiles/{.git/hooks,ssh} ~/.local/bin ~/.config/fish/conf.d ~/.ssh
+    touch ~/dotfiles/{program,fish,included,notes,ssh/{key,a,b}}
+    ln -s ../../dotfiles/program ~/.local/bin
+    ln -s ~/dotfiles/fish ~/.config/fish/conf.d
+    ln -s ../dotfiles/ssh/key ~/.ssh
+    git config --global include.path '~/dotfiles/included'
+    exits 1 bulle trace tool --json --suggest "$TOP/mine.toml" -- sh -c 'cd ~/dotfiles
+        tee -a program fish included notes .git/hooks/pre-commit ~/.bash_aliases
+        cat ~/.ssh/key ssh/a ssh/b' </dev/null
+    json '[.denials[] | select(.sensitive)] | length == 6'
+    run grep -o '"?.*\$.*"' "$TOP/mine.toml"
+    prints_exactly "$(printf '"?$HOME/dotfiles/%s"\n' ssh/a ssh/b notes)"
+}
+
+@test "a fresh temporary directory is advised by its variable" {
+    needs_supervisor
+    local command=(sh -c 'cp /bin/true "$TMPDIR/made" && "$TMPDIR/made"')
+    exits 126 bulle trace tool --fresh-tmp --suggest "$TOP/mine.toml" -- "${command[@]}"
+    says "denied: exec '\$TMP/made' ("
+    says "add --rox '\$TMP'"
+    works bulle tool --fresh-tmp --rox '$TMP' -- "${command[@]}"
+    bulle profiles install "$TOP/mine.toml"
+    works bulle mine --fresh-tmp -- "${command[@]}"
+    bullec --fresh-tmp -o "$BLOB"
+    exits 1 bullec why "$BLOB" write '$TMP/new'
+    prints "to allow it: --rw '\$TMP'"
+}
+
+@test "a launch that is refused is not said to have met no denial" {
+    bullec tool --ro "$OUTSIDE/file" -o "$BLOB"
+    rm "$OUTSIDE/file"
+    exits 4 bulle trace --blob "$BLOB" --suggest mine.toml -- true
+    says "the command did not start"
+    never_mentions "no denial"
+    [[ ! -e mine.toml ]]
+}
+
+@test "why does not count the host's processes and devices, or what /proc links to, as a bubble's" {
+    touch "$TOP/conf"
+    bullec --bubble "$TOP/conf" -o "$BLOB" -- sh
+    local path
+    for path in "/proc/$$/cmdline" /dev/kmsg; do
+        [[ -e $path ]] || continue
+        exits 1 bullec why "$BLOB" read "$path"
+        never_mentions "to allow it"
+    done
+    exits 1 bullec why "$BLOB" read "/proc/self/root$OUTSIDE/file"
+    works bullec why "$BLOB" write /proc/self/cwd/new
+    works bullec why "$BLOB" read /proc/cpuinfo
+    works bullec why "$BLOB" write /dev/null
 }
 
 @test "a lock is not advised to be made beforehand, which would block its owner" {
@@ -431,7 +484,7 @@ job() {
 @test "a pid namespace, and the proxy" {
     needs_namespaces
     needs curl
-    BULLE_TEST_ABI=2 exits 1 "$BUILD/testing/bulle" trace tool,offline --timeout 1m -- cat ../outside/file
+    BULLE_TEST_ABI=2 exits 1 "$SOURCE/build/testing/bulle" trace tool,offline --timeout 1m -- cat ../outside/file
     says "denied: read $OUTSIDE/file (cat)"
     serve "$OUTSIDE"
     works bulle trace tool --allow-host "127.0.0.1:$PORT" -- curl -fsS --noproxy '' "http://127.0.0.1:$PORT/file"
