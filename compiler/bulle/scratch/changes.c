@@ -1,6 +1,7 @@
 #include "compiler/bulle/scratch/changes.h"
 
 #include "compiler/bulle/scratch/index.h"
+#include "compiler/bulle/scratch/layout.h"
 
 #include <errno.h>
 
@@ -115,7 +116,7 @@ static bool is_repository(struct search *search, const char *path, const text_li
     if (*path && search->scratch->is_repository && (has_git || is_in(&search->submodules, path)))
         return true;
     return text_list_has(names, "HEAD") &&
-           scratch_is_git_directory(
+           layout_is_git_directory(
                file_tree_parent(&search->clone, path_join(search->arena, path, "HEAD")));
 }
 

@@ -82,7 +82,7 @@ bool history_clone_is_ready(const struct scratch *scratch, const struct changes 
         return true;
     if (access(path_join(scratch->host->arena, git, "rebase-merge"), F_OK) == 0)
         return report_hint(scratch->host->report,
-                           "its script was removed, since that can run programs; run git rebase "
+                           "its script was set aside, since that can run programs; run git rebase "
                            "--abort in \"bulle scratch shell %s\", and rebase again there",
                            scratch->id);
     return report_hint(scratch->host->report, "finish or abort that in \"bulle scratch shell %s\"",

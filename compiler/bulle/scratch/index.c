@@ -3,6 +3,7 @@
 #include "compiler/bulle/scratch/archive.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 enum { SUBMODULE_MODE = 0160000 };
 
@@ -54,17 +55,29 @@ static bool is_valid_path(const char *path)
     }
 }
 
-const char *index_find_invalid_path(const struct scratch *scratch, const char *git)
+bool index_check(const struct scratch *scratch, const char *git, const char **objection)
 {
+    enum { GIT_REFUSED = 128 };
     struct arena *arena = scratch->host->arena;
+    /* git refuses a long --git-dir, and yet enters that repository as a submodule. */
+    *objection = strlen(git) > PATH_MAX - 256 ? "its path is too long for it to be checked" : NULL;
+    if (*objection)
+        return true;
     struct run run = git_command(scratch, GIT_IN_CLONE,
                                  TEXTS(text_concat(arena, "--git-dir=", git), "ls-files", "-z"));
-    run_program(scratch->host, &run);
+    int status = run_program(scratch->host, &run);
+    /* Another version of git might read it, and so might this one after a repair. */
+    if (status == GIT_REFUSED) {
+        *objection = text_format(arena, "git cannot read it (%s)",
+                                 text_until(arena, buffer_text(run.errors), "\n"));
+        return true;
+    }
     text_list paths = git_items(arena, run.output);
     LIST_EACH (path, &paths)
-        if (!is_valid_path(*path))
-            return *path;
-    return NULL;
+        if (!*objection && !is_valid_path(*path))
+            *objection =
+                text_format(arena, "it lists %s, which is outside the working tree", *path);
+    return git_succeeded(scratch, &run, status);
 }
 
 /* The layout is that of gitformat-index(5), version 3. */

@@ -19,9 +19,9 @@ struct index_listing {
 /* With `with_untracked`, also the files that are neither tracked nor ignored. */
 bool index_list(const struct scratch *scratch, enum git_side side, bool with_untracked,
                 struct index_listing *listing);
-/* A path in the index of `git`, a git directory in the clone, that git would never have added. NULL
- * if there is none, or if git cannot read that index. */
-const char *index_find_invalid_path(const struct scratch *scratch, const char *git);
+/* Sets `objection` to why git must not use the index of `git`, a git directory in the clone, or to
+ * NULL. False after an error. */
+bool index_check(const struct scratch *scratch, const char *git, const char **objection);
 /* Gives a new clone an index of its HEAD. A file that was copied from the origin counts as
  * unchanged if it does there, so git need not read it, nor have the filter that made it. */
 bool index_create(const struct scratch *scratch, const struct index_listing *origin);

@@ -95,3 +95,60 @@ bool remotes_add_clone_options(const struct scratch *scratch, text_list *argumen
         add_setting(arena, arguments, "remote.pushDefault", "origin");
     return output != NULL;
 }
+
+/* The settings in a file that say where a push to this remote goes. */
+static const char *destination_of(const struct scratch *scratch, const char *file,
+                                  const char *remote)
+{
+    struct arena *arena = scratch->host->arena;
+    struct buffer found = {.arena = arena};
+    struct run run = git_command(
+        scratch, GIT_IN_CLONE,
+        TEXTS("config", "--file", file, "-z", "--get-regexp", "\\.(push)?(url|insteadof)$"));
+    /* A file that git cannot read has none, and so counts as changed. */
+    run_program(scratch->host, &run);
+    text_list settings = git_items(arena, run.output);
+    LIST_EACH (setting, &settings)
+        if (text_starts_with(*setting, "url.") ||
+            text_starts_with(*setting, text_format(arena, "remote.%s.", remote)))
+            buffer_format(&found, "%s\n", *setting);
+    return buffer_text(&found);
+}
+
+/* Each line is "COMMIT refs/remotes/NAME@{N}", where N is 0 for the latest change of that ref. */
+static void forget_pushes(const struct scratch *scratch, const char *remote)
+{
+    struct arena *arena = scratch->host->arena;
+    text_list pushes = git_lines(
+        arena, git_output(scratch, GIT_IN_CLONE,
+                          TEXTS("log", "--walk-reflogs", "--grep-reflog=^update by push",
+                                "--format=%H %gD",
+                                text_concat(arena, "--glob=refs/remotes/", remote), "--")));
+    LIST_EACH (push, &pushes) {
+        const char *start = strstr(*push, " refs/remotes/");
+        if (!start || !text_ends_with(start, "@{0}"))
+            continue;
+        const char *ref = text_copy(arena, start + 1, strlen(start + 1) - strlen("@{0}")),
+                   *name = ref + strlen("refs/remotes/");
+        if (git_output(scratch, GIT_IN_CLONE,
+                       TEXTS("update-ref", "--no-deref",
+                             text_concat(arena, "refs/pushed-elsewhere/", name),
+                             text_until(arena, *push, " "))) &&
+            git_output(scratch, GIT_IN_CLONE, TEXTS("update-ref", "--no-deref", "-d", ref)))
+            report_warning(scratch->host->report, NOWHERE,
+                           "the command changed the URL of %s, so its push to %s does not count",
+                           remote, name);
+    }
+}
+
+void remotes_forget_redirected_pushes(const struct scratch *scratch, const char *changed)
+{
+    struct run run = git_command(scratch, GIT_IN_CLONE, TEXTS("remote"));
+    /* A clone that git cannot use has no pushes, and a pull says what is wrong with it. */
+    run_program(scratch->host, &run);
+    text_list remotes = git_lines(scratch->host->arena, run.output);
+    LIST_EACH (remote, &remotes)
+        if (!text_equal(destination_of(scratch, changed, *remote),
+                        destination_of(scratch, scratch_file(scratch, ".config"), *remote)))
+            forget_pushes(scratch, *remote);
+}

@@ -10,6 +10,7 @@
  *   .temporary      the path of the run's $TMP
  *   .running        a run began, and the clone's git settings have not been reset since
  *   .repositories   the directories in the clone that git would take for repositories
+ *   .set-aside      what was in a git directory of the clone, and is not known to be plain data
  *   .journal-PHASE  a pull or an undo that is under way (journal.h), and its .record-next
  *   .undo           the journal of the last pull
  *   .wiping         what a wipe renames the record to
@@ -112,12 +113,10 @@ bool scratch_protect_origin(struct scratch *scratch);
 /* Changes if any file, ref, stash or object does. 0 if something could not be read. It returns only
  * once any later change is sure to give a file a new ctime. */
 uint64_t scratch_fingerprint(struct scratch *scratch);
-/* Removes all that could make git run something, or reach outside the clone. */
+/* Leaves only plain data in each git directory (layout.h), and restores the configuration. */
 bool scratch_disarm(struct scratch *scratch);
 /* Warns of the repositories that the last disarming had to leave as they are. */
 void scratch_warn_of_repositories(const struct scratch *scratch);
-/* Whether git would take this open directory for a repository's own, whatever its name. */
-bool scratch_is_git_directory(int directory);
 
 /* upgrade.c: turns a disarmed scratch of format 1 into one of today's. */
 bool scratch_upgrade(struct scratch *scratch);

@@ -2,9 +2,10 @@
  * reads its indexes only after the settings are reset. */
 #include "compiler/bulle/scratch/files.h"
 #include "compiler/bulle/scratch/index.h"
+#include "compiler/bulle/scratch/layout.h"
+#include "compiler/bulle/scratch/remotes.h"
 #include "compiler/host/write.h"
 #include "stub/blob/sha256.h"
-#include "stub/system/removal/remove.h"
 #include "stub/system/status.h"
 
 #include <dirent.h>
@@ -16,8 +17,6 @@
 #include <unistd.h>
 
 enum { DEEPEST_TREE = 512 };
-/* Under refs/ and logs/ the names are the user's: a branch may be called "config". */
-enum zone { IN_FILES, IN_GIT, IN_REFS };
 
 struct walk {
     struct scratch *scratch;
@@ -32,19 +31,9 @@ struct walk {
     bool has_own_config;             /* the clone's is as it was made */
     text_list repositories;
     text_list index_directories; /* those in a .git that have an index */
+    const char *commands_config; /* where the clone's went, if it was a changed file */
+    bool has_set_aside;
 };
-
-/* A module's name is the user's too, so refs/ counts only beside a HEAD. */
-static enum zone zone_below(int directory, const char *name, enum zone zone)
-{
-    if (zone == IN_FILES)
-        return strcasecmp(name, ".git") == 0 ? IN_GIT : IN_FILES;
-    return zone == IN_GIT && text_is_among(name, TEXTS("refs", "logs")) &&
-                   faccessat(directory, "HEAD", F_OK, 0) == 0 &&
-                   faccessat(directory, "objects", F_OK, 0) == 0
-               ? IN_REFS
-               : zone;
-}
 
 static bool is_plain_file(const struct dirent *entry)
 {
@@ -53,7 +42,7 @@ static bool is_plain_file(const struct dirent *entry)
 }
 
 /* A visit may remove the entry. */
-static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone zone)
+static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone above)
 {
     errno = ENAMETOOLONG;
     int directory = walk->depth < DEEPEST_TREE
@@ -62,9 +51,7 @@ static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone
     DIR *stream = directory < 0 ? NULL : fdopendir(directory);
     if (!stream)
         return errno == ENOENT;
-    /* A submodule called "refs" is a repository still, whatever was put beside it. */
-    if (zone == IN_REFS && scratch_is_git_directory(directory))
-        zone = IN_GIT;
+    enum zone zone = layout_zone_of(above, name, directory);
     bool whole = true;
     walk->names[walk->depth++] = name;
     for (const struct dirent *entry; whole && (entry = readdir(stream));) {
@@ -75,8 +62,7 @@ static bool walk_tree(struct walk *walk, int parent, const char *name, enum zone
             continue;
         whole = fstatat(directory, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
                 walk->visit(walk, directory, entry->d_name, &status, zone) &&
-                (!S_ISDIR(status.st_mode) || walk_tree(walk, directory, entry->d_name,
-                                                       zone_below(directory, entry->d_name, zone)));
+                (!S_ISDIR(status.st_mode) || walk_tree(walk, directory, entry->d_name, zone));
     }
     walk->depth--;
     closedir(stream);
@@ -155,29 +141,36 @@ uint64_t scratch_fingerprint(struct scratch *scratch)
     return walk.sum;
 }
 
-/* It is moved aside rather than removed, since it may be something that the user wants to read. */
-static bool move_aside(int directory, const char *name)
+/* Renames an entry to STEM.untrusted-N in `to`, and returns that name; or NULL. */
+static const char *rename_untrusted(struct arena *arena, int directory, const char *name, int to,
+                                    const char *stem)
 {
-    char aside[300];
+    char aside[NAME_MAX + 1];
     struct stat status;
     unsigned number = 0;
     do
-        snprintf(aside, sizeof aside, "%s.untrusted-%u", name, ++number);
-    while (fstatat(directory, aside, &status, AT_SYMLINK_NOFOLLOW) == 0);
-    return renameat(directory, name, directory, aside) == 0;
+        snprintf(aside, sizeof aside, "%s.untrusted-%u", stem, ++number);
+    while (fstatat(to, aside, &status, AT_SYMLINK_NOFOLLOW) == 0);
+    return renameat(directory, name, to, aside) == 0 ? text_format(arena, "%s", aside) : NULL;
 }
 
-static bool has_entry(int directory, const char *name)
+/* Moves an entry of the directory at `path` out of the clone, since a submodule's name could lead
+ * git to any place in a .git. Returns its new path, or NULL. The new name is the old path with _
+ * for each slash, so that what is set aside cannot add up to a repository. */
+static const char *set_aside(struct walk *walk, int directory, const char *path, const char *name)
 {
-    struct stat status;
-    return fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
-}
-
-bool scratch_is_git_directory(int directory)
-{
-    return has_entry(directory, "HEAD") &&
-           (has_entry(directory, "commondir") ||
-            (has_entry(directory, "objects") && has_entry(directory, "refs")));
+    enum { LONGEST_STEM = 200 };
+    struct arena *arena = walk->scratch->host->arena;
+    const char *place = scratch_file(walk->scratch, ".set-aside");
+    text_list parts =
+        text_split(arena, path_join(arena, path, name) + strlen(walk->scratch->directory) + 1, '/');
+    const char *stem = text_join(arena, &parts, "_");
+    if (strlen(stem) > LONGEST_STEM)
+        stem += strlen(stem) - LONGEST_STEM;
+    int to = mkdir(place, 0700) == 0 || errno == EEXIST ? file_open_directory(AT_FDCWD, place) : -1;
+    const char *aside = to < 0 ? NULL : rename_untrusted(arena, directory, name, to, stem);
+    walk->has_set_aside |= aside != NULL;
+    return file_close(to, aside != NULL) ? path_join(arena, place, aside) : NULL;
 }
 
 static const char *current_directory(struct walk *walk)
@@ -197,40 +190,23 @@ static bool disarm_among_files(struct walk *walk, int directory, const char *nam
                                const struct stat *status)
 {
     struct arena *arena = walk->scratch->host->arena;
-    if (text_equal(name, "HEAD") && scratch_is_git_directory(directory))
+    if (text_equal(name, "HEAD") && layout_is_git_directory(directory))
         LIST_PUSH(arena, &walk->repositories, current_directory(walk));
     /* git would wait for ever on such a .gitignore. */
     if (S_ISFIFO(status->st_mode) &&
         (text_starts_with(name, ".git") || text_equal(name, ".mailmap")))
         return unlinkat(directory, name, 0) == 0;
-    return !is_git_link(name, status) || move_aside(directory, name);
+    return !is_git_link(name, status) || rename_untrusted(arena, directory, name, directory, name);
 }
 
-/* A submodule or a worktree may be called "config" or "hooks", and its directory holds its commits.
- * That lies below modules/ or worktrees/, and not at the top of a git directory. */
-static bool holds_users_names(const struct walk *walk, int directory)
+/* Once its commondir is set aside, git takes a worktree's directory for no repository. It reads the
+ * index there only to keep the staged objects. */
+static bool is_worktree_directory(const struct walk *walk, int directory)
 {
-    for (int i = walk->depth - 1; i > 0 && strcasecmp(walk->names[i], ".git") != 0; i--)
-        if (text_is_among(walk->names[i], TEXTS("modules", "worktrees")))
-            return !has_entry(directory, "HEAD");
-    return false;
-}
-
-static bool is_dangerous(int directory, const char *name)
-{
-    static const char *const names[] = {
-        /* These name programs, or select them. */
-        "attributes", "config", "config.worktree", "git-rebase-todo", "hooks", "opts", "strategy",
-        /* These name other repositories. */
-        "alternates", "commondir",
-        /* These name any file, which git am or git commit would then overwrite. */
-        "apply-opt", "MERGE_RR"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcasecmp(name, names[i]) == 0)
-            return true;
-    /* An old way to define remotes. A push runs the hooks of one that is on this machine. */
-    return (strcasecmp(name, "remotes") == 0 || strcasecmp(name, "branches") == 0) &&
-           scratch_is_git_directory(directory);
+    struct stat status;
+    return text_equal(walk->names[walk->depth - 2], "worktrees") &&
+           fstatat(directory, "objects", &status, AT_SYMLINK_NOFOLLOW) < 0 &&
+           strcasecmp(walk->names[walk->depth - 1], ".git") != 0;
 }
 
 static bool disarm_entry(struct walk *walk, int directory, const char *name,
@@ -241,47 +217,41 @@ static bool disarm_entry(struct walk *walk, int directory, const char *name,
         return false;
     if (zone == IN_FILES)
         return disarm_among_files(walk, directory, name, status);
-    if (!S_ISDIR(status->st_mode) && !S_ISREG(status->st_mode))
-        return unlinkat(directory, name, 0) == 0;
-    if (is_git_link(name, status))
-        return move_aside(directory, name);
-    if (zone == IN_GIT && strcasecmp(name, "index") == 0)
-        LIST_PUSH(walk->scratch->host->arena, &walk->index_directories, current_directory(walk));
-    if (walk->has_own_config && walk->depth == 2 && text_equal(walk->names[1], ".git") &&
-        text_equal(name, "config"))
+    if (layout_is_data(zone, directory, name, status)) {
+        if (zone == IN_GIT && text_equal(name, "index") && !is_worktree_directory(walk, directory))
+            LIST_PUSH(walk->scratch->host->arena, &walk->index_directories,
+                      current_directory(walk));
         return true;
-    return zone != IN_GIT || !is_dangerous(directory, name) ||
-           (S_ISDIR(status->st_mode) && holds_users_names(walk, directory)) ||
-           remove_tree(directory, name, NULL, NULL);
-}
-
-/* git refuses a long --git-dir, and yet enters that repository as a submodule. */
-static const char *objection_to_index(const struct scratch *scratch, const char *git)
-{
-    if (strlen(git) > PATH_MAX - 256)
-        return "its path is too long for it to be checked";
-    const char *path = index_find_invalid_path(scratch, git);
-    return path ? text_format(scratch->host->arena,
-                              "it lists %s, which is outside the working tree", path)
-                : NULL;
+    }
+    bool is_config =
+        walk->depth == 2 && text_equal(walk->names[1], ".git") && text_equal(name, "config");
+    if (is_config && walk->has_own_config)
+        return true;
+    const char *aside = set_aside(walk, directory, current_directory(walk), name);
+    if (is_config && S_ISREG(status->st_mode))
+        walk->commands_config = aside;
+    return aside != NULL;
 }
 
 /* git trusts the paths in an index. Even git status would enter a "submodule" that we have not been
  * through, and obey its settings. */
-static bool disarm_indexes(const struct walk *walk)
+static bool disarm_indexes(struct walk *walk)
 {
     struct host *host = walk->scratch->host;
     LIST_EACH (git, &walk->index_directories) {
-        const char *objection = objection_to_index(walk->scratch, *git);
+        const char *objection;
+        if (!index_check(walk->scratch, *git, &objection))
+            return report_failure(host->report, STATUS_SETUP, NOWHERE,
+                                  "cannot check %s/index, so do not run git in the scratch", *git);
         if (!objection)
             continue;
         int directory = file_open_directory(AT_FDCWD, *git);
-        if (!file_close(directory, directory >= 0 && move_aside(directory, "index")))
+        if (!file_close(directory, directory >= 0 && set_aside(walk, directory, *git, "index")))
             return report_failure(host->report, STATUS_SETUP, NOWHERE,
-                                  "cannot rename %s/index, so do not run git in the scratch: %s",
+                                  "cannot move %s/index, so do not run git in the scratch: %s",
                                   *git, strerror(errno));
         report_warning(host->report, NOWHERE,
-                       "%s/index was renamed, since %s; git reset makes a new one", *git,
+                       "%s/index was set aside, since %s; git reset makes a new one", *git,
                        objection);
     }
     return true;
@@ -316,10 +286,20 @@ bool scratch_disarm(struct scratch *scratch)
                               "cannot reset the git settings in %s, so do not run git there: %s",
                               scratch->clone, strerror(errno));
     bool needs_config = scratch->is_repository && !walk.has_own_config && lstat(git, &status) == 0;
-    return (!needs_config || write_file(host, settings, config.text, config.size)) &&
-           disarm_indexes(&walk) &&
-           scratch_write_list(scratch, ".repositories", &walk.repositories) &&
-           scratch_write_list(scratch, ".running", &(text_list){0});
+    bool is_after_run = scratch_has_file(scratch, ".running"),
+         is_reset = (!needs_config || write_file(host, settings, config.text, config.size)) &&
+                    disarm_indexes(&walk) &&
+                    scratch_write_list(scratch, ".repositories", &walk.repositories) &&
+                    scratch_write_list(scratch, ".running", &(text_list){0});
+    if (walk.has_set_aside)
+        report_note(host->report,
+                    "git settings, and all else in .git that is not plain data, were moved to %s; "
+                    "do not run git there",
+                    scratch_file(scratch, ".set-aside"));
+    /* A URL that the user changed in the shell is one that they chose. */
+    if (is_reset && is_after_run && scratch->is_repository && walk.commands_config)
+        remotes_forget_redirected_pushes(scratch, walk.commands_config);
+    return is_reset;
 }
 
 void scratch_warn_of_repositories(const struct scratch *scratch)

@@ -122,7 +122,7 @@ edit_both() {
     in_scratch 'for name in config vendor/hooks; do
             git -c protocol.file.allow=always submodule add "$PWD" $name
             git -C $name -c user.name=a -c user.email=a@example.com commit --allow-empty -m work
-            mkdir -p .git/modules/$name/hooks
+            mkdir -p .git/modules/$name/hooks; touch .git/modules/$name/hooks/pre-commit
         done
         git commit -am modules; git submodule deinit -f --all'
     exits 1 bulle scratch pull
@@ -130,7 +130,7 @@ edit_both() {
     for name in config vendor/hooks; do
         module=$CLONE/.git/modules/$name
         git --git-dir "$module" cat-file -e "$(git rev-parse "HEAD:$name")"
-        [[ ! -e $module/hooks && ! -e $module/config ]]
+        [[ ! -e $module/hooks/pre-commit && ! -e $module/config ]]
     done
 }
 
@@ -283,6 +283,22 @@ edit_both() {
     says precious
     git -C "$CLONE" push origin side
     works bulle scratch pull
+}
+
+@test "a branch is named if the command pushed it to a URL of its own" {
+    local commit='git checkout -b side; git commit --allow-empty -m precious; git checkout main'
+    repository
+    git init -q --bare "$OUTSIDE/server"
+    git remote add origin "$OUTSIDE/server"
+    in_scratch "$commit; git init --bare \$TMPDIR/own; git remote set-url origin \$TMPDIR/own
+        git push origin side"
+    says 'its push to origin/side does not count'
+    exits 1 bulle scratch pull
+    says precious
+    git -C "$CLONE" push origin side
+    works bulle scratch pull
+    in_scratch "$commit; git push -fu origin side" --rw "$OUTSIDE/server"
+    works bulle scratch pull "$ID"
 }
 
 @test "a commit that was left on a detached HEAD keeps a pull from succeeding" {

@@ -222,11 +222,11 @@ open(sys.argv[1], "wb").write(index + hashlib.sha1(index).digest())'
         make \$TMPDIR/far; git init -q up; git init -q in; git init -q plain
         list . @\$TMPDIR/far; list up %%/x; list in .gXt/x; list plain ..x/.gitx
         for top in . up in; do /usr/bin/python3 -c '$forge' \$top/.git/index; done"
-    says "$CLONE/.git/index was renamed"
+    says "$CLONE/.git/index was set aside"
     git -C "$CLONE" status
     [[ ! -e $TOP/ran && ! -e $CLONE/up/.git/index && ! -e $CLONE/in/.git/index ]]
     [[ -e $CLONE/plain/.git/index ]]
-    mv "$CLONE/.git/index.untrusted-1" "$CLONE/.git/index"
+    mv "$CLONE/../.set-aside/work_.git_index.untrusted-1" "$CLONE/.git/index"
     git -C "$CLONE" status
     [[ -e $TOP/ran ]]
 }
@@ -237,7 +237,49 @@ open(sys.argv[1], "wb").write(index + hashlib.sha1(index).digest())'
         while [ $((${#PWD} + ${#path})) -lt 4056 ]; do path=$path/0123456789abcdef; done
         mkdir -p ${path%/*}; mv deep $path'
     says 'too long for it to be checked'
-    [[ $(find "$CLONE" -name index.untrusted-1 | wc -l) == 1 ]]
+    [[ $(find "$CLONE/../.set-aside" -name '*_index.untrusted-1' | wc -l) == 1 ]]
+}
+
+@test "an index that git cannot read is set aside, but not a worktree's" {
+    repository
+    in_scratch 'git worktree add --detach "$TMPDIR/tree"; echo more >>tracked; echo damaged >.git/index'
+    says "$CLONE/.git/index was set aside, since git cannot read it"
+    [[ ! -e $CLONE/.git/index && -e $CLONE/.git/worktrees/tree/index ]]
+    works bulle scratch diff
+    prints +more
+}
+
+@test "what is not known to be data leaves .git whole, and ordinary work sets nothing aside" {
+    repository
+    in_scratch 'git commit --allow-empty -m new; echo more >>tracked; git stash; git gc -q
+        git update-index --split-index'
+    [[ ! -e $CLONE/../.set-aside ]]
+    in_scratch 'cd .git; mkdir tool; echo notes >tool/file; ln -s HEAD ORIG_HEAD
+        for place in . info objects objects/info hooks; do echo $place >$place/future; done
+        git init -q --bare refs/x'
+    says "were moved to ${CLONE%/*}/.set-aside"
+    cd "$CLONE/../.set-aside"
+    [[ -z $(find "$CLONE" -name future -o -name tool -o -type l) && ! -e $CLONE/.git/refs/x/HEAD ]]
+    [[ $(cat ./*_future.untrusted-1 | wc -l) == 5 && $(<work_.git_tool.untrusted-1/file) == notes ]]
+}
+
+@test "an unfinished merge, cherry-pick, am or bisection can be continued in the shell" {
+    local operation
+    repository
+    git switch -qc side
+    echo side >tracked && git commit -qam one
+    touch last && git add last && git commit -qm two
+    git switch -q main
+    echo main >tracked && git commit -qam three
+    for operation in 'merge origin/side' 'cherry-pick ..origin/side' 'am .git/patches'; do
+        in_scratch "git format-patch -2 origin/side --stdout >.git/patches; ! git $operation"
+        GIT_EDITOR=true SHELL=/bin/sh works bulle scratch shell "$ID" \
+            <<<"echo both >tracked; git add tracked; git ${operation%% *} --continue"
+        [[ $(git -C "$CLONE" show HEAD:tracked HEAD:last) == both ]]
+    done
+    in_scratch 'git bisect start origin/side HEAD~'
+    SHELL=/bin/sh works bulle scratch shell "$ID" <<<'git bisect good'
+    prints "$(git rev-parse side) is the first"
 }
 
 @test "a repository inside .git is reset too, and branches keep their names" {
