@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define REMEDY "; start bulle under \"systemd-run --user --scope\", or have one delegated"
+#define NONE_DELEGATED "no cgroup is delegated to you" REMEDY
 
 const char *machine_controller_name(unsigned limit)
 {
@@ -147,12 +148,31 @@ static int controllers_below(const char *path, unsigned wanted)
     return usable;
 }
 
+/* Whether our cgroup is where systemd mounts it, and is not ours to change. */
+static bool is_refused_at_usual_place(const char *own)
+{
+    static const char *const places[] = {"/sys/fs/cgroup", "/sys/fs/cgroup/unified"};
+    char path[BLOB_PATH_SIZE];
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+        if (format(path, sizeof path, "%s%s/cgroup.procs", places[i], own) &&
+            access(path, W_OK) < 0 && errno == EACCES)
+            return true;
+    return false;
+}
+
 void machine_find_delegation(unsigned wanted, struct delegation *delegation)
 {
     struct search search = {.delegation = delegation};
     char path[BLOB_PATH_SIZE];
-    bool mounted = find_line("/proc/self/cgroup", take_own_cgroup, &search) == LINE_FOUND &&
-                   find_line("/proc/self/mountinfo", take_mount, &search) == LINE_FOUND;
+    bool has_own = find_line("/proc/self/cgroup", take_own_cgroup, &search) == LINE_FOUND;
+    /* Reading the table of mounts would take a twentieth of a launch that only has a timeout. */
+    if (has_own && !wanted && is_refused_at_usual_place(search.own)) {
+        *delegation->parent = '\0';
+        delegation->controllers = 0;
+        delegation->problem = NONE_DELEGATED;
+        return;
+    }
+    bool mounted = has_own && find_line("/proc/self/mountinfo", take_mount, &search) == LINE_FOUND;
     format(path, sizeof path, "%s", mounted ? delegation->parent : "");
     *delegation->parent = '\0';
     delegation->controllers = 0;
@@ -166,7 +186,7 @@ void machine_find_delegation(unsigned wanted, struct delegation *delegation)
             break;
     }
     delegation->problem = !mounted ? "cgroup v2 is not mounted, or cannot be seen from here"
-                          : !*delegation->parent ? "no cgroup is delegated to you" REMEDY
+                          : !*delegation->parent ? NONE_DELEGATED
                           : delegation->controllers != wanted
                               ? "your cgroup cannot hand down that controller" REMEDY
                               : NULL;
