@@ -18,6 +18,10 @@ __attribute__((format(printf, 2, 0))) static void say_list(enum status failure, 
 {
     char line[2 * BLOB_PATH_SIZE] = "bulle: ", *message = line + strlen(line);
     format_list(message, sizeof line - strlen(line), pattern, arguments);
+    /* Any step may be the one that runs out of descriptors. */
+    if (failure && errno == EMFILE)
+        format(line + strlen(line), sizeof line - strlen(line),
+               "; the limit on open files is too low for this, so raise it with \"ulimit -n\"");
     size_t size = strlen(line);
     for (unsigned char *at = (unsigned char *)line; *at; at++)
         if (*at < ' ' || *at == 0x7F || (*at == 0xC2 && at[1] < 0xA0))

@@ -7,8 +7,6 @@
 #include "stub/system/beneath.h"
 #include "stub/system/kernel.h"
 
-#include <errno.h>
-
 /* One of our descriptors would otherwise take a closed one's number, and be closed with it later.
  * The stand-ins go away at exec. */
 static void hold_standard_descriptors(void)
@@ -29,21 +27,6 @@ static void block_signals(struct supervisor *supervisor)
          "watch for children");
 }
 
-static void (*report_failure)(enum status status, const char *message);
-
-/* Any step may be the one that runs out of descriptors. */
-static void explain_failure(enum status status, const char *message)
-{
-    static const char advice[] =
-        "the limit on open files is too low to set this sandbox up; raise it with \"ulimit -n\"";
-    if (errno == EMFILE) {
-        say("%s", advice);
-        message = make_path("%s; %s", message, advice);
-    }
-    if (report_failure)
-        report_failure(status, message);
-}
-
 int main(int count, char **arguments, char **environment)
 {
     static struct supervisor supervisor;
@@ -54,8 +37,6 @@ int main(int count, char **arguments, char **environment)
     launch_parse_arguments(launch, launcher_read_arguments(&supervisor, arguments + (count > 0)));
     if (launch->status_descriptor && !supervisor.launcher.is_launcher)
         status_open(launch->status_descriptor, STATUS_AS_JSON);
-    report_failure = runtime_on_failure;
-    runtime_on_failure = explain_failure;
     launch_load(launch);
     supervisor_close_inherited(launch);
     hold_standard_descriptors();
