@@ -159,11 +159,19 @@ static bool holds_socket(struct host *host, const char *directory)
     return false;
 }
 
+/* Only advice depends on it, so what it reads is no input, and its warnings are dropped. */
+static struct host *host_for_advice(const struct host *caller)
+{
+    struct report *unheard = ARENA_NEW(caller->arena, struct report);
+    struct host *host = ARENA_NEW(caller->arena, struct host);
+    *unheard = report_start(caller->arena, "");
+    *host = host_start(unheard, caller->environment);
+    return host;
+}
+
 bool ways_out_reached(struct host *caller, const struct roots *roots, const char *granted)
 {
-    /* Only advice depends on this, so what it reads is no input, and its warnings are dropped. */
-    struct report unheard = report_start(caller->arena, "");
-    struct host own = host_start(&unheard, caller->environment), *host = &own;
+    struct host *host = host_for_advice(caller);
     return holds_shared_directory(roots, granted) ||
            reaches_place(host, roots, start_up_files, start_up_file_count, granted) ||
            reaches_place(host, roots, settings_that_run, COUNT_OF(settings_that_run), granted) ||
@@ -171,9 +179,10 @@ bool ways_out_reached(struct host *caller, const struct roots *roots, const char
            reaches_bulle(host, roots, granted) || holds_socket(host, granted);
 }
 
-bool ways_out_reach_linked_credentials(struct host *host, const struct roots *roots,
+bool ways_out_reach_linked_credentials(struct host *caller, const struct roots *roots,
                                        const char *granted)
 {
+    struct host *host = host_for_advice(caller);
     text_list targets = {0};
     for (size_t i = 0; i < credential_place_count; i++)
         if (roots->real[credential_places[i].root])

@@ -220,6 +220,9 @@ for thread in threads: thread.join()'
     json '[.denials[] | select(.sensitive)] | length == 6'
     run grep -o '"?.*\$.*"' "$TOP/mine.toml"
     prints_exactly "$(printf '"?$HOME/dotfiles/%s"\n' ssh/a ssh/b notes)"
+    ln -s ~/dotfiles/ssh/key planted
+    run --separate-stderr bulle tool --ro '?planted' -- true
+    says "it holds credentials"
 }
 
 @test "a fresh temporary directory is advised by its variable" {
