@@ -42,7 +42,20 @@ static bool load(struct host *host, const char *workspace, struct ceiling *ceili
     return true;
 }
 
-static bool refuse(struct report *report, const gain_list *excess)
+/* No launch may be granted home or / as its workspace, so the ceiling's grant of the workspace
+ * must not stand for all that is in them. Returns whether there was such a grant. */
+static bool drop_workspace_grant(struct decoded *ceiling)
+{
+    item_list *rules = &ceiling->sections[BLOB_RULES];
+    size_t before = rules->count, kept = 0;
+    LIST_EACH (rule, rules)
+        if (rule->record.root != BLOB_ROOT_WORKSPACE || rule->record.size)
+            rules->items[kept++] = *rule;
+    rules->count = kept;
+    return kept < before;
+}
+
+static void report_excess(struct report *report, const gain_list *excess)
 {
     report_failure(report, STATUS_POLICY, NOWHERE,
                    "the policy exceeds this machine's ceiling, " SITE_CEILING ", by %s: %s",
@@ -51,7 +64,6 @@ static bool refuse(struct report *report, const gain_list *excess)
         report_hint(report, "and by %s: %s", excess->items[i].topic, excess->items[i].text);
     if (excess->count > MOST_LISTED)
         report_hint(report, "and %zu more", excess->count - MOST_LISTED);
-    return false;
 }
 
 bool machine_ceiling_admits(struct host *host, const struct spawn *spawn)
@@ -65,7 +77,18 @@ bool machine_ceiling_admits(struct host *host, const struct spawn *spawn)
     decoded_from_blob(host->arena, "the policy", spawn->blob, &policy);
     const char *workspace = workspace_of(host, spawn, &policy);
     roots_bind(host, workspace, &roots);
-    return load(host, workspace, &ceiling) &&
-           ceiling_find_excess(host, &ceiling, &policy, &roots, &excess) &&
-           (!excess.count || refuse(host->report, &excess));
+    if (!load(host, workspace, &ceiling))
+        return false;
+    bool has_dropped = workspace && roots_is_too_wide(&roots, workspace) &&
+                       !decoded_first(&ceiling.stored, BLOB_WORKSPACE) &&
+                       drop_workspace_grant(&ceiling.stored);
+    if (!ceiling_find_excess(host, &ceiling, &policy, &roots, &excess))
+        return false;
+    if (!excess.count)
+        return true;
+    report_excess(host->report, &excess);
+    return has_dropped &&
+           report_hint(host->report,
+                       "%s is too wide to be a workspace, so the ceiling does not grant it",
+                       workspace);
 }

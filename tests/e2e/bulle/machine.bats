@@ -87,6 +87,22 @@ exceeds() {
     exceeds "workspace: $TOP/other" --blob "$SITE/ceiling.blob" -C "$TOP/other"
 }
 
+@test "from home or /, the ceiling's grant of the workspace admits nothing, and the rest holds" {
+    local form place
+    ceiling
+    mkdir ~/.ssh
+    for form in --portable --portable=false; do
+        bullec tool $form -o "$SITE/ceiling.blob"
+        for place in "$HOME" /; do
+            cd "$place"
+            works on_machine bulle tool --no-workspace -- true
+            exceeds "too wide to be a workspace" tool --no-workspace --ro ~/.ssh
+        done
+        cd "$WORK"
+        works on_machine bulle tool --no-workspace --ro "$WORK" -- true
+    done
+}
+
 @test "a policy is within a ceiling of itself, in any workspace" {
     local policy
     for policy in node,git claude,guard python,private; do
