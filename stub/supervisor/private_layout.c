@@ -1,5 +1,6 @@
 #include "stub/supervisor/private_layout.h"
 
+#include "stub/blob/names.h"
 #include "stub/blob/places.h"
 #include "stub/supervisor/mounts.h"
 #include "stub/supervisor/path_list.h"
@@ -165,6 +166,18 @@ static void add_private_directories(struct finder *finder)
             read_link(make_path("%s/.cache", home)) ? ".kept-cache" : ".cache";
 }
 
+/* Whether the command is passed a variable that puts this root outside home. */
+static bool is_named_outside_home(struct launch *launch, enum blob_root root)
+{
+    struct blob_record decider;
+    const char *name = places_xdg_name(root);
+    if (!places_variable(launch->environment, name) ||
+        names_decide(&launch->blob, name, &decider) < 0 || decider.kind != BLOB_ENV_PASS)
+        return false;
+    const char *named = launch_root(launch, root, false)->path;
+    return named && !places_below(launch_root(launch, BLOB_ROOT_HOME, false)->path, named);
+}
+
 /* Programs expect to write in these, wherever a link or a variable puts them. */
 static void add_kept_roots(struct finder *finder)
 {
@@ -173,8 +186,11 @@ static void add_kept_roots(struct finder *finder)
                                                     [BLOB_ROOT_STATE] = ".kept-state"};
     const char *home = real_root(finder, BLOB_ROOT_HOME);
     for (enum blob_root root = 0; home && root < BLOB_ROOT_COUNT; root++) {
-        const char *real = finder->roots[root];
-        if (*names[root] && real && !places_below(home, real) && !places_below(real, home))
+        if (!*names[root])
+            continue;
+        const char *real = is_named_outside_home(finder->launch, root) ? real_root(finder, root)
+                                                                       : finder->roots[root];
+        if (real && !places_below(home, real) && !places_below(real, home))
             add(finder, PART_KEPT, real)->kept_name = names[root];
     }
 }

@@ -152,6 +152,18 @@ keep_a_home() {
     prints "goes to the kept home"
 }
 
+@test "a directory that a passed XDG variable names is kept, though nothing in it is granted" {
+    needs_namespaces
+    export XDG_CONFIG_HOME=$OUTSIDE
+    works bullec tool --private --env XDG_CONFIG_HOME -o "$BLOB"
+    for _ in 1 2; do
+        works bulle-exec "$BLOB" -- sh -c 'cd "$XDG_CONFIG_HOME" && printf x >>new && cat ./*'
+    done
+    prints_exactly xx
+    [[ ! -e $OUTSIDE/new ]]
+    missing bulle tool --private -- ls "$OUTSIDE"
+}
+
 @test "a fresh directory is not kept, even if an XDG variable names it" {
     local name
     needs_namespaces
