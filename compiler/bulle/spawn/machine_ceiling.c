@@ -69,7 +69,7 @@ static void report_excess(struct report *report, const gain_list *excess)
 bool machine_ceiling_admits(struct host *host, const struct spawn *spawn)
 {
     struct decoded policy;
-    struct ceiling ceiling;
+    struct ceiling ceiling = {0};
     struct roots roots;
     gain_list excess;
     if (!site_has(host, SITE_CEILING))
