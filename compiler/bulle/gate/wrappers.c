@@ -27,6 +27,7 @@ static const struct wrapper wrappers[] = {
     {"env", "", "- -i -0 -v", "-u -C --unset --chdir", "", 0},
     {"exec", "", "-c -l", "-a", "", 0},
     {"flock", "", "-n -s -x -e -o", "-w -E", "", 1},
+    {"git", "submodule/foreach bisect/run", "--recursive -q --quiet", "", "", 0},
     {"nice ionice stdbuf", "", "-oL -o0 -eL -e0", "-n -c -i -o -e", "", 0},
     {"sudo doas", "", "-E -H -n -i -s -S -b -k", "-u -g -C -D", "-l --list", 0},
     {"time", "", "-p -v", "-f -o", "", 0},

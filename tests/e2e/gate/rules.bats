@@ -226,6 +226,7 @@ caught() {
         'prefix_rule(["kubectl", "delete"], "forbidden")' 'prefix_rule(["pip", "install"], "forbidden")'
     scripts deny 'git -C x push' 'git -c a.b=c --no-pager --git-dir=.git --work-tree . push origin' \
         'git reset HEAD~1 --hard' 'kubectl -n web delete pod' 'rm -fr x' 'rm -f -r x' 'rm -vrf x' 'rm x -rf' \
+        'git submodule foreach --recursive curl x' 'git submodule foreach "curl x"' 'git bisect run curl' \
         'uv run curl x' 'uv --directory a run --with b --frozen curl' 'uv tool run curl' 'uvx curl' \
         'npx curl' 'npx -y curl@latest' 'npx -c "curl x"' 'npm exec -- curl' 'pnpm dlx curl' \
         'poetry run git -C x push' 'python3 -m pip -q install x' 'mise exec node@22 -- curl' \
@@ -240,7 +241,7 @@ caught() {
         'prefix_rule(["python3", "-c"], "forbidden")'
     for text in 'command -v curl' 'xargs grep curl' 'xargs -0 -I{} grep "git push" {}' 'git stash push' \
         'git -C push status' 'git --no-pager log push' 'git commit -m push' 'sudo -E apt install curl' \
-        'timeout 5 git commit -m "curl it"' 'uv run --with curl pytest' 'uv add curl' 'npx eslint curl' \
+        'timeout 5 git commit -m "curl it"' 'uv run --with curl pytest' 'git bisect log curl' 'uv add curl' 'npx eslint curl' \
         'npm install curl' 'rm -r x' 'rm -r -- -f' 'find . -depth -type l -name curl -exec ls {} +' \
         'python3 tool.py -c settings'; do
         decides run -- sh -c "$text"
