@@ -1,6 +1,8 @@
 /* The evaluator's answers for the private view, and for a /dev/shm of the command's own. */
 #include "compiler/model/evaluator.h"
 
+#include "stub/blob/names.h"
+#include "stub/blob/places.h"
 #include "stub/system/private_places.h"
 
 static bool has_record_at(const struct evaluator *evaluator, enum blob_private kind,
@@ -182,6 +184,15 @@ const char *evaluator_name_through_link(const struct evaluator *evaluator,
     return NULL;
 }
 
+/* Whether the command is passed a variable that puts this root outside home. */
+static bool is_named_outside_home(const struct evaluator *evaluator, enum blob_root root)
+{
+    struct blob_record decider;
+    return !path_within(evaluator->roots.named[BLOB_ROOT_HOME], evaluator->roots.named[root]) &&
+           names_decide(&evaluator->decoded->blob, places_xdg_name(root), &decider) >= 0 &&
+           decider.kind == BLOB_ENV_PASS;
+}
+
 static bool is_root_in_view(const struct evaluator *evaluator, enum blob_root root)
 {
     static const enum blob_section sections[] = {BLOB_RULES, BLOB_SOCKETS, BLOB_PRIVATE};
@@ -189,7 +200,7 @@ static bool is_root_in_view(const struct evaluator *evaluator, enum blob_root ro
         LIST_EACH (item, &evaluator->decoded->sections[sections[i]])
             if (item->record.root == root)
                 return true;
-    return false;
+    return is_named_outside_home(evaluator, root);
 }
 
 /* A variable may name /tmp itself, which stays in memory. */

@@ -162,6 +162,8 @@ keep_a_home() {
     prints_exactly xx
     [[ ! -e $OUTSIDE/new ]]
     missing bulle tool --private -- ls "$OUTSIDE"
+    works bullec why "$BLOB" write "$OUTSIDE/new"
+    prints "goes to the kept home"
 }
 
 @test "a fresh directory is not kept, even if an XDG variable names it" {
