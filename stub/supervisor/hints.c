@@ -107,7 +107,7 @@ int hints_open_log(unsigned abi)
     return log;
 }
 
-static bool is_traced(void)
+bool hints_are_left_to_tracer(void)
 {
     char status[1024];
     return files_read(AT_FDCWD, "/proc/self/status", status, sizeof status) &&
@@ -119,7 +119,7 @@ void hints_print(int log, unsigned process)
     struct hints *hints = reserve(sizeof *hints);
     char record[8192];
     bool any = false;
-    if (is_traced())
+    if (hints_are_left_to_tracer())
         return;
     /* We wait only for the first few, or a busy log would hold up the exit. */
     for (int count = 0; log >= 0 && count < MOST_RECORDS &&

@@ -21,5 +21,7 @@ void hints_read_record(struct hints *hints, const char *record, unsigned process
 
 /* Returns the log, positioned at its end, or -1. */
 int hints_open_log(unsigned abi);
+/* Whether we are being traced, as by bulle trace, which reports the denials itself. */
+bool hints_are_left_to_tracer(void);
 /* Prints our denials, or else, on a terminal, one line that points to bulle trace. */
 void hints_print(int log, unsigned process);

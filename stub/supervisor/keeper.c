@@ -358,6 +358,8 @@ void keeper_run(struct supervisor *supervisor)
     struct keeper keeper = {supervisor, .holes = {&supervisor->launch, &supervisor->holes,
                                                   .has_private_view = supervisor->private_view}};
     int log = hints_open_log(supervisor->launch.abi);
+    /* The /proc that we are about to mount for a pid namespace shows no tracer outside it. */
+    bool has_outer_tracer = supervisor->pid_namespace && hints_are_left_to_tracer();
     supervisor->launch.logs_denials = log >= 0;
     uint64_t started = supervisor->started = status_now();
     start(&keeper);
@@ -401,7 +403,8 @@ void keeper_run(struct supervisor *supervisor)
         say("timed out after %s: the command was ended by --timeout",
             duration_text(supervisor->timeout));
     if (in_time && !out_of_memory && !keeper.abandoned && WIFEXITED(keeper.status) &&
-        WEXITSTATUS(keeper.status) && WEXITSTATUS(keeper.status) != STATUS_SETUP)
+        WEXITSTATUS(keeper.status) && WEXITSTATUS(keeper.status) != STATUS_SETUP &&
+        !has_outer_tracer)
         hints_print(log, command);
     tell(&keeper,
          (struct command_event){COMMAND_ENDED, in_time ? keeper.status : STATUS_TIMEOUT << 8, 0});

@@ -489,6 +489,8 @@ job() {
     needs curl
     BULLE_TEST_ABI=2 exits 1 "$SOURCE/build/testing/bulle" trace tool,offline --timeout 1m -- cat ../outside/file
     says "denied: read $OUTSIDE/file (cat)"
+    BULLE_TEST_ABI=2 exits 1 on_terminal -- "$SOURCE/build/testing/bulle" trace tool --timeout 1m -- false
+    never_mentions "$POINTER"
     serve "$OUTSIDE"
     works bulle trace tool --allow-host "127.0.0.1:$PORT" -- curl -fsS --noproxy '' "http://127.0.0.1:$PORT/file"
     prints_exactly secret
