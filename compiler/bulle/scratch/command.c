@@ -160,8 +160,7 @@ int command_run_in_scratch(struct host *host, struct command_line *line)
         return 0;
     warn_of_missing_workspace(&scratch, &policy);
     if (!scratch_protect_origin(&scratch) || !compile_for_clone(&scratch, &policy, &compilation) ||
-        !spawn_prepare_first_run(host, &compilation) ||
-        !scratch_write(&scratch, ".running", &(struct buffer){0}, false)) {
+        !spawn_prepare_first_run(host, &compilation) || !scratch_mark_running(&scratch)) {
         scratch_remove(&scratch);
         return 0;
     }

@@ -1,5 +1,6 @@
 #include "compiler/bulle/scratch/history.h"
 
+#include "compiler/bulle/scratch/index.h"
 #include "compiler/bulle/scratch/lfs.h"
 #include "stub/system/status.h"
 
@@ -68,6 +69,25 @@ bool history_origin_is_ready(const struct scratch *scratch, const change_list *s
     return true;
 }
 
+/* Only the index tells a file that a sparse checkout left out from one that was deleted. */
+static bool deletions_are_certain(const struct scratch *scratch, const struct changes *changes,
+                                  const char *git)
+{
+    if (!changes->has_git || !*changes->commit || !index_has_sparse_patterns(scratch, git) ||
+        access(path_join(scratch->host->arena, git, "index"), F_OK) == 0)
+        return true;
+    LIST_EACH (change, &changes->list)
+        if (change->after.kind == VERSION_ABSENT) {
+            scratch_refuse(scratch,
+                           "the scratch has no index to tell whether %s was deleted, or left out "
+                           "by its sparse checkout",
+                           change->path);
+            return report_hint(scratch->host->report, "run %s in \"bulle scratch shell %s\"",
+                               index_command_to_remake(scratch, git), scratch->id);
+        }
+    return true;
+}
+
 /* Its files are then half of a merge or those of some old commit, and the user's own edits may be
  * away in an autostash. */
 bool history_clone_is_ready(const struct scratch *scratch, const struct changes *changes)
@@ -79,7 +99,7 @@ bool history_clone_is_ready(const struct scratch *scratch, const struct changes 
     else if (changes->unmerged)
         scratch_refuse(scratch, "the scratch has an unresolved conflict in %s", changes->unmerged);
     else
-        return true;
+        return deletions_are_certain(scratch, changes, git);
     if (access(path_join(scratch->host->arena, git, "rebase-merge"), F_OK) == 0)
         return report_hint(scratch->host->report,
                            "its script was set aside, since that can run programs; run git rebase "

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <unistd.h>
 
 enum { SUBMODULE_MODE = 0160000 };
 
@@ -78,6 +79,19 @@ bool index_check(const struct scratch *scratch, const char *git, const char **ob
             *objection =
                 text_format(arena, "it lists %s, which is outside the working tree", *path);
     return git_succeeded(scratch, &run, status);
+}
+
+bool index_has_sparse_patterns(const struct scratch *scratch, const char *git)
+{
+    return access(path_join(scratch->host->arena, git, "info/sparse-checkout"), F_OK) == 0;
+}
+
+/* The setting went with the command's configuration. Without it, the files that a sparse checkout
+ * left out would count as deleted. */
+const char *index_command_to_remake(const struct scratch *scratch, const char *git)
+{
+    return index_has_sparse_patterns(scratch, git) ? "git -c core.sparseCheckout=true reset"
+                                                   : "git reset";
 }
 
 /* The layout is that of gitformat-index(5), version 3. */

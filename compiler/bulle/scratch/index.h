@@ -22,6 +22,10 @@ bool index_list(const struct scratch *scratch, enum git_side side, bool with_unt
 /* Sets `objection` to why git must not use the index of `git`, a git directory in the clone, or to
  * NULL. False after an error. */
 bool index_check(const struct scratch *scratch, const char *git, const char **objection);
+/* Whether a sparse checkout was made with `git`, a git directory in the clone. */
+bool index_has_sparse_patterns(const struct scratch *scratch, const char *git);
+/* What the user can run to get a new index there. */
+const char *index_command_to_remake(const struct scratch *scratch, const char *git);
 /* Gives a new clone an index of its HEAD. A file that was copied from the origin counts as
  * unchanged if it does there, so git need not read it, nor have the filter that made it. */
 bool index_create(const struct scratch *scratch, const struct index_listing *origin);

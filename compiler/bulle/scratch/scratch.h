@@ -113,6 +113,8 @@ bool scratch_protect_origin(struct scratch *scratch);
 /* Changes if any file, ref, stash or object does. 0 if something could not be read. It returns only
  * once any later change is sure to give a file a new ctime. */
 uint64_t scratch_fingerprint(struct scratch *scratch);
+/* Notes that a run begins, in a file that holds room on the disk for scratch_disarm. */
+bool scratch_mark_running(const struct scratch *scratch);
 /* Leaves only plain data in each git directory (layout.h), and restores the configuration. */
 bool scratch_disarm(struct scratch *scratch);
 /* Warns of the repositories that the last disarming had to leave as they are. */

@@ -251,8 +251,8 @@ static bool disarm_indexes(struct walk *walk)
                                   "cannot move %s/index, so do not run git in the scratch: %s",
                                   *git, strerror(errno));
         report_warning(host->report, NOWHERE,
-                       "%s/index was set aside, since %s; git reset makes a new one", *git,
-                       objection);
+                       "%s/index was set aside, since %s; %s makes a new one", *git, objection,
+                       index_command_to_remake(walk->scratch, *git));
     }
     return true;
 }
@@ -267,6 +267,14 @@ static bool is_file_with(struct host *host, const char *path, const struct sourc
            memcmp(found.text, wanted->text, found.size) == 0;
 }
 
+bool scratch_mark_running(const struct scratch *scratch)
+{
+    enum { ROOM_FOR_RESET = 32 << 10 };
+    char *filler = arena_allocate(scratch->host->arena, ROOM_FOR_RESET, 1);
+    return scratch_write(scratch, ".running",
+                         &(struct buffer){.bytes = filler, .size = ROOM_FOR_RESET}, false);
+}
+
 bool scratch_disarm(struct scratch *scratch)
 {
     struct host *host = scratch->host;
@@ -279,6 +287,8 @@ bool scratch_disarm(struct scratch *scratch)
                     ? host_read(host, scratch_file(scratch, ".config"), HOST_LARGEST_TEXT, &config)
                     : 0;
     walk.has_own_config = scratch->is_repository && !error && is_file_with(host, settings, &config);
+    /* The command may have filled the disk, so the room that was held is given back first. */
+    bool is_after_run = truncate(scratch_file(scratch, ".running"), 0) == 0 || errno != ENOENT;
     scratch_begin_step(scratch, "resetting the git settings in", scratch->clone);
     if (chmod(scratch->clone, 0700) < 0 || !walk_tree(&walk, AT_FDCWD, scratch->clone, IN_FILES) ||
         (errno = error))
@@ -286,8 +296,8 @@ bool scratch_disarm(struct scratch *scratch)
                               "cannot reset the git settings in %s, so do not run git there: %s",
                               scratch->clone, strerror(errno));
     bool needs_config = scratch->is_repository && !walk.has_own_config && lstat(git, &status) == 0;
-    bool is_after_run = scratch_has_file(scratch, ".running"),
-         is_reset = (!needs_config || write_file(host, settings, config.text, config.size)) &&
+    bool is_reset = (!needs_config || write_file(host, settings, config.text, config.size) ||
+                     report_hint(host->report, "do not run git in the scratch until that works")) &&
                     disarm_indexes(&walk) &&
                     scratch_write_list(scratch, ".repositories", &walk.repositories) &&
                     scratch_write_list(scratch, ".running", &(text_list){0});

@@ -249,6 +249,30 @@ open(sys.argv[1], "wb").write(index + hashlib.sha1(index).digest())'
     prints +more
 }
 
+@test "with its index gone, what a sparse checkout left out is not pulled as deleted" {
+    repository
+    mkdir in out && touch in/{file,gone} out/file && git add . && git commit -qm more
+    in_scratch 'git sparse-checkout set in; echo more >in/file; rm in/gone; echo damaged >.git/index'
+    says 'git -c core.sparseCheckout=true reset makes a new one'
+    exits 1 bulle scratch pull
+    says 'no index to tell'
+    git -C "$CLONE" -c core.sparseCheckout=true reset
+    works bulle scratch pull
+    [[ $(<in/file) == more && ! -e in/gone && -e out/file ]]
+}
+
+@test "git settings are reset although the command has filled the disk" {
+    unshare -Urm true || skip "needs user namespaces"
+    repository
+    mkdir "$TOP/disk"
+    works env "XDG_STATE_HOME=$TOP/disk" SHELL=/bin/sh unshare -Urm sh -ec '
+        mount -t tmpfs -o size=1m none "$XDG_STATE_HOME"
+        bulle scratch git -- sh -c "git config a.b c; echo more >>tracked; ! cat /dev/zero >big"
+        echo "git config a.b || rm big" | bulle scratch shell
+        bulle scratch pull'
+    [[ $(tail -n 1 tracked) == more && ! -e big ]]
+}
+
 @test "what is not known to be data leaves .git whole, and ordinary work sets nothing aside" {
     repository
     in_scratch 'git commit --allow-empty -m new; echo more >>tracked; git stash; git gc -q
