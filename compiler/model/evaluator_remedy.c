@@ -75,6 +75,9 @@ const char *evaluator_flag(const struct evaluator *evaluator, const struct acces
     const char *path = access->real;
     if (access->in_hole && access->decider->record.flags & BLOB_HOLE_GIT)
         return "--allow-git-writes";
+    /* Its record names each .git, while the file may be any that git's settings lead to. */
+    if (access->in_hole && access->decider->record.flags & BLOB_HOLE_REPOSITORY)
+        return "drop the --protect of git:repositories";
     if (access->in_hole)
         return text_format(evaluator->host->arena, "drop the %s of %s",
                            access->decider->record.kind == BLOB_HIDE ? "--hide" : "--protect",
@@ -97,7 +100,8 @@ const char *evaluator_caution(const struct evaluator *evaluator, const struct ac
 {
     struct host *host = evaluator->host;
     const struct roots *roots = &evaluator->roots;
-    bool is_git = access->in_hole && access->decider->record.flags & BLOB_HOLE_GIT;
+    bool is_git =
+        access->in_hole && access->decider->record.flags & (BLOB_HOLE_GIT | BLOB_HOLE_REPOSITORY);
     const char *path = access->in_hole || evaluator->decoded->sections[BLOB_VIEW].count
                            ? access->real
                            : evaluator_remedy(evaluator, access, right).path;

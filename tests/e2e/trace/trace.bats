@@ -225,6 +225,27 @@ for thread in threads: thread.join()'
     says "it holds credentials"
 }
 
+@test "so are an agent's settings and hooks, but not its notes" {
+    mkdir -p ~/dotfiles ~/.claude/hooks ~/.codex
+    touch ~/dotfiles/{settings.json,config.toml,hook,CLAUDE.md}
+    ln -s ~/dotfiles/{settings.json,CLAUDE.md} ~/.claude
+    ln -s ~/dotfiles/hook ~/.claude/hooks
+    ln -s ~/dotfiles/config.toml ~/.codex
+    exits 1 bulle trace tool --json -- tee -a ~/.claude/{settings.json,hooks/hook,CLAUDE.md} \
+        ~/.codex/config.toml </dev/null
+    json '[.denials[].sensitive] == [true, true, false, true]'
+}
+
+@test "a file that git's settings lead to is advised by the entry that protects it" {
+    repository
+    touch included
+    git config include.path ../included
+    bullec tool --protect git:repositories -o "$BLOB"
+    exits 1 bullec why "$BLOB" write included
+    prints "drop the --protect of git:repositories"
+    prints "can be run outside the sandbox"
+}
+
 @test "a fresh temporary directory is advised by its variable" {
     needs_supervisor
     local command=(sh -c 'cp /bin/true "$TMPDIR/made" && "$TMPDIR/made"')
