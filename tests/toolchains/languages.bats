@@ -47,6 +47,22 @@ load projects
     prints "1 passed"
 }
 
+@test "rust: rustfmt and Clippy follow your settings in home" {
+    mkdir "$HOME/sum" && cd "$HOME/sum"
+    rust_project
+    mkdir -p "$HOME/.config/rustfmt"
+    echo 'tab_spaces = 2' >"$HOME/.config/rustfmt/rustfmt.toml"
+    works bulle rust,offline -- cargo fmt
+    grep -q '^  println' build.rs
+    echo 'tab_spaces = 3' >"$HOME/.rustfmt.toml"
+    works bulle coding-agent,offline --rox pkg:rustc -- cargo fmt
+    grep -q '^   println' build.rs
+    echo 'too-many-arguments-threshold = 1' >"$HOME/.clippy.toml"
+    echo 'pub fn two(_: u8, _: u8) {}' >src/lib.rs
+    works bulle rust,offline -- cargo clippy
+    says "too many arguments (2/1)"
+}
+
 @test "rust: builds offline from a dependency that was fetched outside, or inside" {
     mkdir "$TOP/sum" && (cd "$TOP/sum" && rust_project && repository && git add . && git commit -qm sum)
     rust_project
