@@ -96,6 +96,17 @@ static const char *follow_process_link(struct arena *arena, const char *path)
     return path;
 }
 
+/* The links may also be reached through another, such as /proc/thread-self. */
+static struct access evaluate_subject(const struct inquiry *inquiry)
+{
+    struct arena *arena = inquiry->host->arena;
+    const char *path = follow_process_link(arena, expand_root(inquiry));
+    struct access access = evaluate_path(&inquiry->evaluator, path, inquiry->right);
+    const char *behind = follow_process_link(arena, access.real);
+    return behind == access.real ? access
+                                 : evaluate_path(&inquiry->evaluator, behind, inquiry->right);
+}
+
 /* Where a launch can do without the view, both cases are stated, and the weaker is the answer. */
 static void add_private_case(struct inquiry *inquiry, const struct access *on_host,
                              const struct access *in_view)
@@ -112,8 +123,7 @@ static void add_private_case(struct inquiry *inquiry, const struct access *on_ho
 static bool ask_path(struct inquiry *inquiry)
 {
     unsigned right = inquiry->right;
-    const char *path = follow_process_link(inquiry->host->arena, expand_root(inquiry));
-    struct access access = evaluate_path(&inquiry->evaluator, path, right);
+    struct access access = evaluate_subject(inquiry);
     struct access in_view = evaluate_in_private_view(&inquiry->evaluator, &access, right);
     bool is_view_certain =
         in_view.remark && inquiry->decoded->blob.needs & BLOB_NEEDS_USER_NAMESPACE;

@@ -90,7 +90,8 @@ static json_t *as_json(struct arena *arena, const struct denials *denials, int s
                             (json_int_t)denial->count, "advice", json_text(arena, denial->advice),
                             "sensitive", denial->is_sensitive));
     }
-    return json_pack("{s:i, s:i, s:o}", "schema", 1, "exit_code", status, "denials", list);
+    return json_pack("{s:i, s:i, s:b, s:o}", "schema", 1, "exit_code", status, "launch_refused",
+                     denials->was_refused, "denials", list);
 }
 
 static bool write_report(struct host *host, const struct destination *output, bool json,

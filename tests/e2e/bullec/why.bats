@@ -16,6 +16,19 @@ load ../helpers
     works bulle-exec "$BLOB" -- cat "$OUTSIDE/file"
 }
 
+@test "a grant of /proc gives nothing behind its links, however they are reached" {
+    bullec tool -o "$BLOB"
+    ln -s /proc/self/root top
+    echo text >inside
+    local root
+    for root in /proc/self/root /proc//self/root /proc/thread-self/root top; do
+        exits 1 bullec why "$BLOB" read "$root$OUTSIDE/file"
+        denied bulle-exec "$BLOB" -- cat "$root$OUTSIDE/file"
+        works bullec why "$BLOB" read "$root$PWD/inside"
+        works bulle-exec "$BLOB" -- cat "$root$PWD/inside"
+    done
+}
+
 # advice_works VERB PATH COMMAND...
 advice_works() {
     bullec tool -o "$BLOB"

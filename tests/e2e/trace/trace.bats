@@ -267,6 +267,8 @@ for thread in threads: thread.join()'
     says "the command did not start"
     never_mentions "no denial"
     [[ ! -e mine.toml ]]
+    exits 4 bulle trace --blob "$BLOB" --json -- true
+    json '.launch_refused and .denials == []'
 }
 
 @test "why does not count the host's processes and devices, or what /proc links to, as a bubble's" {
@@ -355,7 +357,8 @@ for thread in threads: thread.join()'
 @test "--json has standard output to itself, unless there is -o" {
     exits 7 bulle trace --json tool -- sh -c 'echo spoken; cat ../outside/file; exit 7'
     says spoken
-    json --arg path "$OUTSIDE/file" '.exit_code == 7 and any(.denials[]; . ==
+    json --arg path "$OUTSIDE/file" '.exit_code == 7 and .launch_refused == false and
+        any(.denials[]; . ==
         {action: "read", subject: $path, programs: ["cat"], count: 1, advice: "--ro \($path)", sensitive: false})'
     works bulle trace --json -o report tool -- echo spoken
     prints_exactly spoken
