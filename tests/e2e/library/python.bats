@@ -121,3 +121,34 @@ gc.collect()
 assert os.listdir("/proc/self/fd") == before
 END
 }
+
+@test "closing issues the warnings of a job that nobody waits for, and a forked child takes none" {
+    needs_namespaces
+    jobs_blob --protect '?.envrc'
+    in_python <<'END'
+box = Sandbox(BLOB)
+ended = box.Popen("exit 7", shell=True)
+eventually(lambda: not state_of(ended.pid))
+server, _ = waiting(box, "touch .envrc; echo")
+if not (child := os.fork()):
+    box.close()
+    os._exit(0)
+assert os.waitpid(child, 0)[1] == 0
+with warns(bulle.SandboxWarning, ".envrc appeared"):
+    box.close()
+assert ended.wait() == 7
+with server:
+    assert server.wait() == -signal.SIGKILL
+END
+}
+
+@test "any true value turns an option on, and no other option" {
+    jobs_blob
+    cp "$BLOB" rewritable.blob
+    in_python <<'END'
+with raises(SandboxError, "can widen|--strict"):
+    Sandbox("rewritable.blob", strict=2)
+with warns(bulle.SandboxWarning, "rewrite"):
+    Sandbox("rewritable.blob", strict=None).close()
+END
+}

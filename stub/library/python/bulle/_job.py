@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import select
 import threading
 import time
@@ -54,6 +55,7 @@ class Job:
         if not handle.pointer:
             raise exception_for(error)
         self.pid: int = _native.job_pid(handle.pointer)
+        self.spawner = os.getpid()
         self.status: Status | None = None
         self.denials: list[Denial] = []
         self._handle: _native.Handle | None = handle

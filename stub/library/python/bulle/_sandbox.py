@@ -3,6 +3,8 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import math
+import os
+import weakref
 from subprocess import PIPE
 from typing import Iterable, Mapping, Sequence, Union
 
@@ -51,8 +53,8 @@ class Sandbox:
     def __init__(self, blob: Path, *, workspace: Path | None = None, digest: str | None = None,
                  strict: bool = False, share_temp: bool = False, session: bool = False,
                  params: Params | None = None) -> None:
-        flags = (_native.QUIET | strict * _native.STRICT | share_temp * _native.SHARE_TEMP
-                 | session * _native.SESSION)
+        flags = (_native.QUIET | bool(strict) * _native.STRICT
+                 | bool(share_temp) * _native.SHARE_TEMP | bool(session) * _native.SESSION)
         options = _native.Options(ctypes.sizeof(_native.Options), flags,
                                   _native.encode_optional(workspace),
                                   _native.encode_optional(digest))
@@ -76,15 +78,17 @@ class Sandbox:
         # A list, so that just one thread can take the handle out, with no lock to hold in a fork.
         self._open = [handle]
         self._unwatched: list[Job] = []
+        self._jobs: set[weakref.ref[Job]] = set()
         warn(_native.warnings(handle.pointer))
 
     def close(self) -> None:
-        """Ends every process of the sandbox."""
+        """Ends every process of the sandbox, and issues the warnings that are left."""
         try:
             handle = self._open.pop()
         except IndexError:
             return
         warn(_native.stop(handle.pointer))
+        self._issue_last_warnings()
         self._forget_ended_jobs()
 
     def __enter__(self) -> Sandbox:
@@ -92,6 +96,14 @@ class Sandbox:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _issue_last_warnings(self) -> None:
+        """Nobody may ever wait for a job that closing has ended, such as a server."""
+        for reference in self._jobs.copy():
+            # A forked child would take the job's status away from its parent.
+            if (job := reference()) and job.spawner == os.getpid():
+                with contextlib.suppress(SandboxError):
+                    job.poll()
 
     def _forget_ended_jobs(self) -> None:
         for _ in range(len(self._unwatched)):
@@ -117,7 +129,9 @@ class Sandbox:
             given = {number: number for number in pass_fds}
             if given or (stdin, stdout, stderr) != (None, None, None):
                 _set_descriptors(command, {**given, **streams.connect(stdin, stdout, stderr)})
-            return _process.Popen(args, Job(handle, command), streams, self._unwatched)
+            job = Job(handle, command)
+            self._jobs.add(weakref.ref(job, self._jobs.discard))
+            return _process.Popen(args, job, streams, self._unwatched)
         except BaseException:
             streams.close()
             raise
