@@ -56,16 +56,40 @@ at() {
     says_nothing
 }
 
-@test "a host across another interface is out of reach at the proxy's own port" {
+# The island is 198.51.100.1 to a neighbour, whose process is in $TOP/neighbour. That is at
+# 198.51.100.2, and listens on the port that is written to $TOP/port.
+make_island_with_neighbour() {
     unshare -Urn ip link add near type veth peer far || skip "needs veth interfaces"
-    mkfifo "$TOP/port" port go
+    mkfifo "$TOP/port"
     make_island_without_namespaces 'ip link add near type veth peer far
         unshare -n sh -c "until ip link set far up 2>/dev/null; do sleep 0.02; done
             ip address add 198.51.100.2/24 dev far; read -r port <$0/port
             exec socat TCP-LISTEN:\$port,fork SYSTEM:\"echo reached\"" >/dev/null &
-        echo $! >>"$0/started"
+        echo $! | tee "$0/neighbour" >>"$0/started"
         while [ "$(readlink /proc/$!/ns/net)" = "$(readlink /proc/self/ns/net)" ]; do sleep 0.02; done
         ip link set far netns $! && ip address add 198.51.100.1/24 dev near && ip link set near up'
+}
+
+on_neighbour() {
+    nsenter -t "$(<"$TOP/neighbour")" -U -n --preserve-credentials "$@"
+}
+
+@test "a published port is out of reach from another interface, though the server binds 0.0.0.0" {
+    make_island_with_neighbour
+    echo inside >file
+    server=(python3 -u -m http.server --bind 0.0.0.0)
+    start=(in_background on_island sh -c 'echo $$ >>"$0" && exec "$@" 2>/dev/null' "$TOP/started")
+    "${start[@]}" "${server[@]}" 3001
+    "${start[@]}" bulle tool --allow-host one.test --bind-port 3000 -- "${server[@]}" 3000
+    eventually on_neighbour curl -fs http://198.51.100.1:3001/file
+    works on_island curl -fsS http://127.0.0.1:3000/file
+    prints_exactly inside
+    exits 7 on_neighbour curl -fsS http://198.51.100.1:3000/file
+}
+
+@test "a host across another interface is out of reach at the proxy's own port" {
+    make_island_with_neighbour
+    mkfifo port go
     at 4 tool --allow-host one.test -- sh -c 'port=${http_proxy##*:}; echo $port >port; read -r _ <go
         for option in "" ,so-bindtodevice=near; do socat -u TCP:198.51.100.2:$port,connect-timeout=0.5$option -; done
         socat -u "TCP6:[::ffff:198.51.100.2]:$port,connect-timeout=0.5" -' >inside 2>&1 3>&- &
