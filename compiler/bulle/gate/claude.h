@@ -85,6 +85,9 @@ void claude_denials_explain(const struct evaluator *evaluator, const text_list *
 /* claude_project.c: enters the project, and opens the gate for a command in `directory`. */
 bool claude_open_gate(struct host *host, struct command_line *line, const char *project,
                       const char *directory, struct gate *gate);
+/* The projects whose .claude/worktrees holds this directory. "claude --worktree" calls the worktree
+ * its project, and does not name the one that it was started in. */
+text_list claude_enclosing_projects(struct host *host, const char *directory);
 bool claude_refuse_bubble(struct host *host, const struct gate *gate);
 
 /* claude_install.c */

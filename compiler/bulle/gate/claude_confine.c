@@ -60,11 +60,12 @@ static bool add_layer(struct confinement *confinement, const struct layer *layer
 {
     struct host *host = confinement->host;
     struct buffer *text = &host->report->text;
-    report_flush(host->report);
+    size_t start = text->size;
     if (!gate_add_layer(host, &confinement->gate, layer))
         return false;
-    text_list lines = text_split(host->arena, text_duplicate(host->arena, buffer_text(text)), '\n');
-    text->size = 0;
+    text_list lines =
+        text_split(host->arena, text_duplicate(host->arena, buffer_text(text) + start), '\n');
+    text->size = start;
     LIST_EACH (line, &lines)
         if (**line && !text_list_has(&confinement->first_warnings, *line))
             buffer_format(text, "%s\n", *line);
@@ -280,6 +281,7 @@ static int run(struct confinement *confinement, struct spawn spawn)
     int status = run_in_session(confinement, &job);
     if (status >= 0 || !add_claudes_files(confinement))
         return status < 0 ? 0 : status;
+    report_flush(confinement->host->report);
     spawn.relays_signals = true;
     int child = spawn_start(confinement->host, &spawn);
     return child < 0 ? 0 : run_wait(child);

@@ -171,7 +171,7 @@ void claude_files_grant(struct host *host, struct layer *layer, const char *tran
         claude_files_add(arena, layer, SETTING_RWX, "?+", path_join(arena, temp, "scratchpad"));
 }
 
-/* Those of the project and, if it is another directory, of the workspace. */
+/* Those of the workspace and, if that is a worktree, of its project. */
 static text_list project_directories(const struct evaluator *evaluator, const char *project)
 {
     struct host *host = evaluator->host;
@@ -180,6 +180,9 @@ static text_list project_directories(const struct evaluator *evaluator, const ch
     LIST_PUSH(host->arena, &directories, path_join(host->arena, workspace, ".claude"));
     if (!text_equal(real_path(host, project, ""), workspace))
         LIST_PUSH(host->arena, &directories, path_join(host->arena, project, ".claude"));
+    text_list enclosing = claude_enclosing_projects(host, project);
+    LIST_EACH (around, &enclosing)
+        LIST_PUSH(host->arena, &directories, path_join(host->arena, *around, ".claude"));
     return directories;
 }
 
@@ -231,6 +234,24 @@ text_list claude_files_to_protect(const struct evaluator *evaluator, const char 
     return paths;
 }
 
+/* Nothing inside a protected directory can be made writable again. */
+static void warn_of_protected_worktree(const struct evaluator *evaluator, const char *project,
+                                       const text_list *to_protect)
+{
+    struct host *host = evaluator->host;
+    text_list directories = project_directories(evaluator, project);
+    LIST_EACH (directory, &directories) {
+        const char *real = real_path(host, *directory, "");
+        if (path_within(real, evaluator->roots.real[BLOB_ROOT_WORKSPACE]) &&
+            (text_list_has(to_protect, *directory) ||
+             evaluator_hole_at(evaluator, real, BLOB_WRITE)))
+            report_warning(host->report, NOWHERE,
+                           "this worktree is read-only to commands, since it is in %s, which is "
+                           "protected; give the hook a policy that cannot write there",
+                           real);
+    }
+}
+
 bool claude_files_guard(const struct evaluator *evaluator, const char *project, struct layer *layer)
 {
     struct host *host = evaluator->host;
@@ -246,6 +267,7 @@ bool claude_files_guard(const struct evaluator *evaluator, const char *project, 
                                          "the profiles tool,git");
     }
     text_list to_protect = claude_files_to_protect(evaluator, project);
+    warn_of_protected_worktree(evaluator, project, &to_protect);
     LIST_EACH (file, &to_hide)
         claude_files_add(host->arena, layer, SETTING_HIDE, "?", *file);
     LIST_EACH (path, &to_protect)

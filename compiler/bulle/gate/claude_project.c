@@ -15,6 +15,19 @@ static const char *find_worktree(struct host *host, const char *directory)
                : NULL;
 }
 
+text_list claude_enclosing_projects(struct host *host, const char *directory)
+{
+    text_list projects = {0};
+    const char *real = host_walk(host, "/", directory).real, *home = host_variable(host, "HOME");
+    for (const char *at = real; (at = strstr(at + 1, "/.claude/worktrees/"));) {
+        const char *project = text_copy(host->arena, real, (size_t)(at - real));
+        /* The .claude in home is Claude Code's own, and no project's. */
+        if (!home || !text_equal(project, host_walk(host, "/", home).real))
+            LIST_PUSH(host->arena, &projects, project);
+    }
+    return projects;
+}
+
 static bool is_open_from_worktree(const struct evaluator *in_worktree,
                                   const struct bound_hole *hole)
 {
@@ -24,21 +37,21 @@ static bool is_open_from_worktree(const struct evaluator *in_worktree,
            evaluate_path(in_worktree, hole->real, right).allowed;
 }
 
-static bool keep_projects_holes(struct host *host, struct gate *gate)
+static bool keep_projects_holes(struct host *host, const char *project, struct gate *gate)
 {
     struct evaluator in_project, in_worktree;
     struct layer *layer = layer_new(host->arena, LAYER_BUILT_IN, "the worktree's project", "");
-    if (!evaluator_bind(host, &gate->decoded, host_absolute(host, ""), &in_project) ||
+    if (!evaluator_bind(host, &gate->decoded, project, &in_project) ||
         !gate_bind(host, gate, &in_worktree))
         return false;
     LIST_EACH (hole, &in_project.holes) {
         if (!is_open_from_worktree(&in_worktree, hole))
             continue;
         if (gate->blob_file)
-            return report_failure(host->report, STATUS_POLICY, NOWHERE,
-                                  "from a worktree, %s would leave %s unguarded; start Claude Code "
-                                  "in the worktree, or compile the blob with fewer grants",
-                                  gate->blob_file, hole->real);
+            return report_failure(
+                host->report, STATUS_POLICY, NOWHERE,
+                "from a worktree, %s would leave %s unguarded; compile the blob with fewer grants",
+                gate->blob_file, hole->real);
         claude_files_add(host->arena, layer,
                          hole->item->record.kind == BLOB_HIDE ? SETTING_HIDE : SETTING_PROTECT, "?",
                          hole->real);
@@ -47,11 +60,11 @@ static bool keep_projects_holes(struct host *host, struct gate *gate)
 }
 
 static bool keep_projects_rules(struct host *host, const struct command_line *line,
-                                struct gate *gate)
+                                const char *project, struct gate *gate)
 {
     return command_line_has(line, OPTION_IGNORE_RULES) ||
-           rulebook_add_directory(host, &gate->rules, host_absolute(host, GATE_PROJECT_RULES),
-                                  true);
+           rulebook_add_directory(host, &gate->rules,
+                                  path_join(host->arena, project, GATE_PROJECT_RULES), true);
 }
 
 /* A bind could show Claude Code's login under another name, where we would not look for it. */
@@ -75,8 +88,15 @@ bool claude_open_gate(struct host *host, struct command_line *line, const char *
     line->words = (text_list){shell, COUNT_OF(shell), 0};
     const char *worktree = find_worktree(host, directory);
     *gate = (struct gate){.workspace = worktree};
-    return gate_open(host, line, true, gate) && claude_refuse_bubble(host, gate) &&
-           claude_line_refuse_secrets(host, gate->compilation.policy.request) &&
-           (!worktree ||
-            (keep_projects_holes(host, gate) && keep_projects_rules(host, line, gate)));
+    if (!gate_open(host, line, true, gate) || !claude_refuse_bubble(host, gate) ||
+        !claude_line_refuse_secrets(host, gate->compilation.policy.request))
+        return false;
+    text_list projects = claude_enclosing_projects(host, host_absolute(host, ""));
+    if (worktree)
+        LIST_PUSH(host->arena, &projects, host_absolute(host, ""));
+    LIST_EACH (around, &projects)
+        if (!keep_projects_holes(host, *around, gate) ||
+            !keep_projects_rules(host, line, *around, gate))
+            return false;
+    return true;
 }

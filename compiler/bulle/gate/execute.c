@@ -170,12 +170,21 @@ static void send_input(struct execution *execution)
         close_once(&execution->input_descriptor);
 }
 
+/* The keeper reports a timeout before it writes its line about it, since a full pipe could block
+ * that. So we wait until it hangs up, and kill the front, which the command may have stopped. */
 static void take_channel_event(struct execution *execution)
 {
+    if (execution->end.timed_out) {
+        if (read(execution->channel, &(struct event){0}, sizeof(struct event)) <= 0)
+            close_once(&execution->channel);
+        return;
+    }
     runner_next_event(execution->channel, &execution->end);
     if (execution->end.kind == EVENT_DENIED)
         buffer_add_line(&execution->outputs[1].bytes, "bulle: %s", execution->end.message);
-    if (execution->end.kind == EVENT_EXITED)
+    if (execution->end.timed_out)
+        runner_kill(execution->channel);
+    else if (execution->end.kind == EVENT_EXITED)
         close_once(&execution->channel);
 }
 

@@ -31,7 +31,6 @@ struct walk {
     bool has_own_config;             /* the clone's is as it was made */
     text_list repositories;
     text_list index_directories; /* those in a .git that have an index */
-    const char *commands_config; /* where the clone's went, if it was a changed file */
     bool has_set_aside;
 };
 
@@ -141,9 +140,8 @@ uint64_t scratch_fingerprint(struct scratch *scratch)
     return walk.sum;
 }
 
-/* Renames an entry to STEM.untrusted-N in `to`, and returns that name; or NULL. */
-static const char *rename_untrusted(struct arena *arena, int directory, const char *name, int to,
-                                    const char *stem)
+/* Renames an entry to STEM.untrusted-N in `to`, where N counts from 1. */
+static bool rename_untrusted(int directory, const char *name, int to, const char *stem)
 {
     char aside[NAME_MAX + 1];
     struct stat status;
@@ -151,26 +149,30 @@ static const char *rename_untrusted(struct arena *arena, int directory, const ch
     do
         snprintf(aside, sizeof aside, "%s.untrusted-%u", stem, ++number);
     while (fstatat(to, aside, &status, AT_SYMLINK_NOFOLLOW) == 0);
-    return renameat(directory, name, to, aside) == 0 ? text_format(arena, "%s", aside) : NULL;
+    return renameat(directory, name, to, aside) == 0;
+}
+
+/* The path with _ for each slash, so that what is set aside cannot add up to a repository. */
+static const char *stem_for(const struct scratch *scratch, const char *path)
+{
+    enum { LONGEST_STEM = 200 };
+    struct arena *arena = scratch->host->arena;
+    text_list parts = text_split(arena, path + strlen(scratch->directory) + 1, '/');
+    const char *stem = text_join(arena, &parts, "_");
+    return strlen(stem) > LONGEST_STEM ? stem + strlen(stem) - LONGEST_STEM : stem;
 }
 
 /* Moves an entry of the directory at `path` out of the clone, since a submodule's name could lead
- * git to any place in a .git. Returns its new path, or NULL. The new name is the old path with _
- * for each slash, so that what is set aside cannot add up to a repository. */
-static const char *set_aside(struct walk *walk, int directory, const char *path, const char *name)
+ * git to any place in a .git. */
+static bool set_aside(struct walk *walk, int directory, const char *path, const char *name)
 {
-    enum { LONGEST_STEM = 200 };
     struct arena *arena = walk->scratch->host->arena;
-    const char *place = scratch_file(walk->scratch, ".set-aside");
-    text_list parts =
-        text_split(arena, path_join(arena, path, name) + strlen(walk->scratch->directory) + 1, '/');
-    const char *stem = text_join(arena, &parts, "_");
-    if (strlen(stem) > LONGEST_STEM)
-        stem += strlen(stem) - LONGEST_STEM;
+    const char *place = scratch_file(walk->scratch, ".set-aside"),
+               *stem = stem_for(walk->scratch, path_join(arena, path, name));
     int to = mkdir(place, 0700) == 0 || errno == EEXIST ? file_open_directory(AT_FDCWD, place) : -1;
-    const char *aside = to < 0 ? NULL : rename_untrusted(arena, directory, name, to, stem);
-    walk->has_set_aside |= aside != NULL;
-    return file_close(to, aside != NULL) ? path_join(arena, place, aside) : NULL;
+    bool is_moved = to >= 0 && rename_untrusted(directory, name, to, stem);
+    walk->has_set_aside |= is_moved;
+    return file_close(to, is_moved);
 }
 
 static const char *current_directory(struct walk *walk)
@@ -196,7 +198,7 @@ static bool disarm_among_files(struct walk *walk, int directory, const char *nam
     if (S_ISFIFO(status->st_mode) &&
         (text_starts_with(name, ".git") || text_equal(name, ".mailmap")))
         return unlinkat(directory, name, 0) == 0;
-    return !is_git_link(name, status) || rename_untrusted(arena, directory, name, directory, name);
+    return !is_git_link(name, status) || rename_untrusted(directory, name, directory, name);
 }
 
 /* Once its commondir is set aside, git takes a worktree's directory for no repository. It reads the
@@ -225,12 +227,8 @@ static bool disarm_entry(struct walk *walk, int directory, const char *name,
     }
     bool is_config =
         walk->depth == 2 && text_equal(walk->names[1], ".git") && text_equal(name, "config");
-    if (is_config && walk->has_own_config)
-        return true;
-    const char *aside = set_aside(walk, directory, current_directory(walk), name);
-    if (is_config && S_ISREG(status->st_mode))
-        walk->commands_config = aside;
-    return aside != NULL;
+    return (is_config && walk->has_own_config) ||
+           set_aside(walk, directory, current_directory(walk), name);
 }
 
 /* git trusts the paths in an index. Even git status would enter a "submodule" that we have not been
@@ -275,6 +273,18 @@ bool scratch_mark_running(const struct scratch *scratch)
                          &(struct buffer){.bytes = filler, .size = ROOM_FOR_RESET}, false);
 }
 
+/* The first configuration that was set aside is the command's, even if an earlier attempt at the
+ * reset moved it. */
+static void check_commands_config(const struct scratch *scratch, const char *settings)
+{
+    struct stat status;
+    const char *moved =
+        text_format(scratch->host->arena, "%s/%s.untrusted-1", scratch_file(scratch, ".set-aside"),
+                    stem_for(scratch, settings));
+    if (lstat(moved, &status) == 0 && S_ISREG(status.st_mode))
+        remotes_forget_redirected_pushes(scratch, moved);
+}
+
 bool scratch_disarm(struct scratch *scratch)
 {
     struct host *host = scratch->host;
@@ -299,17 +309,16 @@ bool scratch_disarm(struct scratch *scratch)
     bool is_reset = (!needs_config || write_file(host, settings, config.text, config.size) ||
                      report_hint(host->report, "do not run git in the scratch until that works")) &&
                     disarm_indexes(&walk) &&
-                    scratch_write_list(scratch, ".repositories", &walk.repositories) &&
-                    scratch_write_list(scratch, ".running", &(text_list){0});
+                    scratch_write_list(scratch, ".repositories", &walk.repositories);
     if (walk.has_set_aside)
         report_note(host->report,
                     "git settings, and all else in .git that is not plain data, were moved to %s; "
                     "do not run git there",
                     scratch_file(scratch, ".set-aside"));
     /* A URL that the user changed in the shell is one that they chose. */
-    if (is_reset && is_after_run && scratch->is_repository && walk.commands_config)
-        remotes_forget_redirected_pushes(scratch, walk.commands_config);
-    return is_reset;
+    if (is_reset && is_after_run && scratch->is_repository)
+        check_commands_config(scratch, settings);
+    return is_reset && scratch_write_list(scratch, ".running", &(text_list){0});
 }
 
 void scratch_warn_of_repositories(const struct scratch *scratch)

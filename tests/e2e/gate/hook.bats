@@ -337,6 +337,33 @@ load gate
     rewrite 'touch made' tool,git
     works "${without[@]}" "$REWRITTEN"
     says "commands can change Claude Code's settings"
+    rewrite 'touch ~/made' tool,git
+    CLAUDE_PID=$$ run ! "${without[@]}" "($REWRITTEN); exec 2>$TOP/errors; $REWRITTEN"
+    grep -q 'does not allow writing' "$TOP/errors"
+    run ! grep "commands can change" "$TOP/errors"
+}
+
+@test "starting in a worktree lifts neither the project's holes nor its rules" {
+    local project=$WORK policy
+    needs_namespaces
+    mkdir -p .bulle/rules .claude/worktrees/one
+    echo 'prefix_rule(["curl"], "forbidden")' >.bulle/rules/project.rules
+    echo key | tee .env >notes
+    cd .claude/worktrees/one
+    WORK=$PWD
+    hook deny Bash '{"command": "curl"}' tool
+    hook deny Read '{"file_path": "../../../.env"}' guard -s workspace-write
+    rewrite 'touch made; cat ../../../{notes,.env}' guard -s workspace-write
+    denied bash -c "$REWRITTEN"
+    prints_exactly key
+    never_mentions 'read-only to commands'
+    [[ -e made ]]
+    for policy in tool tool,guard; do
+        rewrite 'touch ../../../notes && touch ../../settings.local.json' $policy --rw "$project"
+        exits 1 bash -c "$REWRITTEN"
+        says "this worktree is read-only to commands, since it is in $project/.claude,"
+        says "settings.local.json': Read-only"
+    done
 }
 
 @test "entering a worktree lifts neither the project's holes nor its rules" {

@@ -301,6 +301,26 @@ edit_both() {
     works bulle scratch pull "$ID"
 }
 
+@test "a push to a changed URL does not count, even if the first reset of the settings fails" {
+    local running
+    repository
+    git remote add origin "$OUTSIDE/server"
+    mkfifo "$TOP/ready" "$TOP/go"
+    bulle scratch git -- sh -ec 'git checkout -qb side; git commit -q --allow-empty -m precious
+        git checkout -q main; git init -q --bare $TMPDIR/own; git remote set-url origin $TMPDIR/own
+        git push -q origin side; basename "${PWD%/*}"; cat' >"$TOP/ready" <"$TOP/go" 3>&- &
+    running=$!
+    {
+        mkdir "$(store)/$(head -n1 <&4)/.repositories"
+    } 4<"$TOP/ready" 5>"$TOP/go"
+    wait $running || true
+    exits 5 bulle scratch pull
+    rmdir "$(store)"/*/.repositories
+    exits 1 bulle scratch pull
+    says 'its push to origin/side does not count'
+    says precious
+}
+
 @test "a commit that was left on a detached HEAD keeps a pull from succeeding" {
     repository
     in_scratch 'git checkout --detach; git commit --allow-empty -m forgotten; git checkout main'
