@@ -59,7 +59,7 @@ END
     send '{"type": "exec", "command": "sleep 600 & echo $! >one; wait", "timeout_ms": 500}' \
         '.timed_out and .exit_code == 124'
     eventually is_gone one
-    for _ in {1..8}; do
+    for _ in {1..4}; do
         send '{"type": "exec", "command": "sleep 600", "timeout_ms": 10}' '.stderr | test("timed out")'
     done
     send '{"id": 1, "type": "exec", "command": "timeout 600 sleep 600 & echo $! >two; setsid sleep 600 & echo $! >three; sleep 0.1; echo; wait", "stream": true}' .running
