@@ -106,6 +106,8 @@ void launch_rebind_roots(struct launch *launch);
 void launch_refuse_planted_links(struct launch *launch, const char *what, const char *path);
 /* Opens the directory that holds all of this user's temporary ones, and makes it if need be. */
 int launch_open_user_temp(struct launch *launch, struct places_temp *temp);
+/* The variables that say where the roots are. */
+char **launch_environment_of_roots(const struct launch *launch);
 /* Binds a root on first use. */
 const struct root *launch_root(struct launch *launch, enum blob_root root, bool create);
 /* A record's path as text, or NULL if its root is not set. */

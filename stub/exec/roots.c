@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char **environment_of(const struct launch *launch)
+char **launch_environment_of_roots(const struct launch *launch)
 {
     return launch->root_environment ? launch->root_environment : launch->parent_environment;
 }
@@ -54,8 +54,8 @@ static int open_own_directory(int parent, const char *name, const char *path)
 
 int launch_open_user_temp(struct launch *launch, struct places_temp *temp)
 {
-    places_locate_temp(environment_of(launch), geteuid(), launch->roots[BLOB_ROOT_WORKSPACE].path,
-                       temp);
+    places_locate_temp(launch_environment_of_roots(launch), geteuid(),
+                       launch->roots[BLOB_ROOT_WORKSPACE].path, temp);
     int base = beneath_open_linkless(temp->base);
     if (base < 0) {
         launch_refuse_planted_links(launch, "$TMPDIR", temp->base);
@@ -120,7 +120,7 @@ static void bind_from_environment(struct launch *launch, enum blob_root which, b
     char path[BLOB_PATH_SIZE];
     struct root *root = &launch->roots[which];
     errno = ENOENT;
-    if (!places_locate(environment_of(launch), launch->blob.target, which, path))
+    if (!places_locate(launch_environment_of_roots(launch), launch->blob.target, which, path))
         return;
     root->path = make_path("%s", path);
     root->descriptor = which == BLOB_ROOT_HOME ? open_home(root) : open_xdg(launch, which, create);

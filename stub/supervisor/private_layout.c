@@ -171,7 +171,7 @@ static bool is_named_outside_home(struct launch *launch, enum blob_root root)
 {
     struct blob_record decider;
     const char *name = places_xdg_name(root);
-    if (!places_variable(launch->environment, name) ||
+    if (!places_variable(launch_environment_of_roots(launch), name) ||
         names_decide(&launch->blob, name, &decider) < 0 || decider.kind != BLOB_ENV_PASS)
         return false;
     const char *named = launch_root(launch, root, false)->path;

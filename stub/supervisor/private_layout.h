@@ -36,6 +36,7 @@ struct private_layout {
     const char *shared; /* the path of PART_SHARED, or NULL */
 };
 
+/* The keeper calls this too, and has not built the command's environment. */
 struct private_layout private_layout_find(struct launch *launch);
 /* Whether a grant shows the host's directory at this real path. */
 bool private_layout_grants(const struct private_layout *layout, const char *directory);
