@@ -80,7 +80,7 @@ static _Noreturn void finish(struct supervisor *supervisor, pid_t keeper,
         reclaim_terminal();
     if (last)
         exit_like(last->status);
-    tree_kill(&supervisor->cgroup);
+    tree_kill(supervisor->proc, &supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
     die(STATUS_SETUP, "the supervisor failed or was killed, so the command was ended");
 }
@@ -155,6 +155,7 @@ void front_run(struct supervisor *supervisor)
     sigfillset(&all);
     supervisor->lends_terminal = supervisor->pid_namespace && tcgetpgrp(STDERR_FILENO) == getpgrp();
     supervisor->front = getpid();
+    supervisor->proc = tree_open_proc();
     pid_t keeper = start_keeper(supervisor);
     launch_release_descriptors(&supervisor->launch);
     for (struct command_event stop = {0};; follow_events(supervisor, keeper, &stop)) {

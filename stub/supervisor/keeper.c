@@ -292,8 +292,11 @@ static void start(struct keeper *keeper)
     keeper->children =
         (int)must(signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK), "watch for children");
     must(prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "adopt orphans");
-    if (supervisor->pid_namespace)
+    if (supervisor->pid_namespace) {
         must(machine_mount_proc("/proc"), "mount /proc");
+        close(supervisor->proc);
+        supervisor->proc = tree_open_proc();
+    }
     int ends[2] = {-1, -1};
     hole_watch_start(&keeper->holes);
     if (supervisor->holes.found.cuts.count) {
@@ -308,6 +311,7 @@ static void start(struct keeper *keeper)
          */
         close(supervisor->link);
         close(keeper->children);
+        close(supervisor->proc);
         hole_watch_close(&keeper->holes);
         if (ends[0] >= 0)
             close(ends[0]);
@@ -369,7 +373,7 @@ void keeper_run(struct supervisor *supervisor)
     uint64_t deadline = supervisor->timeout ? now() + 1 + supervisor->timeout : UINT64_MAX;
     bool in_time = watch(&keeper, deadline, false);
     if (!in_time || keeper.is_asked_to_stop) {
-        tree_ask_to_end();
+        tree_ask_to_end(supervisor->proc);
         watch(&keeper, now() + GRACE_MILLISECONDS, true);
     }
     check_holes_at_end(&keeper);
@@ -379,7 +383,7 @@ void keeper_run(struct supervisor *supervisor)
                       (supervisor->launcher.is_launcher && !supervisor->launcher.keeps_daemons) ||
                       supervisor->fresh_temp.directory;
     if (!keeper.alone && (holds_tree || supervisor->pid_namespace))
-        tree_kill(&supervisor->cgroup);
+        tree_kill(supervisor->proc, &supervisor->cgroup);
     bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
     fresh_temp_remove_all(&supervisor->fresh_temp);

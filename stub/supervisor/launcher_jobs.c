@@ -213,5 +213,5 @@ void jobs_kill_all(struct launcher *launcher)
         if (child == 0)
             poll(NULL, 0, 1);
     }
-    tree_kill(&(struct cgroup){.directory = -1});
+    tree_kill(tree_open_proc(), &(struct cgroup){.directory = -1});
 }

@@ -45,6 +45,7 @@ struct supervisor {
     struct fresh_temp fresh_temp;
     int starting; /* a pipe that the command's process holds until it execs, or 0 */
     int front;    /* its process id */
+    int proc;     /* in the front and the keeper, from tree_open_proc */
     struct cgroup cgroup;
     bool pid_namespace, mount_namespace, network_namespace, private_view;
     struct path_list *daemon_sockets;
@@ -102,9 +103,12 @@ bool cgroup_ran_out_of_memory(const struct cgroup *cgroup);
 void cgroup_remove(const struct cgroup *cgroup);
 
 /* tree.c: the descendants of this process, which is a subreaper. */
-void tree_ask_to_end(void);
+/* The others take /proc as a descriptor, which is opened before the command makes its mounts: we
+ * share those, and a policy may hide /proc. Returns -1 if the machine has none. */
+int tree_open_proc(void);
+void tree_ask_to_end(int proc);
 /* Returns when none is left. */
-void tree_kill(const struct cgroup *cgroup);
+void tree_kill(int proc, const struct cgroup *cgroup);
 
 /* isolate.c: enters the namespaces that the run needs, if any. */
 void isolate_enter(struct supervisor *supervisor);

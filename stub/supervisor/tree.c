@@ -1,6 +1,7 @@
 /* Signals the descendants of this process, and nothing else. A child's id is safe to use until we
  * reap it. Any other process is held by a descriptor before its ancestry is checked. */
 #include "stub/supervisor/supervisor.h"
+#include "stub/system/beneath.h"
 #include "stub/system/kernel.h"
 
 #include <errno.h>
@@ -12,35 +13,41 @@
 
 enum { DEEPEST_TREE = 1024 };
 
-static void visit_if_process(const char *name, void *context)
+int tree_open_proc(void)
 {
-    void (**visit)(pid_t process) = context;
+    int proc = open("/proc", O_ROOT);
+    is_there(proc, "/proc");
+    return proc;
+}
+
+/* 0 if the entry of /proc is no process that could be ours. */
+static pid_t process_named(const char *name)
+{
     long process = strtol(name, NULL, 10);
-    if (process > 1)
-        (*visit)((pid_t)process);
+    return process > 1 ? (pid_t)process : 0;
 }
 
-static void for_each_process(void (*visit)(pid_t process))
-{
-    files_list("/proc", visit_if_process, &visit);
-}
-
-static pid_t parent_of(pid_t process)
+static pid_t parent_of(int proc, pid_t process)
 {
     char path[32], text[256];
-    format(path, sizeof path, "/proc/%u/stat", (unsigned)process);
-    files_read(AT_FDCWD, path, text, sizeof text);
+    format(path, sizeof path, "%u/stat", (unsigned)process);
+    files_read(proc, path, text, sizeof text);
     /* "pid (name) S parent", where the name may hold anything. */
     const char *end = strrchr(text, ')');
     return end && strlen(end) > 4 ? (pid_t)strtol(end + 4, NULL, 10) : 0;
 }
 
-static void terminate_if_descendant(pid_t process)
+static void terminate_if_descendant(const char *name, unsigned type, void *context)
 {
+    (void)type;
+    const int *proc = context;
+    pid_t process = process_named(name);
+    if (!process)
+        return;
     int handle = (int)syscall(KERNEL_PIDFD_OPEN, process, 0);
-    pid_t ancestor = handle < 0 ? 0 : parent_of(process);
+    pid_t ancestor = handle < 0 ? 0 : parent_of(*proc, process);
     for (int depth = 0; ancestor > 1 && ancestor != getpid() && depth < DEEPEST_TREE; depth++)
-        ancestor = parent_of(ancestor);
+        ancestor = parent_of(*proc, ancestor);
     if (ancestor == getpid()) {
         syscall(KERNEL_PIDFD_SEND_SIGNAL, handle, SIGTERM, NULL, 0);
         syscall(KERNEL_PIDFD_SEND_SIGNAL, handle, SIGCONT, NULL, 0);
@@ -48,27 +55,29 @@ static void terminate_if_descendant(pid_t process)
     close(handle);
 }
 
-void tree_ask_to_end(void)
+void tree_ask_to_end(int proc)
 {
-    for_each_process(terminate_if_descendant);
+    files_list_at(proc, ".", NULL, terminate_if_descendant, &proc);
 }
 
-static void kill_if_child(pid_t process)
+static void kill_if_child(const char *name, unsigned type, void *context)
 {
+    (void)type, (void)context;
+    pid_t process = process_named(name);
     siginfo_t state;
-    if (waitid(P_PID, (id_t)process, &state, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0)
+    if (process && waitid(P_PID, (id_t)process, &state, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0)
         kill(process, SIGKILL);
 }
 
 /* Killing a child makes its children ours, so the sweep works down the tree. */
-void tree_kill(const struct cgroup *cgroup)
+void tree_kill(int proc, const struct cgroup *cgroup)
 {
     if (cgroup->directory >= 0)
         files_write(cgroup->directory, "cgroup.kill", "1");
     for (;;) {
         pid_t reaped;
         size_t count = 0;
-        for_each_process(kill_if_child);
+        files_list_at(proc, ".", NULL, kill_if_child, NULL);
         while ((reaped = waitpid(-1, NULL, WNOHANG | __WALL)) > 0)
             count++;
         if (reaped < 0 && errno == ECHILD)

@@ -52,15 +52,15 @@ static bool remove_at(struct removal *removal, int parent, const char *name, int
     if (unlinkat(parent, name, 0) == 0 || errno == ENOENT ||
         unlinkat(parent, name, AT_REMOVEDIR) == 0)
         return true;
-    /* Go's module cache, for one, makes its directories read-only. */
-    if (fchmodat(parent, name, 0700, AT_SYMLINK_NOFOLLOW) < 0 && errno == ENOENT)
-        return true;
+    /* Go's module cache, for one, makes its directories read-only. The C library may go through
+     * /proc for this, so its ENOENT does not mean that the directory has gone. */
+    fchmodat(parent, name, 0700, AT_SYMLINK_NOFOLLOW);
     if (depth == DEEPEST)
-        return move_to_top(removal, parent, name);
+        return move_to_top(removal, parent, name) || errno == ENOENT;
     int directory = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     DIR *stream = directory < 0 ? NULL : fdopendir(directory);
     if (!stream)
-        return false;
+        return errno == ENOENT;
     removal->top = depth ? removal->top : directory;
     bool is_emptied = empty(removal, stream, depth);
     closedir(stream);

@@ -295,3 +295,21 @@ os.waitpid(child, 0)' "$RUN" sh -c 'for n in 1 2 3; do kill -TSTP $$; echo "<$n>
     }
     alike '<read on>' session
 }
+
+@test "a policy that hides /proc does not hide the command's processes from the supervisor" {
+    needs_namespaces
+    prepare
+    for way in "${WAYS[@]}"; do
+        FLAGS="--hide /proc" exits 0 timeout -s KILL 10 "$way" \
+            sh -c '! test -e /proc/self && { sleep 20 >/dev/null 2>&1 & }'
+        nothing_is_left
+        FLAGS="--hide /proc" LIMIT=200ms exits 124 timeout -s KILL 10 "$way" sleep 20
+        nothing_is_left
+    done
+}
+
+@test "a fresh temporary directory is removed although the policy hides /proc" {
+    needs_namespaces
+    exits 0 bulle tool --hide /proc --fresh-tmp -- sh -c 'echo >"$TMPDIR/file" && echo "$TMPDIR"'
+    [[ $output == /* && ! -e $output ]]
+}
