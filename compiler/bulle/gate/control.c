@@ -92,12 +92,29 @@ static void withdraw_proposal(struct server *server)
     server->proposed = NULL;
 }
 
+/* The options that were added, for the log. One that sets a variable with a secret-shaped name is
+ * cut after that name, since the value could be quoted in any way. */
+static const char *describe_added(struct arena *arena, const struct generation *generation)
+{
+    text_list words = {0};
+    LIST_EACH (added, &generation->added) {
+        const char *word = *added;
+        LIST_EACH (rule, &generation->gate.compilation.policy.environment) {
+            const char *name = policy_is_secret_name(rule->name) ? strstr(word, rule->name) : NULL;
+            if (name && strchr(name, '='))
+                word = text_format(arena, "%.*s%s (value not shown)", (int)(name - word), word,
+                                   rule->name);
+        }
+        LIST_PUSH(arena, &words, word);
+    }
+    return text_shell_line(arena, &words);
+}
+
 static json_t *settle(struct server *server, struct host *host, bool accepted, const char *reason)
 {
     struct action action = {ACTION_OTHER,
-                            .subject =
-                                text_concat(host->arena, "change of sandbox: ",
-                                            text_shell_line(host->arena, &server->proposed->added)),
+                            .subject = text_concat(host->arena, "change of sandbox: ",
+                                                   describe_added(host->arena, server->proposed)),
                             .category = CATEGORY_SANDBOX};
     struct gate_decision decision = {accepted ? RESPONSE_RUN : RESPONSE_DENY, .reason = reason};
     if (!gate_log(host, &server->current->gate, &action, &decision, NULL))

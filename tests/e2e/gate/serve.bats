@@ -155,6 +155,19 @@ answers() {
     execute 'printenv PLAIN API_TOKEN' '.stdout == "hunter3\nhunter4\n"'
 }
 
+@test "the log leaves out a secret that a change of sandbox sets" {
+    start tool --log "$TOP/log"
+    control '/elevate-sandbox --env API_TOKEN=hunter1 --env=MODE=fast' '.pending == 1'
+    control '/approve 1' '.action == "run"'
+    control "/elevate-sandbox --env=API_TOKEN=hunter2 -c env=[\\\\'MY_SECRET=hunter3\\\\']" '.pending == 2'
+    control '/approve 2 n' '.action == "deny"'
+    execute 'printenv API_TOKEN' '.stdout == "hunter1\n"'
+    works cat "$TOP/log"
+    contains "$output" "--env 'API_TOKEN (value not shown)' --env=MODE=fast"
+    contains "$output" "MY_SECRET (value not shown)"
+    never_mentions hunter
+}
+
 @test "/reload does not lose rules that came from a pipe" {
     start tool --rules <(echo 'prefix_rule(["touch"], "forbidden")')
     control /reload '.error | contains("not a regular file")'
