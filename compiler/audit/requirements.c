@@ -44,13 +44,27 @@ bool requirement_read(struct checker *checker, struct assertion *assertion)
     }
 }
 
+/* As for --allow-host, "localhost" includes its addresses. */
+static bool admits_host(struct blob_record listed, const struct blob_record *host)
+{
+    static const char *const loopbacks[] = {"127.0.0.1", "::1"};
+    bool is_localhost = listed.kind == BLOB_HOST_EXACT && text_equal(listed.data, "localhost");
+    bool admits = host_includes(&listed, host);
+    for (size_t i = 0; is_localhost && !admits && i < COUNT_OF(loopbacks); i++) {
+        listed.data = loopbacks[i];
+        listed.size = strlen(loopbacks[i]);
+        admits = host_includes(&listed, host);
+    }
+    return admits;
+}
+
 /* Each file's list stands alone. */
 static bool is_listed(const struct checker *checker, const struct layer *file,
                       const struct blob_record *host)
 {
     LIST_EACH (assertion, &checker->assertions)
         if (assertion->setting->key == SETTING_ONLY_HOSTS && assertion->setting->layer == file &&
-            host_includes(&assertion->host, host))
+            admits_host(assertion->host, host))
             return true;
     return false;
 }

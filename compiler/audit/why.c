@@ -9,6 +9,7 @@
 #include "compiler/resolve/object.h"
 #include "grammar/address/address.h"
 #include "stub/blob/names.h"
+#include "stub/blob/places.h"
 #include "stub/system/status.h"
 
 struct citation {
@@ -86,25 +87,32 @@ static const char *expand_root(const struct inquiry *inquiry)
     return host_expand_home(inquiry->host, inquiry->subject);
 }
 
-/* These two are links, and a grant of /proc gives nothing behind them. */
+/* These are links, and a grant of /proc gives nothing behind them. */
 static const char *follow_process_link(struct arena *arena, const char *path)
 {
-    static const char *const links[][2] = {{"/proc/self/root", "/."}, {"/proc/self/cwd", "."}};
+    static const char *const links[][2] = {{"/proc/self/root", "/."},
+                                           {"/proc/self/cwd", "."},
+                                           {"/proc/thread-self/root", "/."},
+                                           {"/proc/thread-self/cwd", "."}};
     for (size_t i = 0; i < COUNT_OF(links); i++)
         if (path_within(links[i][0], path))
             return text_concat(arena, links[i][1], path + strlen(links[i][0]));
     return path;
 }
 
-/* The links may also be reached through another, such as /proc/thread-self. */
+/* The links may also be reached through a symlink, and more than once in one path. */
 static struct access evaluate_subject(const struct inquiry *inquiry)
 {
     struct arena *arena = inquiry->host->arena;
     const char *path = follow_process_link(arena, expand_root(inquiry));
     struct access access = evaluate_path(&inquiry->evaluator, path, inquiry->right);
-    const char *behind = follow_process_link(arena, access.real);
-    return behind == access.real ? access
-                                 : evaluate_path(&inquiry->evaluator, behind, inquiry->right);
+    for (int followed = 0; followed < PLACES_MOST_LINKS; followed++) {
+        const char *behind = follow_process_link(arena, access.real);
+        if (behind == access.real)
+            break;
+        access = evaluate_path(&inquiry->evaluator, behind, inquiry->right);
+    }
+    return access;
 }
 
 /* Where a launch can do without the view, both cases are stated, and the weaker is the answer. */

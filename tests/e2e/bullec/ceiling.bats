@@ -88,6 +88,10 @@ asserted() {
     asserted 1 "$hosts" network --allow-host a.example.com
     asserted 1 "$hosts" network --allow-host '*'
     asserted 1 "$hosts" network --allow-host example.org --secret KEY@example.net
+    asserted 0 'only_hosts = ["localhost:5432"]' network --allow-host localhost:5432
+    asserted 1 'only_hosts = ["localhost:5432"]' network --allow-host 127.0.0.1:22
+    asserted 1 'only_hosts = ["localhost"]' network --allow-host 127.0.0.2
+    asserted 1 'only_hosts = ["*"]' network --allow-host localhost
     asserted 2 'only_hosts = ["https://example.com"]' offline
     asserted 2 'only_hosts = []' offline
 }

@@ -21,7 +21,8 @@ load ../helpers
     ln -s /proc/self/root top
     echo text >inside
     local root
-    for root in /proc/self/root /proc//self/root /proc/thread-self/root top; do
+    for root in /proc/self/root /proc//self/root /proc/thread-self/root top "top$PWD/top" \
+        /proc/thread-self/root/..; do
         exits 1 bullec why "$BLOB" read "$root$OUTSIDE/file"
         denied bulle-exec "$BLOB" -- cat "$root$OUTSIDE/file"
         works bullec why "$BLOB" read "$root$PWD/inside"
