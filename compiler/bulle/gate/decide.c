@@ -114,6 +114,7 @@ static const char *writable_places(const struct evaluator *evaluator)
     enum { MOST_NAMED = 4 };
     struct arena *arena = evaluator->host->arena;
     text_list places = {0};
+    bool has_fresh_temp = evaluator->decoded->blob.counts[BLOB_FRESH_TEMP] != 0;
     /* The workspace and $TMP come first, before the tools' caches. */
     for (int is_first = 1; is_first >= 0; is_first--) {
         LIST_EACH (rule, &evaluator->rules) {
@@ -122,7 +123,10 @@ static const char *writable_places(const struct evaluator *evaluator)
                 rule->state <= RULE_CREATED && !place_is_device(item_place(rule->item)) &&
                 places.count < MOST_NAMED &&
                 is_first == (record->root == BLOB_ROOT_WORKSPACE || record->root == BLOB_ROOT_TEMP))
-                LIST_PUSH(arena, &places, rule->path);
+                LIST_PUSH(arena, &places,
+                          has_fresh_temp && record->root == BLOB_ROOT_TEMP
+                              ? "a command's own $TMPDIR"
+                              : rule->path);
         }
     }
     return places.count ? text_concat(arena, "you may write in ", text_join(arena, &places, ", "))

@@ -201,6 +201,8 @@ load gate
     prints "you may write in $WORK"
     prints "--rw $OUTSIDE/file"
     never_mentions caution
+    hook deny Write "{\"file_path\": \"$OUTSIDE/file\"}" tool --fresh-tmp
+    prints "a command's own \$TMPDIR"
     hook deny Write '{"file_path": "~/.bashrc"}' tool
     prints "--rw +~/.bashrc (caution: what is written there can be run outside the sandbox)"
     hook deny Read '{"file_path": "~/.ssh/key"}' tool
