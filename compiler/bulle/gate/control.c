@@ -92,21 +92,30 @@ static void withdraw_proposal(struct server *server)
     server->proposed = NULL;
 }
 
-/* The options that were added, for the log. One that sets a variable with a secret-shaped name is
- * cut after that name, since the value could be quoted in any way. */
+/* A word that sets a variable with a secret-shaped name is cut after that name, since the value
+ * could be quoted in any way. */
+static const char *cut_secret(struct arena *arena, const char *word, const struct layer *layer)
+{
+    LIST_EACH (setting, &layer->settings) {
+        if (setting->key != SETTING_ENV)
+            continue;
+        const char *name = text_until(arena, setting->value, "="),
+                   *found = policy_is_secret_name(name) ? strstr(word, name) : NULL;
+        if (found && strchr(found, '='))
+            word = text_format(arena, "%.*s%s (value not shown)", (int)(found - word), word, name);
+    }
+    return word;
+}
+
+/* The options that were added, for the log. The request still has the variables that the policy
+ * drops, such as another platform's. */
 static const char *describe_added(struct arena *arena, const struct generation *generation)
 {
+    const struct policy_request *request = generation->gate.compilation.policy.request;
     text_list words = {0};
-    LIST_EACH (added, &generation->added) {
-        const char *word = *added;
-        LIST_EACH (rule, &generation->gate.compilation.policy.environment) {
-            const char *name = policy_is_secret_name(rule->name) ? strstr(word, rule->name) : NULL;
-            if (name && strchr(name, '='))
-                word = text_format(arena, "%.*s%s (value not shown)", (int)(name - word), word,
-                                   rule->name);
-        }
-        LIST_PUSH(arena, &words, word);
-    }
+    LIST_EACH (word, &generation->added)
+        LIST_PUSH(arena, &words,
+                  cut_secret(arena, cut_secret(arena, *word, request->flags), request->overrides));
     return text_shell_line(arena, &words);
 }
 

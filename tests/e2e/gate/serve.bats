@@ -161,10 +161,13 @@ answers() {
     control '/approve 1' '.action == "run"'
     control "/elevate-sandbox --env=API_TOKEN=hunter2 -c env=[\\\\'MY_SECRET=hunter3\\\\']" '.pending == 2'
     control '/approve 2 n' '.action == "deny"'
+    control "/elevate-sandbox -c macos.env=[\\\\'MAC_KEY=hunter4\\\\']" '.pending == 3'
+    control '/approve 3' '.action == "run"'
     execute 'printenv API_TOKEN' '.stdout == "hunter1\n"'
     works cat "$TOP/log"
     contains "$output" "--env 'API_TOKEN (value not shown)' --env=MODE=fast"
     contains "$output" "MY_SECRET (value not shown)"
+    contains "$output" "MAC_KEY (value not shown)"
     never_mentions hunter
 }
 
