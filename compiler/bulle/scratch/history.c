@@ -139,6 +139,17 @@ bool history_changed_paths(const struct scratch *scratch, enum git_side side, co
     return output != NULL;
 }
 
+void history_advise_merge_by_hand(const struct scratch *scratch)
+{
+    struct report *report = scratch->host->report;
+    const char *clone = text_shell_quote(report->arena, scratch->clone),
+               *url = lfs_clone_url(scratch);
+    /* git pull would ask the origin's own server for the LFS objects, and stop halfway. */
+    if (url)
+        report_hint(report, "git fetch %s HEAD && git lfs fetch --all %s FETCH_HEAD", clone, url);
+    report_hint(report, "git pull --no-rebase %s HEAD", clone);
+}
+
 /* The merge is made in the object store, where a conflict changes no file. To renormalize, git
  * would obey the attributes in the commits. */
 static const char *merge_commits(const struct scratch *scratch, const char *ours,
@@ -156,6 +167,11 @@ static const char *merge_commits(const struct scratch *scratch, const char *ours
         scratch_refuse(scratch, "the scratch's commits conflict with the origin's");
         for (size_t i = 1; i < items.count; i++)
             report_hint(host->report, "%s", items.items[i]);
+        report_hint(host->report,
+                    "commit on both sides, and merge by hand in %s:", scratch->origin);
+        history_advise_merge_by_hand(scratch);
+        report_hint(host->report, "before that, move aside any ignored file that the scratch "
+                                  "committed, since git overwrites it without asking");
         return NULL;
     }
     if (!git_succeeded(scratch, &run, status) || !items.count)

@@ -18,6 +18,8 @@ bool history_warn_of_dropped(const struct scratch *scratch, const char *commit);
 /* Fetches the clone's commits, merges them and sets `head->to`. That adds objects to the origin,
  * but changes no file or ref. */
 bool history_plan(struct scratch *scratch, const struct changes *changes, struct head_move *head);
+/* Gives, as hints, the git commands that merge the clone's HEAD into the origin. */
+void history_advise_merge_by_hand(const struct scratch *scratch);
 /* Refuses a move that a lock file or a staged change is in the way of. */
 bool history_can_move(const struct scratch *scratch, const struct head_move *head);
 /* A lock file of git's that is still there after a moment, or NULL. */

@@ -1,6 +1,5 @@
 /* pull and undo. Each plans all of its work before it does any, so a conflict changes nothing. */
 #include "compiler/bulle/scratch/history.h"
-#include "compiler/bulle/scratch/lfs.h"
 #include "compiler/bulle/scratch/plan.h"
 #include "compiler/bulle/scratch/transaction.h"
 #include "stub/system/status.h"
@@ -26,12 +25,7 @@ static void advise_on_conflict(const struct scratch *scratch, const struct chang
     if (!changes->has_git)
         return;
     report_hint(report, "or commit on both sides, and merge by hand in %s:", scratch->origin);
-    const char *clone = text_shell_quote(report->arena, scratch->clone),
-               *url = lfs_clone_url(scratch);
-    /* git pull would ask the origin's own server for the LFS objects, and stop halfway. */
-    if (url)
-        report_hint(report, "git fetch %s HEAD && git lfs fetch --all %s FETCH_HEAD", clone, url);
-    report_hint(report, "git pull --no-rebase %s HEAD", clone);
+    history_advise_merge_by_hand(scratch);
     report_hint(report, "before that, move aside any file above that git ignores in the origin, "
                         "since git overwrites it without asking");
 }

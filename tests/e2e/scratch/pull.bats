@@ -68,6 +68,22 @@ edit_both() {
     prints 'CONFLICT (content)'
 }
 
+@test "where only the commits conflict, the advice works too" {
+    repository
+    in_scratch 'echo theirs >tracked; touch other; git add .; git commit -m theirs'
+    echo mine >tracked && git commit -qam mine
+    echo theirs >tracked
+    before=$(work_state)
+    exits 1 bulle scratch pull
+    says "commits conflict with the origin's"
+    [[ $(work_state) == "$before" ]]
+    git commit -qam settled
+    works sh -c "$(grep -o 'git pull .*' <<<"$stderr")"
+    [[ -e other ]]
+    works bulle scratch pull
+    says 'nothing new'
+}
+
 @test "commits are not pulled into a branch that lacks their start" {
     repository
     git branch older
