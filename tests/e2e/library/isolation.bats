@@ -128,3 +128,14 @@ with Sandbox(BLOB) as box:
         job.communicate()
 END
 }
+
+@test "before Linux 6.12, a blob's timeout keeps a job from outlasting its own shorter one" {
+    needs_namespaces
+    bullec tool --timeout 1h -o "$BLOB"
+    BUILD=$SOURCE/build/testing BULLE_TEST_ABI=4 in_python <<'END'
+with Sandbox(BLOB) as box:
+    assert output(box, "echo $PPID", timeout=60) == "1"
+    with raises(bulle.TimeoutExpired, "timed out"):
+        sh(box, "kill -STOP $PPID; sleep 10; kill -CONT $PPID", timeout=0.2)
+END
+}
