@@ -116,6 +116,10 @@ static int become_command(void *argument)
     runtime_on_message = send_note;
     job_channel = birth->request->channel;
     launch.roots[BLOB_ROOT_PROCESS] = (struct root){0};
+    if (!launcher->has_filter) {
+        launch_drop_privileges(&launch);
+        launch_install_filter(&launch);
+    }
     take_request(birth, &launch);
     build_environment(launcher, &launch);
     build_ruleset(birth, &launch);
@@ -226,6 +230,7 @@ void job_start(struct launcher *launcher, const struct job_request *request, str
     pid_t child = -1;
     if (watch_channel(launcher, job))
         child = job->is_supervised ? fork_supervisor(&birth) : clone_command(&birth);
+    launcher->supervisor->launcher.has_warned_of_timeouts |= request->head.timeout != 0;
     struct event event = *refusal;
     if (child < 0) {
         event = (struct event){EVENT_REFUSED, .status = STATUS_SETUP};

@@ -1,7 +1,8 @@
 /* The supervisor as a launcher; stub/system/launcher/protocol.h says what its clients send.
  *
  * For separate jobs, it is one process that has the blob's seccomp filter and no Landlock domain.
- * Each job enters a domain of its own, or becomes a whole supervised run if it needs one.
+ * Each job enters a domain of its own, or becomes a whole supervised run if it needs one. The
+ * filter forbids mounts, so where a job may need a pid namespace, each job installs it instead.
  *
  * For a session, it takes the command's place in a supervised run, once the namespaces, the mounts
  * and the proxy are there. Its own domain holds only Landlock's scopes. The jobs' domains lie below
@@ -41,7 +42,7 @@ struct launcher {
     char **own_variables;   /* what a session set beyond the blob's rules, up to a NULL */
     struct job_start next;
     uint64_t rules_kept_at; /* 0 if they are never found anew */
-    bool has_kept_rules, is_stopping;
+    bool has_kept_rules, has_filter, is_stopping;
     int events;
     struct job *jobs;
 };

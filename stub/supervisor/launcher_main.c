@@ -63,8 +63,13 @@ void launcher_run_jobs(struct supervisor *supervisor)
     must(prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "adopt orphans");
     keep_only_lasting_roots(launch);
     launcher.unfilled = *launch;
+    supervisor->launcher.has_pid_namespaces =
+        launch->abi < ABI_SCOPES && !machine_try_namespaces(true);
     if (!(launch->blob.needs & BLOB_NEEDS_SUPERVISOR)) {
         job_keep_rules(&launcher);
+        launcher.has_filter = !supervisor->launcher.has_pid_namespaces;
+    }
+    if (launcher.has_filter) {
         launch_drop_privileges(launch);
         launch_install_filter(launch);
     }
@@ -117,7 +122,8 @@ static char **find_own_variables(const struct launch *launch)
 void launcher_run_session(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
-    struct launcher launcher = {supervisor, .next.ruleset = -1, .has_kept_rules = true};
+    struct launcher launcher = {supervisor, .next.ruleset = -1, .has_kept_rules = true,
+                                .has_filter = true};
     if (!kept_rules_finish(launch))
         die(STATUS_SETUP, "a session keeps a descriptor for each rule; raise the limit on open "
                           "files, or grant fewer paths");

@@ -59,6 +59,16 @@ static void plan_sessions_tree(struct supervisor *supervisor)
             "supervisor and so outlast the session");
 }
 
+/* So is a timeout that a library's caller gives to one job. */
+static void plan_jobs_tree(struct supervisor *supervisor)
+{
+    supervisor->pid_namespace = supervisor->launcher.has_pid_namespaces;
+    if (supervisor->launch.abi < ABI_SCOPES && !supervisor->pid_namespace &&
+        !supervisor->launcher.has_warned_of_timeouts)
+        say("warning: without Linux 6.12 or user namespaces, a command can stop its supervisor "
+            "and outlast its timeout");
+}
+
 static void make_fresh_temp(struct supervisor *supervisor)
 {
     struct launch *launch = &supervisor->launch;
@@ -96,6 +106,8 @@ void supervisor_run(struct supervisor *supervisor)
         plan_tree(supervisor);
     else if (supervisor->launcher.is_session)
         plan_sessions_tree(supervisor);
+    else if (supervisor->job_timeout)
+        plan_jobs_tree(supervisor);
     if (supervisor->job_timeout &&
         (!supervisor->timeout || supervisor->job_timeout < supervisor->timeout))
         supervisor->timeout = supervisor->job_timeout;

@@ -27,7 +27,10 @@ struct cgroup {
 struct launcher_settings {
     bool is_launcher, is_session, shares_temp;
     bool keeps_daemons; /* as the request for this job says */
-    const char *name;   /* of a session, or NULL */
+    /* Without Landlock's signal scope: whether a job with a timeout gets a pid namespace, and else
+     * whether an earlier one was warned. */
+    bool has_pid_namespaces, has_warned_of_timeouts;
+    const char *name; /* of a session, or NULL */
     const uint8_t *token;
     int owner_process;
     /* Each of these is 0 if there is none. */

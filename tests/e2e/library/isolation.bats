@@ -129,13 +129,38 @@ with Sandbox(BLOB) as box:
 END
 }
 
-@test "before Linux 6.12, a blob's timeout keeps a job from outlasting its own shorter one" {
+@test "before Linux 6.12, a job cannot outlast its timeout by stopping its supervisor" {
+    local limit
     needs_namespaces
-    bullec tool --timeout 1h -o "$BLOB"
-    BUILD=$SOURCE/build/testing BULLE_TEST_ABI=4 in_python <<'END'
+    for limit in '' --timeout=1h; do
+        bullec tool $limit -o "$BLOB"
+        BUILD=$SOURCE/build/testing BULLE_TEST_ABI=4 in_python <<'END'
 with Sandbox(BLOB) as box:
     assert output(box, "echo $PPID", timeout=60) == "1"
     with raises(bulle.TimeoutExpired, "timed out"):
         sh(box, "kill -STOP $PPID; sleep 10; kill -CONT $PPID", timeout=0.2)
+    for timeout in (None, 60):
+        assert output(box, "grep -cE '^(Seccomp:.2|NoNewPrivs:.1)' /proc/self/status",
+                      timeout=timeout) == "2"
+END
+    done
+}
+
+@test "without user namespaces either, the first job with a timeout is warned of that" {
+    needs_namespaces
+    bullec tool -o "$BLOB"
+    BUILD=$SOURCE/build/testing BULLE_TEST_ABI=4 in_python <<'END'
+import ctypes
+user, group = os.getuid(), os.getgid()
+assert ctypes.CDLL(None).unshare(0x10000000) == 0  # CLONE_NEWUSER
+for name, text in (("self/setgroups", "deny"), ("self/uid_map", f"{user} {user} 1"),
+                   ("self/gid_map", f"{group} {group} 1"), ("sys/user/max_user_namespaces", "0")):
+    Path("/proc", name).write_text(text)
+with Sandbox(BLOB) as box:
+    output(box, "true")
+    with warns(bulle.SandboxWarning, "outlast its timeout"):
+        output(box, "true", timeout=60)
+    with raises(bulle.TimeoutExpired, "timed out"):
+        sh(box, "sleep 60", timeout=0.05)
 END
 }
