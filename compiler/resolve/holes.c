@@ -62,6 +62,22 @@ static void warn_of_namesake(struct resolver *resolver, const struct setting *fl
                        text, namesake.real);
 }
 
+/* An optional hole that is written for a shell, such as "?*.{pem,key}", would cover nothing and
+ * give no error. Brackets or a "?" with no "*" beside them are likely to be a real name. */
+static void warn_of_shell_pattern(struct resolver *resolver, const struct hole *hole,
+                                  const char *text)
+{
+    const char *name = path_name(hole->place.path), *brace = strchr(name, '{');
+    const char *special = brace && strchr(brace, ',') ? brace
+                          : strchr(name, '*')         ? strpbrk(name, "[?")
+                                                      : NULL;
+    if (special)
+        report_warning(resolver->report, hole->origin->where,
+                       "%s %s: \"%c\" matches only itself, since \"*\" is the only wildcard; write "
+                       "an entry for each name",
+                       hole->origin->name, text, *special);
+}
+
 static bool is_missing(struct resolver *resolver, const struct hole *hole)
 {
     return resolver->roots->real[hole->place.root] && !resolver->policy->portable &&
@@ -149,6 +165,8 @@ static bool find_hole(struct resolver *resolver, const struct setting *setting, 
         warn_of_namesake(resolver, setting, text + strspn(text, "?"));
     if (setting->key == SETTING_UNIX)
         return add_socket(resolver, hole, text);
+    if (entry.optional && (missing || entry.is_glob))
+        warn_of_shell_pattern(resolver, &hole, text);
     add_hole(resolver, hole);
     return true;
 }

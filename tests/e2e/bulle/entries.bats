@@ -184,3 +184,21 @@ load ../helpers
     says 'did you mean "npm:cache"?'
     [ ! -e started ]
 }
+
+@test "an optional hole with a shell's wildcard draws a warning, and a real name does not" {
+    needs_namespaces
+    echo text | tee key.pem 'a{b,c}' >'[id].env'
+    local entry
+    for entry in '**/*.{pem,key}' 'key.{pem,key}' '*.pe?' '*.[p]em'; do
+        profile shell "hide = ['?$entry']"
+        works bulle shell -- cat key.pem
+        says "shell.toml:1:9: warning: hide ?$entry: "
+        says '"*" is the only wildcard'
+    done
+    profile plain "hide = ['?**/*.pem', '?a{b,c}', '?**/[id].env', '?[slug]/*.env']"
+    works bulle plain -- true
+    says_nothing
+    for entry in key.pem 'a{b,c}' '[id].env'; do
+        denied bulle plain -- cat "$entry"
+    done
+}
