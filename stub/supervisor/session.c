@@ -43,6 +43,10 @@ static void publish(struct supervisor *supervisor)
 {
     struct launcher_settings *settings = &supervisor->launcher;
     struct session_record *record = reserve(sizeof *record);
+    char status[16];
+    if (!files_read(AT_FDCWD, "/proc/self/status", status, sizeof status))
+        die(STATUS_NO_BACK_END, "a session could be neither used nor stopped without /proc; "
+                                "inside another sandbox, grant it there with --ro /proc");
     record->owner = settings->owner_process;
     must(getrandom(record->token, sizeof record->token, 0), "make the session's token");
     settings->token = record->token;

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
-enum { DEEPEST_TREE = 1024 };
+enum { DEEPEST_TREE = 1024, FIRST_IDS_TO_TRY = 256, MOST_PROCESS_IDS = 1 << 22 };
 
 int tree_open_proc(void)
 {
@@ -60,13 +60,30 @@ void tree_ask_to_end(int proc)
     files_list_at(proc, ".", NULL, terminate_if_descendant, &proc);
 }
 
-static void kill_if_child(const char *name, unsigned type, void *context)
+static bool kill_if_child(pid_t process)
 {
-    (void)type, (void)context;
-    pid_t process = process_named(name);
     siginfo_t state;
-    if (process && waitid(P_PID, (id_t)process, &state, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0)
-        kill(process, SIGKILL);
+    return process > 1 &&
+           waitid(P_PID, (id_t)process, &state, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 &&
+           kill(process, SIGKILL) == 0;
+}
+
+static void kill_listed_child(const char *name, unsigned type, void *context)
+{
+    (void)type;
+    bool *has_found = context;
+    *has_found |= kill_if_child(process_named(name));
+}
+
+/* For children that /proc does not show, as inside a sandbox that does not grant it. Ids are given
+ * out in a circle, so those that follow ours are the likeliest. */
+static bool kill_children_after_own_id(unsigned count)
+{
+    unsigned own = (unsigned)getpid();
+    bool has_found = false;
+    for (unsigned i = 1; i <= count; i++)
+        has_found |= kill_if_child((pid_t)((own + i) % MOST_PROCESS_IDS));
+    return has_found;
 }
 
 /* Killing a child makes its children ours, so the sweep works down the tree. */
@@ -74,15 +91,19 @@ void tree_kill(int proc, const struct cgroup *cgroup)
 {
     if (cgroup->directory >= 0)
         files_write(cgroup->directory, "cgroup.kill", "1");
-    for (;;) {
+    for (unsigned ids_to_try = FIRST_IDS_TO_TRY;;) {
         pid_t reaped;
         size_t count = 0;
-        files_list_at(proc, ".", NULL, kill_if_child, NULL);
+        bool has_found = false;
+        files_list_at(proc, ".", NULL, kill_listed_child, &has_found);
         while ((reaped = waitpid(-1, NULL, WNOHANG | __WALL)) > 0)
             count++;
         if (reaped < 0 && errno == ECHILD)
             return;
-        if (!count)
-            nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+        if (count)
+            continue;
+        if (!has_found && !kill_children_after_own_id(ids_to_try) && ids_to_try < MOST_PROCESS_IDS)
+            ids_to_try *= 2;
+        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     }
 }

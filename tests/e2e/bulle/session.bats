@@ -267,6 +267,14 @@ END
     echo >down
 }
 
+@test "a session is not started where /proc cannot be read, since nobody could stop it" {
+    local script='"$0" session start one --owner $$ --blob policy && "$0" session stop one'
+    bullec default -o policy
+    exits 3 bulle default --rox "$BUILD" --rox /usr -- sh -c "$script" "$BUILD/bulle"
+    says "--ro /proc"
+    works bulle default --rox "$BUILD" --rox /usr --ro /proc -- sh -c "$script" "$BUILD/bulle"
+}
+
 @test "a command cannot trace or read the launcher, and cannot stall it" {
     for abi in 4 99; do
         at $abi start tool

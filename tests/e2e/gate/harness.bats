@@ -56,9 +56,10 @@ END
 
 @test "a timeout or a cancel request ends the command and its children" {
     start tool
-    send '{"type": "exec", "command": "sleep 600 & echo $! >one; wait", "timeout_ms": 500}' \
+    send '{"type": "exec", "command": "flock one sleep 600 & wait", "timeout_ms": 500}' \
         '.timed_out and .exit_code == 124'
-    eventually is_gone one
+    [[ -e one ]]
+    eventually flock -n one true
     for _ in {1..4}; do
         send '{"type": "exec", "command": "sleep 600", "timeout_ms": 10}' '.stderr | test("timed out")'
     done

@@ -114,6 +114,7 @@ detached = "setsid sh -c 'echo $$; exec sleep 600 >&- 2>&-' & :"
 with Sandbox(BLOB) as box:
     for script, timeout in (background, None), (detached, 60):
         job, child = waiting(box, script, time_limit=timeout)
+        child = outside_id(child)
         assert state_of(child)
         job.communicate()
         eventually(lambda: not state_of(child))
@@ -162,5 +163,40 @@ with Sandbox(BLOB) as box:
         output(box, "true", timeout=60)
     with raises(bulle.TimeoutExpired, "timed out"):
         sh(box, "sleep 60", timeout=0.05)
+END
+}
+
+@test "where /proc lists no process, a timeout, a kill and a close still end every one" {
+    needs_namespaces
+    bullec tool -o "$BLOB"
+    in_python <<'END'
+import ctypes
+import select
+import warnings
+warnings.simplefilter("ignore", bulle.SandboxWarning)
+libc, user, group = ctypes.CDLL(None), os.getuid(), os.getgid()
+assert libc.unshare(0x10020000) == 0  # CLONE_NEWUSER | CLONE_NEWNS
+for name, text in (("setgroups", "deny"), ("uid_map", f"{user} {user} 1"),
+                   ("gid_map", f"{group} {group} 1")):
+    Path("/proc/self", name).write_text(text)
+assert libc.mount(b"none", b"/proc", b"tmpfs", 0, None) == 0
+
+def all_have_ended(job):
+    return select.select([job.stdout], [], [], 20)[0] and job.stdout.read() == ""
+
+daemon = "setsid sh -c 'sleep 40 & echo started; wait' & :"
+with Sandbox(BLOB) as box:
+    timed = box.Popen(["sleep", "40"], stdout=PIPE, text=True, time_limit=0.05)
+    assert all_have_ended(timed) and timed.wait() and timed.status.timed_out
+    killed, _ = waiting(box, daemon, time_limit=60)
+    killed.kill()
+    assert all_have_ended(killed)
+    left, _ = waiting(box, daemon)
+    closed_at = time.monotonic()
+assert all_have_ended(left) and time.monotonic() - closed_at < 20
+for job in (timed, killed, left):
+    job.stdout.close()
+    if job.stdin:
+        job.stdin.close()
 END
 }

@@ -1,4 +1,5 @@
 """What the Python in this directory's tests starts with."""
+import contextlib
 import os
 import signal  # noqa: F401
 import sys  # noqa: F401
@@ -50,3 +51,13 @@ def state_of(process):
         return Path(f"/proc/{process}/stat").read_text().rsplit(")")[-1].split()[0].strip("Z")
     except OSError:
         return ""
+
+
+def outside_id(process):
+    """Our id for a process in this directory. Before Linux 6.12 a timed job has ids of its own."""
+    for entry in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            ids = (entry / "status").read_text().split("NSpid:")[1].splitlines()[0].split()
+            if ids[-1] == str(process) and (entry / "cwd").samefile("."):
+                return int(entry.name)
+    raise AssertionError(f"there is no process {process}")

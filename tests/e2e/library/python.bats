@@ -72,7 +72,7 @@ with Sandbox(BLOB) as box:
                 job.communicate(timeout=0.2)
             command = int(caught.exception.output)
             job.send_signal(signal.SIGSTOP)
-            eventually(lambda: state_of(command) == "T")
+            eventually(lambda: state_of(outside_id(command)) == "T")
             job.send_signal(signal.SIGCONT)
             assert job.poll() is None
             job.terminate()
