@@ -67,7 +67,7 @@ static void warn_of_namesake(struct resolver *resolver, const struct setting *fl
 static void warn_of_shell_pattern(struct resolver *resolver, const struct hole *hole,
                                   const char *text)
 {
-    const char *name = path_name(hole->place.path), *brace = strchr(name, '{');
+    const char *name = path_name(hole->place.path), *brace = strchr(hole->place.path, '{');
     const char *special = brace && strchr(brace, ',') ? brace
                           : strchr(name, '*')         ? strpbrk(name, "[?")
                                                       : NULL;
@@ -165,7 +165,7 @@ static bool find_hole(struct resolver *resolver, const struct setting *setting, 
         warn_of_namesake(resolver, setting, text + strspn(text, "?"));
     if (setting->key == SETTING_UNIX)
         return add_socket(resolver, hole, text);
-    if (entry.optional && (missing || entry.is_glob))
+    if (entry.optional && (missing || entry.is_glob || resolver->policy->portable))
         warn_of_shell_pattern(resolver, &hole, text);
     add_hole(resolver, hole);
     return true;

@@ -189,12 +189,15 @@ load ../helpers
     needs_namespaces
     echo text | tee key.pem 'a{b,c}' >'[id].env'
     local entry
-    for entry in '**/*.{pem,key}' 'key.{pem,key}' '*.pe?' '*.[p]em'; do
+    for entry in '**/*.{pem,key}' 'key.{pem,key}' '{.,b}/key.pem' '*.pe?' '*.[p]em'; do
         profile shell "hide = ['?$entry']"
         works bulle shell -- cat key.pem
         says "shell.toml:1:9: warning: hide ?$entry: "
         says '"*" is the only wildcard'
     done
+    profile shell "hide = ['?key.{pem,key}']"
+    works bullec shell --portable -o "$TOP/shell.blob"
+    says '"*" is the only wildcard'
     profile plain "hide = ['?**/*.pem', '?a{b,c}', '?**/[id].env', '?[slug]/*.env']"
     works bulle plain -- true
     says_nothing
