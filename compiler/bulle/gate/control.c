@@ -50,8 +50,13 @@ static bool open_with_added(const struct server *server, struct generation *gene
                             "--with is given when the gate starts; use --ro or --rw here");
     /* With no room left, the list is copied before it grows. */
     line.flags.capacity = line.flags.count;
-    LIST_EACH (flag, &extra.flags)
+    LIST_EACH (flag, &extra.flags) {
+        if (!(flag->option->commands & FOR(GATE)))
+            return report_error(&generation->report, NOWHERE, "%s is no option of the gate",
+                                flag->option->name);
         LIST_PUSH(&generation->arena, &line.flags, *flag);
+    }
+    generation->added_line = extra;
     return (!server->current || (gate_check_workspace(&generation->host, &server->current->gate) &&
                                  can_read_again(&generation->host, &line))) &&
            gate_open(&generation->host, &line, true, &generation->gate);
@@ -92,30 +97,30 @@ static void withdraw_proposal(struct server *server)
     server->proposed = NULL;
 }
 
-/* A word that sets a variable with a secret-shaped name is cut after that name, since the value
- * could be quoted in any way. */
-static const char *cut_secret(struct arena *arena, const char *word, const struct layer *layer)
+/* No variable's value is logged, whatever its name, since TOML has too many ways to spell a name
+ * for a secret's to be found in the text. */
+static const char *without_value(struct arena *arena, const struct generation *generation,
+                                 const char *word)
 {
-    LIST_EACH (setting, &layer->settings) {
-        if (setting->key != SETTING_ENV)
-            continue;
-        const char *name = text_until(arena, setting->value, "="),
-                   *found = policy_is_secret_name(name) ? strstr(word, name) : NULL;
-        if (found && strchr(found, '='))
-            word = text_format(arena, "%.*s%s (value not shown)", (int)(found - word), word, name);
+    bool overrides_set_variables =
+        layer_find(generation->gate.compilation.policy.request->overrides, SETTING_ENV);
+    LIST_EACH (flag, &generation->added_line.flags) {
+        const char *equals = strchr(flag->value, '=');
+        /* A flag's value points into the word that it was parsed from, and ends with it. */
+        if (equals && strchr(equals, '\0') == strchr(word, '\0') &&
+            (flag->option->key == SETTING_ENV ||
+             (flag->option->id == OPTION_OVERRIDE && overrides_set_variables)))
+            return text_format(arena, "%.*s (value not shown)", (int)(equals - word), word);
     }
     return word;
 }
 
-/* The options that were added, for the log. The request still has the variables that the policy
- * drops, such as another platform's. */
+/* The options that were added, for the log. */
 static const char *describe_added(struct arena *arena, const struct generation *generation)
 {
-    const struct policy_request *request = generation->gate.compilation.policy.request;
     text_list words = {0};
     LIST_EACH (word, &generation->added)
-        LIST_PUSH(arena, &words,
-                  cut_secret(arena, cut_secret(arena, *word, request->flags), request->overrides));
+        LIST_PUSH(arena, &words, without_value(arena, generation, *word));
     return text_shell_line(arena, &words);
 }
 

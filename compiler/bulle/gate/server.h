@@ -12,6 +12,7 @@ struct generation {
     struct report report;
     struct host host;
     text_list added;
+    struct command_line added_line; /* the same, parsed */
     struct gate gate;
     struct runner runner;
     uint64_t workspace_identity[2]; /* as its last command found it, or zeros */

@@ -155,20 +155,27 @@ answers() {
     execute 'printenv PLAIN API_TOKEN' '.stdout == "hunter3\nhunter4\n"'
 }
 
-@test "the log leaves out a secret that a change of sandbox sets" {
+@test "the log leaves out the values of the variables that a change of sandbox sets" {
     start tool --log "$TOP/log"
-    control '/elevate-sandbox --env API_TOKEN=hunter1 --env=MODE=fast' '.pending == 1'
+    control '/elevate-sandbox --env API_TOKEN=hunter1 --env=URL=hunter5 --env MODE -c timeout=1h' '.pending == 1'
     control '/approve 1' '.action == "run"'
     control "/elevate-sandbox --env=API_TOKEN=hunter2 -c env=[\\\\'MY_SECRET=hunter3\\\\']" '.pending == 2'
     control '/approve 2 n' '.action == "deny"'
-    control "/elevate-sandbox -c macos.env=[\\\\'MAC_KEY=hunter4\\\\']" '.pending == 3'
+    control "/elevate-sandbox -c macos.env=[\\\\'MAC_KEY=hunter4\\\\'] '-clinux.env=[\\\"A_\\\\u004bEY=hunter6\\\"]'" '.pending == 3'
     control '/approve 3' '.action == "run"'
-    execute 'printenv API_TOKEN' '.stdout == "hunter1\n"'
+    execute 'printenv API_TOKEN A_KEY' '.stdout == "hunter1\nhunter6\n"'
     works cat "$TOP/log"
-    contains "$output" "--env 'API_TOKEN (value not shown)' --env=MODE=fast"
-    contains "$output" "MY_SECRET (value not shown)"
-    contains "$output" "MAC_KEY (value not shown)"
+    prints "--env 'API_TOKEN (value not shown)' '--env=URL (value not shown)' --env MODE -c timeout=1h"
+    prints "-c 'env (value not shown)'"
+    prints "-c 'macos.env (value not shown)' '-clinux.env (value not shown)'"
     never_mentions hunter
+}
+
+@test "a proposal refuses the options that only a plain run has" {
+    start tool
+    control '/elevate-sandbox --scratch' '.error | contains("--scratch is no option of the gate")'
+    control '/elevate-sandbox --cwd /' '.error | contains("--cwd is no option of the gate")'
+    control '/elevate-sandbox --ro /etc' '.pending == 1'
 }
 
 @test "/reload does not lose rules that came from a pipe" {
