@@ -181,18 +181,23 @@ static const char *merge_commits(const struct scratch *scratch, const char *ours
                           text_concat(host->arena, "Merge scratch ", scratch->id), items.items[0]));
 }
 
-static bool fetch(const struct scratch *scratch, const char *commit)
+bool history_spares_protected(const struct scratch *scratch, enum git_side side, const char *commit)
 {
     text_list paths;
-    if (!git_output(scratch, GIT_IN_ORIGIN,
-                    TEXTS(GIT_SYNCED, "-c", "fetch.fsckObjects=true", "fetch", "--quiet",
-                          "--no-tags", "--no-auto-gc", "--no-write-fetch-head",
-                          "--no-recurse-submodules", "--", scratch->clone, "HEAD")) ||
-        !history_find_protected(scratch, GIT_IN_ORIGIN, commit, &paths))
+    if (!history_find_protected(scratch, side, commit, &paths))
         return false;
     LIST_EACH (path, &paths)
         scratch_refuse(scratch, "a commit changes %s, which the policy protects", *path);
     return !paths.count;
+}
+
+static bool fetch(const struct scratch *scratch, const char *commit)
+{
+    return git_output(scratch, GIT_IN_ORIGIN,
+                      TEXTS(GIT_SYNCED, "-c", "fetch.fsckObjects=true", "fetch", "--quiet",
+                            "--no-tags", "--no-auto-gc", "--no-write-fetch-head",
+                            "--no-recurse-submodules", "--", scratch->clone, "HEAD")) &&
+           history_spares_protected(scratch, GIT_IN_ORIGIN, commit);
 }
 
 bool history_warn_of_dropped(const struct scratch *scratch, const char *commit)

@@ -18,6 +18,9 @@ bool history_warn_of_dropped(const struct scratch *scratch, const char *commit);
 /* Fetches the clone's commits, merges them and sets `head->to`. That adds objects to the origin,
  * but changes no file or ref. */
 bool history_plan(struct scratch *scratch, const struct changes *changes, struct head_move *head);
+/* Refuses a commit that gives a protected file other bytes than it has in the clone. */
+bool history_spares_protected(const struct scratch *scratch, enum git_side side,
+                              const char *commit);
 /* Gives, as hints, the git commands that merge the clone's HEAD into the origin. */
 void history_advise_merge_by_hand(const struct scratch *scratch);
 /* Refuses a move that a lock file or a staged change is in the way of. */

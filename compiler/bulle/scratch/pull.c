@@ -24,6 +24,9 @@ static void advise_on_conflict(const struct scratch *scratch, const struct chang
                 scratch->id);
     if (!changes->has_git)
         return;
+    /* A merge by hand would write what the pull refuses to. */
+    if (*changes->commit && !history_spares_protected(scratch, GIT_IN_CLONE, changes->commit))
+        return;
     report_hint(report, "or commit on both sides, and merge by hand in %s:", scratch->origin);
     history_advise_merge_by_hand(scratch);
     report_hint(report, "before that, move aside any file above that git ignores in the origin, "

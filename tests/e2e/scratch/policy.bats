@@ -169,6 +169,21 @@ load scratch
     done
 }
 
+@test "a conflict draws no advice to merge such a commit by hand" {
+    needs_namespaces
+    repository
+    in_scratch 'echo theirs >both; git rm -q --cached tracked; git commit -m sly' --protect tracked
+    echo mine >both
+    exits 1 bulle scratch pull "$ID"
+    says 'both added it'
+    says 'a commit changes tracked'
+    never_mentions 'git pull'
+    in_scratch 'echo theirs >both; git add both; git commit -m plain' --protect tracked
+    echo more >both
+    exits 1 bulle scratch pull "$ID"
+    says 'git pull'
+}
+
 @test "a commit may record the user's own edit of a protected file" {
     needs_namespaces
     repository
