@@ -88,6 +88,20 @@ static const char *outside_node_tools(struct resolver *resolver)
     return NULL;
 }
 
+/* The end of a note that suggests granting `top`, which would open the project's other .env files
+ * and their like. A hole that only protects matters only if the grant `writes`. */
+static const char *caution_about_holes(struct resolver *resolver, const char *top, bool writes)
+{
+    if (!path_within(top, resolver->result->workspace))
+        return "";
+    LIST_EACH (hole, &resolver->result->holes)
+        if (hole->place.root == BLOB_ROOT_WORKSPACE && (writes || hole->kind == BLOB_HIDE) &&
+            !(hole->flags & BLOB_HOLE_REPOSITORY) && !path_within(".git", hole->place.path))
+            return "; but files are hidden and protected only in the workspace, so to cover those "
+                   "in the rest of the project, run bulle from its top instead";
+    return "";
+}
+
 /* The workspace's holes do not follow the user's own grant to a repository that lies outside it.
  * Returns whether the advice also serves the tools at `node_top`. */
 static bool advise_on_repository(struct resolver *resolver, const char *node_top)
@@ -111,11 +125,21 @@ static bool advise_on_repository(struct resolver *resolver, const char *node_top
                     resolver->worktree.doubt, text_shell_quote(arena, repository), holes);
         return false;
     }
+    /* Granting the top of a linked worktree or a submodule would leave out its git directory. */
+    if (uses_git && !rights && below.kind == HOST_FILE) {
+        report_note(
+            resolver->report,
+            "the git repository is outside the workspace; for git to work, run bulle from %s",
+            text_shell_quote(arena, repository));
+        return false;
+    }
     if (uses_git && !rights) {
-        report_note(resolver->report,
-                    "the git repository is outside the workspace; for git %sto work, add --%s %s%s",
-                    is_top ? "and the tools in its node_modules " : "", is_top ? "rwx" : "rw",
-                    text_shell_quote(arena, repository), holes);
+        report_note(
+            resolver->report,
+            "the git repository is outside the workspace; for git %sto work, add --%s %s%s%s",
+            is_top ? "and the tools in its node_modules " : "", is_top ? "rwx" : "rw",
+            text_shell_quote(arena, repository), holes,
+            caution_about_holes(resolver, repository, true));
         return is_top;
     }
     if (*holes && rights & BLOB_WRITE)
@@ -135,6 +159,7 @@ void advice_on_project(struct resolver *resolver)
     if (!advise_on_repository(resolver, node_top) && node_top)
         report_note(resolver->report,
                     "npm's tools for this package are outside the workspace; to run them, and read "
-                    "all of the project, add --rox %s",
-                    text_shell_quote(resolver->arena, node_top));
+                    "all of the project, add --rox %s%s",
+                    text_shell_quote(resolver->arena, node_top),
+                    caution_about_holes(resolver, node_top, false));
 }

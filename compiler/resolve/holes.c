@@ -68,9 +68,10 @@ static void warn_of_shell_pattern(struct resolver *resolver, const struct hole *
                                   const char *text)
 {
     const char *name = path_name(hole->place.path), *brace = strchr(hole->place.path, '{');
-    const char *special = brace && strchr(brace, ',') ? brace
-                          : strchr(name, '*')         ? strpbrk(name, "[?")
-                                                      : NULL;
+    /* The path of an option also holds the name of the current directory, unlike its text. */
+    const char *special = brace && strchr(brace, ',') && strchr(text, ',') ? brace
+                          : strchr(name, '*')                              ? strpbrk(name, "[?")
+                                                                           : NULL;
     if (special)
         report_warning(resolver->report, hole->origin->where,
                        "%s %s: \"%c\" matches only itself, since \"*\" is the only wildcard; write "

@@ -201,6 +201,9 @@ load ../helpers
     profile plain "hide = ['?**/*.pem', '?a{b,c}', '?**/[id].env', '?[slug]/*.env']"
     works bulle plain -- true
     says_nothing
+    mkdir "$TOP/copy{1,2}"
+    works env -C "$TOP/copy{1,2}" bulle tool "$WORK" --hide '?*.pem' -- true
+    says_nothing
     for entry in key.pem 'a{b,c}' '[id].env'; do
         denied bulle plain -- cat "$entry"
     done

@@ -126,6 +126,23 @@ monorepo() {
     same_as_outside node,git,offline --rwx "$WORK" -- sh -c 'npm run --silent test && git commit -qm next --allow-empty'
 }
 
+@test "in a monorepo's package, the note says that its grant would open what guard covers" {
+    needs_namespaces
+    repository
+    mkdir -p app node_modules/.bin
+    touch package.json app/package.json .env
+    cd app
+    local profile
+    for profile in git node node,git; do
+        works bulle "$profile,guard" -- true
+        says "hidden and protected only in the workspace"
+        works bulle "$profile" --protect '?.git/hooks' -- true
+        [[ $stderr == *"add --r"* && $stderr != *"only in the workspace"* ]]
+    done
+    cd ..
+    denied bulle node,git,guard -- cat .env
+}
+
 @test "in a private view, npm's prefix, a monorepo and the network's interfaces work too" {
     needs node npm
     needs_namespaces

@@ -37,6 +37,14 @@ is_not_granted() {
     denied bulle tool,offline -- cat "$COMMON/HEAD"
 }
 
+@test "in a subdirectory, the note names the directory from which a commit works" {
+    linked_worktree
+    mkdir below
+    works bulle git,offline below -- true
+    says "for git to work, run bulle from $WORK"
+    commits git,offline "$WORK"
+}
+
 @test "a commit works in a private view" {
     needs_namespaces
     linked_worktree
