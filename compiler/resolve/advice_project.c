@@ -88,8 +88,8 @@ static const char *outside_node_tools(struct resolver *resolver)
     return NULL;
 }
 
-/* The end of a note that suggests granting `top`, which would open the project's other .env files
- * and their like. A hole that only protects matters only if the grant `writes`. */
+/* What a note says before it suggests granting `top`, which would open the project's other .env
+ * files and their like. A hole that only protects matters only if the grant `writes`. */
 static const char *caution_about_holes(struct resolver *resolver, const char *top, bool writes)
 {
     if (!path_within(top, resolver->result->workspace))
@@ -97,8 +97,8 @@ static const char *caution_about_holes(struct resolver *resolver, const char *to
     LIST_EACH (hole, &resolver->result->holes)
         if (hole->place.root == BLOB_ROOT_WORKSPACE && (writes || hole->kind == BLOB_HIDE) &&
             !(hole->flags & BLOB_HOLE_REPOSITORY) && !path_within(".git", hole->place.path))
-            return "; but files are hidden and protected only in the workspace, so to cover those "
-                   "in the rest of the project, run bulle from its top instead";
+            return "run bulle from the project's top or, if files need to be hidden and protected "
+                   "only in the workspace, ";
     return "";
 }
 
@@ -136,10 +136,10 @@ static bool advise_on_repository(struct resolver *resolver, const char *node_top
     if (uses_git && !rights) {
         report_note(
             resolver->report,
-            "the git repository is outside the workspace; for git %sto work, add --%s %s%s%s",
-            is_top ? "and the tools in its node_modules " : "", is_top ? "rwx" : "rw",
-            text_shell_quote(arena, repository), holes,
-            caution_about_holes(resolver, repository, true));
+            "the git repository is outside the workspace; for git %sto work, %sadd --%s %s%s",
+            is_top ? "and the tools in its node_modules " : "",
+            caution_about_holes(resolver, repository, true), is_top ? "rwx" : "rw",
+            text_shell_quote(arena, repository), holes);
         return is_top;
     }
     if (*holes && rights & BLOB_WRITE)
@@ -159,7 +159,7 @@ void advice_on_project(struct resolver *resolver)
     if (!advise_on_repository(resolver, node_top) && node_top)
         report_note(resolver->report,
                     "npm's tools for this package are outside the workspace; to run them, and read "
-                    "all of the project, add --rox %s%s",
-                    text_shell_quote(resolver->arena, node_top),
-                    caution_about_holes(resolver, node_top, false));
+                    "all of the project, %sadd --rox %s",
+                    caution_about_holes(resolver, node_top, false),
+                    text_shell_quote(resolver->arena, node_top));
 }
