@@ -139,8 +139,7 @@ monorepo() {
         works bulle "$profile" --protect '?.git/hooks' -- true
         [[ $stderr == *"add --r"* && $stderr != *"only in the workspace"* ]]
     done
-    cd ..
-    denied bulle node,git,guard -- cat .env
+    denied bulle node,git,guard "$WORK" -- cat .env
 }
 
 @test "in a private view, npm's prefix, a monorepo and the network's interfaces work too" {
