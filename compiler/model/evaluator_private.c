@@ -317,6 +317,19 @@ static struct access in_grant(const struct evaluator *evaluator, const struct ac
     return (struct access){.real = real, .remark = "its mount does not allow it"};
 }
 
+/* In a directory that stays fresh, the view has only the grants that lie inside it. */
+static unsigned rights_inside(const struct evaluator *evaluator, const struct item *fresh,
+                              const char *real)
+{
+    const char *directory = roots_walk(evaluator->host, &evaluator->roots, item_place(fresh)).real;
+    unsigned rights = 0;
+    LIST_EACH (rule, &evaluator->rules)
+        if (rule->state <= RULE_CREATED && path_within(rule->path, real) &&
+            !path_within(rule->path, directory))
+            rights |= rule->item->record.flags & BLOB_RIGHTS;
+    return rights;
+}
+
 /* NULL also where a write grant in the host's /dev/shm keeps that one in place. */
 static const struct item *own_shared_memory(const struct evaluator *evaluator)
 {
@@ -343,9 +356,14 @@ struct access evaluate_in_private_view(const struct evaluator *evaluator,
     const char *gap = gap_in_the_way(evaluator, on_host);
     if (gap)
         return (struct access){.real = real, .remark = gap};
-    if (has_record_at(evaluator, BLOB_PRIVATE_STAYS_FRESH, real, &item))
-        return in_own_directory(evaluator, on_host, right,
-                                "a directory that is fresh for each run");
+    if (has_record_at(evaluator, BLOB_PRIVATE_STAYS_FRESH, real, &item)) {
+        unsigned rights = rights_inside(evaluator, item, real);
+        if (!rights)
+            return in_own_directory(evaluator, on_host, right,
+                                    "a directory that is fresh for each run");
+        if (on_host->allowed && !(rights & right))
+            return (struct access){.real = real, .remark = "its mount does not allow it"};
+    }
     if (right == BLOB_WRITE && has_record_at(evaluator, BLOB_PRIVATE_PROTECT, real, &item) &&
         !evaluator_writes_pipe(real, right))
         return (struct access){.real = real, .decider = item, .remark = "it is mounted read-only"};

@@ -66,6 +66,24 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
                            paths_of_kind(arena, decoded, BLOB_PRIVATE_PROTECT)));
 }
 
+/* A base that grants a directory and keeps it fresh reaches none of the host's files in it. */
+static void compare_grants_inside(struct comparison *comparison, const char *fresh)
+{
+    LIST_EACH (item, &comparison->candidate->sections[BLOB_RULES]) {
+        const struct blob_record *rule = &item->record;
+        unsigned above = 0, inside = 0;
+        if (rule->root || !path_within(fresh, rule->data) || text_equal(fresh, rule->data))
+            continue;
+        LIST_EACH (had, &comparison->base->sections[BLOB_RULES])
+            if (!had->record.root && (!had->parameter || item->parameter) &&
+                path_within(had->record.data, rule->data))
+                *(path_within(had->record.data, fresh) ? &above : &inside) |= had->record.flags;
+        unsigned gained = rule->flags & BLOB_RIGHTS & above & ~inside;
+        if (gained)
+            comparison_gain_item(comparison, "path", item, gained, " (the host's)");
+    }
+}
+
 static void compare_paths(struct comparison *comparison)
 {
     LIST_EACH (item, &comparison->candidate->sections[BLOB_PRIVATE])
@@ -77,6 +95,8 @@ static void compare_paths(struct comparison *comparison)
              item->record.kind == BLOB_PRIVATE_PROTECT) &&
             !decoded_has(comparison->candidate, item, 0))
             comparison_gain_lifted(comparison, "private", item, describe(comparison->arena, item));
+        else if (item->record.kind == BLOB_PRIVATE_STAYS_FRESH)
+            compare_grants_inside(comparison, item->record.data);
 }
 
 static void compare(struct comparison *comparison)

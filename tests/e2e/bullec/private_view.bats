@@ -38,6 +38,26 @@ load ../helpers
     prints "without user namespaces: allowed"
 }
 
+@test "a grant inside /dev/shm reaches the host, though the rest of it stays fresh" {
+    needs_namespaces
+    needs unshare
+    # shellcheck disable=SC2016 # for the inner shell
+    works unshare -Ucm --keep-caps sh -ec 'mount -t tmpfs none /dev/shm
+        mkdir /dev/shm/rw /dev/shm/ro /dev/shm/other
+        bullec claude --private --rw /dev/shm/rw --ro /dev/shm/ro -o "$0"
+        for path in /dev/shm/rw /dev/shm/ro /dev/shm/other; do
+            bulle-exec "$0" -- sh -c "mkdir -p $path && touch $path/new" || echo refused $path
+            bullec why "$0" read $path >/dev/null || echo left out $path
+        done
+        bullec why "$0" write /dev/shm/ro/new >/dev/null || find /dev/shm -type f' "$BLOB"
+    prints_exactly $'refused /dev/shm/ro\nleft out /dev/shm/other\n/dev/shm/rw/new'
+    works bullec claude --private -o "$TOP/without"
+    exits 1 bullec diff "$TOP/without" "$BLOB"
+    prints "/dev/shm/rw (the host's)"
+    prints "/dev/shm/ro (the host's)"
+    works bullec diff "$BLOB" "$BLOB"
+}
+
 @test "diff: losing it, or only preferring it, is wider" {
     local level
     for level in true preferred false; do
