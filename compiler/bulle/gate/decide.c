@@ -1,6 +1,7 @@
 /* The decision. The sandbox, the approval policy and the approval mode each give an answer, and the
  * strictest stands. */
 #include "compiler/bulle/gate/gate.h"
+#include "compiler/host/namespaces.h"
 #include "stub/blob/hosts.h"
 
 static void tighten(struct gate_decision *decision, enum response response, const char *reason)
@@ -82,6 +83,19 @@ const char *gate_advice(const struct evaluator *evaluator, const struct access *
     return caution ? text_format(evaluator->host->arena, "%s (caution: %s)", flag, caution) : flag;
 }
 
+/* Why the private view would keep a command from a file that the grants allow, or NULL. Only the
+ * file counts, and not the way to it, which the caller takes on the host. */
+static const char *refusal_in_private_view(const struct evaluator *evaluator,
+                                           const struct access *granted, unsigned right)
+{
+    struct access file = {.allowed = true, .real = granted->real, .kind = granted->kind};
+    const char *remark = evaluate_in_private_view(evaluator, &file, right).remark;
+    return remark && (evaluator->decoded->blob.needs & BLOB_NEEDS_USER_NAMESPACE ||
+                      !namespaces_problem(evaluator->host))
+               ? remark
+               : NULL;
+}
+
 static struct access ask_sandbox(const struct evaluator *evaluator, const struct action *action)
 {
     if (action->kind == ACTION_CONNECT)
@@ -94,6 +108,12 @@ static struct access ask_sandbox(const struct evaluator *evaluator, const struct
             .flag = "do it with a command, since in the bubble that path names another file"};
     /* The caller would be the one to read it, and the process there is the caller's own. */
     result.allowed &= !path_within("/proc", result.real);
+    const char *refusal =
+        result.allowed ? refusal_in_private_view(evaluator, &result, right) : NULL;
+    if (refusal)
+        return (struct access){.flag = text_concat(evaluator->host->arena,
+                                                   "do it by hand, since in the private view ",
+                                                   refusal)};
     /* A mount cannot cover a missing path, but an answer can. */
     const struct bound_hole *missing =
         result.allowed ? evaluator_hole_at(evaluator, result.real, right) : NULL;

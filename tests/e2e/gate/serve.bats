@@ -246,6 +246,25 @@ answers() {
     done
 }
 
+@test "the caller may not read or edit what the private view keeps from a command" {
+    needs_namespaces
+    mkdir -p "$HOME/.codex/packages"
+    ln -s "$WORK" "$HOME/link"
+    start codex
+    execute "touch $HOME/.codex/packages/new" '.exit_code == 1'
+    for path in "$HOME/.codex/packages/new" /dev/shm/new; do
+        send "{\"type\": \"edit\", \"path\": \"$path\"}" '.action == "deny" and (.reason | contains("private view"))'
+    done
+    send '{"type": "read", "path": "/dev/shm"}' '.action == "deny"'
+    send '{"type": "read", "path": "~/.codex/packages"}' '.action == "run"'
+    for path in "$HOME/.codex/new" "$HOME/link/new"; do
+        send "{\"type\": \"edit\", \"path\": \"$path\"}" '.action == "run"'
+    done
+    control '/elevate-sandbox --private=false' '.pending == 1'
+    control '/approve 1' '.action == "run"'
+    send '{"type": "edit", "path": "~/.codex/packages/new"}' '.action == "run"'
+}
+
 @test "a command cannot act as a control request" {
     approve='{"type": "control", "line": "/approve 1"}'
     start -s read-only
