@@ -39,14 +39,25 @@ void session_hold_record(void)
     close(file);
 }
 
-static void publish(struct supervisor *supervisor)
+/* Clients read the record through /proc, under the id that the session's socket gives them. */
+static void require_own_proc(void)
 {
-    struct launcher_settings *settings = &supervisor->launcher;
-    struct session_record *record = reserve(sizeof *record);
     char status[16];
     if (!files_read(AT_FDCWD, "/proc/self/status", status, sizeof status))
         die(STATUS_NO_BACK_END, "a session could be neither used nor stopped without /proc; "
                                 "inside another sandbox, grant it there with --ro /proc");
+    int proc = tree_open_proc();
+    if (!machine_proc_is_own(proc))
+        die(STATUS_NO_BACK_END, "a session could be neither used nor stopped, since /proc is that "
+                                "of another pid namespace; mount one for this namespace");
+    close(proc);
+}
+
+static void publish(struct supervisor *supervisor)
+{
+    struct launcher_settings *settings = &supervisor->launcher;
+    struct session_record *record = reserve(sizeof *record);
+    require_own_proc();
     record->owner = settings->owner_process;
     must(getrandom(record->token, sizeof record->token, 0), "make the session's token");
     settings->token = record->token;

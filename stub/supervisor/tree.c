@@ -11,7 +11,12 @@
 #include <sys/wait.h>
 #include <time.h>
 
-enum { DEEPEST_TREE = 1024, FIRST_IDS_TO_TRY = 256, MOST_PROCESS_IDS = 1 << 22 };
+enum { DEEPEST_TREE = 1024, IDS_IN_RANGE = 1024, MOST_PROCESS_IDS = 1 << 22 };
+
+/* The process ids among which children are being sought. */
+struct id_range {
+    unsigned first, times_tried;
+};
 
 int tree_open_proc(void)
 {
@@ -57,7 +62,8 @@ static void terminate_if_descendant(const char *name, unsigned type, void *conte
 
 void tree_ask_to_end(int proc)
 {
-    files_list_at(proc, ".", NULL, terminate_if_descendant, &proc);
+    if (machine_proc_is_own(proc))
+        files_list_at(proc, ".", NULL, terminate_if_descendant, &proc);
 }
 
 static bool kill_if_child(pid_t process)
@@ -75,15 +81,25 @@ static void kill_listed_child(const char *name, unsigned type, void *context)
     *has_found |= kill_if_child(process_named(name));
 }
 
-/* For children that /proc does not show, as inside a sandbox that does not grant it. Ids are given
- * out in a circle, so those that follow ours are the likeliest. */
-static bool kill_children_after_own_id(unsigned count)
+static bool kill_children_in(const struct id_range *range)
 {
-    unsigned own = (unsigned)getpid();
     bool has_found = false;
-    for (unsigned i = 1; i <= count; i++)
-        has_found |= kill_if_child((pid_t)((own + i) % MOST_PROCESS_IDS));
+    for (unsigned i = 0; i < IDS_IN_RANGE; i++)
+        has_found |= kill_if_child((pid_t)((range->first + i) % MOST_PROCESS_IDS));
     return has_found;
+}
+
+/* For children that /proc does not show, as inside a sandbox that does not grant it. Ids are given
+ * out in a circle, and going round it takes about a second. A child's children come after it, so
+ * the range stays where one was found, and a whole tree takes one round. It does not stay for ever,
+ * since a killed child lingers while a process further on traces it. */
+static void kill_unlisted_children(struct id_range *range)
+{
+    for (unsigned passed = 0; passed < MOST_PROCESS_IDS; passed += IDS_IN_RANGE) {
+        if (range->times_tried++ < IDS_IN_RANGE && kill_children_in(range))
+            return;
+        *range = (struct id_range){.first = range->first + IDS_IN_RANGE};
+    }
 }
 
 /* Killing a child makes its children ours, so the sweep works down the tree. */
@@ -91,7 +107,7 @@ void tree_kill(int proc, const struct cgroup *cgroup)
 {
     if (cgroup->directory >= 0)
         files_write(cgroup->directory, "cgroup.kill", "1");
-    for (unsigned ids_to_try = FIRST_IDS_TO_TRY;;) {
+    for (struct id_range range = {.first = (unsigned)getpid()};;) {
         pid_t reaped;
         size_t count = 0;
         bool has_found = false;
@@ -102,8 +118,8 @@ void tree_kill(int proc, const struct cgroup *cgroup)
             return;
         if (count)
             continue;
-        if (!has_found && !kill_children_after_own_id(ids_to_try) && ids_to_try < MOST_PROCESS_IDS)
-            ids_to_try *= 2;
+        if (!has_found)
+            kill_unlisted_children(&range);
         nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
     }
 }

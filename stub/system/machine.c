@@ -6,15 +6,20 @@
 #include <fcntl.h>
 #include <string.h>
 
+bool machine_proc_is_own(int proc)
+{
+    char own[16], named[16] = {0};
+    format(own, sizeof own, "%u", (unsigned)getpid());
+    return readlinkat(proc, "self", named, sizeof named - 1) > 0 && !strcmp(own, named);
+}
+
 /* A subreaper finds its children by listing /proc, which must therefore be our own. */
 static bool can_list_processes(void)
 {
-    char own[16], named[16] = {0};
     int directory = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (directory < 0)
         return false;
-    format(own, sizeof own, "%u", (unsigned)getpid());
-    bool ours = readlinkat(directory, "self", named, sizeof named - 1) > 0 && !strcmp(own, named);
+    bool ours = machine_proc_is_own(directory);
     close(directory);
     return ours;
 }

@@ -40,6 +40,9 @@ int machine_mount_proc(const char *path);
 
 /* machine.c */
 
+/* Whether this open /proc gives processes the ids that they have in our pid namespace. */
+bool machine_proc_is_own(int proc);
+
 enum tree_holder { TREE_UNHELD, TREE_IN_CGROUP, TREE_BY_SUBREAPER, TREE_IN_PID_NAMESPACE };
 
 struct tree_plan {

@@ -275,6 +275,14 @@ END
     works bulle default --rox "$BUILD" --rox /usr --ro /proc -- sh -c "$script" "$BUILD/bulle"
 }
 
+@test "a session is not started where /proc is that of another pid namespace" {
+    unshare -Ucpf --mount-proc true || skip "needs a pid namespace with its own /proc"
+    local script='bulle session start one tool && bulle session stop one'
+    exits 3 unshare -Ucpf sh -c "$script"
+    says "another pid namespace"
+    works unshare -Ucpf --mount-proc sh -c "$script"
+}
+
 @test "a command cannot trace or read the launcher, and cannot stall it" {
     for abi in 4 99; do
         at $abi start tool

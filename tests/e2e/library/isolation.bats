@@ -200,3 +200,29 @@ for job in (timed, killed, left):
         job.stdin.close()
 END
 }
+
+@test "without /proc a deep tree is ended in one round of the ids, and no other process is" {
+    local alone=(unshare -Ucpf --keep-caps --kill-child --mount-proc)
+    "${alone[@]}" sh -c 'echo 9 >/proc/sys/kernel/ns_last_pid' ||
+        skip "needs a pid namespace whose next id can be chosen"
+    bullec tool -o "$BLOB"
+    echo 'if [ $1 = 0 ]; then echo deep; sleep 600; else sh chain $(($1 - 1)); fi; :' >chain
+    cat >test.py <<'END'
+import ctypes, os, select, subprocess, sys, bulle
+last_id = os.open("/proc/sys/kernel/ns_last_pid", os.O_WRONLY)
+assert ctypes.CDLL(None).mount(b"none", b"/proc", b"tmpfs", 0, None) == 0
+os.pwrite(last_id, b"20000", 0)
+with bulle.Sandbox(sys.argv[1]) as box:
+    job = box.Popen("read go; sh chain 100", shell=True, time_limit=600,
+                    stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    os.pwrite(last_id, b"400", 0)
+    other = subprocess.Popen(["sleep", "600"])
+    job.stdin.close()
+    assert job.stdout.readline() == b"deep\n"
+    job.kill()
+    assert select.select([job.stdout], [], [], 30)[0] and job.stdout.read() == b""
+other.terminate()
+assert other.wait() == -15
+END
+    PYTHONPATH=$BUILD/python "${alone[@]}" python3 -B test.py "$BLOB"
+}
