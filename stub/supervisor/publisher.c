@@ -13,6 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { RETRY_MILLISECONDS = 5, PATIENCE_MILLISECONDS = 500 };
+
 static void close_inside(int server)
 {
     delivery_set_source(-1);
@@ -71,12 +73,23 @@ static _Noreturn void serve(struct launch *launch, const struct helper *publishe
     delivery_finish(publisher->link);
 }
 
+/* The publisher of a run that has just been ended or refused may hold the port a moment longer. */
+static int listen_when_free(unsigned port)
+{
+    for (int waited = 0;; waited += RETRY_MILLISECONDS) {
+        int listener = sockets_listen(&SOCKETS_LOOPBACK, port, SOCK_STREAM);
+        if (listener >= 0 || errno != EADDRINUSE || waited >= PATIENCE_MILLISECONDS)
+            return listener;
+        poll(NULL, 0, RETRY_MILLISECONDS);
+    }
+}
+
 void publisher_start(struct launch *launch, struct helper *publisher)
 {
     size_t count = 0;
     struct pollfd *events = reserve((launch->blob.counts[BLOB_PORTS] + 1) * sizeof *events);
     BLOB_EACH (port, &launch->blob, BLOB_PORTS) {
-        int listener = sockets_listen(&SOCKETS_LOOPBACK, (unsigned)port.value, SOCK_STREAM);
+        int listener = listen_when_free((unsigned)port.value);
         if (listener < 0)
             die(STATUS_SETUP, "--bind-port %u: cannot publish it on the host's 127.0.0.1: %s",
                 (unsigned)port.value, strerror(errno));

@@ -226,3 +226,19 @@ assert other.wait() == -15
 END
     PYTHONPATH=$BUILD/python "${alone[@]}" python3 -B test.py "$BLOB"
 }
+
+@test "a job can publish the port of one that has just been ended" {
+    needs_namespaces
+    in_python <<'END'
+import socket
+import subprocess
+with socket.create_server(("127.0.0.1", 0)) as free:
+    port = str(free.getsockname()[1])
+subprocess.run(["bullec", "tool,loopback", "--bind-port", port, "-o", BLOB], check=True)
+with Sandbox(BLOB) as box:
+    for _ in range(40):
+        job = box.Popen(["sleep", "600"])
+        job.terminate()
+        assert job.wait() == -signal.SIGTERM
+END
+}
