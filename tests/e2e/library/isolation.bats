@@ -206,7 +206,9 @@ END
     "${alone[@]}" sh -c 'echo 9 >/proc/sys/kernel/ns_last_pid' ||
         skip "needs a pid namespace whose next id can be chosen"
     bullec tool -o "$BLOB"
-    echo 'if [ $1 = 0 ]; then echo deep; sleep 600; else sh chain $(($1 - 1)); fi; :' >chain
+    cat >chain <<'END'
+if [ $1 = 0 ]; then echo deep; sleep 600; else sh chain $(($1 - 1)); fi; :
+END
     cat >test.py <<'END'
 import ctypes, os, select, subprocess, sys, bulle
 last_id = os.open("/proc/sys/kernel/ns_last_pid", os.O_WRONLY)
