@@ -75,7 +75,9 @@ static void name_modes(const struct scratch *scratch, const change_list *changes
 static bool show_commits(struct scratch *scratch, const char *commit)
 {
     struct host *host = scratch->host;
-    const char *base = scratch->base.commit, *start = history_tree_of(scratch, GIT_IN_CLONE, base);
+    const char *base = scratch->base.commit, *start = history_start_tree(scratch, GIT_IN_CLONE);
+    if (!start)
+        return false;
     const struct buffer *log =
         git_output(scratch, GIT_IN_CLONE,
                    TEXTS("log", "--format=%h %s", commit,
@@ -83,7 +85,7 @@ static bool show_commits(struct scratch *scratch, const char *commit)
     text_list lines = git_lines(host->arena, log), paths;
     LIST_EACH (line, &lines)
         report_note(host->report, "new commit: %s", *line);
-    if (!start || !log || !history_warn_of_dropped(scratch, commit) ||
+    if (!log || !history_warn_of_dropped(scratch, commit) ||
         !history_find_protected(scratch, GIT_IN_CLONE, commit, &paths))
         return false;
     LIST_EACH (path, &paths)

@@ -128,6 +128,30 @@ const char *history_tree_of(const struct scratch *scratch, enum git_side side, c
                    : git_line(scratch, side, TEXTS("hash-object", "-t", "tree", "--stdin"));
 }
 
+/* The commit, or "" if that side lacks it: after an amend or a rebase, git may have pruned it. */
+static const char *find_commit(const struct scratch *scratch, enum git_side side,
+                               const char *commit)
+{
+    return git_ask(scratch, side,
+                   TEXTS("rev-parse", "--verify", "-q",
+                         text_concat(scratch->host->arena, commit, "^{commit}")));
+}
+
+const char *history_start_tree(const struct scratch *scratch, enum git_side side)
+{
+    const char *start = scratch->base.commit;
+    if (!*start || side != GIT_IN_CLONE)
+        return history_tree_of(scratch, side, start);
+    const char *found = find_commit(scratch, side, start);
+    if (!found || *found)
+        return found;
+    scratch_refuse(scratch, "the scratch no longer has the commit that it started from, so its "
+                            "commits cannot be compared with that");
+    report_hint(scratch->host->report, "run git fetch %s %s in \"bulle scratch shell %s\"",
+                text_shell_quote(scratch->host->arena, scratch->origin), start, scratch->id);
+    return NULL;
+}
+
 bool history_changed_paths(const struct scratch *scratch, enum git_side side, const char *from,
                            const char *to, struct table *paths)
 {
@@ -150,12 +174,28 @@ void history_advise_merge_by_hand(const struct scratch *scratch)
     report_hint(report, "git pull --no-rebase %s HEAD", clone);
 }
 
+/* A branch with no commit yet leaves the files as they are, and the commits on their own branch. */
+static bool have_common_commit(const struct scratch *scratch, const char *ours, const char *theirs)
+{
+    const char *common = git_ask(scratch, GIT_IN_ORIGIN, TEXTS("merge-base", ours, theirs));
+    if (!common || *common)
+        return common != NULL;
+    scratch_refuse(scratch, "the scratch and the origin have no commit in common, as after an "
+                            "amend of the first one");
+    return report_hint(scratch->host->report,
+                       "pull only the files after \"git checkout --orphan files-only\" in \"bulle "
+                       "scratch shell %s\"",
+                       scratch->id);
+}
+
 /* The merge is made in the object store, where a conflict changes no file. To renormalize, git
  * would obey the attributes in the commits. */
 static const char *merge_commits(const struct scratch *scratch, const char *ours,
                                  const char *theirs)
 {
     struct host *host = scratch->host;
+    if (!have_common_commit(scratch, ours, theirs))
+        return NULL;
     struct run run =
         git_command(scratch, GIT_IN_ORIGIN,
                     TEXTS(GIT_SYNCED, "-c", "merge.renormalize=false", "merge-tree", "--write-tree",
@@ -215,15 +255,10 @@ bool history_warn_of_dropped(const struct scratch *scratch, const char *commit)
     return count != NULL;
 }
 
-/* After an amend or a rebase, git may have pruned that commit. */
 static bool branch_has_start(const struct scratch *scratch, const char *branch, bool *answer)
 {
     const char *start = scratch->base.commit;
-    const char *found = *start
-                            ? git_ask(scratch, GIT_IN_ORIGIN,
-                                      TEXTS("rev-parse", "--verify", "-q",
-                                            text_concat(scratch->host->arena, start, "^{commit}")))
-                            : "";
+    const char *found = *start ? find_commit(scratch, GIT_IN_ORIGIN, start) : "";
     *answer = !*start;
     return found && (!*found || history_is_ancestor(scratch, start, branch, answer));
 }

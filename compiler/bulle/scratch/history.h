@@ -41,6 +41,8 @@ bool history_is_ancestor(const struct scratch *scratch, const char *older, const
                          bool *answer);
 /* The commit, or the empty tree for "". NULL after an error. */
 const char *history_tree_of(const struct scratch *scratch, enum git_side side, const char *commit);
+/* The same for the base's commit. It refuses a clone that has lost it. */
+const char *history_start_tree(const struct scratch *scratch, enum git_side side);
 /* Adds the paths at which two commits or trees differ. False after an error. */
 bool history_changed_paths(const struct scratch *scratch, enum git_side side, const char *from,
                            const char *to, struct table *paths);

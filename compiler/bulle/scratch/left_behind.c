@@ -143,7 +143,7 @@ static bool name_skipped(const struct scratch *scratch, const struct changes *ch
     struct host *host = scratch->host;
     struct table committed = {0};
     if (changes->skipped.count && *changes->commit) {
-        const char *start = history_tree_of(scratch, GIT_IN_CLONE, scratch->base.commit);
+        const char *start = history_start_tree(scratch, GIT_IN_CLONE);
         if (!start ||
             !history_changed_paths(scratch, GIT_IN_CLONE, start, changes->commit, &committed))
             return false;

@@ -66,7 +66,7 @@ bool history_find_protected(const struct scratch *scratch, enum git_side side, c
         return false;
     if (!protected_paths.count)
         return true;
-    const char *start = history_tree_of(scratch, side, scratch->base.commit);
+    const char *start = history_start_tree(scratch, side);
     const struct buffer *output =
         start
             ? git_output(scratch, side,

@@ -184,6 +184,30 @@ load scratch
     says 'git pull'
 }
 
+@test "after the command amends the only commit and prunes it, the advice brings the work" {
+    needs_namespaces
+    repository
+    in_scratch 'echo theirs >both; git add both; git commit --amend -m amended
+        git remote remove origin; git reflog expire --expire=now --all; git gc --prune=now' --protect tracked
+    echo mine >both
+    for action in pull diff; do
+        exits 1 bulle scratch "$action"
+        says 'no longer has the commit'
+        never_mentions fatal
+        never_mentions 'git pull'
+    done
+    SHELL=/bin/sh bulle scratch shell <<<"$(grep -o 'git fetch .* [0-9a-f]\{40\}' <<<"$stderr")"
+    works bulle scratch diff
+    says 'new commit'
+    rm both
+    exits 1 bulle scratch pull
+    says 'no commit in common'
+    SHELL=/bin/sh bulle scratch shell <<<"$(grep -o 'git checkout[^"]*' <<<"$stderr")"
+    exits 1 bulle scratch pull
+    says amended
+    [[ $(<both) == theirs && $(<tracked) == first ]]
+}
+
 @test "a commit may record the user's own edit of a protected file" {
     needs_namespaces
     repository
