@@ -3,6 +3,7 @@
 #include "compiler/bulle/gate/gate.h"
 #include "compiler/host/namespaces.h"
 #include "stub/blob/hosts.h"
+#include "stub/system/private_places.h"
 
 static void tighten(struct gate_decision *decision, enum response response, const char *reason)
 {
@@ -96,6 +97,22 @@ static const char *refusal_in_private_view(const struct evaluator *evaluator,
                : NULL;
 }
 
+/* A place in a granted tree that a command could not read, or NULL. */
+static const char *hidden_place_in(const struct evaluator *evaluator, const char *tree)
+{
+    LIST_EACH (hole, &evaluator->holes)
+        if (hole->exists && hole->item->record.kind == BLOB_HIDE && path_within(tree, hole->real))
+            return hole->real;
+    for (const char *const *fresh = private_fresh_directories; *fresh; fresh++) {
+        if (!path_within(tree, *fresh))
+            continue;
+        struct access access = evaluate_path(evaluator, *fresh, BLOB_READ);
+        if (access.allowed && refusal_in_private_view(evaluator, &access, BLOB_READ))
+            return *fresh;
+    }
+    return NULL;
+}
+
 static struct access ask_sandbox(const struct evaluator *evaluator, const struct action *action)
 {
     if (action->kind == ACTION_CONNECT)
@@ -119,12 +136,12 @@ static struct access ask_sandbox(const struct evaluator *evaluator, const struct
         result.allowed ? evaluator_hole_at(evaluator, result.real, right) : NULL;
     if (missing && right == BLOB_WRITE)
         result = (struct access){.in_hole = true, .real = result.real, .decider = missing->item};
-    LIST_EACH (hole, &evaluator->holes)
-        if (result.allowed && action->whole_tree && hole->exists &&
-            hole->item->record.kind == BLOB_HIDE && path_within(result.real, hole->real))
-            return (struct access){.flag = text_format(evaluator->host->arena,
-                                                       "search a narrower path, since %s is hidden",
-                                                       hole->real)};
+    const char *hidden =
+        result.allowed && action->whole_tree ? hidden_place_in(evaluator, result.real) : NULL;
+    if (hidden)
+        return (struct access){.flag = text_format(evaluator->host->arena,
+                                                   "search a narrower path, since %s is hidden",
+                                                   hidden)};
     result.flag = result.allowed ? NULL : gate_advice(evaluator, &result, right);
     return result;
 }

@@ -413,3 +413,11 @@ load gate
         says cgroup
     done
 }
+
+@test "Grep is denied on a tree that holds what the private view leaves out" {
+    needs_namespaces
+    hook deny Grep '{"pattern": "x", "path": "/dev"}' -s workspace-write --private
+    prints '/dev/shm is hidden'
+    hook allow Grep '{"pattern": "x", "path": "/dev"}' -s workspace-write
+    hook allow Grep '{"pattern": "x"}' -s workspace-write --private
+}
