@@ -55,8 +55,11 @@ static void advise_on_flag(struct resolver *resolver, const struct resolved_path
 {
     const struct setting *flag = resolved->origin;
     const char *home = resolver->roots->real[BLOB_ROOT_HOME];
+    unsigned rights = resolver->policy->private_view.level == PRIVATE_REQUIRED
+                          ? private_rights_at(resolver, resolved->real)
+                          : coverage_at(&resolver->result->granted, resolved->real);
     if (flag->key == SETTING_RO && !is_automatic_device(resolver, resolved) &&
-        coverage_at(&resolver->result->granted, resolved->real) & BLOB_WRITE &&
+        rights & BLOB_WRITE &&
         !resolution_protects(resolver->host, resolver->result, resolved->real))
         report_warning(
             resolver->report, NOWHERE,

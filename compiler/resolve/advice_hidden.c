@@ -72,6 +72,32 @@ static void warn_of_hidden_bind(struct resolver *resolver, const text_list *hidd
                        directory);
 }
 
+static bool reveals_inside(struct resolver *resolver, const char *directory)
+{
+    LIST_EACH (reveal, &resolver->result->reveals)
+        if (resolver->roots->real[reveal->place.root] &&
+            path_within(directory, roots_locate(resolver->arena, resolver->roots, reveal->place)))
+            return true;
+    return false;
+}
+
+/* A hole wins over a grant inside it, and the command only sees that the path is missing. */
+static void warn_of_hidden_grant(struct resolver *resolver, const text_list *hidden,
+                                 const struct resolved_path *resolved)
+{
+    bool is_workspace = resolved->cause == CAUSE_WORKSPACE && !resolved->origin &&
+                        (!resolver->use->is_stored || resolver->result->stored_workspace.path),
+         is_named = resolved->cause == CAUSE_ENTRY &&
+                    resolved->origin->layer->kind == LAYER_FLAGS &&
+                    !strchr(resolved->origin->value, '*');
+    if (!(is_workspace || is_named) || resolved->outcome != OUTCOME_GRANTED)
+        return;
+    const char *directory = hidden_at(hidden, path_parent(resolver->arena, resolved->real));
+    if (directory && (is_workspace || !reveals_inside(resolver, directory)))
+        report_warning(resolver->report, NOWHERE, "%s%s is out of reach, since %s is hidden",
+                       is_workspace ? "the workspace " : "", resolved->real, directory);
+}
+
 void advice_on_hidden(struct resolver *resolver)
 {
     text_list hidden = resolver->policy->portable ? (text_list){0} : hidden_paths(resolver);
@@ -79,6 +105,9 @@ void advice_on_hidden(struct resolver *resolver)
         return;
     LIST_EACH (mount, &resolver->result->mounts)
         warn_of_hidden_bind(resolver, &hidden, mount->source);
+    if (!resolver->policy->view.count)
+        LIST_EACH (resolved, &resolver->result->paths)
+            warn_of_hidden_grant(resolver, &hidden, resolved);
     for (size_t i = 0; i < credential_place_count; i++) {
         if (!resolver->roots->real[credential_places[i].root])
             continue;

@@ -25,6 +25,7 @@ static bool is_built_in(const struct resolved_path *resolved)
     return !resolved->origin || resolved->origin->layer->kind == LAYER_BUILT_IN;
 }
 
+/* A command may have chosen where a covered path leads, so such a path must not widen the view. */
 static bool is_in_force(const struct resolved_path *resolved)
 {
     return resolved_path_is_stored(resolved) || resolved->outcome == OUTCOME_COVERED;
@@ -32,7 +33,7 @@ static bool is_in_force(const struct resolved_path *resolved)
 
 static bool is_at(const struct resolved_path *resolved, struct place place)
 {
-    return is_in_force(resolved) && resolved->place.root == place.root &&
+    return resolved_path_is_stored(resolved) && resolved->place.root == place.root &&
            text_equal(resolved->place.path, place.path);
 }
 
@@ -50,8 +51,9 @@ static bool is_added_directory(const struct resolved_path *resolved)
     bool is_directory = resolved->kind == HOST_DIRECTORY ||
                         resolved->flags & BLOB_CREATE_DIRECTORY ||
                         resolved->outcome == OUTCOME_UNCHECKED;
-    return resolved->flags & BLOB_WRITE && is_directory && !is_built_in(resolved) &&
-           resolved->place.root != BLOB_ROOT_WORKSPACE && resolved->place.root != BLOB_ROOT_TEMP &&
+    return resolved_path_is_stored(resolved) && resolved->flags & BLOB_WRITE && is_directory &&
+           !is_built_in(resolved) && resolved->place.root != BLOB_ROOT_WORKSPACE &&
+           resolved->place.root != BLOB_ROOT_TEMP &&
            !is_at(resolved, (struct place){BLOB_ROOT_SYSTEM, ""});
 }
 
@@ -77,8 +79,8 @@ static bool wants_own_shared_memory(const struct resolver *resolver, bool *is_gr
 {
     *is_granted = false;
     LIST_EACH (resolved, &resolver->result->paths) {
-        if (!is_in_force(resolved) || !(resolved->flags & BLOB_WRITE) || resolved->place.root ||
-            !path_within(resolved->place.path, shared_memory.path))
+        if (!resolved_path_is_stored(resolved) || !(resolved->flags & BLOB_WRITE) ||
+            resolved->place.root || !path_within(resolved->place.path, shared_memory.path))
             continue;
         if (!is_built_in(resolved) || !is_at(resolved, shared_memory))
             return false;
@@ -95,6 +97,55 @@ static bool names_shared_memory(const struct resolver *resolver)
     return false;
 }
 
+static bool keeps_shared_memory_fresh(const struct resolver *resolver)
+{
+    LIST_EACH (entry, &resolver->result->private_paths)
+        if (entry->kind == BLOB_PRIVATE_STAYS_FRESH)
+            return true;
+    return false;
+}
+
+unsigned private_rights_at(const struct resolver *resolver, const char *real)
+{
+    if (!keeps_shared_memory_fresh(resolver) || !path_within("/dev/shm", real))
+        return coverage_at(&resolver->result->granted, real);
+    unsigned rights = 0;
+    LIST_EACH (resolved, &resolver->result->paths)
+        if (resolved_path_is_stored(resolved) && resolved->real && !resolved->parameter &&
+            path_within(resolved->real, real) && !path_within(resolved->real, "/dev/shm"))
+            rights |= resolved->flags & BLOB_RIGHTS;
+    return rights;
+}
+
+/* A grant that the view leaves out covers nothing. */
+static void distrust_uncovered(struct resolver *resolver)
+{
+    LIST_EACH (resolved, &resolver->result->paths)
+        if (resolved->outcome == OUTCOME_COVERED &&
+            resolved->flags & BLOB_RIGHTS & ~private_rights_at(resolver, resolved->real))
+            resolved->outcome = OUTCOME_UNTRUSTED;
+}
+
+/* A launch may give /dev/shm itself, so the blob cannot keep that fresh. */
+static void warn_of_bounds(struct resolver *resolver)
+{
+    const struct setting *grant = NULL;
+    LIST_EACH (resolved, &resolver->result->paths)
+        if (is_built_in(resolved) && is_at(resolved, shared_memory))
+            grant = resolved->origin;
+    LIST_EACH (bound, &resolver->result->paths) {
+        if (!grant || !bound->parameter || bound->place.root ||
+            !(is_at(bound, shared_memory) ||
+              (bound->flags & BLOB_WRITE && path_within(bound->place.path, shared_memory.path))))
+            continue;
+        report_warning(resolver->report, bound->origin->where,
+                       "with the bound /%s, the view has the host's /dev/shm, and the %s profile "
+                       "lets every launch write all of it",
+                       bound->place.path, grant->layer->name);
+        report_hint(resolver->report, "choose a narrower bound, such as /dev/shm/jobs");
+    }
+}
+
 void private_find_paths(struct resolver *resolver)
 {
     const struct policy *policy = resolver->policy;
@@ -109,6 +160,9 @@ void private_find_paths(struct resolver *resolver)
         return;
     if (wants_own)
         add(resolver, BLOB_PRIVATE_STAYS_FRESH, shared_memory, NULL);
+    else
+        warn_of_bounds(resolver);
+    distrust_uncovered(resolver);
     LIST_EACH (resolved, &result->paths) {
         if (!is_in_force(resolved))
             continue;

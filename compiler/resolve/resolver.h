@@ -96,6 +96,8 @@ bool holes_find(struct resolver *resolver);
 /* private.c: the grant that every private view needs, with the entries; and the rest, last. */
 void private_find_grants(struct resolver *resolver);
 void private_find_paths(struct resolver *resolver);
+/* What is granted on the host's file, less the grants that a private view leaves out. */
+unsigned private_rights_at(const struct resolver *resolver, const char *real);
 /* reveals.c and owned_copies.c: after the holes. */
 bool reveals_find(struct resolver *resolver);
 void owned_copies_find(struct resolver *resolver);

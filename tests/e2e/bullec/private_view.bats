@@ -58,6 +58,52 @@ load ../helpers
     works bullec diff "$BLOB" "$BLOB"
 }
 
+@test "a symlink that a command could have made does not widen the view" {
+    local link
+    mkdir "$HOME/.claude"
+    ln -s /dev/shm memory
+    ln -s "$HOME/.claude" settings
+    for link in --ro=memory --rw=settings --rw=memory; do
+        works bulle show claude "$link" --json
+        json '.private | .stays_fresh == ["/dev/shm"] and .shares_mount == []'
+    done
+    says "/dev/shm is not granted"
+    works bulle show claude --rw /dev/shm --rw "$HOME/.claude" --json
+    json '.private | .stays_fresh == [] and (.shares_mount | length) == 2'
+}
+
+@test "a bound that brings the host's /dev/shm draws a warning" {
+    works bullec python,private --param out=rw:/dev/shm -o "$BLOB"
+    says "the python profile lets every launch write all of it"
+    works bullec python,private --param out=rw:/dev/shm/jobs -o "$BLOB"
+    says_nothing
+    works bullec tool,private --param out=rw:/dev/shm -o "$BLOB"
+    says_nothing
+}
+
+@test "--ro inside /dev/shm is said to stay writable only where it can" {
+    needs_namespaces
+    needs unshare
+    # shellcheck disable=SC2016 # for the inner shell
+    works unshare -Ucm --keep-caps sh -ec 'mount -t tmpfs none /dev/shm
+        mkdir /dev/shm/true /dev/shm/preferred
+        for level in true preferred; do
+            bullec python --private=$level --ro /dev/shm/$level -o "$0"
+        done' "$BLOB"
+    says "/dev/shm/preferred stays writable"
+    never_mentions /dev/shm/true
+}
+
+@test "a grant or a workspace inside a hidden directory draws a warning" {
+    mkdir "$OUTSIDE/inner"
+    works bullec tool,private --hide "$OUTSIDE" --rw "$OUTSIDE/inner" -o "$BLOB"
+    says "$OUTSIDE/inner is out of reach, since $OUTSIDE is hidden"
+    works bulle show tool,private "$OUTSIDE/inner" --hide "$OUTSIDE"
+    says "the workspace $OUTSIDE/inner is out of reach, since $OUTSIDE is hidden"
+    works bullec tool,private --hide "$OUTSIDE/inner" --rw "$OUTSIDE" -o "$BLOB"
+    says_nothing
+}
+
 @test "diff: losing it, or only preferring it, is wider" {
     local level
     for level in true preferred false; do
