@@ -229,6 +229,36 @@ END
     PYTHONPATH=$BUILD/python "${alone[@]}" python3 -B test.py "$BLOB"
 }
 
+@test "where /proc is that of another pid namespace, a timeout signals no other process" {
+    local alone=(unshare -Ucpf --keep-caps --kill-child --mount-proc)
+    "${alone[@]}" sh -c 'echo 9 >/proc/sys/kernel/ns_last_pid' ||
+        skip "needs a pid namespace whose next id can be chosen"
+    bullec tool -o "$BLOB"
+    # In the /proc that stays, each id from 501 to 510 is a child of the one before.
+    cat >chain <<'END'
+if [ $$ = 510 ]; then unshare -pf python3 -B test.py "$1"; else sh chain "$1"; fi || exit
+END
+    cat >test.py <<'END'
+import signal, subprocess, sys, bulle
+def set_next_id(number):
+    with open("/proc/sys/kernel/ns_last_pid", "w") as last_id:
+        last_id.write(str(number - 1))
+with bulle.Sandbox(sys.argv[1]) as box:
+    set_next_id(510)
+    other = subprocess.Popen(["sleep", "600"])
+    set_next_id(500)
+    job = box.Popen("echo $PPID; exec sleep 600", shell=True, time_limit=0.05,
+                    stdout=subprocess.PIPE)
+    assert other.pid == 510 and 500 <= int(job.stdout.read()) < 510
+    assert job.wait() and job.status.timed_out
+other.kill()
+assert other.wait() == -signal.SIGKILL
+END
+    # shellcheck disable=SC2016 # for the inner shell
+    PYTHONPATH=$BUILD/python "${alone[@]}" \
+        sh -c 'echo 499 >/proc/sys/kernel/ns_last_pid; sh chain "$0" || exit' "$BLOB"
+}
+
 @test "a job can publish the port of one that has just been ended" {
     needs_namespaces
     in_python <<'END'
