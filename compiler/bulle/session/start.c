@@ -50,15 +50,30 @@ bool session_start_launcher(struct host *host, const char *kind, int owner,
     return has_started;
 }
 
+/* A supervisor reports a refusal before it exits, and the next start must find the name free. */
+static void await_free_name(struct host *host, const char *name)
+{
+    enum { RETRY_MILLISECONDS = 5, PATIENCE_MILLISECONDS = 500 };
+    for (int waited = 0; waited < PATIENCE_MILLISECONDS; waited += RETRY_MILLISECONDS) {
+        text_list names = session_find_names(host);
+        if (!text_list_has(&names, name))
+            return;
+        poll(NULL, 0, RETRY_MILLISECONDS);
+    }
+}
+
 bool session_start(struct host *host, const char *name, int owner, const struct spawn *spawn)
 {
-    struct launcher_client client;
+    struct launcher_client client = {0};
     struct event failure;
     report_flush(host->report);
     if (!session_check_name(name, &failure) ||
         !session_start_launcher(host, text_concat(host->arena, "session:", name), owner, spawn,
-                                &client, &failure))
+                                &client, &failure)) {
+        if (!client.name_is_taken)
+            await_free_name(host, name);
         return !host->report->status && session_report(host, &failure);
+    }
     session_show_notes(&client);
     launcher_disconnect(&client, false);
     return true;

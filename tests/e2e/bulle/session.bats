@@ -275,6 +275,16 @@ END
     works bulle default --rox "$BUILD" --rox /usr --ro /proc -- sh -c "$script" "$BUILD/bulle"
 }
 
+@test "a start that is refused leaves the name free at once" {
+    needs_namespaces
+    ln -s . link
+    # shellcheck disable=SC2016 # for the inner shell
+    local script='for _ in $(seq 20); do bulle session start one "$@"; echo $?; done | sort -u'
+    works sh -c "$script" sh tool --private --param "in=ro:$WORK" --with in=link
+    prints_exactly 4
+    says "leads through a symlink"
+}
+
 @test "a session is not started where /proc is that of another pid namespace" {
     unshare -Ucpf --mount-proc true || skip "needs a pid namespace with its own /proc"
     local script='bulle session start one tool && bulle session stop one'
