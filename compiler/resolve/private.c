@@ -25,12 +25,12 @@ static bool is_built_in(const struct resolved_path *resolved)
     return !resolved->origin || resolved->origin->layer->kind == LAYER_BUILT_IN;
 }
 
-/* A command may have chosen where a covered path leads, so such a path must not widen the view. */
 static bool is_in_force(const struct resolved_path *resolved)
 {
     return resolved_path_is_stored(resolved) || resolved->outcome == OUTCOME_COVERED;
 }
 
+/* Only a stored path counts, since a command may have chosen where a covered one leads. */
 static bool is_at(const struct resolved_path *resolved, struct place place)
 {
     return resolved_path_is_stored(resolved) && resolved->place.root == place.root &&

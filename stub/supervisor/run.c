@@ -59,7 +59,7 @@ static void plan_sessions_tree(struct supervisor *supervisor)
             "supervisor and so outlast the session");
 }
 
-/* So is a timeout that a library's caller gives to one job. */
+/* A job's own timeout is of use even where the job could outlast it, so that only warns. */
 static void plan_jobs_tree(struct supervisor *supervisor)
 {
     supervisor->pid_namespace = supervisor->launcher.has_pid_namespaces;
