@@ -104,15 +104,17 @@ static const char *without_value(struct arena *arena, const struct generation *g
 {
     bool overrides_set_variables =
         layer_find(generation->gate.compilation.policy.request->overrides, SETTING_ENV);
+    size_t hidden = 0;
     LIST_EACH (flag, &generation->added_line.flags) {
         const char *equals = strchr(flag->value, '=');
-        /* A flag's value points into the word that it was parsed from, and ends with it. */
-        if (equals && strchr(equals, '\0') == strchr(word, '\0') &&
+        /* One value may end with another, so the longest counts. */
+        if (equals && strlen(equals) > hidden && text_ends_with(word, flag->value) &&
             (flag->option->key == SETTING_ENV ||
              (flag->option->id == OPTION_OVERRIDE && overrides_set_variables)))
-            return text_format(arena, "%.*s (value not shown)", (int)(equals - word), word);
+            hidden = strlen(equals);
     }
-    return word;
+    return hidden ? text_format(arena, "%.*s (value not shown)", (int)(strlen(word) - hidden), word)
+                  : word;
 }
 
 /* The options that were added, for the log. */

@@ -157,7 +157,7 @@ answers() {
 
 @test "the log leaves out the values of the variables that a change of sandbox sets" {
     start tool --log "$TOP/log"
-    control '/elevate-sandbox --env API_TOKEN=hunter1 --env=URL=hunter5 --env MODE -c timeout=1h' '.pending == 1'
+    control '/elevate-sandbox --env API_TOKEN=hunter1 --env=URL=hunter5 --env MODE -c timeout=1h --env B=1 --env A=hunter7,B=1' '.pending == 1'
     control '/approve 1' '.action == "run"'
     control "/elevate-sandbox --env=API_TOKEN=hunter2 -c env=[\\\\'MY_SECRET=hunter3\\\\']" '.pending == 2'
     control '/approve 2 n' '.action == "deny"'
