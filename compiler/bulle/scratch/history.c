@@ -175,17 +175,14 @@ void history_advise_merge_by_hand(const struct scratch *scratch)
 }
 
 /* A branch with no commit yet leaves the files as they are, and the commits on their own branch. */
-static bool have_common_commit(const struct scratch *scratch, const char *ours, const char *theirs)
+static void refuse_unrelated(const struct scratch *scratch)
 {
-    const char *common = git_ask(scratch, GIT_IN_ORIGIN, TEXTS("merge-base", ours, theirs));
-    if (!common || *common)
-        return common != NULL;
     scratch_refuse(scratch, "the scratch and the origin have no commit in common, as after an "
                             "amend of the first one");
-    return report_hint(scratch->host->report,
-                       "pull only the files after \"git checkout --orphan files-only\" in \"bulle "
-                       "scratch shell %s\"",
-                       scratch->id);
+    report_hint(scratch->host->report,
+                "pull only the files after \"git checkout --orphan files-only\" in \"bulle "
+                "scratch shell %s\"",
+                scratch->id);
 }
 
 /* The merge is made in the object store, where a conflict changes no file. To renormalize, git
@@ -194,13 +191,15 @@ static const char *merge_commits(const struct scratch *scratch, const char *ours
                                  const char *theirs)
 {
     struct host *host = scratch->host;
-    if (!have_common_commit(scratch, ours, theirs))
-        return NULL;
     struct run run =
         git_command(scratch, GIT_IN_ORIGIN,
                     TEXTS(GIT_SYNCED, "-c", "merge.renormalize=false", "merge-tree", "--write-tree",
                           "--name-only", "--no-messages", "-z", ours, theirs));
     int status = run_program(host, &run);
+    if (status && strstr(buffer_text(run.errors), "unrelated histories")) {
+        refuse_unrelated(scratch);
+        return NULL;
+    }
     /* The tree comes first, and then the paths that conflict. */
     text_list items = git_items(host->arena, run.output);
     if (status == 1 && items.count) {
