@@ -44,7 +44,9 @@ static bool read_git(struct search *search)
     struct changes *changes = search->changes;
     struct index_listing listing;
     if (!index_list(search->scratch, GIT_IN_CLONE, false, &listing))
-        return false;
+        return report_hint(
+            search->scratch->host->report,
+            "if the clone's .git is damaged, move it out of the clone to pull only the files");
     LIST_EACH (entry, &listing.entries) {
         if (entry->is_unmerged)
             changes->unmerged = entry->path;
@@ -136,7 +138,7 @@ static bool search_directory(struct search *search, const char *path, bool is_in
         struct base_entry *entry = base_find(&changes->base, child);
         if (entry && !examine(search, child, entry, is_in_repository))
             return false;
-        if (entry || (changes->has_git && text_equal(child, ".git")))
+        if (entry || (search->scratch->is_repository && text_equal(child, ".git")))
             continue;
         if (is_in_repository)
             LIST_PUSH(search->arena, &changes->repositories, path);
@@ -212,9 +214,9 @@ static bool take_over_exclusions(const struct scratch *scratch)
 static bool search_clone(struct search *search)
 {
     struct changes *changes = search->changes;
-    struct stat status;
-    changes->has_git =
-        search->scratch->is_repository && file_tree_stat(&search->clone, ".git", &status);
+    /* Under guard, rm -rf .git leaves the protected settings and hooks behind. */
+    changes->has_git = search->scratch->is_repository &&
+                       layout_is_git_directory(file_tree_parent(&search->clone, ".git/HEAD"));
     if (changes->has_git && !(read_git(search) && take_over_exclusions(search->scratch)))
         return false;
     if (!search_directory(search, "", false) || !search_new_paths(search))

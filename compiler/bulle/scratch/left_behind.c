@@ -187,7 +187,8 @@ static bool name_git_work(const struct scratch *scratch, const struct changes *c
 {
     if (!changes->has_git) {
         report_warning(scratch->host->report, NOWHERE,
-                       "the clone's .git is gone, and with it any commit that was made there");
+                       "the clone's .git is gone or incomplete, so any commit that was made there "
+                       "is left out");
         return false;
     }
     bool nothing = name_commits(scratch, changes);

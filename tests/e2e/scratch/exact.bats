@@ -266,6 +266,28 @@ lfs_repository() {
     [[ $(git status --porcelain) == ' M tracked' ]]
 }
 
+@test "the files are pulled though the command removed all of .git that guard let it" {
+    needs_namespaces
+    repository
+    works bulle scratch git,guard -- sh -c 'rm -rf .git; echo more >>tracked'
+    works bulle scratch diff
+    prints +more
+    exits 1 bulle scratch pull
+    says '.git is gone or incomplete'
+    never_mentions 'repository of its own'
+    [[ $(git status --porcelain) == ' M tracked' ]]
+}
+
+@test "the advice for a .git that git cannot read brings the files" {
+    repository
+    in_scratch ': >.git/HEAD; echo more >>tracked'
+    exits 1 bulle scratch pull
+    says 'move it out of the clone'
+    mv "$CLONE/.git" "$TOP/damaged"
+    exits 1 bulle scratch pull
+    [[ $(git status --porcelain) == ' M tracked' ]]
+}
+
 @test "a sparse origin gives a sparse clone, and its other files are not deleted" {
     repository
     mkdir in out && touch in/file out/file && git add . && git commit -qm more
