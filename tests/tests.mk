@@ -13,7 +13,7 @@ test: test-programs darwin-compiler units sanitized-units
 
 test-programs: all $(TESTING_PROGRAMS) $(BUILD)/testing/bulle-exec-darwin
 test-programs: $(BUILD)/testing/libbulle.so.1 $(BUILD)/stand-in $(BUILD)/stand-in-bulle
-test-programs: $(BUILD)/library-user $(BUILD)/fail-call
+test-programs: $(BUILD)/library-user $(BUILD)/testing/library-user $(BUILD)/fail-call
 test-programs: $(BUILD)/probe $(BUILD)/prober $(BUILD)/policy-prober $(BUILD)/toml-decode $(BUILD)/gitconfig-list
 
 test-broken-diff: test-programs
@@ -99,7 +99,7 @@ $(BUILD)/library-user: $(BUILD)/objects/tests/tools/library_user.o $(BUILD)/libb
 	$(LINK) -pthread -o $@ $^ '-Wl,-rpath,$$ORIGIN'
 
 # The library launches through the supervisor that lies beside it.
-$(BUILD)/testing/libbulle.so.1: $(BUILD)/libbulle.so.1
+$(addprefix $(BUILD)/testing/,libbulle.so.1 library-user): $(BUILD)/testing/%: $(BUILD)/%
 	@mkdir -p $(@D)
 	cp $< $@
 

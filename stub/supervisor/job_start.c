@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <sched.h>
 #include <sys/epoll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -222,15 +221,12 @@ void job_start(struct launcher *launcher, const struct job_request *request, str
 {
     struct birth birth = {launcher, request};
     if (!refusal)
-        refusal =
-            mmap(NULL, sizeof *refusal, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    must(refusal == MAP_FAILED ? -1 : 0, "reserve memory");
+        refusal = status_share_memory(sizeof *refusal);
     *refusal = (struct event){.kind = EVENT_STARTED};
     job->is_supervised = needs_supervision(launcher, request);
     pid_t child = -1;
     if (watch_channel(launcher, job))
         child = job->is_supervised ? fork_supervisor(&birth) : clone_command(&birth);
-    launcher->supervisor->launcher.has_warned_of_timeouts |= request->head.timeout != 0;
     struct event event = *refusal;
     if (child < 0) {
         event = (struct event){EVENT_REFUSED, .status = STATUS_SETUP};

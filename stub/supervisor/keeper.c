@@ -124,6 +124,8 @@ static void report_start(struct keeper *keeper)
         return;
     close(keeper->starting);
     keeper->starting = -1;
+    if (supervisor->job_timeout && !status_has_ended())
+        *supervisor->launcher.has_started_timed_job = true;
     status_report_start(supervisor->digest, supervisor->front);
 }
 
@@ -387,6 +389,8 @@ void keeper_run(struct supervisor *supervisor)
     bool out_of_memory = cgroup_ran_out_of_memory(&supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
     fresh_temp_remove_all(&supervisor->fresh_temp);
+    /* Not left to the front, which a launcher kills when its job is refused or released. */
+    secrets_finish(supervisor);
     report_start(&keeper);
     if (in_time && has_ended_in_order(&keeper))
         await_delivery(&keeper, deadline);

@@ -63,6 +63,7 @@ void launcher_run_jobs(struct supervisor *supervisor)
     must(prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), "adopt orphans");
     keep_only_lasting_roots(launch);
     launcher.unfilled = *launch;
+    supervisor->launcher.has_started_timed_job = status_share_memory(sizeof(bool));
     supervisor->launcher.has_pid_namespaces =
         launch->abi < ABI_SCOPES && !machine_try_namespaces(true);
     if (!(launch->blob.needs & BLOB_NEEDS_SUPERVISOR)) {

@@ -64,7 +64,7 @@ static void plan_jobs_tree(struct supervisor *supervisor)
 {
     supervisor->pid_namespace = supervisor->launcher.has_pid_namespaces;
     if (supervisor->launch.abi < ABI_SCOPES && !supervisor->pid_namespace &&
-        !supervisor->launcher.has_warned_of_timeouts)
+        !*supervisor->launcher.has_started_timed_job)
         say("warning: without Linux 6.12 or user namespaces, a command can stop its supervisor "
             "and outlast its timeout");
 }

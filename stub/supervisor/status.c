@@ -24,11 +24,17 @@ void status_report_failure(enum status status, const char *message)
     status_report(&event);
 }
 
+void *status_share_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    must(memory == MAP_FAILED ? -1 : 0, "reserve memory");
+    return memory;
+}
+
 void status_open(int descriptor, enum status_format format)
 {
-    void *page =
-        mmap(NULL, sizeof *sink.stage, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    must(page == MAP_FAILED ? -1 : fcntl(descriptor, F_SETFD, FD_CLOEXEC), "prepare the status");
+    void *page = status_share_memory(sizeof *sink.stage);
+    must(fcntl(descriptor, F_SETFD, FD_CLOEXEC), "prepare the status");
     sink.descriptor = descriptor;
     sink.format = format;
     sink.stage = page;
@@ -47,6 +53,11 @@ void status_close(void)
 bool status_is_wanted(void)
 {
     return sink.descriptor;
+}
+
+bool status_has_ended(void)
+{
+    return sink.descriptor && *sink.stage == ENDED;
 }
 
 void status_check_file(struct launch *launch)

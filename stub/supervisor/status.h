@@ -9,11 +9,16 @@
 
 enum status_format { STATUS_AS_JSON, STATUS_AS_MESSAGES };
 
+/* Zeroed memory that stays shared with the processes that we fork. */
+void *status_share_memory(size_t size);
+
 /* From here on a failure is reported there too. */
 void status_open(int descriptor, enum status_format format);
 /* In a process that is no part of the launch. */
 void status_close(void);
 bool status_is_wanted(void);
+/* Whether the launch has been reported as refused or ended. */
+bool status_has_ended(void);
 /* Warns if the descriptor is a file that the command could open by its name. */
 void status_check_file(struct launch *launch);
 

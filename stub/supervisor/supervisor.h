@@ -27,9 +27,10 @@ struct cgroup {
 struct launcher_settings {
     bool is_launcher, is_session, shares_temp;
     bool keeps_daemons; /* as the request for this job says */
-    /* Without Landlock's signal scope: whether a job with a timeout gets a pid namespace, and else
-     * whether an earlier one was warned. */
-    bool has_pid_namespaces, has_warned_of_timeouts;
+    /* Without Landlock's signal scope, a job with a timeout gets a pid namespace if there are any.
+     * Otherwise each is warned until one has started, since a refused job has no warnings. */
+    bool has_pid_namespaces;
+    bool *has_started_timed_job; /* shared with the jobs' supervisors */
     const char *name; /* of a session, or NULL */
     const uint8_t *token;
     int owner_process;

@@ -153,3 +153,22 @@ END
     TOKEN=another-value SSL_CERT_DIR=/none works bulle-exec "$BLOB" -- true
     says "SSL_CERT_DIR names /none"
 }
+
+@test "a job with a secret leaves no file of certificates, if it is refused, killed or still running" {
+    needs_namespaces
+    bullec tool --secret TOKEN@api.test -o "$BLOB"
+    TOKEN=made-up-value in_python <<'END'
+def trust_files():
+    return list(TOP.rglob("bulle-trust-*"))
+
+with Sandbox(BLOB) as box:
+    killed, running = (box.Popen(["sleep", "600"]) for _ in range(2))
+    assert len(trust_files()) == 2
+    killed.kill()
+    killed.wait()
+    assert len(trust_files()) == 1
+    with raises(bulle.CommandNotFound, "missing"):
+        box.run(["missing"])
+eventually(lambda: not trust_files())
+END
+}

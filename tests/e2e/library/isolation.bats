@@ -159,6 +159,8 @@ for name, text in (("self/setgroups", "deny"), ("self/uid_map", f"{user} {user} 
     Path("/proc", name).write_text(text)
 with Sandbox(BLOB) as box:
     output(box, "true")
+    with raises(bulle.CommandNotFound, "missing"):
+        box.run(["missing"], timeout=60)
     with warns(bulle.SandboxWarning, "outlast its timeout"):
         output(box, "true", timeout=60)
     with raises(bulle.TimeoutExpired, "timed out"):
