@@ -4,6 +4,7 @@
 #include "stub/supervisor/kept_rules.h"
 #include "stub/supervisor/launcher.h"
 #include "stub/supervisor/status.h"
+#include "stub/system/kernel.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -82,6 +83,9 @@ static void add_sessions_rules(struct launch *launch, int ruleset)
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
         if (launch->roots_of_jobs & 1U << rule.root)
             landlock_grant_rule(launch, &rule);
+    /* The launcher's domain decides on Unix sockets, so that one command can reach another's. */
+    if (launch->abi >= ABI_UNIX)
+        launcher_grant_everywhere(launch, FS_RESOLVE_UNIX);
 }
 
 static void add_own_rules(struct launch *launch, int ruleset)
@@ -106,6 +110,13 @@ static void build_ruleset(const struct birth *birth, struct launch *launch)
         landlock_grant_inherited(launch, birth->request->descriptors[i]);
 }
 
+static void ignore_signals(uint64_t ignored)
+{
+    for (int number = 1; ignored; number++, ignored >>= 1)
+        if (ignored & 1)
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
 static int become_command(void *argument)
 {
     const struct birth *birth = argument;
@@ -126,6 +137,7 @@ static int become_command(void *argument)
     launch_enter_ruleset(&launch);
     daemons_refuse_if_reachable(daemons);
     job_channel = job_request_place_descriptors(birth->request, &launch);
+    ignore_signals(birth->request->head.ignored_signals);
     supervisor_restore_for_command(launcher->supervisor);
     launch_exec_confined(&launch);
 }

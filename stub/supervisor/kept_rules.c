@@ -66,3 +66,10 @@ void kept_rules_build(struct launch *launch)
         must(landlock_add_rule(launch, rule->type, rule->object, rule->access),
              "add a Landlock rule");
 }
+
+void kept_rules_add_right(const struct launch *launch, uint64_t right)
+{
+    for (const struct kept_rule *rule = kept.rules; rule < kept.rules + kept.count; rule++)
+        if (rule->type == LANDLOCK_PATH_RULE && rule->access & right)
+            must(landlock_add_rule(launch, rule->type, rule->object, right), "add a Landlock rule");
+}

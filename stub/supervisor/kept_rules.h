@@ -12,3 +12,5 @@ bool kept_rules_finish(struct launch *launch);
 void kept_rules_forget(void);
 /* Starts a ruleset in the launch, with those rules. */
 void kept_rules_build(struct launch *launch);
+/* Adds one file right to the launch's ruleset, on each path whose rule has it. */
+void kept_rules_add_right(const struct launch *launch, uint64_t right);

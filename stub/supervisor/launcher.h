@@ -5,8 +5,9 @@
  * filter forbids mounts, so where a job may need a pid namespace, each job installs it instead.
  *
  * For a session, it takes the command's place in a supervised run, once the namespaces, the mounts
- * and the proxy are there. Its own domain holds only Landlock's scopes. The jobs' domains lie below
- * that one, so they can signal each other and nothing outside, and none can trace the launcher. */
+ * and the proxy are there. Its own domain holds only Landlock's scopes and the rules for Unix
+ * sockets. The jobs' domains lie below that one, so they can signal and connect to each other, and
+ * none can trace the launcher. */
 #pragma once
 
 #include "stub/supervisor/supervisor.h"
@@ -52,6 +53,8 @@ char **launcher_read_arguments(struct supervisor *supervisor, char **arguments);
 _Noreturn void launcher_run_jobs(struct supervisor *supervisor);
 /* In the process that would have been the command, once its ruleset is built. */
 _Noreturn void launcher_run_session(struct supervisor *supervisor);
+/* Adds a rule on the root directory. */
+void launcher_grant_everywhere(const struct launch *launch, uint64_t access);
 
 /* job_preparation.c: whether a launcher of separate jobs keeps this rule for them. */
 bool job_rule_is_kept(const struct blob_record *rule);

@@ -87,18 +87,27 @@ void launcher_run_jobs(struct supervisor *supervisor)
     _exit(0);
 }
 
-/* A layer that handles no file right would still refuse every rename between directories. */
+void launcher_grant_everywhere(const struct launch *launch, uint64_t access)
+{
+    int top = (int)must(open("/", O_ROOT), "open /");
+    must(landlock_add_rule(launch, LANDLOCK_PATH_RULE, top, access), "add a Landlock rule");
+    close(top);
+}
+
+/* The right to connect to a socket's path is like a scope: it is not needed within the domain.
+ * A layer that did not grant FS_REFER would refuse every rename between directories. */
 static void enter_scopes(struct launch *launch)
 {
-    struct landlock_handled handled = {FS_REFER, .scopes = SCOPE_ABSTRACT_SOCKET | SCOPE_SIGNAL};
+    uint64_t sockets = launch->abi >= ABI_UNIX ? FS_RESOLVE_UNIX : 0;
+    struct landlock_handled handled = {FS_REFER | sockets,
+                                       .scopes = SCOPE_ABSTRACT_SOCKET | SCOPE_SIGNAL};
     if (launch->abi < ABI_SCOPES)
         return;
     launch->ruleset =
         (int)must(syscall(KERNEL_LANDLOCK_CREATE_RULESET, &handled, sizeof handled, 0),
                   "create a Landlock ruleset");
-    int top = (int)must(open("/", O_ROOT), "open /");
-    must(landlock_add_rule(launch, LANDLOCK_PATH_RULE, top, FS_REFER), "add a Landlock rule");
-    close(top);
+    launcher_grant_everywhere(launch, FS_REFER);
+    kept_rules_add_right(launch, sockets);
     launch_enter_ruleset(launch);
     close(launch->ruleset);
 }

@@ -31,7 +31,7 @@ struct launcher_settings {
      * Otherwise each is warned until one has started, since a refused job has no warnings. */
     bool has_pid_namespaces;
     bool *has_started_timed_job; /* shared with the jobs' supervisors */
-    const char *name; /* of a session, or NULL */
+    const char *name;            /* of a session, or NULL */
     const uint8_t *token;
     int owner_process;
     /* Each of these is 0 if there is none. */

@@ -53,6 +53,17 @@ static bool add_descriptors(struct host *host, const struct spawn *spawn, struct
     return true;
 }
 
+/* A command inherits these, which is how nohup works. */
+static uint64_t find_ignored_signals(void)
+{
+    struct sigaction action;
+    uint64_t ignored = 0;
+    for (int number = 1; number < NSIG; number++)
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            ignored |= 1ULL << (number - 1);
+    return ignored;
+}
+
 static int take_over_signals(void)
 {
     sigset_t all;
@@ -152,6 +163,7 @@ int session_run(struct host *host, const struct session *session, const struct s
     if ((spawn->status && !parse_descriptor(host, "--status-fd", spawn->status, &status)) ||
         !session_describe_job(host, spawn, &job))
         return 0;
+    job.request.ignored_signals = find_ignored_signals();
     int signals = launcher_keep_clear(take_over_signals());
     int channel = launcher_spawn(&session->client, &job, &event);
     if (channel < 0)

@@ -13,7 +13,7 @@
 #include <stddef.h>
 
 /* The supervisor's first argument. The number changes whenever these structures do. */
-#define LAUNCHER_OPTION "--launcher-1="
+#define LAUNCHER_OPTION "--launcher-2="
 
 /* The status of the first event, if another session has the name. It is never an exit status. */
 enum { LAUNCHER_NAME_IS_TAKEN = -1 };
@@ -26,7 +26,8 @@ enum { LAUNCHER_LARGEST_INLINE = 32 << 10, LAUNCHER_LARGEST_TEXT = 256 << 20 };
  * paths. The descriptors are the channel, the job's own, and if the texts are too large to follow,
  * a file that holds them. */
 struct launcher_request {
-    uint64_t timeout; /* in milliseconds, or 0 */
+    uint64_t timeout;         /* in milliseconds, or 0 */
+    uint64_t ignored_signals; /* for a job in a session; the lowest bit is for signal 1 */
     uint32_t text_size, argument_count, variable_count, path_count, descriptor_count;
     int32_t umask; /* or -1 for the launcher's */
     bool is_quiet; /* our notes go to the client alone, and not to the job's standard error too */

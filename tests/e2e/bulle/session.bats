@@ -184,6 +184,39 @@ has_no_process_left() {
     has_no_process_left
 }
 
+@test "under nohup, a command survives a hang-up" {
+    start tool
+    works nohup bulle session run one -- sh -c 'kill -HUP $$; echo survived'
+    prints_exactly survived
+    exits 129 env --default-signal=HUP bulle session run one -- sh -c 'kill -HUP $$'
+}
+
+@test "a command reaches the Unix socket of another, and one outside only if that is granted" {
+    needs_namespaces
+    (($("$PROBE" abi) >= 9)) || skip "needs Linux 7.1"
+    cat >socket.pl <<'END'
+use IO::Socket::UNIX;
+my ($role, $path) = @ARGV;
+my $socket = IO::Socket::UNIX->new($role => $path, $role eq "Local" ? (Listen => 9) : ())
+    or die "$!\n";
+exit if $role eq "Peer" or fork;
+close STDOUT, close STDERR;
+select undef, undef, undef, 0.1 while -e $path;
+END
+    mkdir "$OUTSIDE/sockets"
+    perl socket.pl Local "$OUTSIDE/sockets/granted" 3>&-
+    perl socket.pl Local "$OUTSIDE/sockets/other" 3>&-
+    for own in --private=true:/tmp/own --private=false:own; do
+        start tool,offline "${own%:*}" --rox /usr --ro "$OUTSIDE/sockets" --unix "$OUTSIDE/sockets/granted"
+        works inside -- perl socket.pl Local "${own#*:}"
+        works inside -- perl socket.pl Peer "${own#*:}"
+        works inside -- perl socket.pl Peer "$OUTSIDE/sockets/granted"
+        denied inside -- perl socket.pl Peer "$OUTSIDE/sockets/other"
+        works bulle session stop one
+    done
+    rm -r "$OUTSIDE/sockets"
+}
+
 @test "stopping it ends every process, on each kernel" {
     for abi in 4 6 99; do
         at $abi start tool
