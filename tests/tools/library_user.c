@@ -18,6 +18,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -99,12 +100,34 @@ static long first_number(const char *name)
     return strtol(text, NULL, 10);
 }
 
+/* Our id for the process that writes next. A session may have ids of its own before Linux 6.12. */
+static pid_t find_sender(int socket)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred))];
+    struct ucred sender;
+    struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    REQUIRE(recvmsg(socket, &message, 0) == 1 && message.msg_controllen);
+    memcpy(&sender, CMSG_DATA((struct cmsghdr *)control), sizeof sender);
+    return sender.pid;
+}
+
 static long find_launcher(void)
 {
     char name[64], text[512] = "";
-    bulle_job *job = start(WORDS("/bin/sleep", "600"), NULL);
+    int ends[2];
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    REQUIRE(setsockopt(ends[0], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0);
+    struct bulle_command command = {sizeof command, WORDS("/bin/sh", "-c", "echo; exec sleep 600"),
+                                    .descriptors = &(struct bulle_descriptor){ends[1], 1},
+                                    .descriptor_count = 1};
+    bulle_job *job = bulle_spawn(sandbox, &command, NULL);
     REQUIRE(job);
-    snprintf(name, sizeof name, "/proc/%d/stat", bulle_job_pid(job));
+    close(ends[1]);
+    snprintf(name, sizeof name, "/proc/%d/stat", find_sender(ends[0]));
+    close(ends[0]);
     int file = open(name, O_RDONLY);
     REQUIRE(read(file, text, sizeof text - 1) > 0);
     close(file);
