@@ -18,6 +18,11 @@ static int compare_numbers(uint64_t a, uint64_t b)
     return (a > b) - (a < b);
 }
 
+bool origin_is_built_in(const struct origin *origin)
+{
+    return origin && text_starts_with(origin->file, "built-in:");
+}
+
 int origin_compare(const struct origin *a, const struct origin *b)
 {
     int order = compare_sources(a, b);

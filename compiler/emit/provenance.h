@@ -16,5 +16,6 @@ typedef LIST(struct origin) origin_list;
 
 /* With no setting, `reason` stands in for the profile. */
 struct origin origin_of(const struct setting *setting, const char *reason);
+bool origin_is_built_in(const struct origin *origin);
 int origin_compare(const struct origin *a, const struct origin *b);
 void provenance_write(struct writer *writer, origin_list *origins);

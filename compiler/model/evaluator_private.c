@@ -317,15 +317,17 @@ static struct access in_grant(const struct evaluator *evaluator, const struct ac
     return (struct access){.real = real, .remark = "its mount does not allow it"};
 }
 
-/* In a directory that stays fresh, the view has only the grants that lie inside it. */
+/* In a directory that stays fresh, the view has only the grants that lie inside it. A launch may
+ * give one of those within any bound, or give none, so a bound counts only if it has the right. */
 static unsigned rights_inside(const struct evaluator *evaluator, const struct item *fresh,
-                              const char *real)
+                              const char *real, unsigned right)
 {
     const char *directory = roots_walk(evaluator->host, &evaluator->roots, item_place(fresh)).real;
     unsigned rights = 0;
     LIST_EACH (rule, &evaluator->rules)
         if (rule->state <= RULE_CREATED && path_within(rule->path, real) &&
-            !path_within(rule->path, directory))
+            (rule->item->parameter ? rule->item->record.flags & right
+                                   : !path_within(rule->path, directory)))
             rights |= rule->item->record.flags & BLOB_RIGHTS;
     return rights;
 }
@@ -357,7 +359,7 @@ struct access evaluate_in_private_view(const struct evaluator *evaluator,
     if (gap)
         return (struct access){.real = real, .remark = gap};
     if (has_record_at(evaluator, BLOB_PRIVATE_STAYS_FRESH, real, &item)) {
-        unsigned rights = rights_inside(evaluator, item, real);
+        unsigned rights = rights_inside(evaluator, item, real, right);
         if (!rights)
             return in_own_directory(evaluator, on_host, right,
                                     "a directory that is fresh for each run");

@@ -10,8 +10,7 @@ static const struct setting *make_setting(struct arena *arena, enum setting_key 
                                           const struct origin *origin)
 {
     struct setting *setting = ARENA_NEW(arena, struct setting);
-    enum layer_kind kind =
-        origin && text_starts_with(origin->file, "built-in:") ? LAYER_BUILT_IN : LAYER_PROFILE;
+    enum layer_kind kind = origin_is_built_in(origin) ? LAYER_BUILT_IN : LAYER_PROFILE;
     *setting = (struct setting){
         key,
         PLATFORM_ANY,

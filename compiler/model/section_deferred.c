@@ -73,6 +73,37 @@ static void compare_trust(struct comparison *comparison, enum blob_section secti
                                                describe_item(arena, grant)));
 }
 
+/* The rights on this path or entry that a built-in profile gives, or that any other does. */
+static unsigned rights_from(const struct decoded *decoded, const struct item *wanted,
+                            bool is_built_in)
+{
+    unsigned rights = 0;
+    LIST_EACH (item, &decoded->sections[wanted->section]) {
+        if (item->record.root != wanted->record.root || item->parameter ||
+            !text_equal(item->record.data, wanted->record.data))
+            continue;
+        for (unsigned right = 1; right & BLOB_RIGHTS; right <<= 1)
+            if (origin_is_built_in(item_origin(item, right)) == is_built_in)
+                rights |= item->record.flags & right;
+    }
+    return rights;
+}
+
+/* Linking gives less for a built-in profile's grant than for the same one from a user: a view keeps
+ * /dev/shm fresh and protects an agent's program, and no package is granted that holds secrets. */
+static void compare_authors(struct comparison *comparison, enum blob_section section)
+{
+    const struct decoded *base = comparison->base, *own = comparison->candidate;
+    LIST_EACH (item, &own->sections[section]) {
+        unsigned taken_over = rights_from(own, item, false) & rights_from(base, item, true) &
+                              ~rights_from(base, item, false);
+        if (taken_over && !origin_is_built_in(item_origin(item, taken_over)) &&
+            (decoded_first(base, BLOB_PRIVATE) || text_starts_with(item->record.data, "pkg:")))
+            comparison_gain_item(comparison, "deferred", item, taken_over,
+                                 " (not from a built-in profile; link both blobs to compare)");
+    }
+}
+
 static void compare_deferred(struct comparison *comparison)
 {
     bool has_entries = false;
@@ -89,6 +120,10 @@ static void compare_deferred(struct comparison *comparison)
         !writes_everywhere(comparison->candidate)) {
         compare_trust(comparison, BLOB_RULES);
         compare_trust(comparison, BLOB_DEFERRED);
+    }
+    if (!decoded_is_linked(comparison->base) && !decoded_is_linked(comparison->candidate)) {
+        compare_authors(comparison, BLOB_RULES);
+        compare_authors(comparison, BLOB_DEFERRED);
     }
     unsigned before = blob_first(&comparison->base->blob, BLOB_DEFERRED).flags,
              after = blob_first(&comparison->candidate->blob, BLOB_DEFERRED).flags;

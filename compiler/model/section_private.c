@@ -66,21 +66,29 @@ static void add_json(struct arena *arena, const struct decoded *decoded, json_t 
                            paths_of_kind(arena, decoded, BLOB_PRIVATE_PROTECT)));
 }
 
+/* A launch may give a path inside the directory, even if the bound is the directory or above it. */
+static bool reaches_inside(const struct item *rule, const char *fresh)
+{
+    return !rule->record.root && path_overlap(fresh, rule->record.data) &&
+           (rule->parameter || !path_within(rule->record.data, fresh));
+}
+
 /* A base that grants a directory and keeps it fresh reaches none of the host's files in it. */
 static void compare_grants_inside(struct comparison *comparison, const char *fresh)
 {
     LIST_EACH (item, &comparison->candidate->sections[BLOB_RULES]) {
         const struct blob_record *rule = &item->record;
         unsigned above = 0, inside = 0;
-        if (rule->root || !path_within(fresh, rule->data) || text_equal(fresh, rule->data))
+        if (!reaches_inside(item, fresh))
             continue;
+        const char *reached = path_within(fresh, rule->data) ? rule->data : fresh;
         LIST_EACH (had, &comparison->base->sections[BLOB_RULES])
             if (!had->record.root && (!had->parameter || item->parameter) &&
-                path_within(had->record.data, rule->data))
-                *(path_within(had->record.data, fresh) ? &above : &inside) |= had->record.flags;
+                path_within(had->record.data, reached))
+                *(reaches_inside(had, fresh) ? &inside : &above) |= had->record.flags;
         unsigned gained = rule->flags & BLOB_RIGHTS & above & ~inside;
         if (gained)
-            comparison_gain_item(comparison, "path", item, gained, " (the host's)");
+            comparison_gain_item(comparison, "path", item, gained, " (in the host's /dev/shm)");
     }
 }
 

@@ -74,12 +74,19 @@ static bool is_program_in_own_write_grant(const struct resolver *resolver,
     return false;
 }
 
+/* A view mounts each path that a launch gives, and so has no need of the rest of its bound. */
+static bool is_granted_whole(const struct resolver *resolver, const struct resolved_path *resolved)
+{
+    return resolved_path_is_stored(resolved) &&
+           !(resolved->parameter && resolver->policy->private_view.level);
+}
+
 /* Built-in profiles grant it only so that semaphores work, which a fresh one serves as well. */
 static bool wants_own_shared_memory(const struct resolver *resolver, bool *is_granted)
 {
     *is_granted = false;
     LIST_EACH (resolved, &resolver->result->paths) {
-        if (!resolved_path_is_stored(resolved) || !(resolved->flags & BLOB_WRITE) ||
+        if (!is_granted_whole(resolver, resolved) || !(resolved->flags & BLOB_WRITE) ||
             resolved->place.root || !path_within(resolved->place.path, shared_memory.path))
             continue;
         if (!is_built_in(resolved) || !is_at(resolved, shared_memory))
@@ -92,7 +99,8 @@ static bool wants_own_shared_memory(const struct resolver *resolver, bool *is_gr
 static bool names_shared_memory(const struct resolver *resolver)
 {
     LIST_EACH (resolved, &resolver->result->paths)
-        if (!is_built_in(resolved) && is_at(resolved, shared_memory))
+        if (is_granted_whole(resolver, resolved) && !is_built_in(resolved) &&
+            is_at(resolved, shared_memory))
             return true;
     return false;
 }
@@ -126,26 +134,6 @@ static void distrust_uncovered(struct resolver *resolver)
             resolved->outcome = OUTCOME_UNTRUSTED;
 }
 
-/* A launch may give /dev/shm itself, so the blob cannot keep that fresh. */
-static void warn_of_bounds(struct resolver *resolver)
-{
-    const struct setting *grant = NULL;
-    LIST_EACH (resolved, &resolver->result->paths)
-        if (is_built_in(resolved) && is_at(resolved, shared_memory))
-            grant = resolved->origin;
-    LIST_EACH (bound, &resolver->result->paths) {
-        if (!grant || !bound->parameter || bound->place.root ||
-            !(is_at(bound, shared_memory) ||
-              (bound->flags & BLOB_WRITE && path_within(bound->place.path, shared_memory.path))))
-            continue;
-        report_warning(resolver->report, bound->origin->where,
-                       "with the bound /%s, the view has the host's /dev/shm, and the %s profile "
-                       "lets every launch write all of it",
-                       bound->place.path, grant->layer->name);
-        report_hint(resolver->report, "choose a narrower bound, such as /dev/shm/jobs");
-    }
-}
-
 void private_find_paths(struct resolver *resolver)
 {
     const struct policy *policy = resolver->policy;
@@ -160,8 +148,6 @@ void private_find_paths(struct resolver *resolver)
         return;
     if (wants_own)
         add(resolver, BLOB_PRIVATE_STAYS_FRESH, shared_memory, NULL);
-    else
-        warn_of_bounds(resolver);
     distrust_uncovered(resolver);
     LIST_EACH (resolved, &result->paths) {
         if (!is_in_force(resolved))

@@ -106,11 +106,11 @@ static const char *real_path(struct finder *finder, const struct blob_record *re
     return root && record->size ? make_path("%s/%s", root[1] ? root : "", record->data) : root;
 }
 
-static bool stays_fresh(const struct blob *blob, const char *path)
+static bool stays_fresh(const struct blob *blob, const char *relative)
 {
     BLOB_EACH (record, blob, BLOB_PRIVATE)
         if (record.kind == BLOB_PRIVATE_STAYS_FRESH && !record.root &&
-            !strcmp(record.data, path + 1))
+            !strcmp(record.data, relative))
             return true;
     return false;
 }
@@ -120,9 +120,20 @@ static void add_grant(struct finder *finder, const struct blob_record *record)
     const char *path = real_path(finder, record);
     /* The view has its own terminals, and all of /proc. */
     if (path && !places_below("/dev/pts", path) && strcmp(path, "/dev/ptmx") != 0 &&
-        !places_below("/proc", path) &&
-        !(record->flags & BLOB_WRITE && stays_fresh(&finder->launch->blob, path)))
+        !places_below("/proc", path))
         add(finder, PART_GRANT, path)->record = *record;
+}
+
+/* A directory stays fresh in place of the blob's rule for it, and never of the workspace or of a
+ * given path. Those that a launch gives are the last rules. */
+static void add_rules(struct finder *finder)
+{
+    const struct blob *blob = &finder->launch->blob;
+    size_t index = 0, stored = blob->counts[BLOB_RULES] - finder->launch->given_count;
+    BLOB_EACH (rule, blob, BLOB_RULES)
+        if (index++ >= stored || rule.root || !(rule.flags & BLOB_WRITE) ||
+            !stays_fresh(blob, rule.data))
+            add_grant(finder, &rule);
 }
 
 static void add_devices(struct finder *finder)
@@ -152,7 +163,7 @@ static void add_private_directories(struct finder *finder)
     for (const char *const *path = private_fresh_directories; *path; path++) {
         struct view_part *part = add(finder, PART_FRESH, *path);
         part->mode = strcmp(*path, "/run") == 0 ? 0755 : 01777;
-        part->replaces_grant = stays_fresh(&finder->launch->blob, *path);
+        part->replaces_grant = stays_fresh(&finder->launch->blob, *path + 1);
     }
     if (runtime)
         add(finder, PART_FRESH, runtime)->mode = 0700;
@@ -279,8 +290,7 @@ struct private_layout private_layout_find(struct launch *launch)
     }
     if (finder.layout.shared)
         add(&finder, PART_SHARED, finder.layout.shared);
-    BLOB_EACH (rule, blob, BLOB_RULES)
-        add_grant(&finder, &rule);
+    add_rules(&finder);
     BLOB_EACH (socket, blob, BLOB_SOCKETS)
         add_grant(&finder, &socket);
     add_kept_roots(&finder);

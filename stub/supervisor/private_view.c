@@ -190,6 +190,12 @@ static void make_fresh(struct builder *builder, const struct view_part *part)
     const struct level *above = builder->level;
     if ((above->granted && !part->replaces_grant) || !can_cover(builder, part->path))
         return;
+    /* What the command wrote there would be lost. */
+    if (above->granted & BLOB_WRITE || (above->granted && !strcmp(above->extent, part->path)))
+        die(STATUS_POLICY,
+            "%s cannot be the workspace or a given path, since the private view has its own %s; "
+            "use a directory inside %s",
+            above->extent, part->path, part->path);
     if (above->ground.is_hosts || above->ground.kept) {
         attach_memory(builder, part->path);
     } else {

@@ -53,8 +53,8 @@ load ../helpers
     prints_exactly $'refused /dev/shm/ro\nleft out /dev/shm/other\n/dev/shm/rw/new'
     works bullec claude --private -o "$TOP/without"
     exits 1 bullec diff "$TOP/without" "$BLOB"
-    prints "/dev/shm/rw (the host's)"
-    prints "/dev/shm/ro (the host's)"
+    prints "/dev/shm/rw (in the host's /dev/shm)"
+    prints "/dev/shm/ro (in the host's /dev/shm)"
     works bullec diff "$BLOB" "$BLOB"
 }
 
@@ -72,13 +72,49 @@ load ../helpers
     json '.private | .stays_fresh == [] and (.shares_mount | length) == 2'
 }
 
-@test "a bound that brings the host's /dev/shm draws a warning" {
-    works bullec python,private --param out=rw:/dev/shm -o "$BLOB"
-    says "the python profile lets every launch write all of it"
-    works bullec python,private --param out=rw:/dev/shm/jobs -o "$BLOB"
-    says_nothing
-    works bullec tool,private --param out=rw:/dev/shm -o "$BLOB"
-    says_nothing
+@test "a bound that holds /dev/shm gives a launch only its own path there" {
+    needs_namespaces
+    needs unshare
+    works bullec python,private --ro /dev -o "$TOP/without"
+    local bound
+    for bound in /dev/shm /dev; do
+        works bullec python,private --ro /dev --param out=rw:$bound -o "$BLOB"
+        # shellcheck disable=SC2016 # for the inner shell
+        works unshare -Ucm --keep-caps sh -ec 'mount -t tmpfs none /dev/shm
+            mkdir /dev/shm/given /dev/shm/other
+            bulle-exec --with out=/dev/shm/given "$0" -- sh -c "ls /dev/shm; touch /dev/shm/given/new /dev/shm/new"
+            bullec why "$0" write /dev/shm/other >/dev/null && find /dev/shm -type f' "$BLOB"
+        prints_exactly $'given\n/dev/shm/given/new'
+    done
+    works bullec python,private --ro /dev --param in=ro:/dev -o "$BLOB"
+    exits 1 bullec diff "$TOP/without" "$BLOB"
+    prints "(in the host's /dev/shm)"
+}
+
+@test "a workspace or a given path is refused if the view's own /dev/shm would cover it" {
+    needs_namespaces
+    needs unshare
+    works bullec python,private --param out=rw:/dev --param in=ro:/dev -o "$BLOB"
+    local given
+    for given in out=/dev/shm out=/dev in=/dev/shm; do
+        exits 4 bulle-exec --with $given "$BLOB" -- true
+        says "the private view has its own /dev/shm"
+    done
+    works bulle-exec --with in=/dev "$BLOB" -- true
+    works unshare -Ucm --keep-caps sh -c 'mount -t tmpfs none /dev/shm && cd /dev/shm || exit
+        bulle python,private -- touch lost
+        bulle python,private --rw /dev/shm -- touch kept && ls'
+    says "/dev/shm cannot be the workspace"
+    prints_exactly kept
+}
+
+@test "diff of portable blobs tells a user's grant of /dev/shm from a built-in profile's" {
+    works bullec --portable python,private -o "$TOP/without"
+    works bullec --portable python,private --rw /dev/shm -o "$BLOB"
+    exits 1 bullec diff "$TOP/without" "$BLOB"
+    prints "/dev/shm (not from a built-in profile"
+    works bullec diff "$BLOB" "$TOP/without"
+    works bullec diff "$BLOB" "$BLOB"
 }
 
 @test "--ro inside /dev/shm is said to stay writable only where it can" {
