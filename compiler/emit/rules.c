@@ -76,13 +76,13 @@ static void emit_group(struct emitter *emitter, const struct resolved_path *cons
     }
 }
 
-/* The view leaves out the grant of such a directory, so one inside it needs its own rule. */
-static bool is_inside_fresh_directory(const struct emitter *emitter, struct place place)
+/* The view leaves out the grant of such a directory, and one above it. Any root may lie inside. */
+static bool may_be_inside_fresh_directory(const struct emitter *emitter, struct place place)
 {
     LIST_EACH (entry, &emitter->resolution->private_paths)
-        if (entry->kind == BLOB_PRIVATE_STAYS_FRESH && entry->place.root == place.root &&
-            path_within(entry->place.path, place.path) &&
-            !text_equal(entry->place.path, place.path))
+        if (entry->kind == BLOB_PRIVATE_STAYS_FRESH &&
+            (place.root || (path_within(entry->place.path, place.path) &&
+                            !text_equal(entry->place.path, place.path))))
             return true;
     return false;
 }
@@ -114,13 +114,14 @@ void emit_rules(struct emitter *emitter)
                           !(everywhere & BLOB_WRITE) && everywhere
                       ? 0
                       : covered;
+        if (may_be_inside_fresh_directory(emitter, place))
+            covered = place.root ? coverage_at(&kept[place.root], place.path) : 0;
         /* The workspace's rule stays, because it is what makes the stub refuse home as one. */
         bool is_workspace = place.root == BLOB_ROOT_WORKSPACE && !*place.path;
         /* Until a blob is linked, a covered path may be a link that leads elsewhere. A view shows
          * each grant in a place of its own. */
         if (!emitter->resolution->needs_link && !emitter->policy->view.count &&
-            !(flags & BLOB_RIGHTS & ~covered) && !(flags & BLOB_CREATE) && !is_workspace &&
-            !is_inside_fresh_directory(emitter, place))
+            !(flags & BLOB_RIGHTS & ~covered) && !(flags & BLOB_CREATE) && !is_workspace)
             continue;
         coverage_add(emitter->arena, &kept[place.root], place.path, flags & BLOB_RIGHTS);
         emit_group(emitter, stored.items + first, end - first, flags);

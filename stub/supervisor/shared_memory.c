@@ -7,6 +7,8 @@
 #include "stub/system/beneath.h"
 #include "stub/system/files.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/mount.h>
 
 static const char directory[] = "/dev/shm";
@@ -17,11 +19,13 @@ static void count_name(const char *name, void *count)
     ++*(size_t *)count;
 }
 
+/* A root's name may lead here through a link, as ~/.cache often does. */
 static bool holds_a_write_grant(struct launch *launch)
 {
+    char real[PATH_MAX];
     BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
         const char *path = rule.flags & BLOB_WRITE ? launch_path(launch, &rule) : NULL;
-        if (path && places_below(directory, path))
+        if (path && places_below(directory, realpath(path, real) ? real : path))
             return true;
     }
     return places_below(directory, launch->roots[BLOB_ROOT_WORKSPACE].path);
@@ -42,7 +46,6 @@ static void show_hosts_files(int hosts)
 
 void shared_memory_replace(struct mount_plan *plan, struct launch *launch)
 {
-
     size_t names = 0;
     int hosts = holds_a_write_grant(launch) ? -1 : beneath_open_linkless(directory);
     if (hosts < 0)

@@ -108,6 +108,19 @@ load ../helpers
     prints_exactly kept
 }
 
+@test "a grant reaches the host when its root is a link into /dev/shm" {
+    needs_namespaces
+    needs unshare
+    rm -rf "$HOME/.cache"
+    ln -s /dev/shm/cache "$HOME/.cache"
+    # shellcheck disable=SC2016 # for the inner shell
+    works unshare -Ucm --keep-caps sh -ec 'mount -t tmpfs none /dev/shm
+        mkdir -p /dev/shm/cache/own
+        bulle -s workspace-write --rw "\$CACHE/own" -- touch ~/.cache/own/new
+        bulle python,private --ro / --ro "\$CACHE/own" -- ls ~/.cache/own'
+    prints_exactly new
+}
+
 @test "diff of portable blobs tells a user's grant of /dev/shm from a built-in profile's" {
     works bullec --portable python,private -o "$TOP/without"
     works bullec --portable python,private --rw /dev/shm -o "$BLOB"
