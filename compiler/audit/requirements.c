@@ -1,6 +1,7 @@
 /* The assertions that say what a policy must have: only_hosts, must_protect, must_hide, max_timeout
  * and private. */
 #include "compiler/audit/check.h"
+#include "compiler/merge/policy.h"
 #include "compiler/model/evaluator_reveals.h"
 #include "compiler/model/sections.h"
 #include "grammar/address/address.h"
@@ -47,12 +48,11 @@ bool requirement_read(struct checker *checker, struct assertion *assertion)
 /* As for --allow-host, "localhost" includes its addresses. */
 static bool admits_host(struct blob_record listed, const struct blob_record *host)
 {
-    static const char *const loopbacks[] = {"127.0.0.1", "::1"};
-    bool is_localhost = listed.kind == BLOB_HOST_EXACT && text_equal(listed.data, "localhost");
     bool admits = host_includes(&listed, host);
-    for (size_t i = 0; is_localhost && !admits && i < COUNT_OF(loopbacks); i++) {
-        listed.data = loopbacks[i];
-        listed.size = strlen(loopbacks[i]);
+    for (const char *const *address = policy_implied_addresses(listed.kind, listed.data);
+         !admits && *address; address++) {
+        listed.data = *address;
+        listed.size = strlen(*address);
         admits = host_includes(&listed, host);
     }
     return admits;

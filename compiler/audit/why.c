@@ -9,7 +9,6 @@
 #include "compiler/resolve/object.h"
 #include "grammar/address/address.h"
 #include "stub/blob/names.h"
-#include "stub/blob/places.h"
 #include "stub/system/status.h"
 
 struct citation {
@@ -87,34 +86,6 @@ static const char *expand_root(const struct inquiry *inquiry)
     return host_expand_home(inquiry->host, inquiry->subject);
 }
 
-/* These are links, and a grant of /proc gives nothing behind them. */
-static const char *follow_process_link(struct arena *arena, const char *path)
-{
-    static const char *const links[][2] = {{"/proc/self/root", "/."},
-                                           {"/proc/self/cwd", "."},
-                                           {"/proc/thread-self/root", "/."},
-                                           {"/proc/thread-self/cwd", "."}};
-    for (size_t i = 0; i < COUNT_OF(links); i++)
-        if (path_within(links[i][0], path))
-            return text_concat(arena, links[i][1], path + strlen(links[i][0]));
-    return path;
-}
-
-/* The links may also be reached through a symlink, and more than once in one path. */
-static struct access evaluate_subject(const struct inquiry *inquiry)
-{
-    struct arena *arena = inquiry->host->arena;
-    const char *path = follow_process_link(arena, expand_root(inquiry));
-    struct access access = evaluate_path(&inquiry->evaluator, path, inquiry->right);
-    for (int followed = 0; followed < PLACES_MOST_LINKS; followed++) {
-        const char *behind = follow_process_link(arena, access.real);
-        if (behind == access.real)
-            break;
-        access = evaluate_path(&inquiry->evaluator, behind, inquiry->right);
-    }
-    return access;
-}
-
 /* Where a launch can do without the view, both cases are stated, and the weaker is the answer. */
 static void add_private_case(struct inquiry *inquiry, const struct access *on_host,
                              const struct access *in_view)
@@ -131,7 +102,7 @@ static void add_private_case(struct inquiry *inquiry, const struct access *on_ho
 static bool ask_path(struct inquiry *inquiry)
 {
     unsigned right = inquiry->right;
-    struct access access = evaluate_subject(inquiry);
+    struct access access = evaluate_path(&inquiry->evaluator, expand_root(inquiry), right);
     struct access in_view = evaluate_in_private_view(&inquiry->evaluator, &access, right);
     bool is_view_certain =
         in_view.remark && inquiry->decoded->blob.needs & BLOB_NEEDS_USER_NAMESPACE;
@@ -335,6 +306,8 @@ int why_answer(struct host *host, const char *file, const char *workspace, const
     }
     if (!evaluator_bind(host, &decoded, workspace, &inquiry.evaluator))
         return 0;
+    const char *start = inquiry.evaluator.roots.real[BLOB_ROOT_WORKSPACE];
+    inquiry.evaluator.command_directory = start ? start : host_absolute(host, "");
     bool concerns_files_here =
         question->ask == ask_path && decoded.blob.target == BLOB_NATIVE_TARGET;
     const char *obstacle = concerns_files_here ? obstacle_to_launch(&inquiry.evaluator) : NULL;

@@ -102,6 +102,53 @@ bool host_exists(enum host_kind kind)
     return kind != HOST_MISSING && kind != HOST_HIDDEN;
 }
 
+const char *host_process_link(const char *path, const char *directory)
+{
+    if (text_is_among(path, TEXTS("/proc/self/root", "/proc/thread-self/root")))
+        return "/";
+    return text_is_among(path, TEXTS("/proc/self/cwd", "/proc/thread-self/cwd")) ? directory : NULL;
+}
+
+static const char *follow_link(struct host *host, struct host_walk *walk, const char *link,
+                               const char *target, const char *rest)
+{
+    LIST_PUSH(host->arena, &walk->links, link);
+    walk->real = *target == '/' ? "/" : walk->real;
+    walk->kind = HOST_DIRECTORY;
+    return text_concat(host->arena, target, rest);
+}
+
+/* Walks by name below /proc/self, and returns what is left if the path leads out again. Where ".."
+ * follows a link that only the process could resolve, the walk ends at that link. */
+static const char *cross_process(struct host *host, struct host_walk *walk, bool is_thread,
+                                 const char *rest)
+{
+    walk->real = "/proc/self";
+    walk->kind = HOST_SPECIAL;
+    while (*(rest += strspn(rest, "/"))) {
+        const char *name = text_until(host->arena, rest, "/");
+        rest += strlen(name);
+        bool is_up = text_equal(name, ".."), is_at_top = text_equal(walk->real, "/proc/self");
+        if (is_up && is_at_top && is_thread) {
+            name = "task";
+            is_thread = false;
+        } else if (is_up && is_at_top) {
+            walk->real = "/proc";
+            walk->kind = HOST_DIRECTORY;
+            return rest;
+        } else if (is_up && host_examine(host, walk->real)->kind != HOST_DIRECTORY) {
+            walk->kind = HOST_MISSING;
+            break;
+        }
+        walk->real = path_tidy(host->arena, path_join(host->arena, walk->real, name));
+        const char *target =
+            walk->process_directory ? host_process_link(walk->real, walk->process_directory) : NULL;
+        if (target && walk->links.count < PLACES_MOST_LINKS)
+            return follow_link(host, walk, walk->real, target, rest);
+    }
+    return "";
+}
+
 /* Takes one step, and returns what is left to walk. */
 static const char *step(struct host *host, struct host_walk *walk, const char *name,
                         const char *rest)
@@ -112,17 +159,12 @@ static const char *step(struct host *host, struct host_walk *walk, const char *n
         return rest;
     }
     const char *next = path_join(host->arena, walk->real, name);
-    if (text_equal(next, "/proc/self") || text_equal(next, "/proc/thread-self")) {
-        walk->real = path_tidy(host->arena, text_concat(host->arena, "/proc/self", rest));
-        walk->kind = path_within("/proc/self", walk->real) ? HOST_SPECIAL : HOST_MISSING;
-        return "";
-    }
+    bool is_thread = text_equal(next, "/proc/thread-self");
+    if (is_thread || text_equal(next, "/proc/self"))
+        return cross_process(host, walk, is_thread, rest);
     const struct host_file *file = host_examine(host, next);
-    if (file->kind == HOST_LINK && walk->links.count < PLACES_MOST_LINKS) {
-        LIST_PUSH(host->arena, &walk->links, next);
-        walk->real = *file->target == '/' ? "/" : walk->real;
-        return text_concat(host->arena, file->target, rest);
-    }
+    if (file->kind == HOST_LINK && walk->links.count < PLACES_MOST_LINKS)
+        return follow_link(host, walk, next, file->target, rest);
     walk->real = next;
     walk->kind = file->kind == HOST_LINK ? HOST_MISSING : file->kind;
     walk->executable = file->executable;
@@ -131,7 +173,14 @@ static const char *step(struct host *host, struct host_walk *walk, const char *n
 
 struct host_walk host_walk(struct host *host, const char *start, const char *path)
 {
-    struct host_walk walk = {.real = *path == '/' ? "/" : start, .kind = HOST_DIRECTORY};
+    return host_walk_as_process(host, start, path, NULL);
+}
+
+struct host_walk host_walk_as_process(struct host *host, const char *start, const char *path,
+                                      const char *directory)
+{
+    struct host_walk walk = {
+        .real = *path == '/' ? "/" : start, .kind = HOST_DIRECTORY, .process_directory = directory};
     while (*(path += strspn(path, "/"))) {
         if (walk.kind != HOST_DIRECTORY) {
             walk.obstacle = walk.kind == HOST_FILE ? walk.real : NULL;

@@ -35,9 +35,10 @@ struct host_walk {
     const char *real;
     enum host_kind kind;
     bool executable;
-    text_list links;      /* the real location of each link that was followed */
-    text_list left;       /* each directory that ".." led out of */
-    const char *obstacle; /* a file that stood where a directory was needed, or NULL */
+    text_list links;               /* the real location of each link that was followed */
+    text_list left;                /* each directory that ".." led out of */
+    const char *obstacle;          /* a file that stood where a directory was needed, or NULL */
+    const char *process_directory; /* what /proc/self/cwd was taken for, or NULL */
 };
 
 enum { HOST_LARGEST_TEXT = 16 << 20 };
@@ -61,7 +62,13 @@ void host_forget_files(struct host *host);
 /* Follows `path` as the kernel would, from the real directory `start` if it is relative. It stops
  * following at /proc/self, which means another process by the time that a policy is enforced. */
 struct host_walk host_walk(struct host *host, const char *start, const char *path);
-/* The same, from the working directory. */
+/* The same, for a process that works in `directory`, whose /proc/self/root and /proc/self/cwd are
+ * followed too. With NULL they are not. */
+struct host_walk host_walk_as_process(struct host *host, const char *start, const char *path,
+                                      const char *directory);
+/* Where one of those two links leads, or NULL for any other path. */
+const char *host_process_link(const char *path, const char *directory);
+/* host_walk, from the working directory. */
 struct host_walk host_follow(struct host *host, const char *path);
 bool host_exists(enum host_kind kind);
 /* The names in a directory, sorted. It leaves errno at 0 only if they are all there. */

@@ -36,16 +36,18 @@ static bool parse_host(struct arena *arena, const char *text, struct endpoint *e
     return true;
 }
 
-/* Any other name must not lead to a private address unless that is listed, since its owner chooses
- * where it leads. */
+const char *const *policy_implied_addresses(unsigned kind, const char *host)
+{
+    static const char *const loopbacks[] = {"127.0.0.1", "::1", NULL}, *const none[] = {NULL};
+    return kind == BLOB_HOST_EXACT && text_equal(host, "localhost") ? loopbacks : none;
+}
+
 static void list_host(struct arena *arena, struct endpoint host, struct policy *policy)
 {
-    static const char *const loopbacks[] = {"127.0.0.1", "::1"};
     LIST_PUSH(arena, &policy->hosts, host);
-    if (host.kind != BLOB_HOST_EXACT || !text_equal(host.host, "localhost"))
-        return;
-    for (size_t i = 0; i < COUNT_OF(loopbacks); i++) {
-        host.host = loopbacks[i];
+    for (const char *const *address = policy_implied_addresses(host.kind, host.host); *address;
+         address++) {
+        host.host = *address;
         LIST_PUSH(arena, &policy->hosts, host);
     }
 }

@@ -174,3 +174,8 @@ extern const char *const network_certificate_variables[];
 const char *policy_daemon_prefix(struct arena *arena, const struct setting *setting);
 /* agents.c: where Claude Code or Codex keeps its settings on this machine, or NULL. */
 const char *policy_agent_directory(struct host *host, const char *agent);
+
+/* The addresses that are listed along with a host, ending in NULL. Only "localhost" has any:
+ * another name must not lead to a private address unless that is listed, since its owner chooses
+ * where it leads. `kind` is an enum blob_host. */
+const char *const *policy_implied_addresses(unsigned kind, const char *host);

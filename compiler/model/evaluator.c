@@ -233,9 +233,10 @@ static struct host_walk walk_from_workspace(const struct evaluator *evaluator, c
         return (struct host_walk){
             .real = evaluator_name(
                 evaluator, path_join(evaluator->host->arena, workspace ? workspace : "/", path))};
-    return host_walk(evaluator->host, "/",
-                     workspace ? path_join(evaluator->host->arena, workspace, path)
-                               : host_absolute(evaluator->host, path));
+    return host_walk_as_process(evaluator->host, "/",
+                                workspace ? path_join(evaluator->host->arena, workspace, path)
+                                          : host_absolute(evaluator->host, path),
+                                evaluator->command_directory);
 }
 
 bool access_is_hosts_terminal(const struct access *access)

@@ -33,6 +33,9 @@ struct evaluator {
     unsigned abi;            /* of this kernel, or the newest if it cannot run the blob */
     bool workspace_is_known; /* it was named, rather than being wherever the launch happens */
     bool by_name_only; /* the blob is for a Mac and this is not one, so no file here is looked at */
+    /* The working directory of a confined command that would open the paths, or NULL if another
+     * process may, whose links in /proc/self lead elsewhere. */
+    const char *command_directory;
     LIST(struct bound_rule) rules;
     LIST(struct bound_hole) holes;
     text_list revealed;                    /* real paths */

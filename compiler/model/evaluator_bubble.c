@@ -93,6 +93,8 @@ static struct host_walk follow_in_view(const struct evaluator *evaluator, const 
                 walk.obstacle = walk.real;
         }
         struct view_entry entry = look(evaluator, next);
+        if (evaluator->command_directory && entry.step && entry.step->record.kind == BLOB_VIEW_PROC)
+            entry.link = host_process_link(next, evaluator->command_directory);
         rest += strlen(name);
         if (entry.link && links++ < PLACES_MOST_LINKS) {
             LIST_PUSH(arena, &walk.links, next);

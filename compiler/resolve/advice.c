@@ -51,16 +51,19 @@ static bool is_automatic_device(const struct resolver *resolver, const struct re
     return false;
 }
 
-static void advise_on_flag(struct resolver *resolver, const struct resolved_path *resolved)
+static bool stays_writable(struct resolver *resolver, const struct resolved_path *resolved)
 {
-    const struct setting *flag = resolved->origin;
-    const char *home = resolver->roots->real[BLOB_ROOT_HOME];
     unsigned rights = resolver->policy->private_view.level == PRIVATE_REQUIRED
                           ? private_rights_at(resolver, resolved->real)
                           : coverage_at(&resolver->result->granted, resolved->real);
-    if (flag->key == SETTING_RO && !is_automatic_device(resolver, resolved) &&
-        rights & BLOB_WRITE &&
-        !resolution_protects(resolver->host, resolver->result, resolved->real))
+    return rights & BLOB_WRITE && !is_automatic_device(resolver, resolved) &&
+           !resolution_protects(resolver->host, resolver->result, resolved->real);
+}
+
+static void advise_on_flag(struct resolver *resolver, const struct resolved_path *resolved)
+{
+    const char *home = resolver->roots->real[BLOB_ROOT_HOME];
+    if (resolved->origin->key == SETTING_RO && stays_writable(resolver, resolved))
         report_warning(
             resolver->report, NOWHERE,
             "--ro %s stays writable, because a write grant covers it; --protect makes it read-only",

@@ -81,9 +81,10 @@ static bool reveals_inside(struct resolver *resolver, const char *directory)
     return false;
 }
 
-/* A hole wins over a grant inside it, and the command only sees that the path is missing. */
+/* A hole wins over a grant at or inside it, and the command only sees that the path is missing
+ * or denied. A revealed file needs its grant. */
 static void warn_of_hidden_grant(struct resolver *resolver, const text_list *hidden,
-                                 const struct resolved_path *resolved)
+                                 const struct resolved_path *resolved, struct table *warned)
 {
     bool is_workspace = resolved->cause == CAUSE_WORKSPACE && !resolved->origin &&
                         (!resolver->use->is_stored || resolver->result->stored_workspace.path),
@@ -92,10 +93,12 @@ static void warn_of_hidden_grant(struct resolver *resolver, const text_list *hid
                     !strchr(resolved->origin->value, '*');
     if (!(is_workspace || is_named) || resolved->outcome != OUTCOME_GRANTED)
         return;
-    const char *directory = hidden_at(hidden, path_parent(resolver->arena, resolved->real));
-    if (directory && (is_workspace || !reveals_inside(resolver, directory)))
+    const char *hole = hidden_at(hidden, resolved->real);
+    if (hole && (is_workspace || !reveals_inside(resolver, resolved->real)) &&
+        table_add(resolver->arena, warned, resolved->real))
         report_warning(resolver->report, NOWHERE, "%s%s is out of reach, since %s is hidden",
-                       is_workspace ? "the workspace " : "", resolved->real, directory);
+                       is_workspace ? "the workspace " : "", resolved->real,
+                       text_equal(hole, resolved->real) ? "it" : hole);
 }
 
 void advice_on_hidden(struct resolver *resolver)
@@ -105,9 +108,10 @@ void advice_on_hidden(struct resolver *resolver)
         return;
     LIST_EACH (mount, &resolver->result->mounts)
         warn_of_hidden_bind(resolver, &hidden, mount->source);
+    struct table warned = {0};
     if (!resolver->policy->view.count)
         LIST_EACH (resolved, &resolver->result->paths)
-            warn_of_hidden_grant(resolver, &hidden, resolved);
+            warn_of_hidden_grant(resolver, &hidden, resolved, &warned);
     for (size_t i = 0; i < credential_place_count; i++) {
         if (!resolver->roots->real[credential_places[i].root])
             continue;

@@ -43,6 +43,12 @@ static bool read_named(struct host *host, const struct config *config,
         if (scope == IN_WORKSPACE && *name != '/' && !text_starts_with(name, "~/"))
             valid = report_error(host->report, table->key->where,
                                  "a workspace is keyed by its absolute path");
+        else if (scope == IN_WORKSPACE && strpbrk(name, "*?[{$") &&
+                 !host_exists(host_follow(host, host_expand_home(host, name)).kind))
+            report_warning(host->report, table->key->where,
+                           "no directory is named %s, and a workspace's path takes no wildcard or "
+                           "variable; give each workspace a table of its own",
+                           name);
         LIST_PUSH(host->arena, layers, layer);
     }
     return valid;

@@ -30,6 +30,17 @@ network_of() {
     [ "$(network_of "$WORK")" = none ]
 }
 
+@test "a wildcard in a workspace's path draws a warning, unless a directory has that name" {
+    config '[workspace."~/pro*"]' 'profile = "tool,offline"' '[workspace."~/gone"]' 'profile = "tool"'
+    works bullec -o "$BLOB"
+    says "no directory is named ~/pro*"
+    never_mentions gone
+    mkdir "$HOME/pro*"
+    [ "$(network_of "$HOME/pro*")" = none ]
+    works bullec -o "$BLOB"
+    says_nothing
+}
+
 @test "configuration is never read from the workspace" {
     mkdir -p .config/bulle profiles
     echo "ro = [\"$OUTSIDE\"]" | tee config.toml .config/bulle/config.toml profiles/default.toml >bulle.toml

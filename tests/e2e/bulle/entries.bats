@@ -208,3 +208,14 @@ load ../helpers
         denied bulle plain -- cat "$entry"
     done
 }
+
+@test "an option that grants what guard hides draws one warning, unless a file there is revealed" {
+    mkdir "$HOME/.aws" "$HOME/.ssh"
+    touch "$HOME/.ssh/key" "$HOME/.ssh/known_hosts"
+    works bullec tool,guard --ro "$HOME/.aws" --rw "$HOME/.aws" -o "$BLOB"
+    says "$HOME/.aws is out of reach, since it is hidden"
+    [ "$(grep -c 'out of reach' <<<"$stderr")" = 1 ]
+    works bullec tool,guard,ssh --ro "$HOME/.ssh/key" --ro "$HOME/.ssh/known_hosts" -o "$BLOB"
+    says "$HOME/.ssh/key is out of reach, since $HOME/.ssh is hidden"
+    never_mentions known_hosts
+}

@@ -22,7 +22,8 @@ load ../helpers
     echo text >inside
     local root
     for root in /proc/self/root /proc//self/root /proc/thread-self/root top "top$PWD/top" \
-        /proc/thread-self/root/..; do
+        /proc/thread-self/root/.. top/.. //proc/self/./cwd/../../../../../../../.. \
+        /dev/fd/../root /proc/thread-self/../../root "/proc/self/../..$PWD/top"; do
         exits 1 bullec why "$BLOB" read "$root$OUTSIDE/file"
         denied bulle-exec "$BLOB" -- cat "$root$OUTSIDE/file"
         works bullec why "$BLOB" read "$root$PWD/inside"
