@@ -239,6 +239,13 @@ static struct host_walk walk_from_workspace(const struct evaluator *evaluator, c
                                 evaluator->command_directory);
 }
 
+/* As after a loop, or "missing/../link". The kernel gives up there, but a program that resolves
+ * paths by itself would go on through the link, to a file that we have not judged. */
+static bool stops_before_a_link(struct host *host, const struct host_walk *walk)
+{
+    return !host_exists(walk->kind) && host_walk(host, "/", walk->real).links.count;
+}
+
 bool access_is_hosts_terminal(const struct access *access)
 {
     return access->kind == HOST_SPECIAL && path_within("/dev/pts", access->real) &&
@@ -268,6 +275,11 @@ struct access evaluate_path(const struct evaluator *evaluator, const char *path,
     }
     if (access_is_hosts_terminal(&access) && decoded_has_own_terminals(evaluator->decoded)) {
         access.remark = "the command has terminals of its own, and yours are out of sight";
+        return access;
+    }
+    if (!evaluator->by_name_only && stops_before_a_link(evaluator->host, &walk)) {
+        access.is_beyond_grants = true;
+        access.remark = "it leads through too many symlinks, or out of a missing directory";
         return access;
     }
     climb(evaluator, &access, right);

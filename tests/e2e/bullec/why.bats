@@ -31,6 +31,21 @@ load ../helpers
     done
 }
 
+@test "a path is not allowed while a link in it is left to follow" {
+    bullec tool -o "$BLOB"
+    ln -s "$OUTSIDE/file" last
+    ln -s "/proc/self/../..$PWD/last" through_proc
+    ln -s missing/../last through_missing
+    ln -s loop loop
+    ln -s missing/new dangling
+    works cat through_proc
+    local link
+    for link in through_proc through_missing loop; do
+        exits 1 bullec why "$BLOB" write $link
+    done
+    works bullec why "$BLOB" write dangling
+}
+
 # advice_works VERB PATH COMMAND...
 advice_works() {
     bullec tool -o "$BLOB"
