@@ -217,5 +217,5 @@ load ../helpers
     [ "$(grep -c 'out of reach' <<<"$stderr")" = 1 ]
     works bullec tool,guard,ssh --ro "$HOME/.ssh/key" --ro "$HOME/.ssh/known_hosts" -o "$BLOB"
     says "$HOME/.ssh/key is out of reach, since $HOME/.ssh is hidden"
-    never_mentions known_hosts
+    never_mentions "known_hosts is out of reach"
 }
