@@ -214,6 +214,7 @@ load ../helpers
     touch "$HOME/.ssh/key" "$HOME/.ssh/known_hosts"
     works bullec tool,guard --ro "$HOME/.aws" --rw "$HOME/.aws" -o "$BLOB"
     says "$HOME/.aws is out of reach, since it is hidden"
+    # shellcheck disable=SC2154 # bats sets it
     [ "$(grep -c 'out of reach' <<<"$stderr")" = 1 ]
     works bullec tool,guard,ssh --ro "$HOME/.ssh/key" --ro "$HOME/.ssh/known_hosts" -o "$BLOB"
     says "$HOME/.ssh/key is out of reach, since $HOME/.ssh is hidden"
