@@ -4,11 +4,11 @@
 #include "stub/supervisor/kept_rules.h"
 #include "stub/supervisor/launcher.h"
 #include "stub/supervisor/status.h"
+#include "stub/system/kernel.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <sys/epoll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -83,6 +83,9 @@ static void add_sessions_rules(struct launch *launch, int ruleset)
     BLOB_EACH (rule, &launch->blob, BLOB_RULES)
         if (launch->roots_of_jobs & 1U << rule.root)
             landlock_grant_rule(launch, &rule);
+    /* The launcher's domain decides on Unix sockets, so that one command can reach another's. */
+    if (launch->abi >= ABI_UNIX)
+        launcher_grant_everywhere(launch, FS_RESOLVE_UNIX);
 }
 
 static void add_own_rules(struct launch *launch, int ruleset)
@@ -107,6 +110,13 @@ static void build_ruleset(const struct birth *birth, struct launch *launch)
         landlock_grant_inherited(launch, birth->request->descriptors[i]);
 }
 
+static void ignore_signals(uint64_t ignored)
+{
+    for (int number = 1; ignored; number++, ignored >>= 1)
+        if (ignored & 1)
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}
+
 static int become_command(void *argument)
 {
     const struct birth *birth = argument;
@@ -127,6 +137,7 @@ static int become_command(void *argument)
     launch_enter_ruleset(&launch);
     daemons_refuse_if_reachable(daemons);
     job_channel = job_request_place_descriptors(birth->request, &launch);
+    ignore_signals(birth->request->head.ignored_signals);
     supervisor_restore_for_command(launcher->supervisor);
     launch_exec_confined(&launch);
 }
@@ -222,15 +233,12 @@ void job_start(struct launcher *launcher, const struct job_request *request, str
 {
     struct birth birth = {launcher, request};
     if (!refusal)
-        refusal =
-            mmap(NULL, sizeof *refusal, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    must(refusal == MAP_FAILED ? -1 : 0, "reserve memory");
+        refusal = status_share_memory(sizeof *refusal);
     *refusal = (struct event){.kind = EVENT_STARTED};
     job->is_supervised = needs_supervision(launcher, request);
     pid_t child = -1;
     if (watch_channel(launcher, job))
         child = job->is_supervised ? fork_supervisor(&birth) : clone_command(&birth);
-    launcher->supervisor->launcher.has_warned_of_timeouts |= request->head.timeout != 0;
     struct event event = *refusal;
     if (child < 0) {
         event = (struct event){EVENT_REFUSED, .status = STATUS_SETUP};
