@@ -22,12 +22,28 @@ load ../helpers
     echo text >inside
     local root
     for root in /proc/self/root /proc//self/root /proc/thread-self/root top "top$PWD/top" \
-        /proc/thread-self/root/..; do
+        /proc/thread-self/root/.. top/.. //proc/self/./cwd/../../../../../../../.. \
+        /dev/fd/../root /proc/thread-self/../../root "/proc/self/../..$PWD/top"; do
         exits 1 bullec why "$BLOB" read "$root$OUTSIDE/file"
         denied bulle-exec "$BLOB" -- cat "$root$OUTSIDE/file"
         works bullec why "$BLOB" read "$root$PWD/inside"
         works bulle-exec "$BLOB" -- cat "$root$PWD/inside"
     done
+}
+
+@test "a path is not allowed while a link in it is left to follow" {
+    bullec tool -o "$BLOB"
+    ln -s "$OUTSIDE/file" last
+    ln -s "/proc/self/../..$PWD/last" through_proc
+    ln -s missing/../last through_missing
+    ln -s loop loop
+    ln -s missing/new dangling
+    works cat through_proc
+    local link
+    for link in through_proc through_missing loop; do
+        exits 1 bullec why "$BLOB" write $link
+    done
+    works bullec why "$BLOB" write dangling
 }
 
 # advice_works VERB PATH COMMAND...
