@@ -66,6 +66,18 @@ load gate
     hook ask Write '{"file_path": "new"}' -a untrusted
 }
 
+@test "a link that passes through /proc/self is followed to its end" {
+    ln -s "$OUTSIDE/file" last
+    ln -s "/proc/self/../..$WORK/last" direct
+    ln -s "/proc/self/root/../../..$WORK/last" behind
+    local link
+    for link in direct behind; do
+        works cat $link
+        hook deny Read "{\"file_path\": \"$link\"}" tool
+        hook deny Write "{\"file_path\": \"$link\"}" tool
+    done
+}
+
 @test "a path that could mean two files is blocked" {
     mkdir -p a/b
     ln -s a/b link
