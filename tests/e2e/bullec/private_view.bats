@@ -130,6 +130,20 @@ load ../helpers
     works bullec diff "$BLOB" "$BLOB"
 }
 
+@test "a portable blob's parameter that reaches the host's /dev/shm is a gain" {
+    works bullec --portable python,private --ro /dev -o "$TOP/fresh"
+    works bullec --portable python,private --ro /dev --rw /dev/shm -o "$TOP/shared"
+    local bound
+    for bound in rw:/dev/shm ro:/dev/shm ro:/dev; do
+        works bullec --portable python,private --ro /dev --param "job=$bound" -o "$BLOB"
+        exits 1 bullec diff "$TOP/fresh" "$BLOB"
+        prints "(in the host's /dev/shm)"
+        exits 1 bullec check --ceiling "$TOP/fresh" "$BLOB"
+        works bullec check --ceiling "$TOP/shared" "$BLOB"
+        works bullec diff "$BLOB" "$BLOB"
+    done
+}
+
 @test "--ro inside /dev/shm is said to stay writable only where it can" {
     needs_namespaces
     needs unshare
