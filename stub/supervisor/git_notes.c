@@ -71,9 +71,11 @@ void git_notes_print(const struct git_notes *notes, struct hole_record *record,
             text_escape(arena, settings));
     text_list paths =
         notes->wrote_index ? find_unwritten(notes->wrote_index, record, workspace) : (text_list){0};
+    /* "git reset" and a scratch's pull leave zero times too, so the note cannot be sure. */
     if (paths.count)
-        say("note: git could not update what is protected or hidden; review \"git diff -R\" and "
-            "finish outside the sandbox with: git restore -- %s",
+        say("note: git may not have updated what is protected or hidden; check that \"git diff\" "
+            "shows no edit of yours there, since this would discard it, and then finish outside "
+            "the sandbox with: git restore -- %s",
             text_escape(arena, text_shell_line(arena, &paths)));
 }
 

@@ -313,7 +313,8 @@ add_submodule() {
     works bulle git,guard -- git switch -q other
     says_nothing
     run --separate-stderr bulle git,guard -- git switch -q main
-    says "git could not update what is protected"
+    says "git may not have updated what is protected"
+    says "no edit of yours there, since this would discard it"
     eval "${stderr##*with: }"
     [[ $(<.vscode/settings.json) == old && -z $(git status --porcelain) ]]
 }
