@@ -43,8 +43,25 @@ static bool is_covered(const struct decoded *decoded, const struct blob_record *
     return false;
 }
 
-static bool keeps_shared_memory_fresh(const struct decoded *decoded)
+/* Linking decides this, as in resolve/private.c. The view gets the host's directory from a user's
+ * grant of it, or from a write grant above it. */
+static bool stays_fresh_once_linked(const struct decoded *portable, const char *directory)
 {
+    LIST_EACH (item, &portable->sections[BLOB_RULES]) {
+        const struct blob_record *rule = &item->record;
+        if (rule->root || item->parameter || !path_within(rule->data, directory))
+            continue;
+        if (text_equal(rule->data, directory) ? !origin_is_built_in(item_origin(item, BLOB_READ))
+                                              : rule->flags & BLOB_WRITE)
+            return false;
+    }
+    return true;
+}
+
+bool decoded_keeps_shared_memory_fresh(const struct decoded *decoded)
+{
+    if (!decoded_is_linked(decoded))
+        return decoded_first(decoded, BLOB_PRIVATE) && stays_fresh_once_linked(decoded, "dev/shm");
     LIST_EACH (item, &decoded->sections[BLOB_PRIVATE])
         if (item->record.kind == BLOB_PRIVATE_STAYS_FRESH)
             return true;
@@ -66,10 +83,8 @@ static bool can_write_and_run(const struct decoded *decoded)
     static const struct blob_record shared_memory = {.data = "dev/shm"};
     if (decoded_always_grants(decoded, BLOB_RIGHTS))
         return true;
-    /* Linking makes it fresh unless the policy names it. */
-    bool will_be_fresh = !decoded_is_linked(decoded) && !has_rule_at(decoded, "dev/shm");
     return decoded_first(decoded, BLOB_PRIVATE) &&
-           (will_be_fresh || keeps_shared_memory_fresh(decoded) ||
+           (decoded_keeps_shared_memory_fresh(decoded) ||
             !is_covered(decoded, &shared_memory, BLOB_READ));
 }
 
@@ -86,7 +101,7 @@ static bool gains_own_directory(const struct comparison *comparison)
             return true;
     if (has_rule_at(base, "dev/shm") && !has_rule_at(own, "dev/shm"))
         return true;
-    if (keeps_shared_memory_fresh(own) && !keeps_shared_memory_fresh(base))
+    if (decoded_keeps_shared_memory_fresh(own) && !keeps_shared_memory_fresh(base))
         return true;
     const struct item *before = decoded_first(base, BLOB_PRIVATE);
     return !before || (!decoded_is_linked(own) && before->record.kind == BLOB_PRIVATE_PREFERRED &&

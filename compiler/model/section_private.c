@@ -92,25 +92,9 @@ static void compare_grants_inside(struct comparison *comparison, const char *fre
     }
 }
 
-/* Linking decides this, as in resolve/private.c. The view gets the host's directory from a user's
- * grant of it, or from a write grant above it. */
-static bool stays_fresh_once_linked(const struct decoded *portable, const char *directory)
-{
-    LIST_EACH (item, &portable->sections[BLOB_RULES]) {
-        const struct blob_record *rule = &item->record;
-        if (rule->root || item->parameter || !path_within(rule->data, directory))
-            continue;
-        if (text_equal(rule->data, directory) ? !origin_is_built_in(item_origin(item, BLOB_READ))
-                                              : rule->flags & BLOB_WRITE)
-            return false;
-    }
-    return true;
-}
-
 static void compare_paths(struct comparison *comparison)
 {
-    if (!decoded_is_linked(comparison->base) &&
-        stays_fresh_once_linked(comparison->base, "dev/shm"))
+    if (!decoded_is_linked(comparison->base) && decoded_keeps_shared_memory_fresh(comparison->base))
         compare_grants_inside(comparison, "dev/shm");
     LIST_EACH (item, &comparison->candidate->sections[BLOB_PRIVATE])
         if (item->record.kind == BLOB_PRIVATE_SHARES_MOUNT &&

@@ -126,7 +126,8 @@ load ../helpers
     works bullec --portable python,private --rw /dev/shm -o "$BLOB"
     exits 1 bullec diff "$TOP/without" "$BLOB"
     prints "/dev/shm (not from a built-in profile"
-    works bullec diff "$BLOB" "$TOP/without"
+    exits 1 bullec diff "$BLOB" "$TOP/without"
+    prints "writing to named pipes"
     works bullec diff "$BLOB" "$BLOB"
 }
 
