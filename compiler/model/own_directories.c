@@ -101,7 +101,7 @@ static bool gains_own_directory(const struct comparison *comparison)
             return true;
     if (has_rule_at(base, "dev/shm") && !has_rule_at(own, "dev/shm"))
         return true;
-    if (decoded_keeps_shared_memory_fresh(own) && !keeps_shared_memory_fresh(base))
+    if (decoded_keeps_shared_memory_fresh(own) && !decoded_keeps_shared_memory_fresh(base))
         return true;
     const struct item *before = decoded_first(base, BLOB_PRIVATE);
     return !before || (!decoded_is_linked(own) && before->record.kind == BLOB_PRIVATE_PREFERRED &&
