@@ -97,7 +97,8 @@ static bool gains_own_directory(const struct comparison *comparison)
             return true;
     LIST_EACH (rule, &base->sections[BLOB_RULES])
         if (may_replace_own_directory(comparison->arena, &rule->record) &&
-            !is_covered(own, &rule->record, BLOB_READ))
+            !is_covered(own, &rule->record, BLOB_READ) &&
+            !(rule->parameter && decoded_has(own, rule, BLOB_RIGHTS)))
             return true;
     if (has_rule_at(base, "dev/shm") && !has_rule_at(own, "dev/shm"))
         return true;

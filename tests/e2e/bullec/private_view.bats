@@ -145,6 +145,20 @@ load ../helpers
     done
 }
 
+@test "diff: a parameter that may replace a directory of the view's own is no gain if it stays" {
+    local bound way
+    mkdir "$HOME/notes"
+    for way in --portable --portable=false; do
+        works bullec tool,private $way --ro "\$HOME/notes" -o "$TOP/without"
+        for bound in /tmp '~'; do
+            works bullec tool,private $way --ro "\$HOME/notes" --param "job=ro:$bound" -o "$BLOB"
+            works bullec diff "$BLOB" "$BLOB"
+            exits 1 bullec diff "$BLOB" "$TOP/without"
+            prints "writing to named pipes"
+        done
+    done
+}
+
 @test "--ro inside /dev/shm is said to stay writable only where it can" {
     needs_namespaces
     needs unshare
