@@ -143,6 +143,13 @@ opens() {
     prints "install ok installed"
 }
 
+@test "an agent can give a file to another user under fakeroot" {
+    needs fakeroot
+    touch file
+    works bulle coding-agent -- fakeroot sh -c 'chown 5 file && stat -c %u file'
+    prints_exactly 5
+}
+
 @test "python: an active environment in the workspace cannot lead the next run elsewhere" {
     plant .ssh/key
     mkdir -p env/bin && ln -s ~/.ssh env/lib
