@@ -78,5 +78,9 @@ void launch_rebind_roots(struct launch *launch)
 void launch_enter_start_directory(const struct launch *launch)
 {
     if (launch->start_directory && chdir(launch->start_directory) < 0)
-        die(STATUS_POLICY, "cannot start in %s: %s", launch->start_directory, strerror(errno));
+        die(STATUS_POLICY, "cannot start in %s: %s%s", launch->start_directory, strerror(errno),
+            errno == ENOENT && launch->blob.counts[BLOB_PRIVATE]
+                ? "; a private view has only what is granted, so start in the workspace or a "
+                  "granted directory, by its real path"
+                : "");
 }

@@ -53,13 +53,18 @@ static bool add_descriptors(struct host *host, const struct spawn *spawn, struct
     return true;
 }
 
-/* A command inherits these, which is how nohup works. */
-static uint64_t find_ignored_signals(void)
+static bool is_ignored(int number)
 {
     struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+/* A command inherits these, which is how nohup works. */
+static uint64_t find_ignored_signals(const struct host *host)
+{
     uint64_t ignored = 0;
     for (int number = 1; number < NSIG; number++)
-        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+        if (number == SIGCHLD ? host->caller_ignores_sigchld : is_ignored(number))
             ignored |= 1ULL << (number - 1);
     return ignored;
 }
@@ -91,7 +96,9 @@ static void pass_signal(int signals, int channel)
         (pid_t)signal.ssi_pid == getpid())
         return;
     int number = (int)signal.ssi_signo;
-    bool stops = number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+    /* A shell ignores these in $(...), since it could not resume what stopped there. */
+    bool stops =
+        (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) && !is_ignored(number);
     launcher_signal(channel, stops ? SIGSTOP : number);
     if (!stops)
         return;
@@ -163,7 +170,7 @@ int session_run(struct host *host, const struct session *session, const struct s
     if ((spawn->status && !parse_descriptor(host, "--status-fd", spawn->status, &status)) ||
         !session_describe_job(host, spawn, &job))
         return 0;
-    job.request.ignored_signals = find_ignored_signals();
+    job.request.ignored_signals = find_ignored_signals(host);
     int signals = launcher_keep_clear(take_over_signals());
     int channel = launcher_spawn(&session->client, &job, &event);
     if (channel < 0)

@@ -191,6 +191,25 @@ has_no_process_left() {
     exits 129 env --default-signal=HUP bulle session run one -- sh -c 'kill -HUP $$'
 }
 
+@test "a caller that ignores Ctrl-Z is not stopped by it, and one that ignores SIGCHLD passes that on" {
+    start tool
+    mkfifo up
+    # Job control gives it a process group that is not orphaned, and so can be stopped.
+    works bash -mc 'env --ignore-signal=TSTP bulle session run one -- \
+            sh -c "trap \"exit 0\" WINCH; echo >up; sleep 600 >/dev/null 2>&1 & wait" &
+        read -r _ <up; kill -TSTP $!; kill -WINCH $!; wait $!'
+    works env --ignore-signal=CHLD bulle session run one -- env --list-signal-handling true
+    says CHLD
+}
+
+@test "a command is told why its caller's directory is missing from the private view" {
+    needs_namespaces
+    start tool,private
+    works inside -- true
+    exits 4 env -C "$OUTSIDE" bulle session run one -- true
+    says "a private view has only what is granted"
+}
+
 @test "a command reaches the Unix socket of another, and one outside only if that is granted" {
     needs_namespaces
     (($("$PROBE" abi) >= 9)) || skip "needs Linux 7.1"
