@@ -193,11 +193,15 @@ has_no_process_left() {
 
 @test "a caller that ignores Ctrl-Z is not stopped by it, and one that ignores SIGCHLD passes that on" {
     start tool
-    mkfifo up
-    # Job control gives it a process group that is not orphaned, and so can be stopped.
-    works bash -mc 'env --ignore-signal=TSTP bulle session run one -- \
-            sh -c "trap \"exit 0\" WINCH; echo >up; sleep 600 >/dev/null 2>&1 & wait" &
-        read -r _ <up; kill -TSTP $!; kill -WINCH $!; wait $!'
+    # In a process group of its own, since an orphaned one cannot be stopped.
+    works perl -MPOSIX -e '
+        $SIG{TSTP} = "IGNORE";
+        my $caller = open(my $output, "-|") or do { setpgrp; exec @ARGV };
+        <$output>;
+        kill $_, $caller for qw(TSTP WINCH);
+        waitpid $caller, WUNTRACED;
+        POSIX::_exit(${^CHILD_ERROR_NATIVE} != 0)' \
+        bulle session run one -- sh -c 'trap "exit 0" WINCH; sleep 600 >/dev/null 2>&1 & echo; wait'
     works env --ignore-signal=CHLD bulle session run one -- env --list-signal-handling true
     says CHLD
 }
