@@ -3,8 +3,10 @@
 #include "compiler/bulle/scratch/git.h"
 
 /* No setting that names a program is taken over, since that could be a file of the command's. */
-static const char wanted_keys[] = "^(remote\\..*\\.(url|pushurl|fetch|push)|remote\\.pushdefault|"
-                                  "user\\.(name|email)|core\\.(autocrlf|eol)|filter\\..*\\.clean)$";
+static const char local_keys[] =
+    "^(remote\\..*\\.(url|pushurl|fetch|push)|core\\.(autocrlf|eol)|filter\\..*\\.clean)$";
+/* These are read from the user's files too, where an includeIf may apply to the origin alone. */
+static const char personal_keys[] = "^(user\\.(name|email)|remote\\.pushdefault)$";
 
 static void add_setting(struct arena *arena, text_list *arguments, const char *key,
                         const char *value)
@@ -74,12 +76,69 @@ static void take_over(const struct scratch *scratch, const char *key, const char
     add_setting(arena, arguments, key, value);
 }
 
+/* git takes an address in place of a remote's name. */
+static void add_push_remote(const struct scratch *scratch, text_list *arguments,
+                            const text_list *remotes, const char *key, const char *remote)
+{
+    add_setting(scratch->host->arena, arguments, key,
+                text_list_has(remotes, remote) ? remote : address_for_clone(scratch, key, remote));
+}
+
+/* The clone's branches follow the origin itself, so each must be told where "git push" goes. One
+ * default for all would publish a branch that the user keeps on a private remote. */
+static bool add_push_remotes(const struct scratch *scratch, text_list *arguments,
+                             const text_list *remotes, const char *usual)
+{
+    struct arena *arena = scratch->host->arena;
+    const struct buffer *output = git_output(
+        scratch, GIT_IN_ORIGIN,
+        TEXTS("for-each-ref", "--format=%(refname:lstrip=2) %(push:remotename)", "refs/heads"));
+    text_list branches = git_lines(arena, output);
+    if (*usual)
+        add_push_remote(scratch, arguments, remotes, "remote.pushDefault", usual);
+    LIST_EACH (line, &branches) {
+        const char *branch = text_until(arena, *line, " "), *space = strchr(*line, ' '),
+                   *remote = space ? space + 1 : "";
+        /* "." is the repository itself, and --config cannot spell a key with "=". */
+        if (*remote && !text_equal(remote, usual) && !text_equal(remote, ".") &&
+            !strchr(branch, '='))
+            add_push_remote(scratch, arguments, remotes,
+                            text_format(arena, "branch.%s.pushRemote", branch), remote);
+    }
+    return output != NULL;
+}
+
+static bool add_personal_settings(const struct scratch *scratch, text_list *arguments,
+                                  const text_list *remotes)
+{
+    struct arena *arena = scratch->host->arena;
+    const struct buffer *output = git_filter(
+        scratch, GIT_IN_ORIGIN, TEXTS("config", "-z", "--get-regexp", personal_keys), NULL);
+    text_list settings = git_items(arena, output);
+    const char *name = NULL, *email = NULL,
+               *push_default = text_list_has(remotes, "origin") ? "origin" : "";
+    /* The last value counts. */
+    LIST_EACH (setting, &settings) {
+        if (text_starts_with(*setting, "user.name\n"))
+            name = strchr(*setting, '\n') + 1;
+        else if (text_starts_with(*setting, "user.email\n"))
+            email = strchr(*setting, '\n') + 1;
+        else if (text_starts_with(*setting, "remote.pushdefault\n"))
+            push_default = strchr(*setting, '\n') + 1;
+    }
+    if (name)
+        add_setting(arena, arguments, "user.name", name);
+    if (email)
+        add_setting(arena, arguments, "user.email", email);
+    return output && add_push_remotes(scratch, arguments, remotes, push_default);
+}
+
 bool remotes_add_clone_options(const struct scratch *scratch, text_list *arguments)
 {
     struct arena *arena = scratch->host->arena;
     const struct buffer *output = git_filter(
         scratch, GIT_IN_ORIGIN,
-        TEXTS("config", "--local", "--includes", "-z", "--get-regexp", wanted_keys), NULL);
+        TEXTS("config", "--local", "--includes", "-z", "--get-regexp", local_keys), NULL);
     text_list settings = git_items(arena, output), remotes = {0};
     /* Each is a key, a line end and a value. A scratch of a scratch has its own bulle-origin. */
     LIST_EACH (setting, &settings)
@@ -89,11 +148,7 @@ bool remotes_add_clone_options(const struct scratch *scratch, text_list *argumen
     add_remote_branches(arena, arguments, &remotes);
     /* A pull looks for the objects there, and the user's global settings may name another place. */
     add_setting(arena, arguments, "lfs.storage", "lfs");
-    if (text_list_has(&remotes, "origin") &&
-        !memmem(output->bytes, output->size, "remote.pushdefault\n",
-                strlen("remote.pushdefault\n")))
-        add_setting(arena, arguments, "remote.pushDefault", "origin");
-    return output != NULL;
+    return output && add_personal_settings(scratch, arguments, &remotes);
 }
 
 /* The settings in a file that say where a push to this remote goes. */

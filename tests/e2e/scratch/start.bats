@@ -129,6 +129,34 @@ load scratch
     [[ $(git -C "$TOP/server" log -1 --format=%s review) == theirs && -z $(git branch --list review) ]]
 }
 
+@test "a push goes to the remote that the origin would push that branch to" {
+    local server
+    repository
+    for server in origin private; do
+        git init -q --bare "$OUTSIDE/$server"
+        git remote add $server "$OUTSIDE/$server"
+    done
+    git push -qu private main
+    git branch blocked && git config branch.blocked.pushRemote no_push
+    git branch token && git config branch.token.remote https://confidential@example.com/a.git
+    git branch odd/a=b && git config branch.odd/a=b.remote private
+    in_scratch 'git commit -qm theirs --allow-empty; git push; git switch -qc new; git -c push.default=current push
+        git switch -q blocked; if git push; then exit 1; fi' --rw "$OUTSIDE"
+    [[ $(git -C "$OUTSIDE/private" log -1 --format=%s main) == theirs ]]
+    [[ $(git -C "$OUTSIDE/origin" branch) == '  new' ]]
+    run ! grep -r confidential "$(store)"
+}
+
+@test "the clone has the address and the push default that an includeIf gives the origin" {
+    repository
+    git remote add origin ../public
+    git remote add private ../private
+    printf '%s\n' '[user]' 'email = work@example.com' '[remote]' 'pushDefault = private' >~/work
+    git config --global "includeIf.gitdir:$WORK/.path" ~/work
+    in_scratch 'git config user.email; git config remote.pushDefault' --scratch-keep
+    prints_exactly $'work@example.com\nprivate'
+}
+
 @test "the clone gets the remotes without their credentials" {
     repository
     git remote add origin https://me:confidential@example.com/a.git
