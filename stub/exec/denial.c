@@ -25,8 +25,10 @@ static unsigned rights_at(struct launch *launch, const char *path)
         return 0;
     BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
         const struct root *root = launch_root(launch, rule.root, false);
-        if (fstatat(root->descriptor, rule.size ? rule.data : ".", &granted, AT_SYMLINK_NOFOLLOW) ==
-                0 &&
+        char rule_path[BLOB_PATH_SIZE];
+        if (root->path &&
+            format(rule_path, sizeof rule_path, "%s/%s", root->path, rule.size ? rule.data : ".") &&
+            lstat(rule_path, &granted) == 0 &&
             identity_equal(identity_of(&granted), identity_of(&wanted)))
             rights |= rule.flags;
     }

@@ -30,3 +30,6 @@ void launch_enter_ruleset(const struct launch *launch);
 void launch_install_filter(const struct launch *launch);
 /* What follows that in launch_confine_and_exec. */
 _Noreturn void launch_exec_confined(struct launch *launch);
+
+/* Closes all above 2, but the kept ones and those that report on the launch. */
+void launch_close_other_descriptors(const struct launch *launch);

@@ -22,6 +22,7 @@ struct launch {
     int kept[LAUNCH_MOST_KEPT];
     size_t kept_count;
     int status_descriptor;       /* or 0 */
+    int closes_at_exec;          /* a pipe that tells the supervisor of the exec, or 0 */
     const char *start_directory; /* absolute; NULL for the workspace */
     const char **given_paths;    /* "NAME=PATH" for the parameters, each absolute */
     size_t given_count;

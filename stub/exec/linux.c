@@ -27,9 +27,31 @@ void launch_check_kernel(struct launch *launch)
             gap->what, gap->linux_version);
 }
 
-/* Marking them, rather than closing, leaves ours usable for explaining a failed exec. */
-static void close_descriptors_at_exec(const struct launch *launch)
+static int next_kept(const struct launch *launch, int from)
 {
+    int next = launch->status_descriptor >= from ? launch->status_descriptor : -1;
+    if (launch->closes_at_exec >= from && (next < 0 || launch->closes_at_exec < next))
+        next = launch->closes_at_exec;
+    for (size_t i = 0; i < launch->kept_count; i++)
+        if (launch->kept[i] >= from && (next < 0 || launch->kept[i] < next))
+            next = launch->kept[i];
+    return next;
+}
+
+void launch_close_other_descriptors(const struct launch *launch)
+{
+    for (int from = 3, kept = 0; kept >= 0; from = kept + 1)
+        if ((kept = next_kept(launch, from)) != from)
+            must(syscall(KERNEL_CLOSE_RANGE, from, kept < 0 ? ~0U : (unsigned)kept - 1, 0),
+                 "close inherited descriptors");
+}
+
+/* Those that report a failed exec stay until then. The rest cannot wait: no hole is covered below a
+ * directory that was opened before the mounts, and a planted link to /proc/self/fd would lead the
+ * start directory or the program there. */
+static void leave_only_commands_descriptors(const struct launch *launch)
+{
+    launch_close_other_descriptors(launch);
     must(syscall(KERNEL_CLOSE_RANGE, 3, ~0U, KERNEL_CLOSE_RANGE_CLOEXEC),
          "close inherited descriptors");
     for (size_t i = 0; i < launch->kept_count; i++)
@@ -90,8 +112,8 @@ void launch_confine(const struct launch *launch)
 
 void launch_exec_confined(struct launch *launch)
 {
+    leave_only_commands_descriptors(launch);
     launch_enter_start_directory(launch);
-    close_descriptors_at_exec(launch);
     launch_set_rlimits(launch);
     launch_execute(launch);
 }

@@ -137,6 +137,7 @@ static int become_command(void *argument)
     launch_enter_ruleset(&launch);
     daemons_refuse_if_reachable(daemons);
     job_channel = job_request_place_descriptors(birth->request, &launch);
+    launch.status_descriptor = job_channel;
     ignore_signals(birth->request->head.ignored_signals);
     supervisor_restore_for_command(launcher->supervisor);
     launch_exec_confined(&launch);
@@ -179,7 +180,7 @@ static _Noreturn void become_supervisor(const struct birth *birth)
     report_on(birth->request->channel);
     take_request(birth, launch);
     report_on(launch->status_descriptor = job_request_place_descriptors(birth->request, launch));
-    supervisor_close_inherited(launch);
+    launch_close_other_descriptors(launch);
     memset(launch->roots, 0, sizeof launch->roots);
     launch_rebind_roots(launch);
     supervisor.fresh_temp = (struct fresh_temp){0};

@@ -1,4 +1,5 @@
 /* The jobs that are running: their signals, their time and their end. */
+#include "stub/exec/landlock.h"
 #include "stub/supervisor/launcher.h"
 #include "stub/supervisor/status.h"
 
@@ -18,7 +19,7 @@ static void remove_temp(const struct launcher *launcher, unsigned number)
 {
     const struct fresh_temp *fresh = &launcher->supervisor->fresh_temp;
     if (number && !fresh_temp_remove(fresh, number, true) && fork() == 0) {
-        supervisor_close_inherited(&(struct launch){.status_descriptor = fresh->directory});
+        launch_close_other_descriptors(&(struct launch){.status_descriptor = fresh->directory});
         _exit(!fresh_temp_remove(fresh, number, false));
     }
 }

@@ -1,6 +1,7 @@
 /* bulle-supervisor: what a timeout, a cgroup, a namespace, a status or a launcher needs.
  * bulle-exec, bulle and libbulle run it; users do not. */
 #include "stub/blob/sha256.h"
+#include "stub/exec/landlock.h"
 #include "stub/supervisor/launcher.h"
 #include "stub/supervisor/relay.h"
 #include "stub/supervisor/status.h"
@@ -38,7 +39,7 @@ int main(int count, char **arguments, char **environment)
     if (launch->status_descriptor && !supervisor.launcher.is_launcher)
         status_open(launch->status_descriptor, STATUS_AS_JSON);
     launch_load(launch);
-    supervisor_close_inherited(launch);
+    launch_close_other_descriptors(launch);
     hold_standard_descriptors();
     if (supervisor.launcher.name)
         session_hold_record();

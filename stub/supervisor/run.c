@@ -5,24 +5,6 @@
 #include "stub/supervisor/status.h"
 #include "stub/system/kernel.h"
 
-static int next_kept(const struct launch *launch, int from)
-{
-    int next = launch->status_descriptor >= from ? launch->status_descriptor : -1;
-    for (size_t i = 0; i < launch->kept_count; i++)
-        if (launch->kept[i] >= from && (next < 0 || launch->kept[i] < next))
-            next = launch->kept[i];
-    return next;
-}
-
-/* The stub leaves this to exec, which a parent never gets to. */
-void supervisor_close_inherited(const struct launch *launch)
-{
-    for (int from = 3, kept = 0; kept >= 0; from = kept + 1)
-        if ((kept = next_kept(launch, from)) != from)
-            must(syscall(KERNEL_CLOSE_RANGE, from, kept < 0 ? ~0U : (unsigned)kept - 1, 0),
-                 "close inherited descriptors");
-}
-
 static const char *try_namespaces(bool mount_proc, void *context)
 {
     (void)context;
@@ -152,5 +134,6 @@ void supervisor_become_command(struct supervisor *supervisor)
     if (launch->shares_network)
         shared_network_confine(launch, &supervisor->network.shared);
     daemons_refuse_if_reachable(supervisor->daemon_sockets);
+    launch->closes_at_exec = supervisor->starting;
     launch_exec_confined(launch);
 }

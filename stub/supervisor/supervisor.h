@@ -81,7 +81,6 @@ struct command_event {
 };
 
 /* run.c */
-void supervisor_close_inherited(const struct launch *launch);
 _Noreturn void supervisor_run(struct supervisor *supervisor);
 void supervisor_restore_for_command(const struct supervisor *supervisor);
 _Noreturn void supervisor_become_command(struct supervisor *supervisor);

@@ -70,6 +70,27 @@ has_no_process_left() {
     works inside --cwd "$WORK" -- touch made
 }
 
+@test "a link to a descriptor of the launch leads neither the directory nor the program past a hole" {
+    needs_namespaces
+    printf '#!/bin/sh\necho uncovered\n' >hidden
+    cp /bin/echo program
+    local policy=(tool --rwx "$WORK" --hide hidden --hide program) number
+    start "${policy[@]}"
+    for number in {3..9}; do
+        ln -sfn "/proc/self/fd/$number" link
+        bulle "${policy[@]}" --cwd link -- cat hidden || true
+        bulle "${policy[@]}" -- link/program uncovered || true
+        inside --cwd link -- cat hidden || true
+        inside -- link/program uncovered || true
+    done >"$TOP/seen" 2>/dev/null
+    [[ ! -s $TOP/seen ]]
+    mkdir plain
+    cp hidden program plain
+    ln -sfn plain link
+    works inside --cwd link -- cat hidden
+    works bulle "${policy[@]}" -- link/program uncovered
+}
+
 @test "a command that the session's timeout ends is told so" {
     start tool --timeout 1s
     run --separate-stderr inside -- sleep 20
