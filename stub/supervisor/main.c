@@ -9,13 +9,13 @@
 #include "stub/system/kernel.h"
 
 /* One of our descriptors would otherwise take a closed one's number, and be closed with it later.
- * The stand-ins go away at exec. */
+ * The stand-ins last until exec, so they must not be directories: a planted link to /proc/self/fd
+ * would lead through one to the files as they were before the mounts. */
 static void hold_standard_descriptors(void)
 {
-    int descriptor;
-    while ((descriptor = (int)must(open("/", O_NAME_ONLY), "open /")) <= STDERR_FILENO)
-        ;
-    close(descriptor);
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            must(open("/dev/null", O_NAME_ONLY), "open /dev/null");
 }
 
 static void block_signals(struct supervisor *supervisor)

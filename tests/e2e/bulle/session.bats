@@ -83,12 +83,16 @@ has_no_process_left() {
         inside --cwd link -- cat hidden || true
         inside -- link/program uncovered || true
     done >"$TOP/seen" 2>/dev/null
+    ln -sfn "/proc/self/fd/0$WORK" link
+    bulle "${policy[@]}" --cwd link -- cat hidden <&- >>"$TOP/seen" || true
+    bulle "${policy[@]}" -- link/program uncovered <&- >>"$TOP/seen" || true
     [[ ! -s $TOP/seen ]]
     mkdir plain
     cp hidden program plain
     ln -sfn plain link
     works inside --cwd link -- cat hidden
     works bulle "${policy[@]}" -- link/program uncovered
+    bulle "${policy[@]}" --cwd link -- cat hidden <&-
 }
 
 @test "a command that the session's timeout ends is told so" {
