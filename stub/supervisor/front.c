@@ -75,13 +75,13 @@ static _Noreturn void finish(struct supervisor *supervisor, pid_t keeper,
 {
     waitpid(keeper, NULL, 0);
     network_stop_helpers(&supervisor->network);
-    secrets_finish(supervisor);
     if (supervisor->lends_terminal)
         reclaim_terminal();
     if (last)
         exit_like(last->status);
     tree_kill(supervisor->proc, &supervisor->cgroup);
     cgroup_remove(&supervisor->cgroup);
+    secrets_finish(supervisor);
     die(STATUS_SETUP, "the supervisor failed or was killed, so the command was ended");
 }
 
