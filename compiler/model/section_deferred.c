@@ -95,10 +95,12 @@ static void compare_authors(struct comparison *comparison, enum blob_section sec
 {
     const struct decoded *base = comparison->base, *own = comparison->candidate;
     LIST_EACH (item, &own->sections[section]) {
-        unsigned taken_over = rights_from(own, item, false) & rights_from(base, item, true) &
-                              ~rights_from(base, item, false);
-        if (taken_over && !origin_is_built_in(item_origin(item, taken_over)) &&
-            (decoded_first(base, BLOB_PRIVATE) || text_starts_with(item->record.data, "pkg:")))
+        if (!decoded_first(base, BLOB_PRIVATE) && !text_starts_with(item->record.data, "pkg:"))
+            continue;
+        unsigned taken_over = rights_from(base, item, true);
+        if (taken_over)
+            taken_over &= rights_from(own, item, false) & ~rights_from(base, item, false);
+        if (taken_over && !origin_is_built_in(item_origin(item, taken_over)))
             comparison_gain_item(comparison, "deferred", item, taken_over,
                                  " (not from a built-in profile; link both blobs to compare)");
     }
