@@ -57,7 +57,9 @@ static bool stays_writable(struct resolver *resolver, const struct resolved_path
                           ? private_rights_at(resolver, resolved->real)
                           : coverage_at(&resolver->result->granted, resolved->real);
     return rights & BLOB_WRITE && !is_automatic_device(resolver, resolved) &&
-           !resolution_protects(resolver->host, resolver->result, resolved->real);
+           !resolution_protects(resolver->host, resolver->result, resolved->real) &&
+           !advice_wildcard_finds(resolver, BLOB_PROTECT, resolved->real) &&
+           !advice_wildcard_finds(resolver, BLOB_HIDE, resolved->real);
 }
 
 static void advise_on_flag(struct resolver *resolver, const struct resolved_path *resolved)

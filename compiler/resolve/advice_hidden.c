@@ -1,6 +1,8 @@
 /* Warnings about hidden directories that do less, or more, than the user would expect. */
 #include "compiler/resolve/credentials.h"
 #include "compiler/resolve/resolver.h"
+#include "stub/blob/places.h"
+#include "stub/system/holes/hole_walk.h"
 
 #include <sys/stat.h>
 
@@ -26,6 +28,36 @@ static const char *hidden_at(const text_list *hidden, const char *real)
         if (path_within(*path, real))
             return *path;
     return NULL;
+}
+
+struct wanted_path {
+    const char *real;
+    bool is_found;
+};
+
+static void note_if_wanted(const struct hole_stop *stop, void *context)
+{
+    struct wanted_path *wanted = context;
+    wanted->is_found |= stop->event == HOLE_FOUND && text_equal(stop->path, wanted->real);
+}
+
+bool advice_wildcard_finds(struct resolver *resolver, unsigned kind, const char *real)
+{
+    const char *name = path_name(real);
+    struct wanted_path wanted = {.real = real};
+    struct hole_search search = {.trees.arena = resolver->arena};
+    LIST_PUSH(resolver->arena, &search.trees.names, name);
+    search.trees.first_bytes[(uint8_t)*name] = true;
+    LIST_EACH (hole, &resolver->result->holes) {
+        const char *root = resolver->roots->real[hole->place.root], *pattern = hole->place.path;
+        /* Comparing the names first spares most paths a search of the tree. */
+        if (hole->kind == kind && hole->flags & BLOB_HOLE_GLOB && root &&
+            !(hole->flags & BLOB_HOLE_REPOSITORY) && places_match(path_name(pattern), name))
+            hole_walk(&(struct hole_visitor){note_if_wanted, &wanted, .search = &search},
+                      &(struct blob_record){.kind = kind, .flags = hole->flags, .data = pattern},
+                      root);
+    }
+    return wanted.is_found;
 }
 
 /* Its mode tells a key from the settings that lie beside it. */
@@ -94,6 +126,8 @@ static void warn_of_hidden_grant(struct resolver *resolver, const text_list *hid
     if (!(is_workspace || is_named) || resolved->outcome != OUTCOME_GRANTED)
         return;
     const char *hole = hidden_at(hidden, resolved->real);
+    if (!hole && is_named && advice_wildcard_finds(resolver, BLOB_HIDE, resolved->real))
+        hole = resolved->real;
     if (hole && (is_workspace || !reveals_inside(resolver, resolved->real)) &&
         table_add(resolver->arena, warned, resolved->real))
         report_warning(resolver->report, NOWHERE, "%s%s is out of reach, since %s is hidden",
@@ -103,16 +137,16 @@ static void warn_of_hidden_grant(struct resolver *resolver, const text_list *hid
 
 void advice_on_hidden(struct resolver *resolver)
 {
-    text_list hidden = resolver->policy->portable ? (text_list){0} : hidden_paths(resolver);
-    if (!hidden.count)
+    if (resolver->policy->portable || !resolver->result->holes.count)
         return;
+    text_list hidden = hidden_paths(resolver);
     LIST_EACH (mount, &resolver->result->mounts)
         warn_of_hidden_bind(resolver, &hidden, mount->source);
     struct table warned = {0};
     if (!resolver->policy->view.count)
         LIST_EACH (resolved, &resolver->result->paths)
             warn_of_hidden_grant(resolver, &hidden, resolved, &warned);
-    for (size_t i = 0; i < credential_place_count; i++) {
+    for (size_t i = 0; hidden.count && i < credential_place_count; i++) {
         if (!resolver->roots->real[credential_places[i].root])
             continue;
         struct host_walk walk = roots_walk(resolver->host, resolver->roots, credential_places[i]);

@@ -182,5 +182,7 @@ void advice_hint_grant(struct resolver *resolver, const char *offer, const char 
 void advice_on_agents(struct resolver *resolver);
 /* advice_hidden.c: those about hidden directories. */
 void advice_on_hidden(struct resolver *resolver);
+/* Whether a hole of this kind with a wildcard finds this very path, here and now. */
+bool advice_wildcard_finds(struct resolver *resolver, unsigned kind, const char *real);
 /* advice_project.c: those about a project that reaches above the workspace. */
 void advice_on_project(struct resolver *resolver);

@@ -182,6 +182,18 @@ load ../helpers
     says_nothing
 }
 
+@test "a grant of a file that a wildcard hides draws that warning, and no other" {
+    mkdir app node_modules
+    touch .env app/.env node_modules/.env key.pem
+    works bullec tool,guard --ro .env --ro app/.env --protect '*.pem' --ro key.pem -o "$BLOB"
+    says "$WORK/.env is out of reach, since it is hidden"
+    says "$WORK/app/.env is out of reach, since it is hidden"
+    never_mentions "stays writable"
+    works bullec tool,guard --ro node_modules/.env -o "$BLOB"
+    says "node_modules/.env stays writable"
+    never_mentions "out of reach"
+}
+
 @test "diff: losing it, or only preferring it, is wider" {
     local level
     for level in true preferred false; do
