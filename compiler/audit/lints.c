@@ -241,11 +241,17 @@ static void check_sockets(struct checker *checker)
 static void check_holes(struct checker *checker)
 {
     text_list names = {0};
+    struct table seen = {0};
     const struct item *first = NULL;
     LIST_EACH (hole, &checker->evaluator.holes) {
         if (!hole->exists && hole->item->record.flags & BLOB_SKIP_MISSING &&
-            evaluate_path(&checker->evaluator, hole->real, BLOB_WRITE).allowed) {
-            LIST_PUSH(checker->arena, &names, place_name(checker->arena, item_place(hole->item)));
+            evaluate_path(&checker->evaluator, hole->real, BLOB_WRITE).allowed &&
+            table_add(checker->arena, &seen, hole->real)) {
+            /* A pattern such as that for repositories does not say which path is missing. */
+            struct place place = item_place(hole->item);
+            if (hole->item->record.flags & BLOB_HOLE_GLOB)
+                place = roots_place(&checker->evaluator.roots, hole->real, place.root);
+            LIST_PUSH(checker->arena, &names, place_name(checker->arena, place));
             first = first ? first : hole->item;
         }
     }

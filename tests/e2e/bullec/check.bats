@@ -237,3 +237,13 @@ asserted() {
     bullec --ro ~/data --hide kept -o "$BLOB"
     works bullec check --assert "$TOP/never.toml" "$BLOB"
 }
+
+@test "a repository's missing holes are named by their paths, once each" {
+    git init -q .
+    git init -q inner
+    works bullec tool,guard -o "$BLOB"
+    works bullec check "$BLOB"
+    prints "WORKSPACE/inner/.git/commondir"
+    never_mentions "**"
+    [ "$(grep -o 'WORKSPACE/.git/commondir' <<<"$output" | wc -l)" = 1 ]
+}
