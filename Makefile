@@ -33,7 +33,7 @@ GRAMMARS = $(PARSERS) $(LEXERS) $(GENERATED)/stub/proxy/http.c
 GENERATED_SOURCES = $(PARSERS) $(LEXERS) $(GENERATED)/profiles.c $(FILTERS)
 FILTERS = $(GENERATED)/filters.c
 
-GENERATOR_SOURCES = compiler/emit/filter_generator.c compiler/emit/filter_rules.c
+GENERATOR_SOURCES = $(addprefix compiler/emit/,filter_generator.c filter_program.c filter_rules.c)
 PROFILE_GENERATOR_SOURCES = $(addprefix compiler/source/,profile_generator.c keys.c layer.c schema.c) \
 	$(wildcard grammar/base/*.c grammar/toml/*.c stub/system/containers/*.c) \
 	$(addprefix $(GENERATED)/grammar/toml/,parser.c lexer.c)
@@ -104,7 +104,7 @@ $(GENERATED)/profile-generator: $(PROFILE_GENERATOR_SOURCES) $(wildcard compiler
 $(GENERATED)/profiles.c: $(GENERATED)/profile-generator $(PROFILES) profiles
 	$< $(PROFILES) >$@
 
-$(GENERATED)/filters.c: $(GENERATOR_SOURCES) compiler/emit/filter_rules.h compiler/emit/filters.h
+$(GENERATED)/filters.c: $(GENERATOR_SOURCES) $(wildcard compiler/emit/filter*.h)
 	@mkdir -p $(@D)
 	$(BUILD_CC) $(COMMON) $(WARNINGS) $(STRICT) -o $(BUILD)/filter-generator $(GENERATOR_SOURCES) -lseccomp
 	$(BUILD)/filter-generator >$@

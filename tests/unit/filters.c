@@ -5,6 +5,8 @@
 #include "compiler/model/calls.h"
 #include "tests/unit/unit.h"
 
+#include <stdio.h>
+
 enum { UNIX = 1, IPV4 = 2, IPV6 = 10, NETLINK = 16 };
 enum { STREAM = 1, DATAGRAM = 2, RAW = 3, TYPE_MASK = 0xF, TYPE_FLAGS = 02004000 };
 enum { ROUTE = 0, TCP = 6, FAST_OPEN = 0x20000000, REFUSED = BPF_ERRNO | 1 };
@@ -145,6 +147,53 @@ static void check_ioctls(const struct subject *subject)
         expect(subject, number, (uint32_t[4]){0, request}, request != 0x5412 && request != 0x541C);
 }
 
+static bool is_listed(const char *list, const char *name)
+{
+    char word[FILTER_NAME_SIZE + 2];
+    snprintf(word, sizeof word, " %s ", name);
+    return strstr(list, word) != NULL;
+}
+
+static bool is_refused_outright(const struct subject *subject, const char *name)
+{
+    return is_listed(" io_uring_setup io_uring_enter io_uring_register add_key request_key keyctl"
+                     " bpf init_module finit_module delete_module kexec_load kexec_file_load mount"
+                     " umount2 pivot_root open_tree open_tree_attr move_mount fsopen fsconfig"
+                     " fsmount fspick mount_setattr open_by_handle_at ",
+                     name) ||
+           (subject->abi < ABI_TRUNCATE && is_listed(" truncate openat2 ", name)) ||
+           (subject->traits & FILTER_STAYS_IN_CGROUP && is_listed(" clone3 ", name)) ||
+           (subject->network == FILTER_TCP_CLIENT && is_listed(" listen ", name)) ||
+           (subject->traits & FILTER_NO_METADATA &&
+            is_listed(" chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat utime utimes"
+                      " futimesat utimensat setxattr lsetxattr fsetxattr setxattrat removexattr"
+                      " lremovexattr fremovexattr removexattrat file_setattr ",
+                      name));
+}
+
+/* Neighbouring numbers share a test, so a wrong bound would refuse or allow the one beside it. */
+static void check_every_number(const struct subject *subject)
+{
+    for (uint32_t number = 0; number <= FILTER_LAST_CALL + 1; number++) {
+        const char *name =
+            number <= FILTER_LAST_CALL ? filter_call_names[subject->target][number] : NULL;
+        uint32_t words[BPF_WORD_COUNT] = {number, filter_architecture(subject->target)};
+        bool refused = !name || is_refused_outright(subject, name);
+        if (!(name && is_listed(" socket socketpair ", name)) &&
+            bpf_allows(bpf_run(&subject->filter, words)) == refused)
+            fail_msg("target %u, traits %#x, ABI %u: call %u is %s", subject->target,
+                     subject->traits, subject->abi, number, refused ? "allowed" : "refused");
+        words[1] ^= 1;
+        assert_false(bpf_allows(bpf_run(&subject->filter, words)));
+    }
+}
+
+static void only_the_stated_calls_are_refused(void **state)
+{
+    (void)state;
+    for_each_filter(check_every_number);
+}
+
 static void only_the_stated_sockets_can_be_made(void **state)
 {
     (void)state;
@@ -164,5 +213,5 @@ static void metadata_is_refused_only_where_asked(void **state)
     for_each_filter(check_ioctls);
 }
 
-UNIT_MAIN(UNIT(only_the_stated_sockets_can_be_made), UNIT(port_rules_lose_fast_open_and_listening),
-          UNIT(metadata_is_refused_only_where_asked))
+UNIT_MAIN(UNIT(only_the_stated_calls_are_refused), UNIT(only_the_stated_sockets_can_be_made),
+          UNIT(port_rules_lose_fast_open_and_listening), UNIT(metadata_is_refused_only_where_asked))

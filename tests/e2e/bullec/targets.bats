@@ -108,12 +108,12 @@ foreign() {
     bullec --target linux-aarch64 -o "$BLOB"
     works bullec dump --bpf "$BLOB"
     prints "0xc00000b7 (linux-aarch64)"
-    prints " 40 (mount)"
+    prints " 41 (pivot_root)"
     prints " 467 (open_tree_attr)"
     never_mentions linux-x86_64
     bullec --target linux-x86_64 -o "$BLOB"
     works bullec dump --bpf "$BLOB"
-    prints " 165 (mount)"
+    prints " 155 (pivot_root)"
 }
 
 @test "why answers from an arm64 blob's rules and filter" {
