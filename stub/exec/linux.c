@@ -52,8 +52,9 @@ void launch_close_other_descriptors(const struct launch *launch)
 static void leave_only_commands_descriptors(const struct launch *launch)
 {
     launch_close_other_descriptors(launch);
-    must(syscall(KERNEL_CLOSE_RANGE, 3, ~0U, KERNEL_CLOSE_RANGE_CLOEXEC),
-         "close inherited descriptors");
+    if (launch->status_descriptor || launch->closes_at_exec)
+        must(syscall(KERNEL_CLOSE_RANGE, 3, ~0U, KERNEL_CLOSE_RANGE_CLOEXEC),
+             "close inherited descriptors");
     for (size_t i = 0; i < launch->kept_count; i++)
         must(fcntl(launch->kept[i], F_SETFD, 0), "keep a descriptor");
 }

@@ -25,8 +25,9 @@ static void check_digest(const struct launch *launch, const char *name)
 
 static void read_blob(struct launch *launch, const char *name)
 {
+    /* musl's open would make a second system call to set O_CLOEXEC again. */
     int descriptor =
-        launch->file ? open(name, O_RDONLY | O_CLOEXEC | O_NOCTTY) : launch->descriptor;
+        launch->file ? openat(AT_FDCWD, name, O_RDONLY | O_CLOEXEC | O_NOCTTY) : launch->descriptor;
     if (descriptor < 0)
         die(STATUS_POLICY, "cannot open %s: %s", name, strerror(errno));
     struct blob_error error;

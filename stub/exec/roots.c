@@ -134,7 +134,7 @@ const struct root *launch_root(struct launch *launch, enum blob_root which, bool
     *root = (struct root){.tried = true, .descriptor = -1};
     if (which == BLOB_ROOT_SYSTEM || which == BLOB_ROOT_PROCESS) {
         root->path = which == BLOB_ROOT_SYSTEM ? "/" : "/proc/self";
-        root->descriptor = open(root->path, O_ROOT);
+        root->descriptor = openat(AT_FDCWD, root->path, O_ROOT);
     } else if (which == BLOB_ROOT_TEMP) {
         bind_temp(launch, root);
     } else {
