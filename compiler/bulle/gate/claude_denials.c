@@ -79,7 +79,8 @@ static const char *explain_file(const struct evaluator *evaluator, const char *l
                      : read.allowed ? BLOB_WRITE
                                     : BLOB_READ;
     struct access access = evaluate_path(evaluator, path, right);
-    if (access.allowed)
+    /* In /proc the kernel refuses much that is granted, such as another process's environment. */
+    if (access.allowed || (read.allowed && path_within("/proc", read.real)))
         return NULL;
     if (claude_file_kind(evaluator->host, path, right) >= CLAUDE_FILE_INSTRUCTIONS)
         return text_format(evaluator->host->arena,

@@ -79,6 +79,8 @@ static void apply_approval_mode(struct arena *arena, const struct gate *gate,
 const char *gate_advice(const struct evaluator *evaluator, const struct access *access,
                         unsigned right)
 {
+    if (access->is_beyond_grants && access->remark)
+        return text_concat(evaluator->host->arena, "use another path, since ", access->remark);
     const char *flag = evaluator_flag(evaluator, access, right),
                *caution = evaluator_caution(evaluator, access, right);
     return caution ? text_format(evaluator->host->arena, "%s (caution: %s)", flag, caution) : flag;
@@ -124,7 +126,9 @@ static struct access ask_sandbox(const struct evaluator *evaluator, const struct
         return (struct access){
             .flag = "do it with a command, since in the bubble that path names another file"};
     /* The caller would be the one to read it, and the process there is the caller's own. */
-    result.allowed &= !path_within("/proc", result.real);
+    if (path_within("/proc", result.real))
+        return (struct access){
+            .flag = "do it with a command, since no grant opens /proc to the agent's own process"};
     const char *refusal =
         result.allowed ? refusal_in_private_view(evaluator, &result, right) : NULL;
     if (refusal)

@@ -63,6 +63,10 @@ load gate
     hook deny NotebookEdit '{"notebook_path": "../outside/file"}' --ro "$OUTSIDE"
     hook deny Read '{"file_path": "~/.profile"}'
     hook deny Read '{"file_path": "/proc/self/environ"}' -s read-only
+    prints "do it with a command"
+    ln -s loop loop
+    hook deny Write '{"file_path": "loop"}' tool
+    prints "use another path"
     hook ask Write '{"file_path": "new"}' -a untrusted
 }
 
