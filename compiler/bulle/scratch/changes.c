@@ -60,7 +60,13 @@ static bool read_git(struct search *search)
     }
     changes->commit = git_ask(search->scratch, GIT_IN_CLONE,
                               TEXTS("rev-parse", "--verify", "--quiet", "HEAD^{commit}"));
-    return changes->commit != NULL;
+    if (!changes->commit || *changes->commit)
+        return changes->commit != NULL;
+    /* Either the branch has no commit yet, or HEAD names one whose object is gone. */
+    const char *lost =
+        git_ask(search->scratch, GIT_IN_CLONE, TEXTS("rev-parse", "--verify", "--quiet", "HEAD"));
+    changes->has_git = lost && !*lost;
+    return lost != NULL;
 }
 
 static bool search_directory(struct search *search, const char *path, bool is_in_repository);

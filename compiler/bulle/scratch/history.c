@@ -185,6 +185,35 @@ static void refuse_unrelated(const struct scratch *scratch)
                 scratch->id);
 }
 
+/* Unlike git merge, commit-tree does not read commit.gpgSign. */
+static const char *commit_merge(const struct scratch *scratch, const char *ours, const char *theirs,
+                                const char *tree)
+{
+    struct host *host = scratch->host;
+    const char *message = text_concat(host->arena, "Merge scratch ", scratch->id),
+               *signs =
+                   git_ask(scratch, GIT_IN_ORIGIN, TEXTS("config", "--bool", "commit.gpgSign"));
+    if (!signs)
+        return NULL;
+    if (text_equal(signs, "true")) {
+        struct run run = git_command(
+            scratch, GIT_IN_ORIGIN,
+            TEXTS(GIT_SYNCED, "commit-tree", "-S", "-p", ours, "-p", theirs, "-m", message, tree));
+        /* The signer may ask for a passphrase on the terminal. */
+        run.progress = NULL;
+        if (run_program(host, &run) == 0)
+            return text_until(host->arena, buffer_text(run.output), "\n");
+        report_warning(host->report, NOWHERE,
+                       "the merge commit is unsigned, since git could not sign it");
+        text_list lines = git_lines(host->arena, run.errors);
+        LIST_EACH (line, &lines)
+            report_hint(host->report, "%s", *line);
+    }
+    return git_line(
+        scratch, GIT_IN_ORIGIN,
+        TEXTS(GIT_SYNCED, "commit-tree", "-p", ours, "-p", theirs, "-m", message, tree));
+}
+
 /* The merge is made in the object store, where a conflict changes no file. To renormalize, git
  * would obey the attributes in the commits. */
 static const char *merge_commits(const struct scratch *scratch, const char *ours,
@@ -215,9 +244,7 @@ static const char *merge_commits(const struct scratch *scratch, const char *ours
     }
     if (!git_succeeded(scratch, &run, status) || !items.count)
         return NULL;
-    return git_line(scratch, GIT_IN_ORIGIN,
-                    TEXTS(GIT_SYNCED, "commit-tree", "-p", ours, "-p", theirs, "-m",
-                          text_concat(host->arena, "Merge scratch ", scratch->id), items.items[0]));
+    return commit_merge(scratch, ours, theirs, items.items[0]);
 }
 
 bool history_spares_protected(const struct scratch *scratch, enum git_side side, const char *commit)

@@ -6,7 +6,7 @@
 static const char local_keys[] =
     "^(remote\\..*\\.(url|pushurl|fetch|push)|core\\.(autocrlf|eol)|filter\\..*\\.clean)$";
 /* These are read from the user's files too, where an includeIf may apply to the origin alone. */
-static const char personal_keys[] = "^(user\\.(name|email)|remote\\.pushdefault)$";
+static const char personal_keys[] = "^(user\\.(name|email)|remote\\.(pushdefault|.*\\.pushurl))$";
 
 static void add_setting(struct arena *arena, text_list *arguments, const char *key,
                         const char *value)
@@ -108,8 +108,18 @@ static bool add_push_remotes(const struct scratch *scratch, text_list *arguments
     return output != NULL;
 }
 
+/* Without it a push would go to where the remote is fetched from. */
+static void add_push_url(const struct scratch *scratch, text_list *arguments,
+                         const text_list *remotes, const char *setting)
+{
+    struct arena *arena = scratch->host->arena;
+    const char *key = text_until(arena, setting, "\n"), *end = strchr(setting, '\n');
+    if (end && text_ends_with(key, ".pushurl") && text_list_has(remotes, subsection_of(arena, key)))
+        add_setting(arena, arguments, key, address_for_clone(scratch, key, end + 1));
+}
+
 static bool add_personal_settings(const struct scratch *scratch, text_list *arguments,
-                                  const text_list *remotes)
+                                  const text_list *remotes, const text_list *local_settings)
 {
     struct arena *arena = scratch->host->arena;
     const struct buffer *output = git_filter(
@@ -125,6 +135,8 @@ static bool add_personal_settings(const struct scratch *scratch, text_list *argu
             email = strchr(*setting, '\n') + 1;
         else if (text_starts_with(*setting, "remote.pushdefault\n"))
             push_default = strchr(*setting, '\n') + 1;
+        else if (!text_list_has(local_settings, *setting))
+            add_push_url(scratch, arguments, remotes, *setting);
     }
     if (name)
         add_setting(arena, arguments, "user.name", name);
@@ -148,7 +160,7 @@ bool remotes_add_clone_options(const struct scratch *scratch, text_list *argumen
     add_remote_branches(arena, arguments, &remotes);
     /* A pull looks for the objects there, and the user's global settings may name another place. */
     add_setting(arena, arguments, "lfs.storage", "lfs");
-    return output && add_personal_settings(scratch, arguments, &remotes);
+    return output && add_personal_settings(scratch, arguments, &remotes, &settings);
 }
 
 /* The settings in a file that say where a push to this remote goes. */

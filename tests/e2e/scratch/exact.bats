@@ -266,6 +266,15 @@ lfs_repository() {
     [[ $(git status --porcelain) == ' M tracked' ]]
 }
 
+@test "the files are pulled though the command removed git's objects" {
+    repository
+    in_scratch 'rm -rf .git/objects/*; echo more >>tracked'
+    works bulle scratch diff
+    exits 1 bulle scratch pull
+    says '.git is gone or incomplete'
+    [[ $(git status --porcelain) == ' M tracked' ]]
+}
+
 @test "the files are pulled though the command removed all of .git that guard let it" {
     needs_namespaces
     repository

@@ -54,6 +54,20 @@ edit_both() {
     [[ $(cat mine theirs) == $'mine\ntheirs' ]]
 }
 
+@test "the merge commit is signed if the user's commits are, and a missing key draws a warning" {
+    needs ssh-keygen
+    repository
+    in_scratch 'git commit --allow-empty -m theirs'
+    git commit -q --allow-empty -m mine
+    git config commit.gpgSign yes && git config gpg.format ssh && git config user.signingKey ~/key
+    works bulle scratch pull
+    says "the merge commit is unsigned"
+    works bulle scratch undo
+    ssh-keygen -q -t ed25519 -N '' -f ~/key
+    works bulle scratch pull
+    [[ $(git cat-file commit HEAD) == *gpgsig*"Merge scratch $ID" ]]
+}
+
 @test "a conflicting pull changes nothing, keeps the scratch, and its advice works" {
     repository
     in_scratch 'echo theirs >tracked; touch other; git add .; git commit -m theirs'

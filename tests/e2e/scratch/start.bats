@@ -147,14 +147,17 @@ load scratch
     run ! grep -r confidential "$(store)"
 }
 
-@test "the clone has the address and the push default that an includeIf gives the origin" {
+@test "the clone has the address and the push settings that an includeIf gives the origin" {
     repository
     git remote add origin ../public
     git remote add private ../private
-    printf '%s\n' '[user]' 'email = work@example.com' '[remote]' 'pushDefault = private' >~/work
+    printf '%s\n' '[user]' 'email = work@example.com' '[remote]' 'pushDefault = private' \
+        '[remote "origin"]' 'pushurl = https://confidential@example.com/fork' >~/work
+    git config remote.private.pushurl /private
     git config --global "includeIf.gitdir:$WORK/.path" ~/work
-    in_scratch 'git config user.email; git config remote.pushDefault' --scratch-keep
-    prints_exactly $'work@example.com\nprivate'
+    in_scratch 'git config user.email; git config remote.pushDefault
+        git remote get-url --push --all origin; git remote get-url --push --all private' --scratch-keep
+    prints_exactly $'work@example.com\nprivate\nhttps://example.com/fork\n/private'
 }
 
 @test "the clone gets the remotes without their credentials" {
