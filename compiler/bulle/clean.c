@@ -117,7 +117,8 @@ static bool temp_is_in_use(struct host *host, const struct leftover *temp)
 
 static bool is_in_use(struct host *host, const struct leftover *leftover)
 {
-    return leftover->is_home ? kept_home_is_in_use(leftover->name) : temp_is_in_use(host, leftover);
+    return leftover->is_home ? kept_home_is_in_use(leftover->name, 0)
+                             : temp_is_in_use(host, leftover);
 }
 
 static uint64_t disk_use(const char *path)

@@ -151,7 +151,7 @@ static void enter_private_view(struct supervisor *supervisor, struct mount_plan 
     if (launch->blob.counts[BLOB_HOLES])
         launch_rebind_roots(launch);
     private_view_enter(plan, launch, kept);
-    kept_home_finish(kept, !supervisor->pid_namespace);
+    kept_home_finish(kept, !supervisor->pid_namespace, supervisor->front);
     /* A session's launcher never gets to exec, and other launches wait for this lock. */
     if (kept->directory >= 0)
         close(kept->directory);

@@ -177,7 +177,7 @@ static char *join(const struct path_list *list, size_t *size)
 
 /* An empty file that is left over would stand in for one that is no longer granted. Removing a
  * mount point takes the mount from a run that still has it, so then it stays on the list. */
-void kept_home_finish(struct kept_home *kept, bool can_see_other_runs)
+void kept_home_finish(struct kept_home *kept, bool can_see_other_runs, int front)
 {
     size_t size;
 
@@ -190,7 +190,8 @@ void kept_home_finish(struct kept_home *kept, bool can_see_other_runs)
     }
     if (size == kept->earlier_size && memcmp(list, kept->earlier, size) == 0)
         return;
-    bool is_alone = kept->earlier_size && can_see_other_runs && !kept_home_is_in_use(kept->name);
+    bool is_alone =
+        kept->earlier_size && can_see_other_runs && !kept_home_is_in_use(kept->name, front);
     for (size_t at = 0; at < kept->earlier_size; at += strlen(kept->earlier + at) + 1) {
         const char *path = kept->earlier + at;
         if (path_list_has(kept->made, path) || strstr(make_path("/%s/", path), "/../"))

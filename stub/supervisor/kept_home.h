@@ -21,6 +21,6 @@ void kept_home_open(struct launch *launch, struct kept_home *kept);
 /* Whether the last launch made this path. */
 bool kept_home_made_earlier(const struct kept_home *kept, const char *path);
 /* Removes what only earlier launches needed, and records what this one made. */
-void kept_home_finish(struct kept_home *kept, bool can_see_other_runs);
+void kept_home_finish(struct kept_home *kept, bool can_see_other_runs, int front);
 /* With errno set. */
 _Noreturn void kept_home_fail(const struct kept_home *kept, const char *path);

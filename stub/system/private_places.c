@@ -23,7 +23,7 @@ void kept_home_name(const char *agent, const char *workspace, char name[KEPT_HOM
 }
 
 struct search {
-    char own[16], wanted[KEPT_HOME_NAME_SIZE + 8];
+    char own[16], front[16], keeper[16], wanted[KEPT_HOME_NAME_SIZE + 8];
     bool found;
 };
 
@@ -32,14 +32,19 @@ static void search_process(const char *process, void *context)
     struct search *search = context;
     char path[64];
     if (!search->found && *process >= '1' && *process <= '9' && strcmp(process, search->own) != 0 &&
+        strcmp(process, search->front) != 0 && strcmp(process, search->keeper) != 0 &&
         format(path, sizeof path, "/proc/%s/mountinfo", process))
         search->found = files_contain(path, search->wanted);
 }
 
-bool kept_home_is_in_use(const char *name)
+bool kept_home_is_in_use(const char *name, int front)
 {
     struct search search = {0};
     format(search.own, sizeof search.own, "%u", (unsigned)getpid());
+    if (front) {
+        format(search.front, sizeof search.front, "%u", (unsigned)front);
+        format(search.keeper, sizeof search.keeper, "%u", (unsigned)getppid());
+    }
     format(search.wanted, sizeof search.wanted, "/%s/home", name);
     return !files_list("/proc", search_process, &search) || search.found;
 }

@@ -20,5 +20,6 @@ enum { KEPT_HOME_NAME_SIZE = 64 };
 
 /* As "claude-0123456789abcdef". The digits are those that name the workspace's $TMP. */
 void kept_home_name(const char *agent, const char *workspace, char name[KEPT_HOME_NAME_SIZE]);
-/* Whether a process other than this one has it mounted, or that cannot be told. */
-bool kept_home_is_in_use(const char *name);
+/* Whether a process other than this one has it mounted, or that cannot be told. A supervised
+ * command gives its front, which shares its mounts as its parent does; any other caller gives 0. */
+bool kept_home_is_in_use(const char *name, int front);

@@ -62,6 +62,17 @@ keep_a_home() {
     missing bulle tool --private -- ls "$HOME/.config"
 }
 
+@test "nor does it in a run whose supervisor stays, unless another run still has it" {
+    keep_a_home
+    echo text >"$HOME/file" && mkfifo go
+    works bulle tool,guard --private --ro "$HOME/file" -- cat "$HOME/file"
+    missing bulle tool,guard --private -- ls "$HOME/file"
+    in_background bulle tool,guard --private --ro "$HOME/file" -- sh -c 'echo ready; read -r _ <go; cat ~/file >seen; echo >go'
+    works bulle tool,guard --private -- true
+    echo >go && read -r _ <go
+    [[ $(<seen) == text ]]
+}
+
 @test "a launch with fewer grants takes nothing from a run that is going on" {
     keep_a_home
     echo text >"$HOME/file" && mkfifo go
