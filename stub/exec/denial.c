@@ -52,16 +52,18 @@ static void check_rights(struct launch *launch, const char *path, const char *ro
             rights & BLOB_READ ? "execute right" : "read and execute rights", whole);
 }
 
-static void check_file(struct launch *launch, const char *path, const char *role)
+static void check_file(struct launch *launch, const char *path, const char *role, int error)
 {
     struct stat status;
     if (stat(path, &status) < 0)
         die(errno == EACCES ? STATUS_NOT_EXECUTABLE : STATUS_NOT_FOUND, "cannot run %s: %s%s: %s",
             launch->command[0], role, path, strerror(errno));
+    /* Before access, which also fails where a private view withholds the right by a mount. */
+    if (error == EACCES && S_ISREG(status.st_mode) && status.st_mode & 0111)
+        check_rights(launch, path, role);
     if (!S_ISREG(status.st_mode) || access(path, X_OK) < 0)
         die(STATUS_NOT_EXECUTABLE, "cannot run %s: %s%s is not an executable file; check its mode",
             launch->command[0], role, path);
-    check_rights(launch, path, role);
 }
 
 static const char *interpreter_of(const char *path)
@@ -79,7 +81,7 @@ void launch_explain_failure(struct launch *launch, const char *path, int error)
 {
     const char *file = path;
     for (int depth = 0; file && depth < LONGEST_CHAIN; depth++) {
-        check_file(launch, file, depth ? "its interpreter " : "");
+        check_file(launch, file, depth ? "its interpreter " : "", error);
         file = interpreter_of(file);
     }
     if (error == EACCES && access(USUAL_LOADER, F_OK) == 0)

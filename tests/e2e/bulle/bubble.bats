@@ -289,6 +289,13 @@ inside() {
     never_mentions "stays writable"
 }
 
+@test "a missing interpreter is named for a script that is bound at another path" {
+    script "$OUTSIDE/program" '#!/no/interpreter'
+    conf "ro-bind:$OUTSIDE:/tools"
+    exits 127 bulle bubble -b /tools/program
+    says "its interpreter /no/interpreter"
+}
+
 @test "a bind through a link that the command can write is skipped aloud, wherever that leads" {
     mkdir githooks
     ln -s githooks hooks

@@ -71,6 +71,14 @@ load libraries
     works bulle-exec "$BLOB" -- "$OUTSIDE/program"
 }
 
+@test "so does one in a private view, where a mount withholds the right" {
+    needs_namespaces
+    mkdir "$HOME/tools" && script "$HOME/tools/program" '#!/bin/sh'
+    works bullec tool --private --ro "$HOME/tools" -o "$BLOB"
+    exits 126 bulle-exec "$BLOB" -- "$HOME/tools/program"
+    says "lacks the execute right; add --rox $HOME/tools/program"
+}
+
 @test "a failed exec names the interpreter or the loader" {
     script "$OUTSIDE/program" '#!/bin/sh'
     works bullec --rox "$OUTSIDE" -o "$BLOB"
