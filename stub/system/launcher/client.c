@@ -87,7 +87,8 @@ static int spawn_with(const posix_spawn_file_actions_t *actions, const char **ar
     posix_spawnattr_init(&attributes);
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&attributes, &signals);
-    sigfillset(&signals);
+    /* sigfillset leaves out glibc's own two, which posix_spawn would then have ignored. */
+    memset(&signals, 0xFF, sizeof signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     int error =

@@ -216,6 +216,12 @@ has_no_process_left() {
     exits 129 env --default-signal=HUP bulle session run one -- sh -c 'kill -HUP $$'
 }
 
+@test "a command does not start with the two signals of glibc's threads ignored" {
+    start tool
+    works inside -- grep SigIgn /proc/self/status
+    (((16#${output##*[[:space:]]} & 3 << 31) == 0))
+}
+
 @test "a caller that ignores Ctrl-Z is not stopped by it, and one that ignores SIGCHLD passes that on" {
     start tool
     # In a process group of its own, since an orphaned one cannot be stopped.
