@@ -112,6 +112,9 @@ bool layout_is_data(enum zone zone, int directory, const char *name, const struc
         return false;
     if (S_ISDIR(status->st_mode))
         return zone_by_name(zone, name) != IN_UNKNOWN;
+    /* With rerere.enabled each commit leaves an empty one. A full one names files to rewrite. */
+    if (zone == IN_GIT && strcmp(name, "MERGE_RR") == 0)
+        return S_ISREG(status->st_mode) && !status->st_size;
     for (const char *const *pattern = files[zone]; pattern && *pattern; pattern++)
         if (fnmatch(*pattern, name, 0) == 0)
             return S_ISREG(status->st_mode);

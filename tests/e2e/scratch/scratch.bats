@@ -373,6 +373,14 @@ open(sys.argv[1], "wb").write(index + hashlib.sha1(index).digest())'
     [[ $(<tracked) == new ]]
 }
 
+@test "rerere's list is set aside only if it names a file" {
+    repository
+    in_scratch 'git -c rerere.enabled=true commit --allow-empty -m new; test -e .git/MERGE_RR'
+    never_mentions .set-aside
+    in_scratch 'echo tracked >.git/MERGE_RR'
+    says .set-aside
+}
+
 @test "a filter left in the clone never runs" {
     never_runs 'git config filter.x.clean ./witness; echo "tracked filter=x" >.gitattributes' 'git add tracked'
 }
