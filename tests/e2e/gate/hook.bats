@@ -225,6 +225,15 @@ load gate
     prints "caution: credentials are kept there"
 }
 
+@test "a failed command is told of a grant only if one would help" {
+    rewrite "cat $OUTSIDE/file /proc/1/environ" tool
+    exits 1 bash -c "{ $REWRITTEN
+} >$TOP/log 2>&1"
+    works cat "$TOP/log"
+    prints "the user could: --ro $OUTSIDE/file"
+    never_mentions "--rw"
+}
+
 @test "Claude Code's settings and login are out of reach, whatever the policy grants" {
     needs_namespaces
     mkdir -p "$HOME/.claude"
