@@ -28,9 +28,10 @@ static int listen_at_any_port(void)
     int listener = make_loopback_socket(AF_INET6, SOCK_NONBLOCK);
     if (listener < 0 && errno == EAFNOSUPPORT)
         listener = make_loopback_socket(AF_INET, SOCK_NONBLOCK);
-    else if (setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int)) < 0)
+    else if (listener >= 0 &&
+             setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int)) < 0)
         return -1;
-    return listen(listener, RELAY_MOST_CONNECTIONS) < 0 ? -1 : listener;
+    return listener < 0 || listen(listener, RELAY_MOST_CONNECTIONS) < 0 ? -1 : listener;
 }
 
 static void give_table(const struct helper *proxy, const char *path, struct ip_address family)
@@ -48,7 +49,11 @@ void shared_network_set_up(struct launch *launch, struct network *network)
     struct ip_address address;
     /* The command binds a published port itself. */
     helper_stop(&network->publisher);
-    int listener = (int)must(listen_at_any_port(), action);
+    int listener = listen_at_any_port();
+    if (listener < 0 && errno == EPERM)
+        die(STATUS_NO_BACK_END, "--allow-host cannot be used here, because an outer sandbox does "
+                                "not let the proxy listen");
+    must(listener, action);
     shared->proxy_port = (unsigned)must(sockets_own_address(listener, &address), action);
     give_table(&network->proxy, "/proc/net/tcp", SOCKETS_LOOPBACK);
     give_table(&network->proxy, "/proc/net/tcp6", SOCKETS_IPV6_LOOPBACK);

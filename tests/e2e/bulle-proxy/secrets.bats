@@ -330,6 +330,14 @@ uses_trust_file() {
     says "a secret for loopback needs a port"
 }
 
+@test "without user namespaces, a list of hosts inside another is refused with the reason" {
+    (($("$PROBE" abi) >= 4)) || skip "needs Linux 6.7"
+    NO_USER_NAMESPACES=1 start_api
+    works boxed api.test "$BUILD/bulle tool -- true" --rox "$BUILD"
+    exits 3 boxed api.test "$BUILD/bulle tool --allow-host api.test -- true" --rox "$BUILD"
+    says "an outer sandbox does not let the proxy listen"
+}
+
 @test "another sandbox cannot change that file, and one that a killed run left is removed later" {
     needs_namespaces
     export TOKEN=$VALUE
