@@ -87,9 +87,15 @@ static bool change_origin(struct scratch *scratch, bool is_undo)
 /* With its origin gone, a journal has nothing left to mend. */
 static bool settle_journal(const struct scratch *scratch)
 {
-    if (flaw_of(scratch) || journal_find(scratch) == PHASE_COUNT ||
-        (access(scratch->origin, F_OK) < 0 && errno == ENOENT))
+    if (flaw_of(scratch) || journal_find(scratch) == PHASE_COUNT)
         return true;
+    if (access(scratch->origin, F_OK) < 0 && errno == ENOENT) {
+        report_warning(scratch->host->report, NOWHERE,
+                       "a pull or undo in %s was interrupted; if you moved that directory, it may "
+                       "hold only some of the changes",
+                       scratch->origin);
+        return true;
+    }
     int lock = recovery_hold_origin(scratch, LOCK_EX);
     return file_close(lock, lock >= 0);
 }

@@ -62,9 +62,14 @@ static bool is_locked(const struct transaction *transaction)
 static bool restore_index(struct transaction *transaction)
 {
     const struct head_move *head = &transaction->journal->head;
-    enum head_place place = history_moves(head) ? locate_head(transaction) : HEAD_ELSEWHERE;
-    if (place != HEAD_NOT_MOVED)
-        return place != HEAD_UNKNOWN;
+    struct head_move now;
+    if (!history_moves(head))
+        return true;
+    if (!history_read_head(transaction->scratch, &now))
+        return false;
+    /* Only the commit counts, since a switch to another branch there keeps the index. */
+    if (!text_equal(now.from, head->from))
+        return true;
     struct head_move index = journal_index_move(transaction->journal);
     if (history_switch_index(transaction->scratch, index.to, index.from) &&
         (transaction->journal->is_undo ||

@@ -47,6 +47,24 @@ has_arrived() {
     [[ $(work_state) == "$BEFORE" ]]
 }
 
+@test "a rollback restores the index though the user has started a branch" {
+    prepare
+    killed_at renameat2 2 pull
+    git checkout -qb other
+    [[ $(git diff --cached --name-only) ]]
+    works bulle scratch list
+    says 'rolled back the interrupted pull'
+    [[ -z $(git status --porcelain) ]]
+}
+
+@test "a wipe warns of an interrupted pull whose origin was moved" {
+    prepare
+    killed_at renameat2 2 pull
+    cd "$TOP" && mv "$WORK" moved
+    works bulle scratch wipe "$ID"
+    says 'it may hold only some of the changes'
+}
+
 @test "an edit after the kill is kept, and the next pull merges with it" {
     prepare
     killed_at renameat2 2 pull
