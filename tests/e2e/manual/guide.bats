@@ -32,7 +32,7 @@ setup() {
     # Only its owner can enter the directory that bats provides.
     TOP=$(realpath "$(mktemp -d)") PATH=$BUILD:$PATH
     chmod 755 "$TOP"
-    mkdir -p "$TOP"/{builder,runner}/{home,tmp,checkout} "$TOP/builder/checkout/policy/profiles"
+    mkdir -p "$TOP"/{builder,runner}/{home,tmp,checkout} "$TOP"/builder/checkout/{policy,limits}/profiles
     cd "$TOP/builder/checkout" || return
     example sources | awk '/^# / { file = $2; next } NF { print >file }'
     if ((${#USERS[@]})); then
@@ -67,7 +67,7 @@ ship() {
     works as runner "$launch sh -c 'git config user.name; node -p process.execPath; echo \$NODE_ENV'"
     prints_exactly "Linked"$'\n'"$TOP/runner/home/.nvm/v1/bin/node"$'\n'production
     denied as runner "$launch cat ~/signers"
-    denied as runner "$launch cat ../../builder/checkout/policy/never.toml"
+    denied as runner "$launch cat ../../builder/checkout/limits/never.toml"
     works as runner 'bullec dump out/build.blob'
     prints "commit=$(as builder 'git rev-parse HEAD')"
 
@@ -93,9 +93,18 @@ ship() {
     echo 'ro = ["/srv"]' >>policy/profiles/build.toml
     exits 1 as builder "$(step Check)"
     prints "::error file=policy/profiles/build.toml,line=3,title=ceiling::out/build.blob: "
-    sed -i 's/"CI"/"AWS_REGION"/' policy/profiles/ceiling.toml
+    sed -i 's/"CI"/"AWS_REGION"/' limits/profiles/ceiling.toml
     exits 1 as builder "$(step Check)"
-    prints "::error file=policy/profiles/ceiling.toml,line=2,title=assertion::"
+    prints "::error file=limits/profiles/ceiling.toml,line=2,title=assertion::"
+}
+
+@test "a file that is added beside the roles does not widen the ceiling" {
+    works as builder "$(step Check)"
+    echo 'ro = ["/srv"]' >policy/config.toml
+    echo 'ro = ["/mnt"]' >policy/profiles/node.toml
+    exits 1 as builder "$(step Check)"
+    prints "::error file=policy/config.toml,line=1,title=ceiling::out/build.blob: "
+    prints "::error file=policy/profiles/node.toml,line=1,title=ceiling::out/build.blob: "
 }
 
 @test "the comment compares each role with the base branch, a new role too" {
