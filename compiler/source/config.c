@@ -6,10 +6,17 @@
 
 #include <errno.h>
 
+static bool leads_nowhere(struct host *host, const char *path)
+{
+    return host_examine(host, path)->kind == HOST_LINK &&
+           host_follow(host, path).kind == HOST_MISSING;
+}
+
 int config_read_file(struct host *host, const char *path, const struct source **source)
 {
+    const char *directory = path_parent(host->arena, path);
     /* Most profiles have no file, and the answer for their directory is remembered. */
-    if (*path == '/' && host_examine(host, path_parent(host->arena, path))->error == ENOENT)
+    if (*path == '/' && host_examine(host, directory)->error == ENOENT)
         return 0;
     struct source *read = ARENA_NEW(host->arena, struct source);
     int error = host_read(host, path, HOST_LARGEST_TEXT, read);
@@ -17,9 +24,13 @@ int config_read_file(struct host *host, const char *path, const struct source **
     if (!error)
         return 1;
     /* A link to nowhere is a configuration that went missing, not one that was never there. */
+    if (error == ENOENT && leads_nowhere(host, directory)) {
+        report_failure(host->report, STATUS_USAGE, NOWHERE,
+                       "cannot read %s: it is a link that leads nowhere", directory);
+        return -1;
+    }
     if ((error == ENOENT || error == ENOTDIR) && host_examine(host, path)->kind != HOST_LINK) {
         /* A file of this name that appears later changes the policy, and make must notice. */
-        const char *directory = path_parent(host->arena, path);
         if (host_exists(host_examine(host, directory)->kind))
             LIST_PUSH(host->arena, &host->inputs, directory);
         return 0;

@@ -30,6 +30,21 @@ network_of() {
     [ "$(network_of "$WORK")" = none ]
 }
 
+@test "a directory of the configuration that is a link to nowhere stops the run" {
+    local directory
+    profile tool 'deny = ["network"]'
+    for directory in "$CONFIG/profiles" "$CONFIG"; do
+        mv "$directory" "$HOME/dotfiles"
+        ln -s "$HOME/dotfiles" "$directory"
+        [ "$(network_of tool)" = none ]
+        mv "$HOME/dotfiles" "$HOME/moved"
+        exits 2 bulle tool -- true
+        says "$directory: it is a link that leads nowhere"
+        rm "$directory"
+        mv "$HOME/moved" "$directory"
+    done
+}
+
 @test "a wildcard in a workspace's path draws a warning, unless a directory has that name" {
     config '[workspace."~/pro*"]' 'profile = "tool,offline"' '[workspace."~/gone"]' 'profile = "tool"'
     works bullec -o "$BLOB"
