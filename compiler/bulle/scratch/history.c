@@ -349,6 +349,7 @@ static bool run_to_its_end(const struct scratch *scratch, struct run run)
     int status = run_program(scratch->host, &run);
     if (status && is_stopped_by_staged_change(&run))
         scratch_refuse(scratch, "the origin has staged changes to files that the commits change; "
+                                "copy out any version that is only staged, and then "
                                 "unstage them with git reset");
     return git_succeeded(scratch, &run, status);
 }

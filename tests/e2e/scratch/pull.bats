@@ -169,7 +169,7 @@ edit_both() {
     echo staged >new && git add new
     in_scratch 'echo more >>new; git add -A; git commit -qm new'
     exits 1 bulle scratch pull
-    says "unstage them with git reset"
+    says "only staged, and then unstage them with git reset"
     git reset -q
     works bulle scratch pull
     [[ $(git show HEAD:new) == $'staged\nmore' && -z $(git status --porcelain) ]]
