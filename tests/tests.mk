@@ -39,7 +39,7 @@ test-tools: test-programs
 	@tools=$$(tests/toolchains/install) && TEST_TOOLS=$$tools tests/run tests/toolchains/*.bats
 
 check-macos: $(GENERATED_SOURCES)
-	@MAKE='$(MAKE)' BUILD='$(BUILD)' tests/macos/cross-compile
+	@MAKE='$(MAKE)' BUILD='$(BUILD)' tests/macos/cross-compile $(ONLY)
 
 test-macos: all $(BUILD)/probe
 	@tests/macos/run $(BUILD)

@@ -33,11 +33,23 @@ needs_namespaces() {
     bulle doctor --json | jq -e .user_namespaces.available >/dev/null || skip "needs user namespaces"
 }
 
+# Debian 12's jq takes eight times as long to start.
+jq() {
+    gojq "$@"
+}
+
+# [-STATUS] COMMAND...: bats's run, without the tracing of its own lines, which is slow.
+run_apart() {
+    local -
+    set +T
+    run --separate-stderr "$@"
+}
+
 # exits STATUS COMMAND...: leaves $output and $stderr apart.
 exits() {
     local expected=$1
     shift
-    run "-$expected" --separate-stderr "$@" || {
+    run_apart "-$expected" "$@" || {
         printf 'stdout: %s\nstderr: %s\n' "$output" "$stderr"
         return 1
     }
@@ -65,7 +77,7 @@ launch_failed() {
 # The command started, and the kernel refused it something. A launch that fails can say "Permission
 # denied" too, so the words must be the command's own.
 denied() {
-    run --separate-stderr "$@"
+    run_apart "$@"
     ((status != 0)) && ! launch_failed &&
         [[ $(command_stderr) =~ Permission\ denied|not\ permitted|Read-only ]] && return
     printf 'not denied: exit %s\nstdout: %s\nstderr: %s\n' "$status" "$output" "$stderr"
@@ -74,7 +86,7 @@ denied() {
 
 # The command started, and did not find its file, as in a private view that leaves it out.
 missing() {
-    run --separate-stderr "$@"
+    run_apart "$@"
     ((status != 0)) && ! launch_failed && [[ $(command_stderr) == *"No such file"* ]] && return
     printf 'not missing: exit %s\nstdout: %s\nstderr: %s\n' "$status" "$output" "$stderr"
     return 1
