@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,7 @@ struct bulle_job {
     int channel, process;
     pid_t spawner; /* which alone kills it */
     struct event last;
+    atomic_bool has_ended; /* for the threads that signal, which must not read `last` */
     struct denial *denials;
     char *warnings; /* or NULL */
 };
@@ -154,6 +156,7 @@ static bool await_end(bulle_job *job, int milliseconds)
         else if (job->last.kind == EVENT_NOTE)
             add_warning(job, &job->last);
     }
+    job->has_ended = true;
     return true;
 }
 
@@ -188,7 +191,9 @@ EXPORTED int bulle_wait(bulle_job *job, int milliseconds, struct bulle_status *s
 
 EXPORTED int bulle_signal(bulle_job *job, int signal)
 {
-    return signal >= 0 && signal < NSIG && launcher_signal(job->channel, signal) ? 0 : -1;
+    /* The channel stays open for a moment after the report of the end. */
+    bool can_send = !job->has_ended && signal >= 0 && signal < NSIG;
+    return can_send && launcher_signal(job->channel, signal) ? 0 : -1;
 }
 
 EXPORTED int bulle_job_descriptor(const bulle_job *job)

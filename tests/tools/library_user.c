@@ -237,6 +237,7 @@ static void check_fork(void)
     REQUIRE(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 7);
     REQUIRE(run(WORDS("true")) == 0 && bulle_wait(job, 0, NULL, NULL) == 0);
     REQUIRE(bulle_signal(job, SIGTERM) == 0 && bulle_wait(job, -1, NULL, NULL) == 1);
+    REQUIRE(bulle_signal(job, SIGTERM) == -1);
     bulle_release(job);
 }
 
