@@ -283,6 +283,17 @@ trust_files() {
     [[ ! -e ran ]]
 }
 
+@test "a value that a bubble's line adds to PATH is refused" {
+    needs_namespaces
+    export TOKEN=$VALUE
+    echo 'path-append:/opt/$TOKEN' >"$HOME/conf"
+    exits 2 bulle bubble -c "$HOME/conf" --secret TOKEN@api.test -b printenv -- PATH
+    says "the policy adds its value to PATH"
+    never_mentions "$VALUE"
+    echo 'path-append:/opt/other' >"$HOME/conf"
+    works bulle bubble -c "$HOME/conf" --secret TOKEN@api.test -b printenv -- PATH
+}
+
 @test "a value that is spelled out is not stored in a blob" {
     local copy
     export TOKEN=$VALUE
