@@ -6,17 +6,21 @@
 
 #include <errno.h>
 
-static bool leads_nowhere(struct host *host, const char *path)
+/* The link to nowhere that is the directory or lies on the way to it; or NULL. */
+static const char *broken_link(struct host *host, const char *directory)
 {
-    return host_examine(host, path)->kind == HOST_LINK &&
-           host_follow(host, path).kind == HOST_MISSING;
+    while (*directory && host_examine(host, directory)->error == ENOENT)
+        directory = path_parent(host->arena, directory);
+    bool is_link = *directory && host_examine(host, directory)->kind == HOST_LINK;
+    return is_link && host_follow(host, directory).kind == HOST_MISSING ? directory : NULL;
 }
 
 int config_read_file(struct host *host, const char *path, const struct source **source)
 {
     const char *directory = path_parent(host->arena, path);
     /* Most profiles have no file, and the answer for their directory is remembered. */
-    if (*path == '/' && host_examine(host, directory)->error == ENOENT)
+    if (*path == '/' && host_examine(host, directory)->error == ENOENT &&
+        !broken_link(host, directory))
         return 0;
     struct source *read = ARENA_NEW(host->arena, struct source);
     int error = host_read(host, path, HOST_LARGEST_TEXT, read);
@@ -24,9 +28,10 @@ int config_read_file(struct host *host, const char *path, const struct source **
     if (!error)
         return 1;
     /* A link to nowhere is a configuration that went missing, not one that was never there. */
-    if (error == ENOENT && leads_nowhere(host, directory)) {
+    const char *link = error == ENOENT ? broken_link(host, directory) : NULL;
+    if (link) {
         report_failure(host->report, STATUS_USAGE, NOWHERE,
-                       "cannot read %s: it is a link that leads nowhere", directory);
+                       "cannot read %s: it is a link that leads nowhere", link);
         return -1;
     }
     if ((error == ENOENT || error == ENOTDIR) && host_examine(host, path)->kind != HOST_LINK) {

@@ -33,7 +33,7 @@ network_of() {
 @test "a directory of the configuration that is a link to nowhere stops the run" {
     local directory
     profile tool 'deny = ["network"]'
-    for directory in "$CONFIG/profiles" "$CONFIG"; do
+    for directory in "$CONFIG/profiles" "$CONFIG" "${CONFIG%/*}"; do
         mv "$directory" "$HOME/dotfiles"
         ln -s "$HOME/dotfiles" "$directory"
         [ "$(network_of tool)" = none ]
