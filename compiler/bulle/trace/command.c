@@ -7,6 +7,7 @@
 #include "compiler/host/json.h"
 #include "compiler/host/namespaces.h"
 #include "compiler/host/write.h"
+#include "compiler/model/given_paths.h"
 #include "stub/system/status.h"
 
 #include <errno.h>
@@ -178,6 +179,18 @@ static int run(struct host *host, const struct command_line *line, const struct 
     return reported ? status : 0;
 }
 
+/* The first binding finds the workspace, at which a parameter's bound may start. */
+static bool bind_launch(struct host *host, const struct decoded *decoded, const struct spawn *spawn,
+                        struct evaluator *evaluator)
+{
+    if (!evaluator_bind(host, decoded, spawn->workspace, evaluator))
+        return false;
+    text_list given = spawn_absolute_paths(host, spawn);
+    const struct decoded *filled =
+        given_paths_fill(host, decoded, evaluator->roots.real[BLOB_ROOT_WORKSPACE], &given);
+    return filled == decoded || evaluator_bind(host, filled, spawn->workspace, evaluator);
+}
+
 int command_trace(struct host *host, struct command_line *line)
 {
     struct compilation compilation = {0};
@@ -201,8 +214,7 @@ int command_trace(struct host *host, struct command_line *line)
         return command_line_misused(host->report, line);
     /* Asked here, so that reading the ceiling is not traced. */
     spawn.is_within_ceiling = machine_ceiling_admits(host, &spawn);
-    if (!spawn.is_within_ceiling ||
-        !evaluator_bind(host, &decoded, directory, &denials.evaluator) ||
+    if (!spawn.is_within_ceiling || !bind_launch(host, &decoded, &spawn, &denials.evaluator) ||
         (!stored && !spawn_prepare_first_run(host, &compilation)))
         return 0;
     return run(host, line, &spawn, &denials, compilation.policy.profiles);

@@ -33,6 +33,14 @@ needs_abi() {
     cured "write $OUTSIDE/file (probe)" "--rw $OUTSIDE/file" -- "$PROBE" truncate "$OUTSIDE/file"
 }
 
+@test "a parameter grants only the paths that the launch gave it" {
+    mkdir "$OUTSIDE/given"
+    echo text >"$OUTSIDE/given/file"
+    local policy=(tool --param "in=ro:$OUTSIDE" --with "in=$OUTSIDE/given")
+    cured "read $OUTSIDE/file (cat)" "--ro $OUTSIDE/file" "${policy[@]}" -- cat ../outside/{given/,}file
+    never_mentions "$OUTSIDE/given"
+}
+
 @test "a path is followed from the caller's directory, descriptor and links" {
     ln -s "$OUTSIDE/file" link
     cured "read $OUTSIDE/file (cat)" "--ro $OUTSIDE/file" tool -- cat link
