@@ -78,7 +78,8 @@ static bool restore_index(struct transaction *transaction)
     if (is_locked(transaction))
         return false;
     report_warning(transaction->scratch->host->report, NOWHERE,
-                   "the origin's index may still have the %s's changes; git reset takes them out",
+                   "the origin's index may still have the %s's changes; git reset takes them out, "
+                   "and any version of yours that is only staged",
                    journal_kind(transaction->journal));
     return transaction->staging.has_left_edits = true;
 }
