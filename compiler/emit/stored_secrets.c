@@ -78,6 +78,22 @@ static bool refuse_copied_secrets(struct host *host, const struct policy *policy
     return true;
 }
 
+bool stored_secrets_search(struct host *host, const struct policy *policy, const struct blob *blob)
+{
+    LIST_EACH (secret, &policy->secrets) {
+        const char *name = text_until(host->arena, secret->host, "="),
+                   *value = host_variable(host, name);
+        if (!value || strlen(value) < SECRET_DISTINCT_SIZE ||
+            !memmem(blob->bytes, blob->size, value, strlen(value)))
+            continue;
+        report_error(
+            host->report, NOWHERE,
+            "the policy holds the value of the secret %s, which would be stored in the blob", name);
+        return report_hint(host->report, "look for $%s in its paths and in a bubble's lines", name);
+    }
+    return true;
+}
+
 bool stored_secrets_check(struct host *host, const struct policy *policy)
 {
     return refuse_stored_secrets(host->report, policy) && refuse_copied_secrets(host, policy);

@@ -41,6 +41,10 @@ static void refuse_if_spelled_out(const struct launch *launch, const char *name,
                 "--secret %s: the command's arguments hold its value; let a shell in the sandbox "
                 "expand it, as in: sh -c '... \"$%s\"'",
                 name, name);
+    BLOB_EACH (record, &launch->blob, BLOB_VIEW)
+        if (find_value(record.data, value))
+            die(STATUS_USAGE, "--secret %s: a line of the bubble holds its value; remove that line",
+                name);
     BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT) {
         if (record.kind == BLOB_ENV_SET && find_value(record.data, value))
             die(STATUS_USAGE, "--secret %s: the policy sets %s to its value; remove that setting",

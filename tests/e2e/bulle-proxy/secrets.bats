@@ -283,21 +283,28 @@ trust_files() {
     [[ ! -e ran ]]
 }
 
-@test "a value that a bubble's line adds to PATH is refused" {
+@test "a value in a bubble's line is neither shown nor stored" {
     needs_namespaces
     export TOKEN=$VALUE
-    echo 'path-append:/opt/$TOKEN' >"$HOME/conf"
-    exits 2 bulle bubble -c "$HOME/conf" --secret TOKEN@api.test -b printenv -- PATH
-    says "the policy adds its value to PATH"
-    never_mentions "$VALUE"
+    for line in 'path-append:/opt/$TOKEN' 'symlink:$TOKEN:~/link' 'ro-bind:/usr/bin:/$TOKEN'; do
+        echo "$line" >"$HOME/conf"
+        exits 2 bulle bubble -c "$HOME/conf" --secret TOKEN@api.test -b printenv -- PATH
+        says "its value"
+        never_mentions "$VALUE"
+        exits 2 bullec --bubble "$HOME/conf" --secret TOKEN@api.test -o "$BLOB"
+        says "the policy holds the value of the secret TOKEN"
+        never_mentions "$VALUE"
+        [[ ! -e $BLOB ]]
+    done
     echo 'path-append:/opt/other' >"$HOME/conf"
     works bulle bubble -c "$HOME/conf" --secret TOKEN@api.test -b printenv -- PATH
+    works bullec --bubble "$HOME/conf" --secret TOKEN@api.test -o "$BLOB"
 }
 
 @test "a value that is spelled out is not stored in a blob" {
     local copy
     export TOKEN=$VALUE
-    for copy in "--env COPY=x$VALUE" "--label note=$VALUE" "-- echo x$VALUE"; do
+    for copy in "--env COPY=x$VALUE" "--label note=$VALUE" "--ro ?/srv/$VALUE" "-- echo x$VALUE"; do
         # shellcheck disable=SC2086 # several words
         exits 2 bullec tool --secret TOKEN@api.test -o "$BLOB" $copy
         says "holds the value of the secret TOKEN"
