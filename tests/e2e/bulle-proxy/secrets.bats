@@ -286,7 +286,9 @@ trust_files() {
 @test "a value in a bubble's line is neither shown nor stored" {
     needs_namespaces
     export TOKEN=$VALUE
-    for line in 'path-append:/opt/$TOKEN' 'symlink:$TOKEN:~/link' 'ro-bind:/usr/bin:/$TOKEN'; do
+    mkdir -p "$HOME/$VALUE"
+    for line in 'path-append:/opt/$TOKEN' 'symlink:$TOKEN:~/link' 'ro-bind:/usr/bin:/$TOKEN' \
+        'ro-bind:~/$TOKEN:/opt/data'; do
         echo "$line" >"$HOME/conf"
         exits 2 bulle bubble -c "$HOME/conf" --secret TOKEN@api.test -b printenv -- PATH
         says "its value"
