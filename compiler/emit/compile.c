@@ -20,7 +20,7 @@ bool compile_policy(struct host *host, const struct policy *policy,
     return resolve(host, &result->policy, &result->resolution) &&
            self_rewrite_check(host, &result->policy, &result->resolution) &&
            emit(host->report, &result->policy, &result->resolution, copied, &result->blob) &&
-           (!policy->request->use.is_stored || stored_secrets_search(host, policy, &result->blob));
+           (!policy->request->use.is_stored || stored_secrets_search(host, &result->blob));
 }
 
 bool compile_merge(struct host *host, const struct policy_request *request, struct policy *policy)

@@ -78,10 +78,10 @@ static bool refuse_copied_secrets(struct host *host, const struct policy *policy
     return true;
 }
 
-bool stored_secrets_search(struct host *host, const struct policy *policy, const struct blob *blob)
+bool stored_secrets_search(struct host *host, const struct blob *blob)
 {
-    LIST_EACH (secret, &policy->secrets) {
-        const char *name = text_until(host->arena, secret->host, "="),
+    BLOB_EACH (secret, blob, BLOB_SECRETS) {
+        const char *name = text_until(host->arena, secret.data, "="),
                    *value = host_variable(host, name);
         if (!value || strlen(value) < SECRET_DISTINCT_SIZE ||
             !memmem(blob->bytes, blob->size, value, strlen(value)))

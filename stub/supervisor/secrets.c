@@ -33,20 +33,6 @@ static const char *find_value(const char *text, const char *value)
     return strlen(value) >= SECRET_DISTINCT_SIZE ? strstr(text, value) : NULL;
 }
 
-/* The source of a bind is a rule, and the command can read its path in /proc/self/mountinfo. */
-static bool bubble_holds_value(const struct blob *blob, const char *value)
-{
-    if (!blob->counts[BLOB_VIEW])
-        return false;
-    BLOB_EACH (rule, blob, BLOB_RULES)
-        if (find_value(rule.data, value))
-            return true;
-    BLOB_EACH (record, blob, BLOB_VIEW)
-        if (find_value(record.data, value))
-            return true;
-    return false;
-}
-
 static void refuse_if_spelled_out(const struct launch *launch, const char *name, const char *value)
 {
     for (char **argument = launch->command; *argument; argument++)
@@ -55,17 +41,17 @@ static void refuse_if_spelled_out(const struct launch *launch, const char *name,
                 "--secret %s: the command's arguments hold its value; let a shell in the sandbox "
                 "expand it, as in: sh -c '... \"$%s\"'",
                 name, name);
-    if (bubble_holds_value(&launch->blob, value))
-        die(STATUS_USAGE, "--secret %s: a line of the bubble holds its value; remove that line",
-            name);
-    BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT) {
+    BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT)
         if (record.kind == BLOB_ENV_SET && find_value(record.data, value))
             die(STATUS_USAGE, "--secret %s: the policy sets %s to its value; remove that setting",
                 name, secret_name(record.data));
-        if (record.kind == BLOB_ENV_SEARCH && find_value(record.data, value))
-            die(STATUS_USAGE, "--secret %s: the policy adds its value to PATH; remove that setting",
-                name);
-    }
+    /* Even a granted path shows, in /proc/self/mountinfo. */
+    if (strlen(value) >= SECRET_DISTINCT_SIZE &&
+        memmem(launch->blob.bytes, launch->blob.size, value, strlen(value)))
+        die(STATUS_USAGE,
+            "--secret %s: the policy holds its value; look for $%s in its paths and in a bubble's "
+            "lines",
+            name, name);
 }
 
 void secrets_prepare(struct supervisor *supervisor)

@@ -314,6 +314,12 @@ trust_files() {
         [[ ! -e $BLOB ]]
     done
     works bullec tool --secret TOKEN@api.test --env COPY=other --label note=other -o "$BLOB" -- echo other
+    works bullec tool --secret TOKEN@api.test --ro '?~/named-*/*' --portable -o "$TOP/portable"
+    mkdir -p "$HOME/named-other/below"
+    works bullec link "$TOP/portable" -o "$BLOB"
+    mkdir -p "$HOME/named-$VALUE"
+    exits 2 bullec link "$TOP/portable" -o "$BLOB"
+    says "holds the value of the secret TOKEN"
 }
 
 # uses_trust_file BULLE-ARGUMENT...
