@@ -110,7 +110,7 @@ const char *evaluator_caution(const struct evaluator *evaluator, const struct ac
     if (roots_is_too_wide(roots, path))
         return "that grants all of the home directory";
     if (credentials_overlap(host, roots, path) ||
-        ways_out_reach_linked_credentials(host, roots, path))
+        ways_out_reach_other_credentials(host, roots, path))
         return "credentials are kept there";
     if (right == BLOB_WRITE && (is_git || ways_out_reached(host, roots, path)))
         return "what is written there can be run outside the sandbox";

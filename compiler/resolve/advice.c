@@ -8,7 +8,7 @@ void advice_hint_grant(struct resolver *resolver, const char *offer, const char 
     struct host *host = resolver->host;
     const char *danger = NULL;
     if (credentials_overlap(host, resolver->roots, real) ||
-        ways_out_reach_linked_credentials(host, resolver->roots, real))
+        ways_out_reach_other_credentials(host, resolver->roots, real))
         danger = "it holds credentials";
     else if (rights & BLOB_WRITE && ways_out_reached(host, resolver->roots, real))
         danger = "writing there is a way out of the sandbox";

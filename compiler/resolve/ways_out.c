@@ -63,6 +63,15 @@ static const struct place settings_that_run[] = {
     {BLOB_ROOT_DATA, "applications"},
 };
 
+/* Guard leaves these alone, since an agent needs its own. Advice should still not pass over them.
+ */
+static const struct place logins[] = {
+    {BLOB_ROOT_HOME, ".claude/.credentials.json"},
+    {BLOB_ROOT_HOME, ".codex/auth.json"},
+    {BLOB_ROOT_HOME, ".pi/agent/auth.json"},
+    {BLOB_ROOT_DATA, "opencode/auth.json"},
+};
+
 /* As deep as fish/conf.d/NAME and systemd/user/NAME. */
 enum { LINK_DEPTH = 2 };
 
@@ -192,8 +201,8 @@ bool ways_out_reached(struct host *caller, const struct roots *roots, const char
            reaches_bulle(host, roots, granted) || holds_socket(host, granted);
 }
 
-bool ways_out_reach_linked_credentials(struct host *caller, const struct roots *roots,
-                                       const char *granted)
+bool ways_out_reach_other_credentials(struct host *caller, const struct roots *roots,
+                                      const char *granted)
 {
     struct host *host = host_for_advice(caller);
     text_list targets = {0};
@@ -201,5 +210,6 @@ bool ways_out_reach_linked_credentials(struct host *caller, const struct roots *
         if (roots->real[credential_places[i].root])
             add_link_targets(host, roots_walk(host, roots, credential_places[i]).real, LINK_DEPTH,
                              &targets);
-    return overlaps_any(&targets, granted);
+    return overlaps_any(&targets, granted) ||
+           reaches_place(host, roots, logins, COUNT_OF(logins), granted);
 }

@@ -12,6 +12,7 @@ text_list ways_out_search_path(struct host *host, const struct roots *roots);
  * settings or hooks, what a link in those leads to, bulle's own files, a directory that all
  * programs share, such as $CACHE, or another program's socket. */
 bool ways_out_reached(struct host *caller, const struct roots *roots, const char *granted);
-/* Whether it would open a file that a symlink in ~/.ssh or the like leads to. */
-bool ways_out_reach_linked_credentials(struct host *caller, const struct roots *roots,
-                                       const char *granted);
+/* Whether it would open an agent's login, or a file that a symlink in ~/.ssh or the like leads to.
+ */
+bool ways_out_reach_other_credentials(struct host *caller, const struct roots *roots,
+                                      const char *granted);

@@ -30,7 +30,7 @@ static bool can_fold_into(const struct suggestion *suggestion, const char *direc
             return false;
     return strchr(directory + 1, '/') && !roots_reach_sockets(suggestion->roots, directory) &&
            !credentials_below(suggestion->host, suggestion->roots, directory) &&
-           !ways_out_reach_linked_credentials(suggestion->host, suggestion->roots, directory);
+           !ways_out_reach_other_credentials(suggestion->host, suggestion->roots, directory);
 }
 
 /* The innermost root that holds the path. */

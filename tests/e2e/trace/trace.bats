@@ -26,6 +26,16 @@ needs_abi() {
     (($("$PROBE" abi) >= $1 && ${BULLE_TEST_ABI:-$1} >= $1)) || skip "needs Landlock ABI $1"
 }
 
+@test "an agent's login is marked and left out of a suggestion, unlike the file beside it" {
+    mkdir "$HOME/.codex" && touch "$HOME"/.codex/{auth.json,AGENTS.md}
+    exits 1 bulle trace --suggest found.toml tool -- cat "$HOME"/.codex/{auth.json,AGENTS.md}
+    says "--ro ~/.codex/auth.json  $GOOD_REASON"
+    never_mentions "AGENTS.md  $GOOD_REASON"
+    works grep -v '^#' found.toml
+    prints AGENTS.md
+    never_mentions auth.json
+}
+
 @test "reading, listing, writing and truncating" {
     cured "read $OUTSIDE/file (cat)" "--ro $OUTSIDE/file" tool -- cat ../outside/file
     cured "read $OUTSIDE (ls)" "--ro $OUTSIDE" tool -- ls "$OUTSIDE"
