@@ -43,7 +43,7 @@ static bool refuse_stored_secrets(struct report *report, const struct policy *po
 
 static bool holds_value(const char *text, const char *value)
 {
-    return text && value && strlen(value) >= SECRET_DISTINCT_SIZE && strstr(text, value);
+    return text && value && names_holds_secret(text, strlen(text), value);
 }
 
 /* NULL if nothing that would be stored holds it. */
@@ -83,8 +83,7 @@ bool stored_secrets_search(struct host *host, const struct blob *blob)
     BLOB_EACH (secret, blob, BLOB_SECRETS) {
         const char *name = text_until(host->arena, secret.data, "="),
                    *value = host_variable(host, name);
-        if (!value || strlen(value) < SECRET_DISTINCT_SIZE ||
-            !memmem(blob->bytes, blob->size, value, strlen(value)))
+        if (!value || !names_holds_secret(blob->bytes, blob->size, value))
             continue;
         report_error(
             host->report, NOWHERE,

@@ -53,3 +53,8 @@ long names_decide(const struct blob *blob, const char *name, struct blob_record 
             return index;
     return -1;
 }
+
+bool names_holds_secret(const void *bytes, size_t size, const char *value)
+{
+    return strlen(value) >= SECRET_DISTINCT_SIZE && memmem(bytes, size, value, strlen(value));
+}

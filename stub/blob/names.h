@@ -14,3 +14,5 @@ bool names_is_glob(const char *pattern);
 /* A shorter value of a secret could be a part of other text by chance, so it is not searched for.
  */
 enum { SECRET_DISTINCT_SIZE = 12 };
+/* Whether a secret's value is that long, and lies among the bytes. */
+bool names_holds_secret(const void *bytes, size_t size, const char *value);

@@ -28,26 +28,25 @@ static const char *find_fault(const char *value)
     return *value == ' ' || value[size - 1] == ' ' ? "starts or ends with a space" : NULL;
 }
 
-static const char *find_value(const char *text, const char *value)
+static bool holds_value(const char *text, const char *value)
 {
-    return strlen(value) >= SECRET_DISTINCT_SIZE ? strstr(text, value) : NULL;
+    return names_holds_secret(text, strlen(text), value);
 }
 
 static void refuse_if_spelled_out(const struct launch *launch, const char *name, const char *value)
 {
     for (char **argument = launch->command; *argument; argument++)
-        if (find_value(*argument, value))
+        if (holds_value(*argument, value))
             die(STATUS_USAGE,
                 "--secret %s: the command's arguments hold its value; let a shell in the sandbox "
                 "expand it, as in: sh -c '... \"$%s\"'",
                 name, name);
     BLOB_EACH (record, &launch->blob, BLOB_ENVIRONMENT)
-        if (record.kind == BLOB_ENV_SET && find_value(record.data, value))
+        if (record.kind == BLOB_ENV_SET && holds_value(record.data, value))
             die(STATUS_USAGE, "--secret %s: the policy sets %s to its value; remove that setting",
                 name, secret_name(record.data));
     /* Even a granted path shows, in /proc/self/mountinfo. */
-    if (strlen(value) >= SECRET_DISTINCT_SIZE &&
-        memmem(launch->blob.bytes, launch->blob.size, value, strlen(value)))
+    if (names_holds_secret(launch->blob.bytes, launch->blob.size, value))
         die(STATUS_USAGE,
             "--secret %s: the policy holds its value; look for $%s in its paths and in a bubble's "
             "lines",
@@ -76,7 +75,7 @@ void secrets_prepare(struct supervisor *supervisor)
 static char *with_placeholder(char *assignment, const char *value, const char *placeholder)
 {
     char *text = strchr(assignment, '=');
-    if (!text || (strcmp(text + 1, value) != 0 && !find_value(text + 1, value)))
+    if (!text || (strcmp(text + 1, value) != 0 && !holds_value(text + 1, value)))
         return assignment;
     size_t size = strlen(assignment);
     char *changed = reserve(size + (size / strlen(value)) * SECRET_PLACEHOLDER_SIZE + 1);
