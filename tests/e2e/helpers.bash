@@ -1,10 +1,13 @@
-# shellcheck shell=bash disable=SC2154 # bats sets output, stderr and status
+# shellcheck shell=bash disable=SC2034,SC2154 # shared with bats and the tests
 # Every test starts in an empty workspace, $WORK, with its own home and temporary directory.
 # $OUTSIDE holds a file and has no grant. The programs under test are first on PATH.
 
 bats_require_minimum_version 1.5.0
 
 setup() {
+    # Bats notes every line that runs, so that it can name the one that failed. That takes longer
+    # than most commands do, so let it note only the test file's lines.
+    trap '[[ $BASH_SOURCE != "$BATS_TEST_SOURCE" ]] || bats_debug_trap "$BASH_SOURCE"' DEBUG
     TOP=$(realpath "$BATS_TEST_TMPDIR")
     WORK=$TOP/work OUTSIDE=$TOP/outside CONFIG=$TOP/home/.config/bulle BLOB=$TOP/policy.blob
     TESTDATA=$SOURCE/testdata
@@ -38,21 +41,21 @@ jq() {
     gojq "$@"
 }
 
-# [-STATUS] COMMAND...: bats's run, without the tracing of its own lines, which is slow.
+# COMMAND...: sets $status, $output, $lines and $stderr, like bats's run, which is slower.
 run_apart() {
-    local -
+    local - errors=$BATS_TEST_TMPDIR/stderr-$BASHPID-$((++RUNS))
     set +T
-    run --separate-stderr "$@"
+    output=$("$@" 2>"$errors") && status=0 || status=$?
+    IFS=$'\n' read -d '' -ra lines <<<"$output" || true
+    read -d '' -r stderr <"$errors" || true
 }
 
 # exits STATUS COMMAND...: leaves $output and $stderr apart.
 exits() {
-    local expected=$1
-    shift
-    run_apart "-$expected" "$@" || {
-        printf 'stdout: %s\nstderr: %s\n' "$output" "$stderr"
-        return 1
-    }
+    run_apart "${@:2}"
+    [[ $status == "$1" ]] && return
+    printf 'exit %s, not %s\nstdout: %s\nstderr: %s\n' "$status" "$1" "$output" "$stderr"
+    return 1
 }
 
 works() {
