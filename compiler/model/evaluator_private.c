@@ -348,6 +348,9 @@ struct access evaluate_in_private_view(const struct evaluator *evaluator,
     const struct item *first = decoded_first(evaluator->decoded, BLOB_PRIVATE),
                       *item = own_shared_memory(evaluator);
     const char *real = on_host->real;
+    /* Such as a loop of links, which leads to no file in the view either. */
+    if (on_host->is_beyond_grants)
+        return (struct access){0};
     if (item && right != BLOB_EXECUTE && !on_host->allowed &&
         !(on_host->in_hole && right == BLOB_READ) && path_within("/dev/shm", real))
         return (struct access){true, .real = real, .decider = item,

@@ -32,6 +32,10 @@ needs() {
     done
 }
 
+needs_abi() {
+    (($("$PROBE" abi) >= $1 && ${BULLE_TEST_ABI:-$1} >= $1)) || skip "needs Landlock ABI $1"
+}
+
 needs_namespaces() {
     bulle doctor --json | jq -e .user_namespaces.available >/dev/null || skip "needs user namespaces"
 }

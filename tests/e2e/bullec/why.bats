@@ -195,7 +195,7 @@ advice_works() {
 }
 
 @test "protecting a socket does not grant it" {
-    (($("$PROBE" abi) >= 9)) || skip "needs Landlock ABI 9"
+    needs_abi 9
     bullec --protect "$OUTSIDE" -o "$BLOB"
     exits 1 bullec why "$BLOB" connect "$OUTSIDE/socket"
     bullec --protect "$OUTSIDE" --rw "$OUTSIDE" -o "$BLOB"
@@ -251,6 +251,16 @@ bubble() {
     agrees denied read link
     bubble "ro-bind:$OUTSIDE:$OUTSIDE"
     agrees allowed read link
+}
+
+@test "a link that cannot be followed does not lead into a view's own directory" {
+    ln -s loop loop
+    ln -s missing/../loop through_missing
+    bullec tool --private -o "$BLOB"
+    agrees denied write loop/new
+    prints "too many symlinks"
+    agrees denied write through_missing/new
+    agrees allowed write "$TOP/new"
 }
 
 @test "in a bubble, a hole closes the links in it and is looked up again" {
