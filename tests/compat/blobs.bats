@@ -16,10 +16,6 @@ launch() {
     bulle-exec "$BLOB" -- "$@"
 }
 
-needs_abi() {
-    (($("$PROBE" abi) >= $1)) || skip "needs Landlock ABI $1"
-}
-
 @test "grants, variables and the stored command" {
     echo greeting >"$HOME/readable"
     released_blob offline --rox /usr --ro '~/readable' --rw '+$CACHE/made/' --env 'PASSED_*' --env SET=literal \

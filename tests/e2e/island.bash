@@ -39,7 +39,7 @@ on_island() {
 
 # The setting belongs to the island's own user namespace.
 make_island_without_namespaces() {
-    (($("$PROBE" abi) >= 4)) || skip "needs Landlock ABI 4"
+    needs_abi 4
     make_island "${1-:}; echo 0 >/proc/sys/user/max_user_namespaces"
 }
 

@@ -69,7 +69,7 @@ needs_their_machine() {
     exits 1 bullec why "$file" connect 127.0.0.1:2
     needs_their_machine
     needs python3
-    (($("$PROBE" abi) >= 9)) || skip "needs Landlock ABI 9"
+    needs_abi 9
     serve "$OUTSIDE"
     bash -c ": </dev/tcp/127.0.0.1/$PORT"
     denied bulle-exec "$file" -- bash -c ": </dev/tcp/127.0.0.1/$PORT"

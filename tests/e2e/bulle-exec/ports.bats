@@ -5,10 +5,6 @@
 load ../helpers
 load ../island
 
-needs_abi() {
-    (($("$PROBE" abi) >= $1)) || skip "needs Landlock ABI $1"
-}
-
 # network_is KIND POLICY...
 network_is() {
     works bulle show --json "${@:2}"

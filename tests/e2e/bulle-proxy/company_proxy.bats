@@ -36,7 +36,7 @@ never_mentions_password() {
 }
 
 @test "a name server that never answers does not hold a connection up, nor do missing namespaces" {
-    (($("$PROBE" abi) >= 4)) || skip "needs Linux 6.7"
+    needs_abi 4
     SILENT_DNS=1 NO_USER_NAMESPACES=1 start_company
     RES_OPTIONS='timeout:30 attempts:5' works boxed a.outer.test 'curl -fsS -m 25 https://a.outer.test/open'
     prints_exactly welcome

@@ -347,7 +347,7 @@ uses_trust_file() {
 }
 
 @test "it works without user namespaces" {
-    (($("$PROBE" abi) >= 4)) || skip "needs Linux 6.7"
+    needs_abi 4
     NO_USER_NAMESPACES=1 start_api
     run ! beside_api unshare -U true
     uses_trust_file tool --secret TOKEN@api.test --
@@ -357,7 +357,7 @@ uses_trust_file() {
 }
 
 @test "without user namespaces, a list of hosts inside another is refused with the reason" {
-    (($("$PROBE" abi) >= 4)) || skip "needs Linux 6.7"
+    needs_abi 4
     NO_USER_NAMESPACES=1 start_api
     works boxed api.test "$BUILD/bulle tool -- true" --rox "$BUILD"
     exits 3 boxed api.test "$BUILD/bulle tool --allow-host api.test -- true" --rox "$BUILD"

@@ -9,7 +9,7 @@ load ../helpers
     [[ -n ${TEST_USERS-} ]] || skip "needs root, to be two users"
     needs curl ip python3
     unshare -n true || skip "needs a network namespace"
-    (($("$PROBE" abi) >= 4)) || skip "needs Landlock ABI 4"
+    needs_abi 4
     read -r owner other <<<"$TEST_USERS"
     shared=$(mktemp -d "$(dirname "$BATS_RUN_TMPDIR")/shared.XXXXXX")
     mkdir "$shared"/{home,work}

@@ -108,7 +108,9 @@ inside() {
     exits 4 inside true --strict
     says '"/b" needs a line of its own'
     conf 'path-prepend:/a:/a' 'path-append:/b:' 'env:A:#fff "b" * ${HOME}' "ro-bind:$OUTSIDE:/a:b"
-    works inside true --strict
+    works bullec --strict --bubble "$HOME/$CONF" -o "$BLOB"
+    says_nothing
+    works inside true
     says_nothing
 }
 
@@ -360,7 +362,7 @@ inside() {
 }
 
 @test "why knows that a socket in a read-only bind works below a fresh directory only" {
-    (($("$PROBE" abi) >= 9)) || skip "needs Landlock ABI 9"
+    needs_abi 9
     mkdir "$OUTSIDE/sockets"
     conf "ro-bind:$PROBE:/probe" "ro-bind:$OUTSIDE/sockets:/run/shown"
     works bullec --bubble "$HOME/$CONF" -o "$TOP/open"

@@ -35,7 +35,7 @@ load ../../toolchains/projects
 
 @test "node lists the network's interfaces under port rules" {
     needs node
-    (($("$PROBE" abi) >= 4)) || skip "needs Landlock ABI 4"
+    needs_abi 4
     same_as_outside node --bind-port 8080 -- node -p 'Object.keys(os.networkInterfaces()).join()'
     prints lo
 }

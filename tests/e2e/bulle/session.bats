@@ -247,7 +247,7 @@ has_no_process_left() {
 
 @test "a command reaches the Unix socket of another, and one outside only if that is granted" {
     needs_namespaces
-    (($("$PROBE" abi) >= 9)) || skip "needs Linux 7.1"
+    needs_abi 9
     cat >socket.pl <<'END'
 use IO::Socket::UNIX;
 my ($role, $path) = @ARGV;

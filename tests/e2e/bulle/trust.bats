@@ -231,8 +231,10 @@ load libraries
     says "rewrite the configuration"
 }
 
-@test "a link from profiles into the workspace is found, even if this run uses no profile" {
-    works bullec "$WORK" -o "$BLOB" -- true
+@test "a link from profiles into the workspace is found, even if this run uses none of them" {
+    # Offline, since --strict refuses a policy that can reach Unix sockets before Landlock ABI 9.
+    needs_abi 6
+    works bullec default,offline "$WORK" -o "$BLOB" -- true
     for part in profiles profiles/other.toml; do
         for target in "$OUTSIDE" "$WORK"; do
             rm -rf "$CONFIG"
@@ -240,12 +242,12 @@ load libraries
             touch "$target/profiles/other.toml"
             ln -s "$target/$part" "$CONFIG/$part"
             if [[ $target == "$OUTSIDE" ]]; then
-                works bulle --strict -- true
+                works bulle default,offline --strict -- true
                 works bulle-exec --strict "$BLOB"
                 works bullec check "$BLOB"
                 continue
             fi
-            exits 4 bulle --strict -- true
+            exits 4 bulle default,offline --strict -- true
             says "rewrite the configuration ($CONFIG/$part)"
             works bulle -- true
             says "warning: the command can write $WORK"

@@ -66,7 +66,7 @@ END
 }
 
 @test "jobs signal each other only in a session" {
-    (($("$PROBE" abi) >= 6 && ${BULLE_TEST_ABI:-6} >= 6)) || skip "needs Landlock ABI 6"
+    needs_abi 6
     jobs_blob
     in_python <<'END'
 for session in False, True:

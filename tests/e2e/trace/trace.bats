@@ -22,10 +22,6 @@ needs_supervisor() {
     bulle doctor --json | jq -e .timeout.available >/dev/null || skip "nothing here can end a process tree"
 }
 
-needs_abi() {
-    (($("$PROBE" abi) >= $1 && ${BULLE_TEST_ABI:-$1} >= $1)) || skip "needs Landlock ABI $1"
-}
-
 @test "an agent's login is marked and left out of a suggestion, unlike the file beside it" {
     mkdir "$HOME/.codex" && touch "$HOME"/.codex/{auth.json,AGENTS.md}
     exits 1 bulle trace --suggest found.toml tool -- cat "$HOME"/.codex/{auth.json,AGENTS.md}
