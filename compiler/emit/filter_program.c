@@ -6,12 +6,12 @@
 
 enum { NUMBER_OFFSET = 0, ARCHITECTURE_OFFSET = 4, FAMILY_OFFSET = 16, PROTOCOL_OFFSET = 32 };
 enum { NOT_PERMITTED = 1, NOT_IMPLEMENTED = 38 };
-enum { LOAD = BPF_LD | BPF_W | BPF_ABS, LONGEST_CHAIN = 3 };
+enum { LOAD = BPF_LD | BPF_W | BPF_ABS, LONGEST_CHAIN = 3, WIDEST_CHAIN = 64 };
 
 struct writer {
     struct filter_program exported, reversed;
     size_t copies[FILTER_MOST_INSTRUCTIONS]; /* the label of each exported instruction, or 0 */
-    size_t allow;
+    size_t allow, refuse, unknown;
     bool failed;
 };
 
@@ -62,6 +62,14 @@ static size_t add_load_and_test(struct writer *writer, uint32_t offset, uint32_t
     return add_statement(writer, LOAD, offset, add_jump(writer, BPF_JEQ, value, if_equal, if_not));
 }
 
+/* Given a mask of 32 bits, libseccomp still loads the argument's high half, clears it, and compares
+ * it with zero. That always holds. */
+static bool starts_empty_test(const struct sock_filter *in)
+{
+    return in[0].code == LOAD && in[1].code == (BPF_ALU | BPF_AND) && !in[1].k &&
+           in[2].code == (BPF_JMP | BPF_JEQ) && !in[2].k && in[3 + in[2].jt].code == LOAD;
+}
+
 /* Copies an exported instruction, and all that it leads to. */
 static size_t copy(struct writer *writer, size_t index)
 {
@@ -73,6 +81,8 @@ static size_t copy(struct writer *writer, size_t index)
         return *label = add_return(writer, in.k);
     if (in.code == (BPF_JMP | BPF_JA))
         return *label = copy(writer, next + in.k);
+    if (starts_empty_test(&writer->exported.code[index]))
+        return *label = copy(writer, index + 3 + writer->exported.code[index + 2].jt);
     if (BPF_CLASS(in.code) != BPF_JMP)
         return *label = add_statement(writer, in.code, in.k, copy(writer, next));
     size_t if_true = copy(writer, next + in.jt), if_false = copy(writer, next + in.jf);
@@ -120,8 +130,10 @@ static size_t add_decisions(struct writer *writer, const struct filter_draft *dr
 {
     unsigned socket_call = (unsigned)seccomp_syscall_resolve_name_arch(architecture, "socket");
     size_t count = 0;
-    for (unsigned number = 0; number < FILTER_FIRST_RECENT_CALL; number++) {
-        size_t label = copy(writer, find_decision(writer, architecture, number));
+    for (unsigned number = 0; number <= FILTER_LAST_CALL; number++) {
+        size_t label = draft->refuses_recent[number] ? writer->refuse : writer->allow;
+        if (number < FILTER_FIRST_RECENT_CALL)
+            label = copy(writer, find_decision(writer, architecture, number));
         if (number == socket_call && draft->excepts_route_sockets)
             label = add_route_socket_test(writer, label);
         if (count && ranges[count - 1].label == label && ranges[count - 1].last + 1 == number)
@@ -129,46 +141,49 @@ static size_t add_decisions(struct writer *writer, const struct filter_draft *dr
         else if (label != writer->allow)
             ranges[count++] = (struct call_range){number, number, label};
     }
-    return count;
+    /* x32's calls are among the unknown ones. */
+    ranges[count] = (struct call_range){FILTER_LAST_CALL + 1, UINT32_MAX, writer->unknown};
+    return count + 1;
 }
 
-/* A search for the loaded number, which is known to be at least `lowest`. */
+/* A search for the loaded number, which is known to be at least `lowest`. It halves the numbers up
+ * to `end`, and not the ranges, so that most calls are decided in few steps. */
 static size_t add_search(struct writer *writer, const struct call_range *ranges, size_t count,
-                         unsigned lowest)
+                         unsigned lowest, unsigned end)
 {
     if (!count)
         return writer->allow;
-    if (count > LONGEST_CHAIN) {
-        const struct call_range *middle = ranges + count / 2;
-        size_t above = add_search(writer, middle, count - count / 2, middle->first);
-        size_t below = add_search(writer, ranges, count / 2, lowest);
-        return add_jump(writer, BPF_JGE, middle->first, above, below);
+    if (count > LONGEST_CHAIN || (count > 1 && end - lowest > WIDEST_CHAIN)) {
+        size_t half = 1;
+        while (half + 1 < count && ranges[half].first + ranges[half + 1].first < lowest + end)
+            half++;
+        size_t above = add_search(writer, ranges + half, count - half, ranges[half].first, end);
+        size_t below = add_search(writer, ranges, half, lowest, ranges[half].first);
+        return add_jump(writer, BPF_JGE, ranges[half].first, above, below);
     }
-    size_t rest = add_search(writer, ranges + 1, count - 1, lowest), within = ranges->label;
+    size_t rest = add_search(writer, ranges + 1, count - 1, lowest, end), within = ranges->label;
     if (ranges->first == ranges->last)
         return add_jump(writer, BPF_JEQ, ranges->first, within, rest);
     if (ranges->first > lowest)
         within = add_jump(writer, BPF_JGE, ranges->first, within, writer->allow);
-    return add_jump(writer, BPF_JGT, ranges->last, rest, within);
+    return ranges->last == UINT32_MAX ? within
+                                      : add_jump(writer, BPF_JGT, ranges->last, rest, within);
 }
 
+/* The architecture comes first, since at each launch the kernel runs the filter for every call's
+ * number, in its 32-bit architecture too. */
 static void add_filter(struct writer *writer, const struct filter_draft *draft,
                        uint32_t architecture)
 {
-    struct call_range ranges[FILTER_FIRST_RECENT_CALL];
+    struct call_range ranges[FILTER_LAST_CALL + 2];
     size_t kill = add_return(writer, SCMP_ACT_KILL_PROCESS);
-    size_t unknown = add_return(writer, SCMP_ACT_ERRNO(NOT_IMPLEMENTED));
-    size_t refuse = add_return(writer, SCMP_ACT_ERRNO(NOT_PERMITTED));
+    writer->unknown = add_return(writer, SCMP_ACT_ERRNO(NOT_IMPLEMENTED));
+    writer->refuse = add_return(writer, SCMP_ACT_ERRNO(NOT_PERMITTED));
     writer->allow = add_return(writer, SCMP_ACT_ALLOW);
     size_t count = add_decisions(writer, draft, architecture, ranges);
-    size_t next = add_statement(writer, LOAD, NUMBER_OFFSET, add_search(writer, ranges, count, 0));
-    next = add_load_and_test(writer, ARCHITECTURE_OFFSET, architecture, next, kill);
-    for (unsigned number = FILTER_LAST_CALL; number >= FILTER_FIRST_RECENT_CALL; number--)
-        if (draft->refuses_recent[number])
-            next = add_jump(writer, BPF_JEQ, number, refuse, next);
-    /* x32's calls are among the unknown ones. */
-    add_statement(writer, LOAD, NUMBER_OFFSET,
-                  add_jump(writer, BPF_JGT, FILTER_LAST_CALL, unknown, next));
+    size_t next = add_statement(writer, LOAD, NUMBER_OFFSET,
+                                add_search(writer, ranges, count, 0, FILTER_LAST_CALL));
+    add_load_and_test(writer, ARCHITECTURE_OFFSET, architecture, next, kill);
 }
 
 static bool export(struct filter_program *program, scmp_filter_ctx context)

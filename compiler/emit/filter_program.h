@@ -1,6 +1,6 @@
 /* Makes a draft into a BPF program. Used at build time only.
  *
- * libseccomp's tests of a call's arguments are kept as they are. The way to them is our own, since
+ * libseccomp's tests of a call's arguments are copied. The way to them is our own, since
  * libseccomp compares each call's number by itself, and many refused calls are neighbours. The
  * kernel compiles the filter at every launch, and each instruction adds about 2 microseconds. */
 #pragma once

@@ -184,7 +184,7 @@ static void check_every_number(const struct subject *subject)
             fail_msg("target %u, traits %#x, ABI %u: call %u is %s", subject->target,
                      subject->traits, subject->abi, number, refused ? "allowed" : "refused");
         words[1] ^= 1;
-        assert_false(bpf_allows(bpf_run(&subject->filter, words)));
+        assert_int_equal(bpf_run(&subject->filter, words), BPF_KILL_PROCESS);
     }
 }
 
