@@ -48,8 +48,11 @@ struct launch {
     struct root roots[BLOB_ROOT_COUNT];
     const char *program; /* where the compiler found the stored command, or NULL */
     char **environment;
-    struct route_stop *inputs; /* the ways to what decides the next launch */
+    struct route_stop *routes; /* to home, and to what decides the next launch */
 };
+
+/* The marks of those routes. */
+enum { ROUTE_TO_BLOB = 1, ROUTE_TO_CONFIGURATION = 2, ROUTE_TO_PROGRAM = 4, ROUTE_TO_HOME = 8 };
 
 /* arguments.c */
 void launch_parse_arguments(struct launch *launch, char **arguments);

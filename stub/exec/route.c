@@ -23,13 +23,16 @@ static const struct route_stop *stop_at(struct route_stop **stops, const char *p
     while (*stops && strcmp((*stops)->path, path) != 0)
         stops = &(*stops)->next;
     if (!*stops) {
-        if (!is_there(lstat(path, &status), path))
-            return NULL;
         *stops = reserve(sizeof **stops);
-        **stops = (struct route_stop){make_path("%s", path),
-                                      S_ISLNK(status.st_mode) ? read_link(path) : NULL,
-                                      .identity = identity_of(&status)};
+        (*stops)->path = make_path("%s", path);
+        (*stops)->is_missing = !is_there(lstat(path, &status), path);
+        if (!(*stops)->is_missing) {
+            (*stops)->target = S_ISLNK(status.st_mode) ? read_link(path) : NULL;
+            (*stops)->identity = identity_of(&status);
+        }
     }
+    if ((*stops)->is_missing)
+        return NULL;
     (*stops)->marks |= mark;
     return *stops;
 }
@@ -43,7 +46,7 @@ static bool add_ancestor(struct identity ancestor, void *context)
 {
     struct route_stop *head = context;
     struct route_stop *stop = reserve(sizeof *stop);
-    *stop = (struct route_stop){"", NULL, ancestor, head->marks, head->next};
+    *stop = (struct route_stop){"", NULL, ancestor, head->marks, .next = head->next};
     head->next = stop;
     return false;
 }

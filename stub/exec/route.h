@@ -9,6 +9,7 @@ struct route_stop {
     const char *target; /* of a link, or NULL */
     struct identity identity;
     unsigned marks;
+    bool is_missing; /* then it has only a path */
     struct route_stop *next;
 };
 

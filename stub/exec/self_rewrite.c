@@ -11,8 +11,6 @@
 #include <sys/auxv.h>
 #endif
 
-enum { THE_BLOB = 1, THE_CONFIGURATION = 2, THIS_PROGRAM = 4 };
-
 struct profiles {
     struct launch *launch;
     const char *directory;
@@ -23,15 +21,15 @@ static void note_profile(const char *name, void *context)
     const struct profiles *profiles = context;
     const char *suffix = strrchr(name, '.');
     if (suffix && strcmp(suffix, ".toml") == 0)
-        route_add(&profiles->launch->inputs, make_path("%s/%s", profiles->directory, name),
-                  THE_CONFIGURATION);
+        route_add(&profiles->launch->routes, make_path("%s/%s", profiles->directory, name),
+                  ROUTE_TO_CONFIGURATION);
 }
 
 /* Any one of them may be a link that leads elsewhere. Listing them would slow every launch, so that
  * is left to --strict. */
 static void note_profiles(struct launch *launch, const char *directory)
 {
-    route_add(&launch->inputs, directory, THE_CONFIGURATION);
+    route_add(&launch->routes, directory, ROUTE_TO_CONFIGURATION);
     if (launch->strict &&
         !files_list(directory, note_profile, &(struct profiles){launch, directory}))
         is_there(-1, directory);
@@ -43,16 +41,16 @@ void launch_note_inputs(struct launch *launch)
     if (!launch->file)
         return;
     if (!launch->digest)
-        route_add(&launch->inputs, launch->file, THE_BLOB);
+        route_add(&launch->routes, launch->file, ROUTE_TO_BLOB);
     if (places_locate(launch->parent_environment, launch->blob.target, BLOB_ROOT_CONFIG,
                       configuration)) {
         note_profiles(launch, make_path("%s/bulle/profiles", configuration));
-        route_add(&launch->inputs, make_path("%s/bulle/config.toml", configuration),
-                  THE_CONFIGURATION);
+        route_add(&launch->routes, make_path("%s/bulle/config.toml", configuration),
+                  ROUTE_TO_CONFIGURATION);
     }
 #if defined(__linux__)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over. */
-    route_add(&launch->inputs, (const char *)getauxval(AT_EXECFN), THIS_PROGRAM);
+    route_add(&launch->routes, (const char *)getauxval(AT_EXECFN), ROUTE_TO_PROGRAM);
 #endif
 }
 
@@ -73,18 +71,28 @@ static bool is_configuration(struct launch *launch, const char *path, const stru
            identity_equal(identity_of(&status), identity_of(granted));
 }
 
+/* Every policy can write these, and they keep nothing. */
+static bool is_standard_device(const struct blob_record *rule)
+{
+    return rule->root == BLOB_ROOT_SYSTEM &&
+           (!strcmp(rule->data, "dev/null") || !strcmp(rule->data, "dev/zero") ||
+            !strcmp(rule->data, "dev/full"));
+}
+
 static unsigned reasons_at(struct launch *launch, const struct blob_record *rule)
 {
     struct stat status;
+    if (is_standard_device(rule))
+        return 0;
     /* A rule that makes the directory, or names a file in it, would not be found by inode. */
     if (rule->root == BLOB_ROOT_CONFIG && (!rule->size || places_below("bulle", rule->data)))
-        return THE_CONFIGURATION;
+        return ROUTE_TO_CONFIGURATION;
     int root = launch_root(launch, rule->root, false)->descriptor;
     const char *path = rule->size ? rule->data : ".";
     if (root < 0 || !is_there(fstatat(root, path, &status, AT_SYMLINK_NOFOLLOW), path))
         return 0;
-    return route_marks(launch->inputs, identity_of(&status)) |
-           (is_configuration(launch, rule->data, &status) ? THE_CONFIGURATION : 0);
+    return (route_marks(launch->routes, identity_of(&status)) & ~(unsigned)ROUTE_TO_HOME) |
+           (is_configuration(launch, rule->data, &status) ? ROUTE_TO_CONFIGURATION : 0);
 }
 
 void launch_check_self_rewrite(struct launch *launch)
@@ -93,13 +101,13 @@ void launch_check_self_rewrite(struct launch *launch)
     BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
         unsigned reasons =
             launch->file && rule.flags & BLOB_WRITE ? reasons_at(launch, &rule) & ~told : 0;
-        for (unsigned reason = THE_BLOB; reason <= THIS_PROGRAM; reason *= 2)
+        for (unsigned reason = ROUTE_TO_BLOB; reason <= ROUTE_TO_PROGRAM; reason *= 2)
             if (reasons & reason)
                 say("%s: the command can write %s, and so rewrite %s",
                     launch->strict ? "--strict" : "warning", launch_path(launch, &rule),
-                    reason == THE_BLOB       ? "this blob; move it, or pin it with --digest"
-                    : reason == THIS_PROGRAM ? "bulle-exec itself"
-                                             : "the configuration");
+                    reason == ROUTE_TO_BLOB      ? "this blob; move it, or pin it with --digest"
+                    : reason == ROUTE_TO_PROGRAM ? "bulle-exec itself"
+                                                 : "the configuration");
         told |= reasons;
     }
     if (told && launch->strict)

@@ -16,14 +16,22 @@ static bool grants_workspace(const struct blob *blob)
     return false;
 }
 
+static bool holds_home(struct launch *launch, const struct root *home, struct identity directory)
+{
+    if (home->may_be_linked)
+        return must(ancestors_include(home->descriptor, ".", directory),
+                    "examine the directories above a root");
+    /* With no link, the route to home is the directories above it, and most are known by now. */
+    route_add(&launch->routes, home->path, ROUTE_TO_HOME);
+    return route_marks(launch->routes, directory) & ROUTE_TO_HOME;
+}
+
 static bool is_home_or_above(struct launch *launch, int directory)
 {
     const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
     struct stat workspace;
     must(fstat(directory, &workspace), "examine the workspace");
-    if (home->descriptor >= 0 &&
-        must(ancestors_include(home->descriptor, ".", identity_of(&workspace)),
-             "examine the directories above a root"))
+    if (home->descriptor >= 0 && holds_home(launch, home, identity_of(&workspace)))
         return true;
     const char *path = launch->roots[BLOB_ROOT_WORKSPACE].path;
     return places_below(path, home->path ? home->path : "/");
@@ -71,6 +79,7 @@ void launch_rebind_roots(struct launch *launch)
             close(root->descriptor);
         *root = (struct root){0};
     }
+    launch->routes = NULL;
     launch->directory = ".";
     launch_enter_workspace(launch);
 }

@@ -145,6 +145,23 @@ print("woken")'
     done
 }
 
+@test "home is refused as the workspace under a bind mount's name too, however HOME is spelled" {
+    needs_namespaces
+    local directory home
+    local bound=(unshare -Ucm --keep-caps sh -c 'mount --bind "$0" "$1" && shift && exec "$@"')
+    mkdir "$TOP/alias"
+    ln -s "$HOME" "$OUTSIDE/link"
+    works bullec -o "$BLOB" -- true
+    for home in "$HOME" "$HOME/./" "$OUTSIDE/link"; do
+        for directory in "$HOME" "$TOP"; do
+            exits 4 "${bound[@]}" "$directory" "$TOP/alias" env HOME="$home" bulle-exec -C "$TOP/alias" "$BLOB"
+            says "as the workspace"
+        done
+        works "${bound[@]}" "$WORK" "$TOP/alias" env HOME="$home" bulle-exec -C "$TOP/alias" "$BLOB"
+        says_nothing
+    done
+}
+
 @test "+ creates a private file or directory at launch, and not before" {
     works bullec --rw '+~/state/file' --rw '+~/cache/' -o "$BLOB" -- true
     [[ ! -e $HOME/state && ! -e $HOME/cache ]]
