@@ -3,15 +3,19 @@
 #include "compiler/model/calls.h"
 #include "compiler/model/sections.h"
 
+static const char *describe_refusal(struct arena *arena, const struct refusal *refusal)
+{
+    return text_format(arena, "%s: %s%s%s", refusal->call, refusal->action,
+                       refusal->when ? " if " : "", refusal->when ? refusal->when : "");
+}
+
 text_list describe_refusals(struct arena *arena, const struct decoded *decoded,
                             const struct item *filter)
 {
     text_list lines = {0};
     refusal_list refusals = calls_refusals(arena, decoded->blob.target, &filter->record);
     LIST_EACH (refusal, &refusals)
-        LIST_PUSH(arena, &lines,
-                  text_format(arena, "%s: %s%s%s", refusal->call, refusal->action,
-                              refusal->when ? " if " : "", refusal->when ? refusal->when : ""));
+        LIST_PUSH(arena, &lines, describe_refusal(arena, refusal));
     return lines;
 }
 
@@ -33,16 +37,28 @@ struct departure {
 
 typedef LIST(struct departure) departure_list;
 
-static struct departure find_departure(struct arena *arena, const struct decoded *decoded,
-                                       unsigned abi)
+/* A call that is always refused cannot be refused more, whatever the error. */
+static bool is_among(struct arena *arena, const struct refusal *refusal, const refusal_list *others)
 {
-    struct item own = {.record = blob_filter(&decoded->blob, abi)},
-                standard = {.record = filter_for(decoded->blob.target, 0, abi)};
-    text_list lines = describe_refusals(arena, decoded, &own),
-              usual = describe_refusals(arena, decoded, &standard),
-              allowed = calls_gained(arena, decoded->blob.target, &standard.record, &own.record);
-    text_list_sort(&allowed);
-    return (struct departure){abi, select_lines(arena, &lines, &usual, false), allowed};
+    LIST_EACH (other, others)
+        if (text_equal(other->call, refusal->call))
+            return !other->when ||
+                   text_equal(describe_refusal(arena, other), describe_refusal(arena, refusal));
+    return false;
+}
+
+static struct departure find_departure(struct arena *arena, const struct blob *blob, unsigned abi)
+{
+    struct blob_record own = blob_filter(blob, abi), standard = filter_for(blob->target, 0, abi);
+    refusal_list refusals = calls_refusals(arena, blob->target, &own),
+                 usual = calls_refusals(arena, blob->target, &standard);
+    struct departure departure = {abi,
+                                  .allowed = calls_gained(arena, blob->target, &standard, &own)};
+    LIST_EACH (refusal, &refusals)
+        if (!is_among(arena, refusal, &usual))
+            LIST_PUSH(arena, &departure.refused, describe_refusal(arena, refusal));
+    text_list_sort(&departure.allowed);
+    return departure;
 }
 
 static bool are_same_lines(struct arena *arena, const text_list *one, const text_list *other)
@@ -68,7 +84,7 @@ static void add_refusals(struct buffer *text, const struct decoded *decoded)
     bool is_weaker = false;
     for (unsigned abi = 1; abi <= UINT8_MAX && blob->counts[BLOB_FILTERS]; abi++)
         if (blob_filter(blob, abi).value == abi || filter_for(blob->target, 0, abi).value == abi)
-            add_departure(arena, &ranges, find_departure(arena, decoded, abi));
+            add_departure(arena, &ranges, find_departure(arena, blob, abi));
     LIST_EACH (range, &ranges) {
         common = range == ranges.items ? range->refused
                                        : select_lines(arena, &common, &range->refused, true);

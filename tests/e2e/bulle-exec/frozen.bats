@@ -18,6 +18,8 @@ needs_their_machine() {
         json '.format == 1'
         works bullec diff "$file" "$file"
         prints "same"
+        works bullec dump "$file"
+        never_mentions "any other architecture"
     done
 }
 
