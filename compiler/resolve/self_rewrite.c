@@ -68,7 +68,8 @@ bool self_rewrite_reaches_link(const struct launch_input *input, const char *gra
 
 bool self_rewrite_reaches(const struct launch_input *input, const char *granted)
 {
-    return self_rewrite_reaches_link(input, granted) || path_overlap(granted, input->real);
+    return self_rewrite_reaches_link(input, granted) ||
+           (path_overlap(granted, input->real) && !text_equal(input->real, "/dev/null"));
 }
 
 static launch_input_list inputs_of(struct host *host, const struct policy *policy,

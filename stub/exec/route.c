@@ -16,25 +16,27 @@ __attribute__((noinline)) static const char *read_link(const char *path)
                                                                      : NULL;
 }
 
-/* NULL if nothing is there. */
-static const struct route_stop *stop_at(struct route_stop **stops, const char *path, unsigned mark)
+/* `rest` is the route from the last name of `path` on. NULL if nothing is there. */
+static const struct route_stop *stop_at(struct route_stop **stops, const char *path,
+                                        const char *rest, unsigned mark)
 {
     struct stat status;
     while (*stops && strcmp((*stops)->path, path) != 0)
         stops = &(*stops)->next;
-    if (!*stops) {
-        *stops = reserve(sizeof **stops);
-        (*stops)->path = make_path("%s", path);
-        (*stops)->is_missing = !is_there(lstat(path, &status), path);
-        if (!(*stops)->is_missing) {
-            (*stops)->target = S_ISLNK(status.st_mode) ? read_link(path) : NULL;
-            (*stops)->identity = identity_of(&status);
+    struct route_stop *known = *stops;
+    /* Each route that breaks off here has a stop of its own, for its own rest. */
+    if (!known || known->missing) {
+        struct route_stop *stop = *stops = reserve(sizeof *stop);
+        *stop = (struct route_stop){make_path("%s", path), .next = known};
+        if (known || !is_there(lstat(path, &status), path)) {
+            stop->missing = rest;
+        } else {
+            stop->target = S_ISLNK(status.st_mode) ? read_link(path) : NULL;
+            stop->identity = identity_of(&status);
         }
     }
-    if ((*stops)->is_missing)
-        return NULL;
     (*stops)->marks |= mark;
-    return *stops;
+    return (*stops)->missing ? NULL : *stops;
 }
 
 static bool is_dots(const char *part, size_t size)
@@ -76,7 +78,7 @@ static const char *add_until_link(struct route_stop **stops, const char *path, u
         if (is_dots(path + start, end - start))
             continue;
         prefix[end] = '\0';
-        const struct route_stop *stop = stop_at(stops, prefix, mark);
+        const struct route_stop *stop = stop_at(stops, prefix, path + start, mark);
         if (!stop)
             break;
         if (stop->target) {
@@ -91,7 +93,7 @@ static const char *add_until_link(struct route_stop **stops, const char *path, u
 void route_add(struct route_stop **stops, const char *path, unsigned mark)
 {
     if (*path == '/')
-        stop_at(stops, "/", mark);
+        stop_at(stops, "/", "", mark);
     else
         add_ancestors(stops, path, mark);
     for (int links = 0; path && links <= PLACES_MOST_LINKS; links++)
@@ -103,5 +105,27 @@ unsigned route_marks(const struct route_stop *stops, struct identity file)
     unsigned marks = 0;
     for (; stops; stops = stops->next)
         marks |= identity_equal(stops->identity, file) ? stops->marks : 0;
+    return marks;
+}
+
+/* Whether the first `size` bytes of `path` name the directory in which the route breaks off. */
+static bool breaks_off_in(const struct route_stop *stop, const char *path, size_t size)
+{
+    struct stat one, other;
+    char *start = make_path("%s", path), *directory = make_path("%s", stop->path);
+    start[size] = directory[strlen(directory) - strcspn(stop->missing, "/")] = '\0';
+    return is_there(stat(start, &one), start) && is_there(stat(directory, &other), directory) &&
+           identity_equal(identity_of(&one), identity_of(&other));
+}
+
+unsigned route_marks_once_made(const struct route_stop *stops, const char *path)
+{
+    unsigned marks = 0;
+    for (; stops; stops = stops->next) {
+        for (const char *rest = path; stops->missing && (rest = strchr(rest, '/')) && *++rest;)
+            if ((places_below(rest, stops->missing) || places_below(stops->missing, rest)) &&
+                breaks_off_in(stops, path, (size_t)(rest - path)))
+                marks |= stops->marks;
+    }
     return marks;
 }

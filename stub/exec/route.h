@@ -9,7 +9,7 @@ struct route_stop {
     const char *target; /* of a link, or NULL */
     struct identity identity;
     unsigned marks;
-    bool is_missing; /* then it has only a path */
+    const char *missing; /* if nothing is at `path`: the rest of the route, from that name on */
     struct route_stop *next;
 };
 
@@ -18,3 +18,5 @@ struct route_stop {
 void route_add(struct route_stop **stops, const char *path, unsigned mark);
 /* The marks of the stops at this file, under whatever name. */
 unsigned route_marks(const struct route_stop *stops, struct identity file);
+/* The marks of the routes that would pass or hold this missing, absolute path if it were made. */
+unsigned route_marks_once_made(const struct route_stop *stops, const char *path);

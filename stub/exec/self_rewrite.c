@@ -84,14 +84,16 @@ static unsigned reasons_at(struct launch *launch, const struct blob_record *rule
     struct stat status;
     if (is_standard_device(rule))
         return 0;
-    /* A rule that makes the directory, or names a file in it, would not be found by inode. */
+    /* A rule that names a file in the directory would not be found by inode. */
     if (rule->root == BLOB_ROOT_CONFIG && (!rule->size || places_below("bulle", rule->data)))
         return ROUTE_TO_CONFIGURATION;
-    int root = launch_root(launch, rule->root, false)->descriptor;
+    const struct root *root = launch_root(launch, rule->root, false);
     const char *path = rule->size ? rule->data : ".";
-    if (root < 0 || !is_there(fstatat(root, path, &status, AT_SYMLINK_NOFOLLOW), path))
-        return 0;
-    return (route_marks(launch->routes, identity_of(&status)) & ~(unsigned)ROUTE_TO_HOME) |
+    /* This rule may make it, or one for a path below it may. */
+    if (root->descriptor < 0 ||
+        !is_there(fstatat(root->descriptor, path, &status, AT_SYMLINK_NOFOLLOW), path))
+        return root->path ? route_marks_once_made(launch->routes, launch_path(launch, rule)) : 0;
+    return route_marks(launch->routes, identity_of(&status)) |
            (is_configuration(launch, rule->data, &status) ? ROUTE_TO_CONFIGURATION : 0);
 }
 
@@ -99,8 +101,9 @@ void launch_check_self_rewrite(struct launch *launch)
 {
     unsigned told = 0;
     BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
-        unsigned reasons =
-            launch->file && rule.flags & BLOB_WRITE ? reasons_at(launch, &rule) & ~told : 0;
+        unsigned reasons = launch->file && rule.flags & BLOB_WRITE
+                               ? reasons_at(launch, &rule) & ~(told | ROUTE_TO_HOME)
+                               : 0;
         for (unsigned reason = ROUTE_TO_BLOB; reason <= ROUTE_TO_PROGRAM; reason *= 2)
             if (reasons & reason)
                 say("%s: the command can write %s, and so rewrite %s",

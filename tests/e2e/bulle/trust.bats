@@ -258,6 +258,49 @@ load libraries
     done
 }
 
+@test "a grant that would make the configuration is found before the first launch makes it" {
+    needs_abi 6
+    local grant
+    for grant in .config/ .config/bulle/ .config/bulle/config.toml .config/bulle/profiles/new.toml; do
+        rm -rf ~/.config
+        works bullec default,offline --rw "+~/$grant" -o "$BLOB" -- true
+        exits 4 bulle-exec --strict "$BLOB"
+        says "rewrite the configuration"
+        [[ ! -e ~/.config ]]
+        works bulle-exec "$BLOB"
+        says "warning: the command can write $TOP/home/.config"
+    done
+    for grant in .config/other/ .config/bulle-old/ elsewhere/.config/bulle/; do
+        rm -rf ~/.config
+        works bullec default,offline --rw "+~/$grant" -o "$BLOB" -- true
+        works bulle-exec --strict "$BLOB"
+        says_nothing
+    done
+}
+
+@test "a write grant is found too if a link leads there, or another grant would make it" {
+    needs_abi 6
+    rm -rf ~/.config
+    works bullec default,offline --rw '?~/.config' --ro '+~/.config/other/' -o "$BLOB" -- true
+    exits 4 bulle-exec --strict "$BLOB"
+    works bullec default,offline --rw "+$OUTSIDE/dotfiles/bulle/" -o "$BLOB" -- true
+    ln -s ../outside/dotfiles ~/.config
+    exits 4 bulle-exec --strict "$BLOB"
+    says "rewrite the configuration"
+    rm ~/.config
+    works bulle-exec --strict "$BLOB"
+}
+
+@test "a profile that is switched off by a link to /dev/null cannot be rewritten through it" {
+    needs_abi 6
+    mkdir -p "$CONFIG/profiles"
+    ln -s /dev/null "$CONFIG/profiles/unused.toml"
+    works bullec default,offline --strict -o "$BLOB" -- true
+    works bullec check "$BLOB"
+    works bulle-exec --strict "$BLOB"
+    says_nothing
+}
+
 @test "the warning on a planted link advises no grant of credentials, or of a way out" {
     mkdir ~/.ssh ~/notes ~/.claude && touch ~/.ssh/key ~/.bashrc
     ln -s ~/.ssh keys && ln -s ~/.ssh/key key && ln -s ~/.bashrc log && ln -s ~/notes docs
