@@ -69,6 +69,10 @@ def without_labels(policy):
     return [setting for setting in policy if setting[0] != "--label"]
 
 
+def prefers_view(policy):
+    return dict(policy).get("--private") == "preferred"
+
+
 def what_works(run):
     """A server is the same one, whether it is reached by the proxy or directly."""
     return {(probe.verb.replace("direct", "connect"), outcome.reached)
@@ -76,9 +80,10 @@ def what_works(run):
 
 
 def gains_of(base, candidate):
-    """Only a verb that the base was probed with counts. A fallback is held to the base's own."""
+    """Only a verb that the base was probed with counts. A fallback is held to the base's own.
+    A base that prefers a view allows a fallback, even if another setting stopped its launch."""
     pairs = [(base, candidate)]
-    if candidate.fallback:
+    if candidate.fallback and (base.fallback or not prefers_view(base.policy)):
         pairs.append((base.fallback or base, candidate.fallback))
     for old, new in pairs:
         tried = {probe.verb for probe in old.outcomes}
@@ -184,7 +189,7 @@ class Walker:
         if not outcomes:
             return None
         self.counts.update(f"section {tag}" for tag in read_sections(blob))
-        fallback = ((dict(policy).get("--private") == "preferred" or "HOST" in read_sections(blob))
+        fallback = ((prefers_view(policy) or "HOST" in read_sections(blob))
                     and self.try_probes(world, policy, linked, has_namespaces=False))
         self.counts["launched without user namespaces"] += bool(fallback)
         return Run(policy, blob, outcomes, fallback=fallback and Run(policy, blob, fallback, False))

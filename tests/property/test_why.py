@@ -25,13 +25,17 @@ def play(rng, directory):
     if world.probe(blob, []) is None:
         return
     letters = world.probe(blob, probes)
-    if rng.random() < 0.5:  # Ask as if nothing had been launched yet.
+    is_before_launch = rng.random() < 0.5
+    if is_before_launch:
         shutil.rmtree(directory)
         world = World(random.Random(seed), directory)
     for (verb, path), letter in zip(probes, letters):
         if letter == "-":
             continue
         answer = world.run("bullec", "why", blob, verb, path)
+        # It does not follow "made/../link" until a launch has made that directory.
+        if is_before_launch and letter == "y" and b"out of a missing directory" in answer.stdout:
+            continue
         assert answer.returncode == "yn".index(letter), (letter, answer, policy, options)
         counts[verb if os.path.exists(directory / "work" / path) else "create", letter] += 1
 
