@@ -159,7 +159,8 @@ class SharedMemory(Section):
         stores = any(status == "ok" and probe.verb in ("store", "create", "write")
                      and probe.subject != "/dev/tty" for probe, (status, _) in outcomes.items())
         # No probe can name a fresh one.
-        stores |= ("--fresh-tmp", None) in policy and ("--rw", "$TMP") in policy
+        stores |= ("--fresh-tmp", None) in policy and (
+            ("--rw", "$TMP") in policy or ("--rwx", "$TMP") in policy)
         return {Probe("keep", "data"): Outcome("ok", "data") if stores else REFUSED}
 
     def assertions(self, world, policy):
