@@ -14,8 +14,13 @@ static void add_input(struct host *host, launch_input_list *list, const char *wh
 
 static void add_if_link(struct host *host, launch_input_list *list, const char *path)
 {
-    if (host_examine(host, path)->kind == HOST_LINK)
-        add_input(host, list, "the configuration", path);
+    if (host_examine(host, path)->kind != HOST_LINK)
+        return;
+    add_input(host, list, "the configuration", path);
+    /* A link to /dev/null switches a file off, and only the links can change that. */
+    struct launch_input *input = &list->items[list->count - 1];
+    if (text_equal(input->real, "/dev/null"))
+        input->real = path;
 }
 
 /* Any part of it may be a link out of the directory. A profile that this run does not use counts
@@ -68,8 +73,7 @@ bool self_rewrite_reaches_link(const struct launch_input *input, const char *gra
 
 bool self_rewrite_reaches(const struct launch_input *input, const char *granted)
 {
-    return self_rewrite_reaches_link(input, granted) ||
-           (path_overlap(granted, input->real) && !text_equal(input->real, "/dev/null"));
+    return self_rewrite_reaches_link(input, granted) || path_overlap(granted, input->real);
 }
 
 static launch_input_list inputs_of(struct host *host, const struct policy *policy,

@@ -49,6 +49,7 @@ struct launch {
     const char *program; /* where the compiler found the stored command, or NULL */
     char **environment;
     struct route_stop *routes; /* to home, and to what decides the next launch */
+    struct route_end *configuration_ends;
 };
 
 /* The marks of those routes. */

@@ -16,27 +16,25 @@ __attribute__((noinline)) static const char *read_link(const char *path)
                                                                      : NULL;
 }
 
-/* `rest` is the route from the last name of `path` on. NULL if nothing is there. */
-static const struct route_stop *stop_at(struct route_stop **stops, const char *path,
-                                        const char *rest, unsigned mark)
+/* NULL if nothing is there. */
+static const struct route_stop *stop_at(struct route_stop **stops, const char *path, unsigned mark)
 {
     struct stat status;
     while (*stops && strcmp((*stops)->path, path) != 0)
         stops = &(*stops)->next;
-    struct route_stop *known = *stops;
-    /* Each route that breaks off here has a stop of its own, for its own rest. */
-    if (!known || known->missing) {
-        struct route_stop *stop = *stops = reserve(sizeof *stop);
-        *stop = (struct route_stop){make_path("%s", path), .next = known};
-        if (known || !is_there(lstat(path, &status), path)) {
-            stop->missing = rest;
-        } else {
-            stop->target = S_ISLNK(status.st_mode) ? read_link(path) : NULL;
-            stop->identity = identity_of(&status);
+    if (!*stops) {
+        *stops = reserve(sizeof **stops);
+        (*stops)->path = make_path("%s", path);
+        (*stops)->is_missing = !is_there(lstat(path, &status), path);
+        if (!(*stops)->is_missing) {
+            (*stops)->target = S_ISLNK(status.st_mode) ? read_link(path) : NULL;
+            (*stops)->identity = identity_of(&status);
         }
     }
+    if ((*stops)->is_missing)
+        return NULL;
     (*stops)->marks |= mark;
-    return (*stops)->missing ? NULL : *stops;
+    return *stops;
 }
 
 static bool is_dots(const char *part, size_t size)
@@ -70,7 +68,8 @@ static void add_ancestors(struct route_stop **stops, const char *path, unsigned 
 }
 
 /* Returns the path with its first link replaced by the link's target, or NULL if it has none. */
-static const char *add_until_link(struct route_stop **stops, const char *path, unsigned mark)
+static const char *add_until_link(struct route_stop **stops, const char *path, unsigned mark,
+                                  struct route_end *last)
 {
     char *prefix = make_path("%s", path);
     for (size_t start = 0, end; path[start]; start = end + (path[end] == '/')) {
@@ -78,7 +77,8 @@ static const char *add_until_link(struct route_stop **stops, const char *path, u
         if (is_dots(path + start, end - start))
             continue;
         prefix[end] = '\0';
-        const struct route_stop *stop = stop_at(stops, prefix, path + start, mark);
+        *last = (struct route_end){.path = path, .rest = path + start};
+        const struct route_stop *stop = stop_at(stops, prefix, mark);
         if (!stop)
             break;
         if (stop->target) {
@@ -90,14 +90,16 @@ static const char *add_until_link(struct route_stop **stops, const char *path, u
     return NULL;
 }
 
-void route_add(struct route_stop **stops, const char *path, unsigned mark)
+struct route_end route_add(struct route_stop **stops, const char *path, unsigned mark)
 {
+    struct route_end end = {0};
     if (*path == '/')
-        stop_at(stops, "/", "", mark);
+        stop_at(stops, "/", mark);
     else
         add_ancestors(stops, path, mark);
     for (int links = 0; path && links <= PLACES_MOST_LINKS; links++)
-        path = add_until_link(stops, path, mark);
+        path = add_until_link(stops, path, mark, &end);
+    return end;
 }
 
 unsigned route_marks(const struct route_stop *stops, struct identity file)
@@ -108,24 +110,30 @@ unsigned route_marks(const struct route_stop *stops, struct identity file)
     return marks;
 }
 
-/* Whether the first `size` bytes of `path` name the directory in which the route breaks off. */
-static bool breaks_off_in(const struct route_stop *stop, const char *path, size_t size)
+/* Whether the names of one relative path are the first names of the other. */
+static bool names_overlap(const char *one, const char *other)
 {
-    struct stat one, other;
-    char *start = make_path("%s", path), *directory = make_path("%s", stop->path);
-    start[size] = directory[strlen(directory) - strcspn(stop->missing, "/")] = '\0';
-    return is_there(stat(start, &one), start) && is_there(stat(directory, &other), directory) &&
-           identity_equal(identity_of(&one), identity_of(&other));
+    for (size_t size; *(one += strspn(one, "/")) && *(other += strspn(other, "/"));
+         one += size, other += size)
+        if ((size = strcspn(one, "/")) != strcspn(other, "/") || strncmp(one, other, size) != 0)
+            return false;
+    return true;
 }
 
-unsigned route_marks_once_made(const struct route_stop *stops, const char *path)
+static bool examine_start(const char *path, const char *end, struct stat *status)
 {
-    unsigned marks = 0;
-    for (; stops; stops = stops->next) {
-        for (const char *rest = path; stops->missing && (rest = strchr(rest, '/')) && *++rest;)
-            if ((places_below(rest, stops->missing) || places_below(stops->missing, rest)) &&
-                breaks_off_in(stops, path, (size_t)(rest - path)))
-                marks |= stops->marks;
-    }
-    return marks;
+    char *start = make_path("%s", path);
+    start[end - path] = '\0';
+    return is_there(stat(start, status), start);
+}
+
+bool route_end_meets(const struct route_end *end, const char *path)
+{
+    struct stat one, other;
+    for (const char *rest = path; end->rest && (rest = strchr(rest, '/')) && *++rest;)
+        if (names_overlap(rest, end->rest) && examine_start(path, rest, &one) &&
+            examine_start(end->path, end->rest, &other) &&
+            identity_equal(identity_of(&one), identity_of(&other)))
+            return true;
+    return false;
 }

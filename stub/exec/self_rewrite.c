@@ -16,20 +16,27 @@ struct profiles {
     const char *directory;
 };
 
+static void note_configuration(struct launch *launch, const char *path)
+{
+    struct route_end *end = reserve(sizeof *end);
+    *end = route_add(&launch->routes, path, ROUTE_TO_CONFIGURATION);
+    end->next = launch->configuration_ends;
+    launch->configuration_ends = end;
+}
+
 static void note_profile(const char *name, void *context)
 {
     const struct profiles *profiles = context;
     const char *suffix = strrchr(name, '.');
     if (suffix && strcmp(suffix, ".toml") == 0)
-        route_add(&profiles->launch->routes, make_path("%s/%s", profiles->directory, name),
-                  ROUTE_TO_CONFIGURATION);
+        note_configuration(profiles->launch, make_path("%s/%s", profiles->directory, name));
 }
 
 /* Any one of them may be a link that leads elsewhere. Listing them would slow every launch, so that
  * is left to --strict. */
 static void note_profiles(struct launch *launch, const char *directory)
 {
-    route_add(&launch->routes, directory, ROUTE_TO_CONFIGURATION);
+    note_configuration(launch, directory);
     if (launch->strict &&
         !files_list(directory, note_profile, &(struct profiles){launch, directory}))
         is_there(-1, directory);
@@ -44,9 +51,9 @@ void launch_note_inputs(struct launch *launch)
         route_add(&launch->routes, launch->file, ROUTE_TO_BLOB);
     if (places_locate(launch->parent_environment, launch->blob.target, BLOB_ROOT_CONFIG,
                       configuration)) {
+        note_configuration(launch, make_path("%s/bulle", configuration));
+        note_configuration(launch, make_path("%s/bulle/config.toml", configuration));
         note_profiles(launch, make_path("%s/bulle/profiles", configuration));
-        route_add(&launch->routes, make_path("%s/bulle/config.toml", configuration),
-                  ROUTE_TO_CONFIGURATION);
     }
 #if defined(__linux__)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over. */
@@ -79,21 +86,28 @@ static bool is_standard_device(const struct blob_record *rule)
             !strcmp(rule->data, "dev/full"));
 }
 
+/* What a rule names inside the configuration, or has yet to make, would not be found by inode. */
+static bool meets_configuration(const struct launch *launch, const char *path)
+{
+    const struct route_end *end = launch->configuration_ends;
+    while (end && !route_end_meets(end, path))
+        end = end->next;
+    return end != NULL;
+}
+
 static unsigned reasons_at(struct launch *launch, const struct blob_record *rule)
 {
-    struct stat status;
-    if (is_standard_device(rule))
-        return 0;
-    /* A rule that names a file in the directory would not be found by inode. */
-    if (rule->root == BLOB_ROOT_CONFIG && (!rule->size || places_below("bulle", rule->data)))
-        return ROUTE_TO_CONFIGURATION;
     const struct root *root = launch_root(launch, rule->root, false);
+    if (!root->path || is_standard_device(rule))
+        return 0;
+    struct stat status;
     const char *path = rule->size ? rule->data : ".";
-    /* This rule may make it, or one for a path below it may. */
+    unsigned reasons =
+        meets_configuration(launch, launch_path(launch, rule)) ? ROUTE_TO_CONFIGURATION : 0;
     if (root->descriptor < 0 ||
         !is_there(fstatat(root->descriptor, path, &status, AT_SYMLINK_NOFOLLOW), path))
-        return root->path ? route_marks_once_made(launch->routes, launch_path(launch, rule)) : 0;
-    return route_marks(launch->routes, identity_of(&status)) |
+        return reasons;
+    return reasons | route_marks(launch->routes, identity_of(&status)) |
            (is_configuration(launch, rule->data, &status) ? ROUTE_TO_CONFIGURATION : 0);
 }
 

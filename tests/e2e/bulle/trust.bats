@@ -278,16 +278,33 @@ load libraries
     done
 }
 
+@test "bulle-exec finds a grant of anything in the configuration, however it is spelled" {
+    needs_abi 6
+    local grant
+    mkdir -p "$CONFIG"/{profiles,rules} ~/.config/other
+    touch "$CONFIG/rules/default.rules"
+    for grant in +~/.config/bulle/profiles/tool.toml '~/.config/bulle/rules' '+$CONFIG/bulle/new/' \
+        "$CONFIG/rules/default.rules"; do
+        works bullec default,offline --rw "$grant" -o "$BLOB" -- true
+        exits 4 bulle-exec --strict "$BLOB"
+        says "rewrite the configuration"
+    done
+    works bullec default,offline --rw ~/.config/other --ro "$CONFIG" -o "$BLOB" -- true
+    works bulle-exec --strict "$BLOB"
+}
+
 @test "a write grant is found too if a link leads there, or another grant would make it" {
     needs_abi 6
     rm -rf ~/.config
     works bullec default,offline --rw '?~/.config' --ro '+~/.config/other/' -o "$BLOB" -- true
     exits 4 bulle-exec --strict "$BLOB"
     works bullec default,offline --rw "+$OUTSIDE/dotfiles/bulle/" -o "$BLOB" -- true
-    ln -s ../outside/dotfiles ~/.config
-    exits 4 bulle-exec --strict "$BLOB"
-    says "rewrite the configuration"
-    rm ~/.config
+    for target in ../outside/dotfiles "$OUTSIDE/dotfiles/"; do
+        ln -s "$target" ~/.config
+        exits 4 bulle-exec --strict "$BLOB"
+        says "rewrite the configuration"
+        rm ~/.config
+    done
     works bulle-exec --strict "$BLOB"
 }
 
