@@ -23,8 +23,9 @@ void launch_check_kernel(struct launch *launch)
     const struct gap *gap = launch->strict ? gaps_next(&launch->blob, launch->abi, NULL) : NULL;
     if (gap)
         die(STATUS_NO_BACK_END,
-            "--strict: this kernel (Landlock ABI %u) cannot stop %s; Linux %s can", launch->abi,
-            gap->what, gap->linux_version);
+            "--strict: this kernel (Landlock ABI %u) cannot stop %s; Linux %s can%s", launch->abi,
+            gap->what, gap->linux_version,
+            gap->needs_unix_sockets ? ", and so can deny = [\"unix-sockets\"] in a profile" : "");
 }
 
 static int next_kept(const struct launch *launch, int from)

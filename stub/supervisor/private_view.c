@@ -10,6 +10,7 @@
 #include "stub/supervisor/mounts.h"
 #include "stub/supervisor/private_layout.h"
 #include "stub/system/beneath.h"
+#include "stub/system/kernel.h"
 
 #include <errno.h>
 
@@ -328,9 +329,20 @@ static void climb_to(struct builder *builder, const char *path)
             close(builder->level->ground.directory);
 }
 
+/* Landlock alone guards the shared directory, and before it knows sockets it lets them through. */
+static void tell_of_shared_sockets(const struct launch *launch, const struct private_layout *layout)
+{
+    if (layout->shared && !private_layout_grants(layout, layout->shared) &&
+        launch->abi < ABI_UNIX && blob_first(&launch->blob, BLOB_NETWORK).flags & BLOB_UNIX_SOCKETS)
+        say("note: other programs' sockets in %s are within reach on this kernel, since the view "
+            "shows all of it to let files move between your write grants; --private hides them",
+            layout->shared);
+}
+
 void private_view_enter(struct mount_plan *plan, struct launch *launch, struct kept_home *kept)
 {
     struct private_layout layout = private_layout_find(launch);
+    tell_of_shared_sockets(launch, &layout);
     struct builder builder = {launch, plan, kept, layout.shared, &(struct level){.extent = "/"}};
     const struct view_part *part = layout.parts, *end = part + layout.count;
     /* A copy of the host's root must be taken before ours is on top of it. */

@@ -74,6 +74,7 @@ test_strict_refuses_a_gap_and_states_it() {
     else
         exits 3 bulle --strict -- "$PROBE" abi
         says "cannot stop"
+        [ "$ABI" -lt 6 ] || says 'deny = ["unix-sockets"]'
     fi
     [ "$ABI" -lt 6 ] || allowed bulle offline --strict -- "$PROBE" abi
 }

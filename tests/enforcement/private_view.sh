@@ -125,6 +125,20 @@ test_an_added_directory_shares_a_mount_and_no_more() {
     [ ! -e "$HOME/.cache/new" ] || fail "it is in the real cache"
 }
 
+test_a_socket_in_the_shared_directory_is_closed_or_said_to_be_open() {
+    needs_namespaces
+    make_agent
+    mkdir "$TOP/added"
+    if [ "$ABI" -ge 9 ]; then
+        denied sends stream stream "$OUTSIDE/socket" agent --rw "$TOP/added"
+    else
+        allowed sends stream stream "$OUTSIDE/socket" agent --rw "$TOP/added"
+        says "sockets in $TOP are within reach"
+    fi
+    missing sends stream stream "$OUTSIDE/socket" agent --rw "$TOP/added" --private
+    ! grep -q "within reach" "$TOP/output" || fail "it warns of separate mounts"
+}
+
 test_a_daemon_that_the_view_leaves_out_is_no_obstacle() {
     needs_namespaces
     make_agent

@@ -213,7 +213,7 @@ agrees() {
     local script='exec <"$0"'
     needs_namespaces
     [[ $2 == read ]] || script='exec 3<>"$0"'
-    run bulle-exec "$BLOB" -- /bin/sh -c "echo started; $script" "$3"
+    run bulle-exec --quiet "$BLOB" -- /bin/sh -c "echo started; $script" "$3"
     [[ ${lines[0]} == started && $status == "$([[ $1 == allowed ]] && echo 0 || echo 2)" ]]
     run bullec why "$BLOB" "$2" "$3"
     prints "$1: $2"
