@@ -43,6 +43,11 @@ static void emit_environment(struct emitter *emitter)
                                      .flags = rule->tier == TIER_SECRET ? BLOB_ENV_SECRET : 0,
                                      .data = rule->name};
         record.flags |= rule->pass_flags;
+        if (value->yields_to_variable)
+            emit_record(
+                emitter, BLOB_ENVIRONMENT,
+                (struct blob_record){BLOB_ENV_PASS, .flags = BLOB_ENV_IF_SET, .data = rule->name},
+                origin_of(rule->origin, NULL));
         if (rule->kind == BLOB_ENV_SET && !value->marked)
             continue;
         if (rule->kind == BLOB_ENV_SET) {

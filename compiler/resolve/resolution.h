@@ -58,6 +58,7 @@ struct resolved_path {
 struct value {
     const char *marked, *plain;
     bool rooted;
+    bool yields_to_variable; /* in a portable blob: it is only the fallback of ${NAME:-...} */
 };
 
 /* A protected, hidden, revealed or copied path, or a Unix socket. */

@@ -269,7 +269,7 @@ static const char *fill_roots(struct resolver *resolver, const char *marked)
 bool variables_expand_value(struct resolver *resolver, const struct variable_rule *rule,
                             struct value *value)
 {
-    *value = (struct value){rule->value, rule->value, false};
+    *value = (struct value){.marked = rule->value, .plain = rule->value};
     if (rule->tier == TIER_STORED) {
         value->plain = rule->has_root_marks ? fill_roots(resolver, rule->value) : rule->value;
         return true;
@@ -286,5 +286,12 @@ bool variables_expand_value(struct resolver *resolver, const struct variable_rul
         !substitute(resolver, syntax.parts, rule->origin->where, &pieces))
         return false;
     join_value(resolver, &pieces, value);
+    if (!resolver->policy->portable || !pieces.from_host)
+        return true;
+    value->yields_to_variable = !syntax.parts->next && text_equal(syntax.parts->text, rule->name);
+    if (!value->yields_to_variable && kind != LAYER_BUILT_IN)
+        report_note(resolver->report,
+                    "a portable blob keeps the value that %s has when no variable is set",
+                    rule->name);
     return true;
 }

@@ -460,6 +460,18 @@ print(os.read(master, 7).decode())'
     says_nothing
 }
 
+@test "claude: a portable blob follows CLAUDE_CONFIG_DIR where it is linked" {
+    works bullec claude,offline --portable -o "$BLOB"
+    works bulle --blob "$BLOB" -- sh -c 'touch "$CLAUDE_CONFIG_DIR/usual"'
+    CLAUDE_CONFIG_DIR=$HOME/second works bulle --blob "$BLOB" -- sh -c 'touch "$CLAUDE_CONFIG_DIR/made"'
+    [[ -f $HOME/.claude/usual && -f $HOME/second/made ]]
+    profile mine 'env = ["OTHER=${CLAUDE_CONFIG_DIR:-/usual}"]'
+    works bullec mine --portable -o "$BLOB"
+    says "keeps the value that OTHER has"
+    works bullec mine -o "$BLOB"
+    says_nothing
+}
+
 @test "claude: follows your own CLAUDE_CONFIG_DIR" {
     plant .claude.json .claude/.credentials.json
     export CLAUDE_CONFIG_DIR=$HOME/second
