@@ -68,6 +68,16 @@ static bool is_private_file(const char *real)
            !(status.st_mode & (S_IRGRP | S_IROTH));
 }
 
+/* As the ssh profile grants ssh's settings, and never a private key. */
+static bool is_named_by_built_in_profile(const struct resolver *resolver, const char *real)
+{
+    LIST_EACH (resolved, &resolver->result->paths)
+        if (resolved->origin && resolved->origin->layer->kind == LAYER_BUILT_IN &&
+            resolved_path_is_stored(resolved) && resolved->real && text_equal(resolved->real, real))
+            return true;
+    return false;
+}
+
 /* A tool such as stow links each file of ~/.ssh to a place of its own. */
 static void warn_of_linked_keys(struct resolver *resolver, const text_list *hidden,
                                 const char *directory)
@@ -80,7 +90,8 @@ static void warn_of_linked_keys(struct resolver *resolver, const text_list *hidd
     LIST_EACH (name, &names) {
         struct host_walk walk = host_walk(host, directory, *name);
         if (!walk.links.count || hidden_at(hidden, walk.real) || !is_private_file(walk.real) ||
-            !resolution_reaches(resolver->result, walk.real, BLOB_READ))
+            !resolution_reaches(resolver->result, walk.real, BLOB_READ) ||
+            is_named_by_built_in_profile(resolver, walk.real))
             continue;
         report_warning(resolver->report, NOWHERE,
                        "%s is hidden, but its symlink %s leads to %s, which can be read", directory,

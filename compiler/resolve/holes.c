@@ -92,6 +92,8 @@ static bool refuse_missing(struct resolver *resolver, const struct hole *hole, c
     refuse(resolver, hole->origin, text,
            text_concat(resolver->arena, roots_locate(resolver->arena, resolver->roots, hole->place),
                        " is missing"));
+    if (hole->origin->key == SETTING_UNIX)
+        return report_hint(resolver->report, "start its server, or put ? before it");
     return report_hint(resolver->report,
                        "create it, or put ? before it and accept that it can be created");
 }

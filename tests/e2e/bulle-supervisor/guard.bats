@@ -342,6 +342,17 @@ add_submodule() {
     done
 }
 
+@test "settings that the ssh profile grants draw no warning, though they are private and linked" {
+    needs_namespaces
+    mkdir ~/.ssh ~/dotfiles
+    echo "Host server" | tee ~/dotfiles/key >~/dotfiles/config
+    chmod 600 ~/dotfiles/{key,config}
+    ln -s ../dotfiles/{key,config} ~/.ssh
+    works bulle tool,guard,ssh --ro ~/dotfiles -- cat ~/.ssh/config
+    says "add --hide $HOME/dotfiles/key"
+    never_mentions dotfiles/config
+}
+
 @test "a key that a hidden directory links to draws a warning while it can be read" {
     needs_namespaces
     mkdir ~/.ssh ~/dotfiles

@@ -78,6 +78,8 @@ compile() {
     needs_namespaces
     exits 4 bulle --protect absent -- true
     says "$WORK/absent is missing"
+    exits 4 bulle --unix absent -- true
+    says "start its server"
     touch key
     compile --hide key
     rm key
