@@ -23,8 +23,18 @@ static void add_if_link(struct host *host, launch_input_list *list, const char *
         input->real = path;
 }
 
-/* Any part of it may be a link out of the directory. A profile that this run does not use counts
- * too, since the next may. */
+static void add_links_in(struct host *host, launch_input_list *list, const char *directory,
+                         const char *suffix)
+{
+    text_list names = host_list(host, directory);
+    add_if_link(host, list, directory);
+    LIST_EACH (name, &names)
+        if (text_ends_with(*name, suffix))
+            add_if_link(host, list, path_join(host->arena, directory, *name));
+}
+
+/* Any part of it may be a link out of the directory. Profiles and rules that this run does not use
+ * count too, since the next may. */
 static void add_configuration(struct host *host, launch_input_list *list, const char *directory)
 {
     add_input(host, list, "the configuration", directory);
@@ -32,12 +42,8 @@ static void add_configuration(struct host *host, launch_input_list *list, const 
         return;
     directory = host_absolute(host, directory);
     add_if_link(host, list, path_join(host->arena, directory, "config.toml"));
-    const char *profiles = path_join(host->arena, directory, "profiles");
-    text_list names = host_list(host, profiles);
-    add_if_link(host, list, profiles);
-    LIST_EACH (name, &names)
-        if (text_ends_with(*name, ".toml"))
-            add_if_link(host, list, path_join(host->arena, profiles, *name));
+    add_links_in(host, list, path_join(host->arena, directory, "profiles"), ".toml");
+    add_links_in(host, list, path_join(host->arena, directory, "rules"), ".rules");
 }
 
 launch_input_list self_rewrite_inputs(struct host *host, const struct roots *roots,

@@ -110,10 +110,17 @@ unsigned route_marks(const struct route_stop *stops, struct identity file)
     return marks;
 }
 
+static const char *next_name(const char *path)
+{
+    while (*path == '/' || (*path == '.' && (!path[1] || path[1] == '/')))
+        path++;
+    return path;
+}
+
 /* Whether the names of one relative path are the first names of the other. */
 static bool names_overlap(const char *one, const char *other)
 {
-    for (size_t size; *(one += strspn(one, "/")) && *(other += strspn(other, "/"));
+    for (size_t size; *(one = next_name(one)) && *(other = next_name(other));
          one += size, other += size)
         if ((size = strcspn(one, "/")) != strcspn(other, "/") || strncmp(one, other, size) != 0)
             return false;

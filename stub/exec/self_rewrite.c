@@ -11,10 +11,22 @@
 #include <sys/auxv.h>
 #endif
 
-struct profiles {
+/* The directories of the configuration, and how the names of their files end. */
+static const struct part {
+    char name[9], suffix[7];
+} parts[] = {{"profiles", ".toml"}, {"rules", ".rules"}};
+enum { PART_COUNT = sizeof parts / sizeof *parts };
+
+struct listing {
     struct launch *launch;
+    const struct part *part;
     const char *directory;
 };
+
+static bool belongs_in(const struct part *part, const char *name)
+{
+    return strrchr(name, '.') && strcmp(strrchr(name, '.'), part->suffix) == 0;
+}
 
 static void note_configuration(struct launch *launch, const char *path)
 {
@@ -24,21 +36,21 @@ static void note_configuration(struct launch *launch, const char *path)
     launch->configuration_ends = end;
 }
 
-static void note_profile(const char *name, void *context)
+static void note_file(const char *name, void *context)
 {
-    const struct profiles *profiles = context;
-    const char *suffix = strrchr(name, '.');
-    if (suffix && strcmp(suffix, ".toml") == 0)
-        note_configuration(profiles->launch, make_path("%s/%s", profiles->directory, name));
+    const struct listing *listing = context;
+    if (belongs_in(listing->part, name))
+        note_configuration(listing->launch, make_path("%s/%s", listing->directory, name));
 }
 
-/* Any one of them may be a link that leads elsewhere. Listing them would slow every launch, so that
- * is left to --strict. */
-static void note_profiles(struct launch *launch, const char *directory)
+/* Any of its files may be a link that leads elsewhere. Listing them would slow every launch, so
+ * that is left to --strict. */
+static void note_part(struct launch *launch, const char *configuration, const struct part *part)
 {
+    const char *directory = make_path("%s/bulle/%s", configuration, part->name);
     note_configuration(launch, directory);
     if (launch->strict &&
-        !files_list(directory, note_profile, &(struct profiles){launch, directory}))
+        !files_list(directory, note_file, &(struct listing){launch, part, directory}))
         is_there(-1, directory);
 }
 
@@ -53,7 +65,8 @@ void launch_note_inputs(struct launch *launch)
                       configuration)) {
         note_configuration(launch, make_path("%s/bulle", configuration));
         note_configuration(launch, make_path("%s/bulle/config.toml", configuration));
-        note_profiles(launch, make_path("%s/bulle/profiles", configuration));
+        for (const struct part *part = parts; part < parts + PART_COUNT; part++)
+            note_part(launch, configuration, part);
     }
 #if defined(__linux__)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over. */
@@ -65,14 +78,16 @@ void launch_note_inputs(struct launch *launch)
 static bool is_configuration(struct launch *launch, const char *path, const struct stat *granted)
 {
     char configuration[BLOB_PATH_SIZE];
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path,
-               *suffix = strrchr(name, '.');
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const struct part *part = parts;
+    while (part < parts + PART_COUNT && !belongs_in(part, name))
+        part++;
     struct stat status;
-    return suffix && strcmp(suffix, ".toml") == 0 &&
+    return part < parts + PART_COUNT &&
            places_locate(launch->parent_environment, launch->blob.target, BLOB_ROOT_CONFIG,
                          configuration) &&
-           is_there(stat(make_path("%s/bulle/%s%s", configuration,
-                                   strcmp(name, "config.toml") == 0 ? "" : "profiles/", name),
+           is_there(stat(make_path("%s/bulle/%s/%s", configuration,
+                                   strcmp(name, "config.toml") == 0 ? "." : part->name, name),
                          &status),
                     configuration) &&
            identity_equal(identity_of(&status), identity_of(granted));

@@ -117,15 +117,6 @@ static void add_rules_as_inputs(struct host *host, const struct command_line *li
     text_list files = command_line_values(host->arena, line, OPTION_RULES);
     LIST_EACH (file, &files)
         LIST_PUSH(host->arena, &request->inputs, (struct named_input){"the rules", *file});
-    if (!request->config.directory || command_line_has(line, OPTION_IGNORE_RULES))
-        return;
-    const char *directory = path_join(host->arena, request->config.directory, "rules");
-    text_list names = host_list(host, directory);
-    LIST_PUSH(host->arena, &request->inputs, (struct named_input){"the configuration", directory});
-    LIST_EACH (name, &names)
-        LIST_PUSH(
-            host->arena, &request->inputs,
-            (struct named_input){"the configuration", path_join(host->arena, directory, *name)});
 }
 
 /* The holes are left out, since looking for them may mean searching the whole tree. */

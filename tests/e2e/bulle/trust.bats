@@ -221,6 +221,8 @@ load libraries
     exits 4 bulle gate --strict --check --rules rules/own.rules -- true
     ln -s "$WORK/rules" "$CONFIG/rules"
     exits 4 bulle gate --strict --check -- true
+    exits 4 bulle show --strict
+    rm "$CONFIG/rules"
     works bulle show --strict
     ln -s "$WORK/settings.toml" "$CONFIG/config.toml"
     exits 4 bulle show --strict
@@ -231,15 +233,15 @@ load libraries
     says "rewrite the configuration"
 }
 
-@test "a link from profiles into the workspace is found, even if this run uses none of them" {
+@test "a link from profiles or rules into the workspace is found, even if this run uses none of them" {
     # Offline, since --strict refuses a policy that can reach Unix sockets before Landlock ABI 9.
     needs_abi 6
     works bullec default,offline "$WORK" -o "$BLOB" -- true
-    for part in profiles profiles/other.toml; do
+    for part in profiles profiles/other.toml rules rules/other.rules; do
         for target in "$OUTSIDE" "$WORK"; do
             rm -rf "$CONFIG"
-            mkdir -p "$(dirname "$CONFIG/$part")" "$target/profiles"
-            touch "$target/profiles/other.toml"
+            mkdir -p "$(dirname "$CONFIG/$part")" "$target"/{profiles,rules}
+            touch "$target/profiles/other.toml" "$target/rules/other.rules"
             ln -s "$target/$part" "$CONFIG/$part"
             if [[ $target == "$OUTSIDE" ]]; then
                 works bulle default,offline --strict -- true
@@ -299,7 +301,7 @@ load libraries
     works bullec default,offline --rw '?~/.config' --ro '+~/.config/other/' -o "$BLOB" -- true
     exits 4 bulle-exec --strict "$BLOB"
     works bullec default,offline --rw "+$OUTSIDE/dotfiles/bulle/" -o "$BLOB" -- true
-    for target in ../outside/dotfiles "$OUTSIDE/dotfiles/"; do
+    for target in ../outside/dotfiles "$OUTSIDE/dotfiles/" "$OUTSIDE/dotfiles/."; do
         ln -s "$target" ~/.config
         exits 4 bulle-exec --strict "$BLOB"
         says "rewrite the configuration"
