@@ -3,6 +3,7 @@
 #include "compiler/emit/filters.h"
 #include "compiler/emit/seatbelt.h"
 #include "compiler/merge/limits.h"
+#include "stub/blob/names.h"
 #include "stub/system/status.h"
 
 void emit_record(struct emitter *emitter, enum blob_section section, struct blob_record record,
@@ -34,6 +35,14 @@ static void emit_search_directories(struct emitter *emitter)
             emit_place(emitter, BLOB_ENVIRONMENT, BLOB_ENV_SEARCH, *place);
 }
 
+static struct blob_record assignment_of(struct arena *arena, const char *name,
+                                        const struct value *value)
+{
+    return (struct blob_record){
+        BLOB_ENV_SET, .flags = value->rooted ? BLOB_ENV_ROOTED : 0,
+        .data = text_concat(arena, text_concat(arena, name, "="), value->marked)};
+}
+
 static void emit_environment(struct emitter *emitter)
 {
     for (size_t i = 0; i < emitter->policy->environment.count; i++) {
@@ -43,18 +52,15 @@ static void emit_environment(struct emitter *emitter)
                                      .flags = rule->tier == TIER_SECRET ? BLOB_ENV_SECRET : 0,
                                      .data = rule->name};
         record.flags |= rule->pass_flags;
-        if (value->yields_to_variable)
+        if (value->is_left_to_link && emitter->resolution->needs_link)
             emit_record(
                 emitter, BLOB_ENVIRONMENT,
                 (struct blob_record){BLOB_ENV_PASS, .flags = BLOB_ENV_IF_SET, .data = rule->name},
                 origin_of(rule->origin, NULL));
         if (rule->kind == BLOB_ENV_SET && !value->marked)
             continue;
-        if (rule->kind == BLOB_ENV_SET) {
-            record.flags = value->rooted ? BLOB_ENV_ROOTED : 0;
-            record.data = text_concat(emitter->arena, text_concat(emitter->arena, rule->name, "="),
-                                      value->marked);
-        }
+        if (rule->kind == BLOB_ENV_SET)
+            record = assignment_of(emitter->arena, rule->name, value);
         emit_record(emitter, BLOB_ENVIRONMENT, record, origin_of(rule->origin, NULL));
     }
 }
@@ -141,10 +147,24 @@ bool emit_copies_section(enum blob_target target, enum blob_section section)
     }
 }
 
+/* An assignment that was only a fallback gets the value that linking found. */
+static struct blob_record linked_record(const struct emitter *emitter,
+                                        const struct copied_record *copy)
+{
+    const struct policy *policy = emitter->policy;
+    bool assigns = copy->section == BLOB_ENVIRONMENT && copy->record.kind == BLOB_ENV_SET;
+    for (size_t i = 0; assigns && i < policy->environment.count; i++) {
+        const struct variable_rule *rule = &policy->environment.items[i];
+        if (rule->is_fallback && names_equal(copy->record.data, rule->name))
+            return assignment_of(emitter->arena, rule->name, &emitter->resolution->values[i]);
+    }
+    return copy->record;
+}
+
 static void copy_sections(struct emitter *emitter, const struct copied_sections *copied)
 {
     LIST_EACH (copy, &copied->records)
-        writer_add(&emitter->writer, copy->section, copy->record);
+        writer_add(&emitter->writer, copy->section, linked_record(emitter, copy));
     LIST_EACH (origin, &copied->origins)
         LIST_PUSH(emitter->arena, &emitter->origins, *origin);
 }

@@ -28,6 +28,7 @@ struct variable_rule {
     const char *value; /* for BLOB_ENV_SET */
     const struct setting *origin;
     bool has_root_marks;
+    bool is_fallback;    /* when linking: the variable's own value replaces it */
     unsigned pass_flags; /* for BLOB_ENV_PASS */
 };
 

@@ -3,6 +3,7 @@
 #include "compiler/model/link.h"
 
 #include "compiler/emit/compile.h"
+#include "stub/blob/names.h"
 #include "stub/system/status.h"
 
 static const struct setting *make_setting(struct arena *arena, enum setting_key key,
@@ -99,15 +100,31 @@ static struct stored_paths *recover_paths(struct arena *arena, const struct deco
     return stored;
 }
 
-/* The environment is copied, and is only needed here for the command's PATH and library path. */
-static void add_variable(struct arena *arena, struct policy *policy,
-                         const struct blob_record *record)
+/* Such a record stands before NAME=FALLBACK, and says that NAME's own value is to replace that. */
+static bool marks_fallback(const struct blob_record *record)
 {
-    const char *equals = strchr(record->data, '=');
-    LIST_PUSH(arena, &policy->environment,
-              (struct variable_rule){
-                  TIER_STORED, record->kind, text_until(arena, record->data, "="),
-                  equals ? equals + 1 : NULL, .has_root_marks = record->flags & BLOB_ENV_ROOTED});
+    return record->flags & BLOB_ENV_IF_SET &&
+           !text_is_among(record->data, network_certificate_variables);
+}
+
+/* The environment is copied. It is needed here for its fallbacks, and for the command's PATH and
+ * library path. */
+static void add_variables(struct arena *arena, struct policy *policy, const item_list *items)
+{
+    LIST_EACH (item, items) {
+        const struct blob_record *record = &item->record;
+        const char *equals = strchr(record->data, '=');
+        bool is_fallback = record->kind == BLOB_ENV_SET && item > items->items &&
+                           marks_fallback(&item[-1].record) &&
+                           names_equal(record->data, item[-1].record.data);
+        if (record->kind != BLOB_ENV_SEARCH && !marks_fallback(record))
+            LIST_PUSH(arena, &policy->environment,
+                      (struct variable_rule){TIER_STORED, record->kind,
+                                             text_until(arena, record->data, "="),
+                                             equals ? equals + 1 : NULL,
+                                             .has_root_marks = record->flags & BLOB_ENV_ROOTED,
+                                             .is_fallback = is_fallback});
+    }
 }
 
 static void turn_on(struct arena *arena, struct policy *policy, enum setting_key key)
@@ -168,9 +185,7 @@ static struct policy recover_policy(struct host *host, const struct decoded *por
             view->record.kind == BLOB_PRIVATE_REQUIRED ? PRIVATE_REQUIRED : PRIVATE_PREFERRED;
     LIST_EACH (item, &portable->sections[BLOB_DEFERRED])
         add_deferred(host->arena, &policy, item);
-    LIST_EACH (item, &portable->sections[BLOB_ENVIRONMENT])
-        if (item->record.kind != BLOB_ENV_SEARCH)
-            add_variable(host->arena, &policy, &item->record);
+    add_variables(host->arena, &policy, &portable->sections[BLOB_ENVIRONMENT]);
     return policy;
 }
 
@@ -205,11 +220,11 @@ static void copy_section(struct host *host, const struct decoded *portable,
         return;
     BLOB_EACH (record, &portable->blob, section) {
         if (section == BLOB_ENVIRONMENT && record.flags & BLOB_ENV_IF_SET) {
-            record.flags &= ~(unsigned)BLOB_ENV_IF_SET;
-            if (!host_variable(host, record.data)) {
+            if (marks_fallback(&record) || !host_variable(host, record.data)) {
                 remove_origins(&copied->origins, section, index);
                 continue;
             }
+            record.flags &= ~(unsigned)BLOB_ENV_IF_SET;
         }
         LIST_PUSH(host->arena, &copied->records, (struct copied_record){section, record});
         index++;

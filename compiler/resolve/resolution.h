@@ -58,7 +58,7 @@ struct resolved_path {
 struct value {
     const char *marked, *plain;
     bool rooted;
-    bool yields_to_variable; /* in a portable blob: it is only the fallback of ${NAME:-...} */
+    bool is_left_to_link; /* it is only the fallback in NAME=${NAME:-...} */
 };
 
 /* A protected, hidden, revealed or copied path, or a Unix socket. */

@@ -266,12 +266,39 @@ static const char *fill_roots(struct resolver *resolver, const char *marked)
     return buffer_text(&plain);
 }
 
+/* NAME=${NAME:-FALLBACK}, where NAME is a tool's directory and FALLBACK is the same everywhere. */
+static bool is_own_value_or_fallback(struct resolver *resolver, const struct variable_rule *rule,
+                                     const struct entry_part *part)
+{
+    struct pieces fallback = {0};
+    return !part->next && part->has_fallback && text_equal(part->text, rule->name) &&
+           is_tool_variable(rule->name) &&
+           !text_is_among(rule->name, network_certificate_variables) &&
+           substitute(resolver, part->fallback, rule->origin->where, &fallback) &&
+           !fallback.from_host && !fallback.unset;
+}
+
+static void expand_stored_value(struct resolver *resolver, const struct variable_rule *rule,
+                                struct value *value)
+{
+    struct place place;
+    struct pieces pieces = {0};
+    if (rule->is_fallback &&
+        variables_accept_path(resolver, read_environment(resolver, rule->name), &place)) {
+        LIST_PUSH(resolver->arena, &pieces.list, (struct piece){place.path, true, place.root});
+        join_value(resolver, &pieces, value);
+    } else if (rule->has_root_marks) {
+        value->rooted = true;
+        value->plain = fill_roots(resolver, rule->value);
+    }
+}
+
 bool variables_expand_value(struct resolver *resolver, const struct variable_rule *rule,
                             struct value *value)
 {
     *value = (struct value){.marked = rule->value, .plain = rule->value};
     if (rule->tier == TIER_STORED) {
-        value->plain = rule->has_root_marks ? fill_roots(resolver, rule->value) : rule->value;
+        expand_stored_value(resolver, rule, value);
         return true;
     }
     enum layer_kind kind = rule->origin->layer->kind;
@@ -288,8 +315,8 @@ bool variables_expand_value(struct resolver *resolver, const struct variable_rul
     join_value(resolver, &pieces, value);
     if (!resolver->policy->portable || !pieces.from_host)
         return true;
-    value->yields_to_variable = !syntax.parts->next && text_equal(syntax.parts->text, rule->name);
-    if (!value->yields_to_variable && kind != LAYER_BUILT_IN)
+    value->is_left_to_link = is_own_value_or_fallback(resolver, rule, syntax.parts);
+    if (!value->is_left_to_link && kind != LAYER_BUILT_IN)
         report_note(resolver->report,
                     "a portable blob keeps the value that %s has when no variable is set",
                     rule->name);

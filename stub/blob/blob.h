@@ -158,7 +158,7 @@ enum {
     BLOB_ENV_ROOTED = 1 << 1,      /* SET: the mark and the letter 'A' + root stand for that root */
     BLOB_ENV_LEADING = 1 << 2,     /* SEARCH: before the rest of PATH, not after it */
     BLOB_ENV_NO_PASSWORD = 1 << 3, /* PASS: unless it is an address with a user or a password */
-    BLOB_ENV_IF_SET = 1 << 4,      /* PASS: linking drops it if the variable is not set there */
+    BLOB_ENV_IF_SET = 1 << 4,      /* PASS: linking decides, by the variable's value there */
     BLOB_ROOT_MARK = 1,
 };
 

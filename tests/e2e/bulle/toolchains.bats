@@ -465,9 +465,16 @@ print(os.read(master, 7).decode())'
     works bulle --blob "$BLOB" -- sh -c 'touch "$CLAUDE_CONFIG_DIR/usual"'
     CLAUDE_CONFIG_DIR=$HOME/second works bulle --blob "$BLOB" -- sh -c 'touch "$CLAUDE_CONFIG_DIR/made"'
     [[ -f $HOME/.claude/usual && -f $HOME/second/made ]]
-    profile mine 'env = ["OTHER=${CLAUDE_CONFIG_DIR:-/usual}"]'
+    local value
+    for value in "$HOME/second" "$OUTSIDE" "$HOME/a/../b" "$HOME" / relative ""; do
+        CLAUDE_CONFIG_DIR=$value works bullec link "$BLOB" -o "$TOP/linked"
+        CLAUDE_CONFIG_DIR=$value works bullec claude,offline -o "$TOP/direct"
+        cmp "$TOP/linked" "$TOP/direct"
+    done
+    profile mine 'env = ["OTHER=${CLAUDE_CONFIG_DIR:-/usual}", "GOBIN=${GOBIN:-${GOPATH:-/usual}}"]'
     works bullec mine --portable -o "$BLOB"
     says "keeps the value that OTHER has"
+    says "keeps the value that GOBIN has"
     works bullec mine -o "$BLOB"
     says_nothing
 }
