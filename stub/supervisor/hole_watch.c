@@ -120,7 +120,7 @@ static bool cut_again(const struct cut *cut, int file)
 static bool is_shown_in_private_view(struct hole_watch *watch, const struct cut *cut)
 {
     if (!watch->layout.parts)
-        watch->layout = private_layout_find(watch->launch);
+        watch->layout = private_layout_find(watch->launch, NULL);
     return private_layout_grants(&watch->layout, cut->directory_path);
 }
 

@@ -1,5 +1,6 @@
 #include "stub/supervisor/mounts.h"
 
+#include "stub/blob/blob.h"
 #include "stub/exec/runtime.h"
 #include "stub/system/files.h"
 
@@ -140,4 +141,14 @@ uint64_t mounts_number_at(const char *path)
     return syscall(SYS_statx, AT_FDCWD, path, 0, KERNEL_STATX_MOUNT_ID, &status) == 0
                ? status.mount_id
                : 0;
+}
+
+const char *mounts_path_of(int descriptor)
+{
+    char path[BLOB_PATH_SIZE];
+    long size =
+        must(readlink(make_path("/proc/self/fd/%u", (unsigned)descriptor), path, sizeof path - 1),
+             "make a private view without /proc");
+    path[size] = '\0';
+    return make_path("%s", path);
 }

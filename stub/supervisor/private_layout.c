@@ -3,7 +3,6 @@
 #include "stub/blob/names.h"
 #include "stub/blob/places.h"
 #include "stub/supervisor/mounts.h"
-#include "stub/supervisor/path_list.h"
 #include "stub/system/beneath.h"
 #include "stub/system/containers/path.h"
 #include "stub/system/private_places.h"
@@ -45,13 +44,6 @@ static void add_link(struct finder *finder, const char *path)
         add(finder, PART_LINK, path)->text = target;
 }
 
-static const char *path_of_descriptor(int descriptor)
-{
-    const char *path = read_link(make_path("/proc/self/fd/%u", (unsigned)descriptor));
-    must(path ? 0 : -1, "make a private view without /proc");
-    return path;
-}
-
 /* For one that does not exist yet: where it would be made. */
 static const char *real_path_of_missing(const char *path)
 {
@@ -61,7 +53,7 @@ static const char *real_path_of_missing(const char *path)
         *strrchr(above, '/') = '\0';
         directory = open(*above ? above : "/", O_ROOT);
     }
-    const char *holder = path_of_descriptor(directory);
+    const char *holder = mounts_path_of(directory);
     close(directory);
     return make_path("%s%s", holder[1] ? holder : "", path + strlen(above));
 }
@@ -69,8 +61,8 @@ static const char *real_path_of_missing(const char *path)
 /* A root is shown where it really is, with the links that the environment's name for it passes. */
 static const char *find_real_path(struct finder *finder, const struct root *root)
 {
-    const char *real = root->descriptor < 0 ? real_path_of_missing(root->path)
-                                            : path_of_descriptor(root->descriptor);
+    const char *real =
+        root->descriptor < 0 ? real_path_of_missing(root->path) : mounts_path_of(root->descriptor);
     struct route_stop *stop = NULL;
     if (strcmp(real, root->path) != 0)
         route_add(&stop, root->path, 0);
@@ -81,7 +73,7 @@ static const char *find_real_path(struct finder *finder, const struct root *root
         *name++ = '\0';
         int directory =
             (int)must(open(*above ? above : "/", O_ROOT), "examine a symlink's directory");
-        const char *holder = path_of_descriptor(directory);
+        const char *holder = mounts_path_of(directory);
         close(directory);
         add(finder, PART_LINK, make_path("%s/%s", holder[1] ? holder : "", name))->text =
             stop->target;
@@ -150,7 +142,7 @@ static void add_devices(struct finder *finder)
     /* The caller's terminal is not among the view's own, and ttyname finds it under this name. */
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
         if (isatty(stream)) {
-            add(finder, PART_CONSOLE, "/dev/console")->text = path_of_descriptor(stream);
+            add(finder, PART_CONSOLE, "/dev/console")->text = mounts_path_of(stream);
             break;
         }
     }
@@ -219,7 +211,7 @@ static void add_linked_directories(struct finder *finder)
                             : -1;
         if (directory < 0)
             continue;
-        const char *real = path_of_descriptor(directory);
+        const char *real = mounts_path_of(directory);
         close(directory);
         if (places_below(home, real))
             add(finder, PART_DIRECTORY, real);
@@ -267,14 +259,19 @@ static int compare_parts(const void *left, const void *right)
     return order ? order : (int)one->kind - (int)other->kind;
 }
 
-struct private_layout private_layout_find(struct launch *launch)
+struct private_layout private_layout_find(struct launch *launch,
+                                          const struct path_list *directories)
 {
     const struct blob *blob = &launch->blob;
     struct finder finder = {.launch = launch};
+    size_t most = blob->counts[BLOB_RULES] + blob->counts[BLOB_SOCKETS];
+    for (const struct path_list *entry = directories; entry; entry = entry->next)
+        most++;
     /* Each link may bring the directory that it leads to. */
-    finder.layout.parts = reserve((blob->counts[BLOB_RULES] + blob->counts[BLOB_SOCKETS] +
-                                   2 * (blob->counts[BLOB_PRIVATE] + MOST_FIXED_PARTS)) *
-                                  sizeof(struct view_part));
+    most += 2 * (blob->counts[BLOB_PRIVATE] + MOST_FIXED_PARTS);
+    finder.layout.parts = reserve(most * sizeof(struct view_part));
+    for (; directories; directories = directories->next)
+        add(&finder, PART_DIRECTORY, directories->path);
     add(&finder, PART_PROCESSES, "/proc");
     add(&finder, PART_DIRECTORY, real_root(&finder, BLOB_ROOT_WORKSPACE));
     add_private_directories(&finder);

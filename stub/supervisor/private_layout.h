@@ -3,6 +3,7 @@
 #pragma once
 
 #include "stub/exec/launch.h"
+#include "stub/supervisor/path_list.h"
 
 /* At one path, the earlier kind comes first. */
 enum part_kind {
@@ -36,7 +37,9 @@ struct private_layout {
     const char *shared; /* the path of PART_SHARED, or NULL */
 };
 
-/* The keeper calls this too, and has not built the command's environment. */
-struct private_layout private_layout_find(struct launch *launch);
+/* `directories` are real paths that get an empty one, unless the view shows the host's. The keeper
+ * calls this too, and has not built the command's environment. */
+struct private_layout private_layout_find(struct launch *launch,
+                                          const struct path_list *directories);
 /* Whether a grant shows the host's directory at this real path. */
 bool private_layout_grants(const struct private_layout *layout, const char *directory);

@@ -9,6 +9,7 @@
 #include "stub/supervisor/mount_plan.h"
 #include "stub/supervisor/mounts.h"
 #include "stub/supervisor/private_layout.h"
+#include "stub/supervisor/worktrees.h"
 #include "stub/system/beneath.h"
 #include "stub/system/kernel.h"
 
@@ -341,7 +342,7 @@ static void tell_of_shared_sockets(const struct launch *launch, const struct pri
 
 void private_view_enter(struct mount_plan *plan, struct launch *launch, struct kept_home *kept)
 {
-    struct private_layout layout = private_layout_find(launch);
+    struct private_layout layout = private_layout_find(launch, worktrees_find(launch));
     tell_of_shared_sockets(launch, &layout);
     struct builder builder = {launch, plan, kept, layout.shared, &(struct level){.extent = "/"}};
     const struct view_part *part = layout.parts, *end = part + layout.count;

@@ -150,3 +150,38 @@ is_not_granted() {
     denied bulle git -s workspace-write -- sh -c "$COMMIT" refused
     commits git -s workspace-write --allow-git-writes
 }
+
+@test "git prunes no worktree for being left out of a private view, only one that is gone" {
+    needs_namespaces
+    local policy start other
+    linked_worktree
+    for other in "$HOME/src/other" "$OUTSIDE/other tree"; do
+        git -C "$TOP/main" worktree add -q --detach "$other"
+    done
+    for policy in git,private git,guard,private; do
+        for start in "$WORK" "$TOP/main"; do
+            works bulle "$policy" "$start" -- sh -c 'git worktree list; git worktree prune; git gc -q'
+            never_mentions prunable
+            for other in "$WORK" "$HOME/src/other" "$OUTSIDE/other tree"; do
+                works git -C "$other" status
+            done
+        done
+    done
+    missing bulle git,private -- cat "$HOME/src/other/tracked"
+    rm -r "$HOME/src/other"
+    works bulle git,private -- true
+    works bulle git,private -- git worktree prune -v
+    says "Removing worktrees/other:"
+}
+
+@test "a record that a command wrote puts no path into the view, and cannot stop a launch" {
+    needs_namespaces
+    linked_worktree
+    repository "$OUTSIDE/unrelated"
+    git -C "$OUTSIDE/unrelated" worktree add -q "$OUTSIDE/foreign"
+    mkdir "$COMMON"/worktrees/{planted,pipe}
+    echo "$OUTSIDE/foreign/.git" >"$COMMON/worktrees/planted/gitdir"
+    mkfifo "$COMMON/worktrees/pipe/gitdir"
+    missing bulle tool,private "$TOP/main" -- ls "$OUTSIDE/foreign"
+    works bulle tool,private "$TOP/main" -- ls "$WORK/.git"
+}

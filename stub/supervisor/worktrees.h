@@ -1,0 +1,11 @@
+/* The linked worktrees of the repositories that a command can write.
+ *
+ * Git takes a worktree whose .git it cannot find for deleted, and prunes its record, with its index
+ * and HEAD. So a private view must have something at each of those paths. */
+#pragma once
+
+#include "stub/exec/launch.h"
+#include "stub/supervisor/path_list.h"
+
+/* The real path of each one's .git file. Only a repository at the top of a write grant counts. */
+struct path_list *worktrees_find(struct launch *launch);
