@@ -87,6 +87,16 @@ needs_their_machine() {
     denied bulle-exec "$BLOB" -- cat "$OUTSIDE/file"
 }
 
+@test "linking fills in a variable's own value, or leaves its fallback" {
+    needs_their_machine
+    CODEX_HOME=$OUTSIDE works bullec link "$FROZEN/format-1-fallback.blob" -o "$BLOB"
+    works bulle-exec "$BLOB" -- printenv CODEX_HOME
+    prints_exactly "$OUTSIDE"
+    works bullec link "$FROZEN/format-1-fallback.blob" -o "$BLOB"
+    CODEX_HOME=$OUTSIDE works bulle-exec "$BLOB" -- printenv CODEX_HOME
+    prints_exactly /usual
+}
+
 @test "a view" {
     needs_their_machine
     needs_namespaces
