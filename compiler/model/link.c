@@ -154,7 +154,7 @@ static const struct policy_request *recover_request(struct host *host,
                                                     const struct link_purpose *purpose)
 {
     struct config config;
-    config_locate(host, NULL, &config);
+    config_locate(host, purpose->configuration, &config);
     struct blob_use launch = {.command_is_optional = true},
                     stored = {.is_stored = true,
                               .is_only_examined = !purpose->output,
@@ -167,6 +167,8 @@ static const struct policy_request *recover_request(struct host *host,
     LIST_PUSH(host->arena, &request->inputs,
               purpose->trusted.path ? purpose->trusted
                                     : (struct named_input){"the portable blob", portable->name});
+    LIST_EACH (file, &purpose->rules)
+        LIST_PUSH(host->arena, &request->inputs, (struct named_input){"the rules", *file});
     return request;
 }
 

@@ -12,6 +12,8 @@ struct link_purpose {
     bool is_strict;
     const char *workspace;      /* replaces the stored one; may be NULL */
     struct named_input trusted; /* the file that decides what later links give, if not the blob */
+    const char *configuration;  /* the directory that a gate was given; may be NULL */
+    text_list rules;            /* the files that a gate was given */
 };
 
 /* `linked` may be `portable`. A blob that is linked already is copied. */

@@ -2,8 +2,8 @@
 
 #include "stub/system/status.h"
 
-static void add_input(struct host *host, launch_input_list *list, const char *what,
-                      const char *path)
+void self_rewrite_add_input(struct host *host, launch_input_list *list, const char *what,
+                            const char *path)
 {
     struct host_walk walk = host_follow(host, path);
     struct launch_input input = {what, path, walk.real, {0}};
@@ -16,7 +16,7 @@ static void add_if_link(struct host *host, launch_input_list *list, const char *
 {
     if (host_examine(host, path)->kind != HOST_LINK)
         return;
-    add_input(host, list, "the configuration", path);
+    self_rewrite_add_input(host, list, "the configuration", path);
     /* A link to /dev/null switches a file off, and only the links can change that. */
     struct launch_input *input = &list->items[list->count - 1];
     if (text_equal(input->real, "/dev/null"))
@@ -37,7 +37,7 @@ static void add_links_in(struct host *host, launch_input_list *list, const char 
  * count too, since the next may. */
 static void add_configuration(struct host *host, launch_input_list *list, const char *directory)
 {
-    add_input(host, list, "the configuration", directory);
+    self_rewrite_add_input(host, list, "the configuration", directory);
     if (host_follow(host, directory).kind != HOST_DIRECTORY)
         return;
     directory = host_absolute(host, directory);
@@ -57,7 +57,7 @@ launch_input_list self_rewrite_inputs(struct host *host, const struct roots *roo
                             : NULL;
     const char *directory = config ? config->directory : usual, *beside = host_sibling(host, "");
     if (blob && !text_equal(blob, "-"))
-        add_input(host, &list, "the blob", blob);
+        self_rewrite_add_input(host, &list, "the blob", blob);
     if (directory)
         add_configuration(host, &list, directory);
     if (usual && directory && !text_equal(usual, directory))
@@ -88,15 +88,15 @@ static launch_input_list inputs_of(struct host *host, const struct policy *polic
     const struct policy_request *request = policy->request;
     launch_input_list inputs = self_rewrite_inputs(host, roots, &request->config, request->output);
     if (request->bubble.file)
-        add_input(host, &inputs, "the configuration", request->bubble.file);
+        self_rewrite_add_input(host, &inputs, "the configuration", request->bubble.file);
     LIST_EACH (input, &request->inputs)
-        add_input(host, &inputs, input->what, input->path);
+        self_rewrite_add_input(host, &inputs, input->what, input->path);
     /* A profile may be a link out of the configuration directory. */
     LIST_EACH (layer, &policy->layers)
         if ((*layer)->kind != LAYER_BUILT_IN && (*layer)->settings.count &&
             (*layer)->settings.items->where.source)
-            add_input(host, &inputs, "the configuration",
-                      (*layer)->settings.items->where.source->name);
+            self_rewrite_add_input(host, &inputs, "the configuration",
+                                   (*layer)->settings.items->where.source->name);
     return inputs;
 }
 

@@ -15,6 +15,8 @@ typedef LIST(struct launch_input) launch_input_list;
  */
 launch_input_list self_rewrite_inputs(struct host *host, const struct roots *roots,
                                       const struct config *config, const char *blob);
+void self_rewrite_add_input(struct host *host, launch_input_list *list, const char *what,
+                            const char *path);
 
 /* Whether a write grant on this real path reaches it. */
 bool self_rewrite_reaches(const struct launch_input *input, const char *granted);

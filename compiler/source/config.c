@@ -15,6 +15,13 @@ static const char *broken_link(struct host *host, const char *directory)
     return is_link && host_follow(host, directory).kind == HOST_MISSING ? directory : NULL;
 }
 
+bool config_refuse_broken_link(struct host *host, const char *directory)
+{
+    const char *link = broken_link(host, directory);
+    return !link || report_failure(host->report, STATUS_USAGE, NOWHERE,
+                                   "cannot read %s: it is a link that leads nowhere", link);
+}
+
 int config_read_file(struct host *host, const char *path, const struct source **source)
 {
     const char *directory = path_parent(host->arena, path);
@@ -27,13 +34,8 @@ int config_read_file(struct host *host, const char *path, const struct source **
     *source = read;
     if (!error)
         return 1;
-    /* A link to nowhere is a configuration that went missing, not one that was never there. */
-    const char *link = error == ENOENT ? broken_link(host, directory) : NULL;
-    if (link) {
-        report_failure(host->report, STATUS_USAGE, NOWHERE,
-                       "cannot read %s: it is a link that leads nowhere", link);
+    if (error == ENOENT && !config_refuse_broken_link(host, directory))
         return -1;
-    }
     if ((error == ENOENT || error == ENOTDIR) && host_examine(host, path)->kind != HOST_LINK) {
         /* A file of this name that appears later changes the policy, and make must notice. */
         if (host_exists(host_examine(host, directory)->kind))

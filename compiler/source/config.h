@@ -22,3 +22,6 @@ bool config_load(struct host *host, const char *directory, struct config *config
 
 /* Reads one of the configuration's files. Returns 1, 0 if it is not there, or -1 after an error. */
 int config_read_file(struct host *host, const char *path, const struct source **source);
+/* For a directory that is missing. A link to nowhere is a configuration that went missing, not one
+ * that was never there, and so an error. */
+bool config_refuse_broken_link(struct host *host, const char *directory);

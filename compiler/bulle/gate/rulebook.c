@@ -2,6 +2,7 @@
 
 #include "compiler/bulle/gate/rule_mistakes.h"
 #include "compiler/bulle/gate/spellings.h"
+#include "compiler/source/config.h"
 #include "grammar/address/address.h"
 #include "stub/system/status.h"
 
@@ -253,9 +254,10 @@ bool rulebook_add_directory(struct host *host, struct rulebook *book, const char
                             bool from_project)
 {
     text_list names = host_list(host, directory);
+    if (errno == ENOENT)
+        return from_project || config_refuse_broken_link(host, directory);
     if (errno)
-        return errno == ENOENT || errno == ENOTDIR ||
-               host_report_unreadable(host, STATUS_USAGE, directory, errno, 0);
+        return errno == ENOTDIR || host_report_unreadable(host, STATUS_USAGE, directory, errno, 0);
     LIST_EACH (name, &names)
         if (**name != '.' && text_ends_with(*name, ".rules") &&
             !rulebook_add_file(host, book, path_join(host->arena, directory, *name), from_project))

@@ -66,8 +66,12 @@ static bool check_self_rewrite(const struct evaluator *evaluator,
                                const struct link_purpose *purpose)
 {
     struct host *host = evaluator->host;
+    struct config config;
+    config_locate(host, purpose->configuration, &config);
     launch_input_list inputs =
-        self_rewrite_inputs(host, &evaluator->roots, NULL, purpose->trusted.path);
+        self_rewrite_inputs(host, &evaluator->roots, &config, purpose->trusted.path);
+    LIST_EACH (file, &purpose->rules)
+        self_rewrite_add_input(host, &inputs, "the rules", *file);
     text_list told = {0};
     inputs.items[0].what = purpose->trusted.what;
     LIST_EACH (input, &inputs) {
@@ -114,6 +118,8 @@ bool shipped_load(struct host *host, const struct command_line *line, const char
         .is_launch = true,
         .is_strict = command_line_has(line, OPTION_STRICT),
         .workspace = workspace,
+        .configuration = command_line_value(line, OPTION_CONFIG),
+        .rules = command_line_values(host->arena, line, OPTION_RULES),
         .trusted = signers
                        ? (struct named_input){"the allowed signers", host_absolute(host, signers)}
                        : (struct named_input){"this blob", host_absolute(host, file)}};

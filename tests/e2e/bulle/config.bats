@@ -30,6 +30,18 @@ network_of() {
     [ "$(network_of "$WORK")" = none ]
 }
 
+@test "the gate stops if its rules are behind a link to nowhere" {
+    mkdir -p "$CONFIG" ~/dotfiles
+    echo 'prefix_rule(pattern=["true"], decision="forbidden")' >~/dotfiles/own.rules
+    works bulle gate tool -a never -- true
+    ln -s ~/dotfiles "$CONFIG/rules"
+    exits 77 bulle gate tool -a never -- true
+    mv ~/dotfiles ~/moved
+    exits 2 bulle gate tool -a never -- true
+    says "$CONFIG/rules: it is a link that leads nowhere"
+    works bulle gate tool -a never --ignore-rules -- true
+}
+
 @test "a directory of the configuration that is a link to nowhere stops the run" {
     local directory
     profile tool 'deny = ["network"]'

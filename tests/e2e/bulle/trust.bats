@@ -233,6 +233,21 @@ load libraries
     says "rewrite the configuration"
 }
 
+@test "a gate with a blob checks the rules and the configuration that it is given" {
+    local portable
+    mkdir settings "$OUTSIDE/settings"
+    touch own.rules "$OUTSIDE/own.rules"
+    for portable in "" --portable; do
+        works bullec tool,offline $portable -o "$BLOB"
+        local gate=(bulle gate --blob "$BLOB" --strict --check)
+        works "${gate[@]}" --rules "$OUTSIDE/own.rules" --config "$OUTSIDE/settings" -- true
+        exits 4 "${gate[@]}" --rules own.rules -- true
+        says "rewrite the rules"
+        exits 4 "${gate[@]}" --config settings -- true
+        says "rewrite the configuration"
+    done
+}
+
 @test "a link from profiles or rules into the workspace is found, even if this run uses none of them" {
     # Offline, since --strict refuses a policy that can reach Unix sockets before Landlock ABI 9.
     needs_abi 6
