@@ -37,9 +37,11 @@ struct blob_use {
 
 struct policy_request {
     struct config config;
-    const char *profiles;   /* with commas; NULL for the configured default */
-    const char *workspace;  /* as given; NULL for the current directory */
-    const char *repository; /* its [workspace] entry applies if the workspace has none; or NULL */
+    const char *profiles;  /* with commas; NULL for the configured default */
+    const char *workspace; /* as given; NULL for the current directory */
+    /* What the workspace is a copy or a worktree of, the nearest last. If the workspace has no
+     * [workspace] entry, the nearest one's applies. */
+    text_list projects;
     /* The two strongest layers: values for the keys of [defaults], and above them the flags. */
     const struct layer *overrides, *flags;
     enum sandbox_mode mode; /* replaces what any layer says, unless it is MODE_NONE */

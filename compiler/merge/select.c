@@ -23,8 +23,8 @@ static const struct setting *default_profile(struct host *host,
     const struct config *config = &request->config;
     const struct setting *chosen =
         workspace_profile(host, config, request->workspace ? request->workspace : ".");
-    if (!chosen && request->repository)
-        chosen = workspace_profile(host, config, request->repository);
+    for (size_t i = request->projects.count; !chosen && i--;)
+        chosen = workspace_profile(host, config, request->projects.items[i]);
     chosen = chosen ? chosen : layer_find(config->defaults, SETTING_PROFILE);
     return chosen && *chosen->value ? chosen : NULL;
 }

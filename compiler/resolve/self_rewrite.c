@@ -6,7 +6,8 @@ void self_rewrite_add_input(struct host *host, launch_input_list *list, const ch
                             const char *path)
 {
     struct host_walk walk = host_follow(host, path);
-    struct launch_input input = {what, path, walk.real, {0}};
+    struct launch_input input = {what, path, walk.real,
+                                 .is_switched_off = text_equal(walk.real, "/dev/null")};
     LIST_EACH (link, &walk.links)
         LIST_PUSH(host->arena, &input.holders, path_parent(host->arena, *link));
     LIST_PUSH(host->arena, list, input);
@@ -14,13 +15,8 @@ void self_rewrite_add_input(struct host *host, launch_input_list *list, const ch
 
 static void add_if_link(struct host *host, launch_input_list *list, const char *path)
 {
-    if (host_examine(host, path)->kind != HOST_LINK)
-        return;
-    self_rewrite_add_input(host, list, "the configuration", path);
-    /* A link to /dev/null switches a file off, and only the links can change that. */
-    struct launch_input *input = &list->items[list->count - 1];
-    if (text_equal(input->real, "/dev/null"))
-        input->real = path;
+    if (host_examine(host, path)->kind == HOST_LINK)
+        self_rewrite_add_input(host, list, "the configuration", path);
 }
 
 static void add_links_in(struct host *host, launch_input_list *list, const char *directory,
@@ -56,15 +52,18 @@ launch_input_list self_rewrite_inputs(struct host *host, const struct roots *roo
                             ? path_join(host->arena, roots->named[BLOB_ROOT_CONFIG], "bulle")
                             : NULL;
     const char *directory = config ? config->directory : usual, *beside = host_sibling(host, "");
-    if (blob && !text_equal(blob, "-"))
+    if (blob && !text_equal(blob, "-")) {
         self_rewrite_add_input(host, &list, "the blob", blob);
+        /* Writing a blob replaces a link to /dev/null. */
+        list.items[0].is_switched_off = false;
+    }
     if (directory)
         add_configuration(host, &list, directory);
     if (usual && directory && !text_equal(usual, directory))
         add_configuration(host, &list, usual);
     for (size_t i = 0; beside && i < COUNT_OF(programs); i++) {
         const char *path = path_join(host->arena, beside, programs[i]);
-        LIST_PUSH(host->arena, &list, (struct launch_input){"bulle itself", path, path, {0}});
+        LIST_PUSH(host->arena, &list, (struct launch_input){"bulle itself", path, .real = path});
     }
     return list;
 }
@@ -79,7 +78,8 @@ bool self_rewrite_reaches_link(const struct launch_input *input, const char *gra
 
 bool self_rewrite_reaches(const struct launch_input *input, const char *granted)
 {
-    return self_rewrite_reaches_link(input, granted) || path_overlap(granted, input->real);
+    return self_rewrite_reaches_link(input, granted) ||
+           (!input->is_switched_off && path_overlap(granted, input->real));
 }
 
 static launch_input_list inputs_of(struct host *host, const struct policy *policy,

@@ -6,7 +6,8 @@
 struct launch_input {
     const char *what, *path;
     const char *real;
-    text_list holders; /* the directory of each link on the way to it */
+    text_list holders;    /* the directory of each link on the way to it */
+    bool is_switched_off; /* it is /dev/null, so only those links can change it */
 };
 
 typedef LIST(struct launch_input) launch_input_list;

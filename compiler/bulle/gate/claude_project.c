@@ -87,13 +87,13 @@ bool claude_open_gate(struct host *host, struct command_line *line, const char *
     host->directory = NULL;
     line->words = (text_list){shell, COUNT_OF(shell), 0};
     const char *worktree = find_worktree(host, directory);
-    *gate = (struct gate){.workspace = worktree};
-    if (!gate_open(host, line, true, gate) || !claude_refuse_bubble(host, gate) ||
-        !claude_line_refuse_secrets(host, gate->compilation.policy.request))
-        return false;
     text_list projects = claude_enclosing_projects(host, host_absolute(host, ""));
     if (worktree)
         LIST_PUSH(host->arena, &projects, host_absolute(host, ""));
+    *gate = (struct gate){.workspace = worktree, .projects = projects};
+    if (!gate_open(host, line, true, gate) || !claude_refuse_bubble(host, gate) ||
+        !claude_line_refuse_secrets(host, gate->compilation.policy.request))
+        return false;
     LIST_EACH (around, &projects)
         if (!keep_projects_holes(host, *around, gate) ||
             !keep_projects_rules(host, line, *around, gate))

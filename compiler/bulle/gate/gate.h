@@ -36,6 +36,7 @@ struct gate {
     struct decoded decoded;
     const char *blob_file; /* or NULL */
     const char *workspace;
+    text_list projects;           /* those that the workspace is a worktree of, the nearest last */
     text_list given_paths;        /* "NAME=PATH" from spawn_absolute_paths */
     char digest[SHA256_HEX_SIZE]; /* of the blob, before gate_add_layer */
     struct rulebook rules;
@@ -70,7 +71,7 @@ struct gate_decision {
 };
 
 /* open.c. `can_ask` is whether anyone could answer, which decides the default policy. `gate` starts
- * zeroed, or with a workspace to use if the line names none. */
+ * zeroed, or with its projects and a workspace to use if the line names none. */
 bool gate_open(struct host *host, const struct command_line *line, bool can_ask, struct gate *gate);
 /* Reports the mistakes that would stop it in any workspace. */
 bool gate_check(struct host *host, const struct command_line *line);

@@ -133,15 +133,18 @@ static bool find_workspace(struct host *host, const char *given, struct gate *ga
 
 /* Beside a blob, the profiles and the configuration still say when to ask. */
 static bool open_blob(struct host *host, const struct command_line *line,
-                      const struct policy_request *request, struct gate *gate)
+                      struct policy_request *request, struct gate *gate)
 {
     const char *named = command_line_value(line, OPTION_DIRECTORY);
     const char *workspace = named ? named : gate->workspace;
     if (!shipped_load(host, line, workspace, &gate->decoded) ||
-        !compile_merge(host, request, &gate->compilation.policy))
+        !find_workspace(host, workspace, gate))
+        return false;
+    request->workspace = gate->workspace;
+    if (!compile_merge(host, request, &gate->compilation.policy))
         return false;
     gate->compilation.policy.mode = MODE_NONE;
-    return find_workspace(host, workspace, gate);
+    return true;
 }
 
 static bool compile_gate(struct host *host, const struct policy_request *request, struct gate *gate)
@@ -177,6 +180,7 @@ bool gate_open(struct host *host, const struct command_line *line, bool can_ask,
     if (!request)
         return false;
     request->workspace = request->workspace ? request->workspace : gate->workspace;
+    request->projects = gate->projects;
     /* A command that will not be run needs no search for its libraries. */
     if (command_line_has(line, OPTION_CHECK) && line->words.count && **line->words.items != '-')
         request->command = (text_list){0};
@@ -199,7 +203,8 @@ bool gate_check(struct host *host, const struct command_line *line)
     struct gate gate = {0};
     return compile_merge(host, make_request(host, line, &gate), &gate.compilation.policy) &&
            claude_line_refuse_secrets(host, gate.compilation.policy.request) &&
-           (!gate.blob_file || shipped_load(host, line, NULL, &gate.decoded)) &&
+           (!gate.blob_file ||
+            shipped_load(host, line, command_line_value(line, OPTION_DIRECTORY), &gate.decoded)) &&
            claude_refuse_bubble(host, &gate) && read_settings(host->report, line, true, &gate) &&
            read_rules(host, line, &gate);
 }

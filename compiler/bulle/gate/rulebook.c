@@ -254,10 +254,10 @@ bool rulebook_add_directory(struct host *host, struct rulebook *book, const char
                             bool from_project)
 {
     text_list names = host_list(host, directory);
-    if (errno == ENOENT)
+    if (errno == ENOENT || errno == ENOTDIR)
         return from_project || config_refuse_broken_link(host, directory);
     if (errno)
-        return errno == ENOTDIR || host_report_unreadable(host, STATUS_USAGE, directory, errno, 0);
+        return host_report_unreadable(host, STATUS_USAGE, directory, errno, 0);
     LIST_EACH (name, &names)
         if (**name != '.' && text_ends_with(*name, ".rules") &&
             !rulebook_add_file(host, book, path_join(host->arena, directory, *name), from_project))

@@ -129,11 +129,13 @@ static bool merge_for_origin(struct host *host, const struct command_line *line,
     if (!request)
         return false;
     const char *directory = host_absolute(host, request->workspace ? request->workspace : "");
-    request->repository = scratch_start(&quiet, directory, scratch) ? scratch->origin : NULL;
+    bool has_started = scratch_start(&quiet, directory, scratch);
+    if (has_started)
+        LIST_PUSH(host->arena, &request->projects, scratch->origin);
     scratch->host = host;
     return compile_merge(host, request, policy) &&
            (policy->command.count || command_line_misused(host->report, line)) &&
-           (request->repository || scratch_start(host, directory, scratch));
+           (has_started || scratch_start(host, directory, scratch));
 }
 
 static bool create(struct host *host, const struct command_line *line, struct scratch *scratch,

@@ -40,6 +40,8 @@ network_of() {
     exits 2 bulle gate tool -a never -- true
     says "$CONFIG/rules: it is a link that leads nowhere"
     works bulle gate tool -a never --ignore-rules -- true
+    ln -sfn "$OUTSIDE/file/below" "$CONFIG/rules"
+    exits 2 bulle gate tool -a never -- true
 }
 
 @test "a directory of the configuration that is a link to nowhere stops the run" {

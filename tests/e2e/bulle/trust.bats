@@ -241,6 +241,7 @@ load libraries
         works bullec tool,offline $portable -o "$BLOB"
         local gate=(bulle gate --blob "$BLOB" --strict --check)
         works "${gate[@]}" --rules "$OUTSIDE/own.rules" --config "$OUTSIDE/settings" -- true
+        works "${gate[@]}" --rules /dev/null -- true
         exits 4 "${gate[@]}" --rules own.rules -- true
         says "rewrite the rules"
         exits 4 "${gate[@]}" --config settings -- true

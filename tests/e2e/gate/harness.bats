@@ -160,6 +160,18 @@ END
     exits 5 sh -c 'echo {} | bulle gate --serve tool >/dev/full'
 }
 
+@test "beside a blob, the approval settings are those of the blob's workspace" {
+    profile careful 'approval_mode = "plan"'
+    config "[workspace.\"$OUTSIDE\"]" 'profile = "careful"'
+    works bullec tool -o "$BLOB"
+    works bullec tool "$OUTSIDE" -o "$TOP/stored.blob"
+    exits 77 unattended bulle gate --blob "$BLOB" -C "$OUTSIDE" -- touch made
+    exits 77 unattended bulle gate --blob "$TOP/stored.blob" -- touch made
+    cd "$OUTSIDE"
+    works unattended bulle gate --blob "$BLOB" -C "$WORK" -- touch made
+    [[ -e $WORK/made && ! -e $OUTSIDE/made ]]
+}
+
 @test "a portable blob drives the gate only for the role that it is signed for" {
     needs ssh-keygen
     ssh-keygen -q -t ed25519 -N '' -f "$TOP/key"

@@ -412,6 +412,19 @@ load gate
     says "would leave $WORK/.env unguarded"
 }
 
+@test "a worktree has its project's [workspace] profile, whether entered or started in" {
+    local project=$WORK
+    mkdir -p .claude/worktrees/one
+    profile careful 'inherits = ["tool", "offline"]'
+    config '[defaults]' 'profile = "tool"'
+    cd .claude/worktrees/one
+    hook allow WebFetch '{"url": "https://example.com"}'
+    config '[defaults]' 'profile = "tool"' "[workspace.\"$project\"]" 'profile = "careful"'
+    for WORK in "$project" "$PWD"; do
+        hook deny WebFetch '{"url": "https://example.com"}'
+    done
+}
+
 @test "neither a blob nor a link lets a command write the project's settings" {
     needs_namespaces
     works bullec tool -o "$BLOB"

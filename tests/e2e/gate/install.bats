@@ -34,6 +34,13 @@ installed_hook() {
     diff <(jq . <<<"$own") <(jq . "$SETTINGS")
 }
 
+@test "a blob's workspace is stored as an absolute path, and is the one that is checked" {
+    mkdir project settings
+    works bullec tool,guard,offline -o "$BLOB"
+    works bulle gate --blob "$BLOB" -C project --config settings --strict --install claude-code
+    grep -qF -- "--directory=$WORK/project" "$HOME/.claude/settings.json"
+}
+
 @test "it makes the file, follows a link to it, and replaces a hook written by hand" {
     works bulle gate tool --install claude-code
     [[ $(stat -c %a "$HOME/.claude/settings.json") == 600 ]]
