@@ -218,6 +218,17 @@ static void add_linked_directories(struct finder *finder)
     }
 }
 
+/* If the view has a link on the way to it, that leads on to its real path, which is added too. */
+static void add_worktree(struct finder *finder, const char *path)
+{
+    const struct private_layout *layout = &finder->layout;
+    for (const struct view_part *part = layout->parts; part < layout->parts + layout->count; part++)
+        if (part->kind == PART_LINK && places_below(part->path, path))
+            return;
+    add(finder, PART_WORKTREE, path);
+    add(finder, PART_DIRECTORY, make_path("%s/.git", path[1] ? path : ""));
+}
+
 /* Programs and #! lines name these, whichever spelling was granted. */
 static void add_system_links(struct finder *finder)
 {
@@ -259,19 +270,16 @@ static int compare_parts(const void *left, const void *right)
     return order ? order : (int)one->kind - (int)other->kind;
 }
 
-struct private_layout private_layout_find(struct launch *launch,
-                                          const struct path_list *directories)
+struct private_layout private_layout_find(struct launch *launch, const struct path_list *worktrees)
 {
     const struct blob *blob = &launch->blob;
     struct finder finder = {.launch = launch};
     size_t most = blob->counts[BLOB_RULES] + blob->counts[BLOB_SOCKETS];
-    for (const struct path_list *entry = directories; entry; entry = entry->next)
-        most++;
+    for (const struct path_list *entry = worktrees; entry; entry = entry->next)
+        most += 2;
     /* Each link may bring the directory that it leads to. */
     most += 2 * (blob->counts[BLOB_PRIVATE] + MOST_FIXED_PARTS);
     finder.layout.parts = reserve(most * sizeof(struct view_part));
-    for (; directories; directories = directories->next)
-        add(&finder, PART_DIRECTORY, directories->path);
     add(&finder, PART_PROCESSES, "/proc");
     add(&finder, PART_DIRECTORY, real_root(&finder, BLOB_ROOT_WORKSPACE));
     add_private_directories(&finder);
@@ -292,6 +300,8 @@ struct private_layout private_layout_find(struct launch *launch,
         add_grant(&finder, &socket);
     add_kept_roots(&finder);
     add_linked_directories(&finder);
+    for (; worktrees; worktrees = worktrees->next)
+        add_worktree(&finder, worktrees->path);
     qsort(finder.layout.parts, finder.layout.count, sizeof(struct view_part), compare_parts);
     return finder.layout;
 }

@@ -19,6 +19,7 @@ enum part_kind {
     PART_CONSOLE,
     PART_DIRECTORY,
     PART_LINK,
+    PART_WORKTREE, /* of a repository that the command can write; see worktrees.h */
 };
 
 struct view_part {
@@ -37,9 +38,7 @@ struct private_layout {
     const char *shared; /* the path of PART_SHARED, or NULL */
 };
 
-/* `directories` are real paths that get an empty one, unless the view shows the host's. The keeper
- * calls this too, and has not built the command's environment. */
-struct private_layout private_layout_find(struct launch *launch,
-                                          const struct path_list *directories);
+/* The keeper calls this too, and has not built the command's environment. */
+struct private_layout private_layout_find(struct launch *launch, const struct path_list *worktrees);
 /* Whether a grant shows the host's directory at this real path. */
 bool private_layout_grants(const struct private_layout *layout, const char *directory);

@@ -24,6 +24,7 @@ struct level {
     bool is_shared;
     bool is_below_private_rule;
     bool owns_descriptor;
+    bool ends_read_only; /* once the parts below it are in place */
     struct level *above;
 };
 
@@ -51,6 +52,7 @@ static struct level *descend(struct builder *builder, const char *path, int dire
     level->extent = level->ground.path = path;
     level->ground.directory = directory;
     level->owns_descriptor = true;
+    level->ends_read_only = false;
     return builder->level = level;
 }
 
@@ -318,6 +320,11 @@ static void show_part(struct builder *builder, const struct view_part *part)
         if (is_made_by_us)
             take_step(builder, (struct mount_step){STEP_MAKE_LINK, part->path, .text = part->text});
         break;
+    case PART_WORKTREE:
+        /* Work that was meant for the real one would be lost here. */
+        if (is_made_by_us)
+            attach_memory(builder, part->path)->ends_read_only = true;
+        break;
     }
 }
 
@@ -325,9 +332,12 @@ static void show_part(struct builder *builder, const struct view_part *part)
 static void climb_to(struct builder *builder, const char *path)
 {
     for (; builder->level->above && !places_below(builder->level->extent, path);
-         builder->level = builder->level->above)
+         builder->level = builder->level->above) {
+        if (builder->level->ends_read_only)
+            mounts_make_read_only(builder->level->ground.directory, builder->level->extent);
         if (builder->level->owns_descriptor)
             close(builder->level->ground.directory);
+    }
 }
 
 /* Landlock alone guards the shared directory, and before it knows sockets it lets them through. */
@@ -359,6 +369,7 @@ void private_view_enter(struct mount_plan *plan, struct launch *launch, struct k
         climb_to(&builder, part->path);
         show_part(&builder, part);
     }
+    climb_to(&builder, "/");
     mount_plan_add(plan, (struct mount_step){STEP_ENTER_ROOT, .mount = root});
     mount_plan_carry_out(plan);
 }

@@ -23,28 +23,17 @@ static char *read_line(int directory, const char *name)
     return make_path("%s", text);
 }
 
-/* These two return -1 if the file leads nowhere. */
-static int open_worktree_of(int record)
+/* By the record's name alone, since the rest is stale once the repository has been moved. */
+static bool names_record(int worktree, const char *name)
 {
-    char *path = read_line(record, "gitdir");
-    if (!text_ends_with(path, "/.git"))
-        return -1;
-    strrchr(path, '/')[1] = '\0';
-    return openat(record, path, O_ROOT);
-}
-
-static int open_record_of(int worktree)
-{
-    static const char label[] = "gitdir: ";
     const char *line = read_line(worktree, ".git");
-    return text_starts_with(line, label) ? openat(worktree, line + strlen(label), O_ROOT) : -1;
+    return text_starts_with(line, "gitdir: ") && text_ends_with(line, make_path("/%s", name));
 }
 
-static bool are_one_file(int one, int other)
+static void add_once(struct search *search, const char *path)
 {
-    struct stat first, second;
-    return fstat(one, &first) == 0 && fstat(other, &second) == 0 &&
-           identity_equal(identity_of(&first), identity_of(&second));
+    if (!path_list_has(search->found, path))
+        path_list_add(&search->found, make_path("%s", path));
 }
 
 /* A command can write a record. It counts only if the worktree names it in return, or the view
@@ -52,12 +41,18 @@ static bool are_one_file(int one, int other)
 static void note_record(const char *name, void *context)
 {
     struct search *search = context;
-    int record = open(make_path("%s/%s", search->records, name), O_ROOT);
-    int worktree = record < 0 ? -1 : open_worktree_of(record);
-    int named = worktree < 0 ? -1 : open_record_of(worktree);
-    if (named >= 0 && are_one_file(named, record))
-        path_list_add(&search->found, make_path("%s/.git", mounts_path_of(worktree)));
-    close(named);
+    char clean[BLOB_PATH_SIZE];
+    int record = open(make_path("%s/%s", search->records, name), O_ROOT), worktree = -1;
+    char *path = read_line(record, "gitdir");
+    if (text_ends_with(path, "/.git")) {
+        *strrchr(path, '/') = '\0';
+        worktree = openat(record, path, O_ROOT);
+    }
+    if (worktree >= 0 && names_record(worktree, name)) {
+        add_once(search, mounts_path_of(worktree));
+        if (places_clean(path, clean))
+            add_once(search, clean);
+    }
     close(worktree);
     close(record);
 }

@@ -7,5 +7,6 @@
 #include "stub/exec/launch.h"
 #include "stub/supervisor/path_list.h"
 
-/* The real path of each one's .git file. Only a repository at the top of a write grant counts. */
+/* The real path of each, and the one in its record, which may pass a link. Only a repository at the
+ * top of a write grant counts. */
 struct path_list *worktrees_find(struct launch *launch);

@@ -174,6 +174,40 @@ is_not_granted() {
     says "Removing worktrees/other:"
 }
 
+@test "a worktree that the view leaves out takes no writes, unless it is granted" {
+    needs_namespaces
+    local other
+    linked_worktree
+    for other in "$HOME/src/other" "$OUTSIDE/other"; do
+        git -C "$TOP/main" worktree add -q --detach "$other"
+        denied bulle git,private -- touch "$other/new"
+        works bulle git,private --rw "$other" -- touch "$other/new"
+        [[ -e $other/new ]]
+        works bulle git,private --ro "$other/tracked" -- sh -c 'git worktree list; cat "$0"' "$other/tracked"
+        never_mentions prunable
+        mkdir "$other/part"
+        works bulle git,private --rw "$other/part" -- touch "$other/part/new"
+        [[ -e $other/part/new ]]
+        denied bulle git,private --rw "$other/part" -- touch "$other/second"
+    done
+}
+
+@test "a worktree is spared behind a link, inside another one, and after its repository has moved" {
+    needs_namespaces
+    repository "$TOP/main"
+    git -C "$TOP/main" worktree add -q --detach "$HOME/trees/one"
+    git -C "$TOP/main" worktree add -q --detach "$HOME/trees/one/inner"
+    git -C "$TOP/main" worktree add -q --detach "$HOME/other/two/inner"
+    git -C "$HOME/other/two/inner" worktree add -q --detach "$HOME/other/two/inner/three"
+    mkdir ~/disk && mv ~/trees ~/disk && ln -s disk/trees ~/trees
+    mv "$TOP/main" "$TOP/moved"
+    works bulle git,private "$TOP/moved" -- git worktree prune -v
+    says_nothing
+    works bulle git,private "$TOP/moved" --ro ~/trees/one/tracked -- git worktree prune -v
+    works ls "$TOP/moved/.git/worktrees"
+    ((${#lines[@]} == 4))
+}
+
 @test "a record that a command wrote puts no path into the view, and cannot stop a launch" {
     needs_namespaces
     linked_worktree
