@@ -7,8 +7,10 @@
 
 #include <unistd.h>
 
+static const char pointer_label[] = "gitdir: ";
+
 struct search {
-    const char *records; /* a directory with one record for each worktree */
+    int records; /* a directory with one record for each linked worktree */
     struct path_list *found;
 };
 
@@ -27,7 +29,7 @@ static char *read_line(int directory, const char *name)
 static bool names_record(int worktree, const char *name)
 {
     const char *line = read_line(worktree, ".git");
-    return text_starts_with(line, "gitdir: ") && text_ends_with(line, make_path("/%s", name));
+    return text_starts_with(line, pointer_label) && text_ends_with(line, make_path("/%s", name));
 }
 
 static void add_once(struct search *search, const char *path)
@@ -38,11 +40,12 @@ static void add_once(struct search *search, const char *path)
 
 /* A command can write a record. It counts only if the worktree names it in return, or the view
  * would tell the command about any path that it chose. */
-static void note_record(const char *name, void *context)
+static void note_record(const char *name, unsigned type, void *context)
 {
+    (void)type;
     struct search *search = context;
     char clean[BLOB_PATH_SIZE];
-    int record = open(make_path("%s/%s", search->records, name), O_ROOT), worktree = -1;
+    int record = openat(search->records, name, O_ROOT | O_NOFOLLOW), worktree = -1;
     char *path = read_line(record, "gitdir");
     if (text_ends_with(path, "/.git")) {
         *strrchr(path, '/') = '\0';
@@ -57,18 +60,47 @@ static void note_record(const char *name, void *context)
     close(record);
 }
 
+/* Whether that git directory has records. No link is followed, since it could lead to another
+ * repository's. */
+static bool note_records(struct search *search, int granted, const char *git)
+{
+    const char *path = make_path("%s/worktrees", git);
+    if (*path == '/' || strstr(path, "../") ||
+        !is_there(search->records = beneath_open(granted, path, 0), path))
+        return false;
+    if (!files_list_at(search->records, ".", NULL, note_record, search))
+        is_there(-1, path);
+    close(search->records);
+    return true;
+}
+
+static void note_grant(struct search *search, const char *path)
+{
+    int granted = open(path, O_ROOT);
+    if (!is_there(granted, path))
+        return;
+    const char *pointer = read_line(granted, ".git");
+    note_records(search, granted,
+                 text_starts_with(pointer, pointer_label) ? pointer + strlen(pointer_label)
+                                                          : ".git");
+    /* A linked worktree is granted the git directory itself, without the main checkout around it.
+     */
+    if (note_records(search, granted, ".") && text_ends_with(path, "/.git")) {
+        int checkout =
+            (int)must(openat(granted, "..", O_ROOT), "open a repository's main checkout");
+        add_once(search, mounts_path_of(checkout));
+        close(checkout);
+    }
+    close(granted);
+}
+
 struct path_list *worktrees_find(struct launch *launch)
 {
-    /* The second is for a grant of the git directory itself, as in a linked worktree. */
-    static const char places[][15] = {".git/worktrees", "worktrees"};
     struct search search = {0};
     BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
         const char *granted = rule.flags & BLOB_WRITE ? launch_path(launch, &rule) : NULL;
-        for (size_t i = 0; granted && i < sizeof places / sizeof *places; i++) {
-            search.records = make_path("%s/%s", granted, places[i]);
-            if (!files_list(search.records, note_record, &search))
-                is_there(-1, search.records);
-        }
+        if (granted)
+            note_grant(&search, granted);
     }
     return search.found;
 }

@@ -1,4 +1,4 @@
-/* The linked worktrees of the repositories that a command can write.
+/* The worktrees of the repositories that a command can write.
  *
  * Git takes a worktree whose .git it cannot find for deleted, and prunes its record, with its index
  * and HEAD. So a private view must have something at each of those paths. */

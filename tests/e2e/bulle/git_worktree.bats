@@ -208,6 +208,27 @@ is_not_granted() {
     ((${#lines[@]} == 4))
 }
 
+@test "from a linked worktree, a merge in the main checkout fails and changes nothing" {
+    needs_namespaces
+    linked_worktree
+    echo new >added && git add added
+    commits git,private
+    denied bulle git,private -- git -C "$TOP/main" merge work
+    [[ -z $(git -C "$TOP/main" status --porcelain) && ! -e $TOP/main/added ]]
+    works bulle git,private --rw "$TOP/main" -- git -C "$TOP/main" merge work
+    [[ -z $(git -C "$TOP/main" status --porcelain) && -e $TOP/main/added ]]
+}
+
+@test "the worktrees of a repository whose .git is a file are spared too" {
+    needs_namespaces
+    repository "$TOP/main"
+    git clone -q --bare "$TOP/main" .bare
+    echo "gitdir: ./.bare" >.git
+    git worktree add -q --detach "$OUTSIDE/tree"
+    works bulle git,private -- git worktree prune
+    works git -C "$OUTSIDE/tree" status
+}
+
 @test "a record that a command wrote puts no path into the view, and cannot stop a launch" {
     needs_namespaces
     linked_worktree
@@ -216,6 +237,8 @@ is_not_granted() {
     mkdir "$COMMON"/worktrees/{planted,pipe}
     echo "$OUTSIDE/foreign/.git" >"$COMMON/worktrees/planted/gitdir"
     mkfifo "$COMMON/worktrees/pipe/gitdir"
+    ln -s "$OUTSIDE/unrelated/.git/worktrees/foreign" "$COMMON/worktrees"
+    ln -s "$OUTSIDE/unrelated/.git/worktrees" "$TOP/main"
     missing bulle tool,private "$TOP/main" -- ls "$OUTSIDE/foreign"
     works bulle tool,private "$TOP/main" -- ls "$WORK/.git"
 }
