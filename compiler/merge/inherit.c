@@ -34,14 +34,18 @@ struct inheritance {
 static bool add_parents(struct inheritance *inheritance, struct profile *child, const char *names,
                         struct location where);
 
+static bool denies(const struct capability_choice *choice)
+{
+    return choice->capability.origin && !choice->capability.allowed;
+}
+
 /* A deny is undone only by a profile that itself says allow. */
 static void apply_choice(struct capability_choice *choice, const struct capability_choice *later,
                          const char *name)
 {
     if (!later->capability.origin)
         return;
-    bool denied = choice->capability.origin && !choice->capability.allowed;
-    if (denied && later->capability.allowed && !later->own)
+    if (denies(choice) && later->capability.allowed && !later->own)
         choice->overruled = name;
     else
         *choice = (struct capability_choice){.capability = later->capability};
@@ -73,13 +77,16 @@ static bool apply_setting(struct inheritance *inheritance, const struct setting 
 static bool apply_layer(struct inheritance *inheritance, const struct layer *layer,
                         struct capability_choice *choices)
 {
+    struct capability_choice inherited = choices[NETWORK];
     LIST_EACH (setting, &layer->settings)
         if ((setting->key == SETTING_ALLOW || setting->key == SETTING_DENY) &&
             !apply_setting(inheritance, setting, choices))
             return false;
     /* The default profile is the absence of a choice, so it undoes nobody's deny. */
-    if (layer->kind == LAYER_BUILT_IN && text_equal(layer->name, "default"))
+    if (layer->kind == LAYER_BUILT_IN && text_equal(layer->name, "default")) {
+        choices[NETWORK] = denies(&inherited) ? inherited : choices[NETWORK];
         choices[NETWORK].own = false;
+    }
     return true;
 }
 
@@ -211,7 +218,7 @@ static void decide(struct inheritance *inheritance, const struct capability_choi
 {
     struct capability decided[CAPABILITY_COUNT];
     for (size_t which = 0; which < CAPABILITY_COUNT; which++) {
-        bool vetoed = configured[which].capability.origin && !configured[which].capability.allowed;
+        bool vetoed = denies(&configured[which]);
         decided[which] = vetoed || !named[which].capability.origin ? configured[which].capability
                                                                    : named[which].capability;
         if (!vetoed && named[which].overruled)

@@ -62,7 +62,8 @@ static bool passes_cache(const struct policy *policy)
 {
     LIST_EACH (layer, &policy->layers)
         LIST_EACH (setting, &(*layer)->settings)
-            if (setting->key == SETTING_ENV && text_equal(setting->value, "XDG_CACHE_HOME"))
+            if (setting->key == SETTING_ENV && text_equal(setting->value, "XDG_CACHE_HOME") &&
+                policy_applies(policy, setting))
                 return true;
     return false;
 }

@@ -30,6 +30,22 @@ network_of() {
     [ "$(network_of "$WORK")" = none ]
 }
 
+@test "a default profile of your own that inherits offline has no network" {
+    profile default 'inherits = ["tool"]'
+    [ "$(network_of default)" = full ]
+    profile default 'inherits = ["tool", "offline"]'
+    [ "$(network_of default)" = none ]
+    [ "$(network_of default,network)" = full ]
+    profile default 'inherits = ["tool", "offline"]' 'allow = ["network"]'
+    [ "$(network_of default)" = full ]
+}
+
+@test "a variable that is passed only on macOS leaves workspace-write its cache here" {
+    needs_namespaces
+    profile mine '[macos]' 'env = ["XDG_CACHE_HOME"]'
+    works bulle mine -s workspace-write -- sh -c 'mkdir -p "${XDG_CACHE_HOME:?}/new"'
+}
+
 @test "the gate stops if its rules are behind a link to nowhere" {
     mkdir -p "$CONFIG" ~/dotfiles
     echo 'prefix_rule(pattern=["true"], decision="forbidden")' >~/dotfiles/own.rules
