@@ -189,7 +189,7 @@ static bool install(struct host *host, const struct command_line *line, json_t *
 static void make_files_absolute(struct host *host, struct command_line *line)
 {
     LIST_EACH (flag, &line->flags)
-        if (flag->option->id == OPTION_CONFIG || flag->option->id == OPTION_DIRECTORY ||
+        if (flag->option->id == OPTION_CONFIG ||
             (flag->option->argument && text_equal(flag->option->argument, "FILE")))
             flag->value = host_absolute(host, flag->value);
 }

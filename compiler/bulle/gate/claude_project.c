@@ -31,8 +31,11 @@ text_list claude_enclosing_projects(struct host *host, const char *directory)
 static bool is_open_from_worktree(const struct evaluator *in_worktree,
                                   const struct bound_hole *hole)
 {
+    bool hides = hole->item->record.kind == BLOB_HIDE;
     /* One that is missing still stops Claude Code's own tools from making it. */
-    unsigned right = hole->exists && hole->item->record.kind == BLOB_HIDE ? BLOB_READ : BLOB_WRITE;
+    unsigned right = hole->exists && hides ? BLOB_READ : BLOB_WRITE;
+    if (!hole->exists && evaluator_hole_at(in_worktree, hole->real, hides ? BLOB_READ : BLOB_WRITE))
+        return false;
     return !path_within(hole->real, in_worktree->roots.real[BLOB_ROOT_WORKSPACE]) &&
            evaluate_path(in_worktree, hole->real, right).allowed;
 }

@@ -131,6 +131,18 @@ static bool find_workspace(struct host *host, const char *given, struct gate *ga
     return gate->workspace || report_error(host->report, NOWHERE, "the workspace is gone");
 }
 
+/* The projects around a worktree say nothing about a workspace that was named elsewhere. */
+static void set_workspace(struct host *host, struct policy_request *request, const char *workspace,
+                          const struct gate *gate)
+{
+    bool is_in_projects =
+        gate->projects.count &&
+        path_within(gate->projects.items[0],
+                    host_follow(host, workspace ? host_expand_home(host, workspace) : "").real);
+    request->workspace = workspace;
+    request->projects = is_in_projects ? gate->projects : (text_list){0};
+}
+
 /* Beside a blob, the profiles and the configuration still say when to ask. */
 static bool open_blob(struct host *host, const struct command_line *line,
                       struct policy_request *request, struct gate *gate)
@@ -140,7 +152,7 @@ static bool open_blob(struct host *host, const struct command_line *line,
     if (!shipped_load(host, line, workspace, &gate->decoded) ||
         !find_workspace(host, workspace, gate))
         return false;
-    request->workspace = gate->workspace;
+    set_workspace(host, request, gate->workspace, gate);
     if (!compile_merge(host, request, &gate->compilation.policy))
         return false;
     gate->compilation.policy.mode = MODE_NONE;
@@ -179,8 +191,7 @@ bool gate_open(struct host *host, const struct command_line *line, bool can_ask,
     struct policy_request *request = make_request(host, line, gate);
     if (!request)
         return false;
-    request->workspace = request->workspace ? request->workspace : gate->workspace;
-    request->projects = gate->projects;
+    set_workspace(host, request, request->workspace ? request->workspace : gate->workspace, gate);
     /* A command that will not be run needs no search for its libraries. */
     if (command_line_has(line, OPTION_CHECK) && line->words.count && **line->words.items != '-')
         request->command = (text_list){0};

@@ -422,7 +422,21 @@ load gate
     config '[defaults]' 'profile = "tool"' "[workspace.\"$project\"]" 'profile = "careful"'
     for WORK in "$project" "$PWD"; do
         hook deny WebFetch '{"url": "https://example.com"}'
+        hook allow WebFetch '{"url": "https://example.com"}' "$OUTSIDE"
     done
+}
+
+@test "a guarded portable blob commits in a worktree, and still protects the project's git" {
+    needs_namespaces
+    repository "$WORK"
+    git worktree add -q .claude/worktrees/one
+    works bullec tool,git,guard --portable -o "$BLOB"
+    cd .claude/worktrees/one
+    rewrite 'git commit -q --allow-empty -m more' --blob "$BLOB"
+    works bash -c "$REWRITTEN"
+    [[ $(git log -1 --format=%s) == more ]]
+    hook deny Write "{\"file_path\": \"$WORK/.git/commondir\"}" --blob "$BLOB"
+    hook deny Write "{\"file_path\": \"$WORK/.git/config\"}" --blob "$BLOB"
 }
 
 @test "neither a blob nor a link lets a command write the project's settings" {

@@ -34,11 +34,12 @@ installed_hook() {
     diff <(jq . <<<"$own") <(jq . "$SETTINGS")
 }
 
-@test "a blob's workspace is stored as an absolute path, and is the one that is checked" {
+@test "beside a blob, the workspace that -C names is the one that is checked" {
     mkdir project settings
     works bullec tool,guard,offline -o "$BLOB"
     works bulle gate --blob "$BLOB" -C project --config settings --strict --install claude-code
-    grep -qF -- "--directory=$WORK/project" "$HOME/.claude/settings.json"
+    exits 4 bulle gate --blob "$BLOB" --config settings --strict --install claude-code
+    says "rewrite the configuration"
 }
 
 @test "it makes the file, follows a link to it, and replaces a hook written by hand" {
