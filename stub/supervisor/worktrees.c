@@ -60,18 +60,21 @@ static void note_record(const char *name, unsigned type, void *context)
     close(record);
 }
 
-/* Whether that git directory has records. No link is followed, since it could lead to another
- * repository's. */
-static bool note_records(struct search *search, int granted, const char *git)
+/* Whether that git directory has records. Those outside the grant do not count: a link or a pointer
+ * could lead to another repository's. */
+static bool note_records(struct search *search, int granted, const char *git_path)
 {
-    const char *path = make_path("%s/worktrees", git);
-    if (*path == '/' || strstr(path, "../") ||
-        !is_there(search->records = beneath_open(granted, path, 0), path))
+    int git = openat(granted, git_path, O_ROOT);
+    if (!is_there(git, git_path))
         return false;
-    if (!files_list_at(search->records, ".", NULL, note_record, search))
-        is_there(-1, path);
+    search->records = openat(git, "worktrees", O_ROOT);
+    bool counts = is_there(search->records, "a repository's worktrees") &&
+                  places_below(mounts_path_of(granted), mounts_path_of(search->records));
+    if (counts && !files_list_at(search->records, ".", NULL, note_record, search))
+        is_there(-1, "a repository's worktrees");
     close(search->records);
-    return true;
+    close(git);
+    return counts;
 }
 
 static void note_grant(struct search *search, const char *path)

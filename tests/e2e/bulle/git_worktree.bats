@@ -219,14 +219,19 @@ is_not_granted() {
     [[ -z $(git -C "$TOP/main" status --porcelain) && -e $TOP/main/added ]]
 }
 
-@test "the worktrees of a repository whose .git is a file are spared too" {
+@test "the worktrees of a repository whose .git is a file or a link are spared too" {
     needs_namespaces
+    local layout
     repository "$TOP/main"
     git clone -q --bare "$TOP/main" .bare
-    echo "gitdir: ./.bare" >.git
-    git worktree add -q --detach "$OUTSIDE/tree"
-    works bulle git,private -- git worktree prune
-    works git -C "$OUTSIDE/tree" status
+    git -C .bare worktree add -q --detach "$OUTSIDE/tree"
+    for layout in 'echo "gitdir: ./.bare" >.git' 'echo "gitdir: $PWD/.bare" >.git' 'ln -s .bare .git'; do
+        rm -f .git && eval "$layout"
+        works bulle git,private -- git worktree prune
+        works git -C "$OUTSIDE/tree" status
+    done
+    rm .git && printf 'gitdir: %04090d' 0 >.git
+    works bulle tool,private -- true
 }
 
 @test "a record that a command wrote puts no path into the view, and cannot stop a launch" {
