@@ -53,7 +53,7 @@ static int run_command(struct host *host, struct spawn spawn, bool *finished)
     int child = spawn_start(host, &spawn);
     int status = child < 0 ? STATUS_SETUP : run_wait(child);
     *finished = !signals_stop_relaying() && status != STATUS_TIMEOUT && status != STATUS_SETUP &&
-                status < 128;
+                status <= 128;
     return status;
 }
 

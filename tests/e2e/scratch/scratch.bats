@@ -105,6 +105,7 @@ never_runs() {
     in_scratch 'git status; git log; git diff'
     says 'unchanged'
     exits 1 bulle scratch git -- false
+    exits 128 bulle scratch git -- git show absent
     scratches 0
 }
 
