@@ -147,8 +147,9 @@ const char *mounts_path_of(int descriptor)
 {
     char path[BLOB_PATH_SIZE];
     long size =
-        must(readlink(make_path("/proc/self/fd/%u", (unsigned)descriptor), path, sizeof path - 1),
-             "make a private view without /proc");
-    path[size] = '\0';
+        readlink(make_path("/proc/self/fd/%u", (unsigned)descriptor), path, sizeof path - 1);
+    if (size < 0 && errno == ENAMETOOLONG)
+        return NULL;
+    path[must(size, "make a private view without /proc")] = '\0';
     return make_path("%s", path);
 }

@@ -34,5 +34,5 @@ int mounts_create_blank(bool is_directory);
 void mounts_cover(const char *path);
 /* Which mount a path is on, or 0. */
 uint64_t mounts_number_at(const char *path);
-/* The real path of an open file. */
+/* The real path of an open file, or NULL if that is too long. */
 const char *mounts_path_of(int descriptor);

@@ -44,6 +44,13 @@ static void add_link(struct finder *finder, const char *path)
         add(finder, PART_LINK, path)->text = target;
 }
 
+static const char *path_of_descriptor(int descriptor)
+{
+    const char *path = mounts_path_of(descriptor);
+    must(path ? 0 : -1, "find a real path for the private view");
+    return path;
+}
+
 /* For one that does not exist yet: where it would be made. */
 static const char *real_path_of_missing(const char *path)
 {
@@ -53,7 +60,7 @@ static const char *real_path_of_missing(const char *path)
         *strrchr(above, '/') = '\0';
         directory = open(*above ? above : "/", O_ROOT);
     }
-    const char *holder = mounts_path_of(directory);
+    const char *holder = path_of_descriptor(directory);
     close(directory);
     return make_path("%s%s", holder[1] ? holder : "", path + strlen(above));
 }
@@ -61,8 +68,8 @@ static const char *real_path_of_missing(const char *path)
 /* A root is shown where it really is, with the links that the environment's name for it passes. */
 static const char *find_real_path(struct finder *finder, const struct root *root)
 {
-    const char *real =
-        root->descriptor < 0 ? real_path_of_missing(root->path) : mounts_path_of(root->descriptor);
+    const char *real = root->descriptor < 0 ? real_path_of_missing(root->path)
+                                            : path_of_descriptor(root->descriptor);
     struct route_stop *stop = NULL;
     if (strcmp(real, root->path) != 0)
         route_add(&stop, root->path, 0);
@@ -73,7 +80,7 @@ static const char *find_real_path(struct finder *finder, const struct root *root
         *name++ = '\0';
         int directory =
             (int)must(open(*above ? above : "/", O_ROOT), "examine a symlink's directory");
-        const char *holder = mounts_path_of(directory);
+        const char *holder = path_of_descriptor(directory);
         close(directory);
         add(finder, PART_LINK, make_path("%s/%s", holder[1] ? holder : "", name))->text =
             stop->target;
@@ -142,7 +149,7 @@ static void add_devices(struct finder *finder)
     /* The caller's terminal is not among the view's own, and ttyname finds it under this name. */
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
         if (isatty(stream)) {
-            add(finder, PART_CONSOLE, "/dev/console")->text = mounts_path_of(stream);
+            add(finder, PART_CONSOLE, "/dev/console")->text = path_of_descriptor(stream);
             break;
         }
     }
@@ -211,7 +218,7 @@ static void add_linked_directories(struct finder *finder)
                             : -1;
         if (directory < 0)
             continue;
-        const char *real = mounts_path_of(directory);
+        const char *real = path_of_descriptor(directory);
         close(directory);
         if (places_below(home, real))
             add(finder, PART_DIRECTORY, real);

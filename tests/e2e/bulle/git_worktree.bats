@@ -167,6 +167,9 @@ is_not_granted() {
             done
         done
     done
+    mkdir "$TOP/above" && mv "$TOP/main" "$TOP/above" && git -C "$TOP/above/main" worktree repair
+    works bulle git,private --rw "$TOP/above" -- git worktree prune -v
+    says_nothing
     missing bulle git,private -- cat "$HOME/src/other/tracked"
     rm -r "$HOME/src/other"
     works bulle git,private -- true
@@ -225,7 +228,8 @@ is_not_granted() {
     repository "$TOP/main"
     git clone -q --bare "$TOP/main" .bare
     git -C .bare worktree add -q --detach "$OUTSIDE/tree"
-    for layout in 'echo "gitdir: ./.bare" >.git' 'echo "gitdir: $PWD/.bare" >.git' 'ln -s .bare .git'; do
+    for layout in 'echo "gitdir: ./.bare" >.git' 'echo "gitdir: $PWD/.bare" >.git' 'ln -s .bare .git' \
+        'echo "gitdir: .bare" >pointer && ln -s pointer .git'; do
         rm -f .git && eval "$layout"
         works bulle git,private -- git worktree prune
         works git -C "$OUTSIDE/tree" status
@@ -245,5 +249,10 @@ is_not_granted() {
     ln -s "$OUTSIDE/unrelated/.git/worktrees/foreign" "$COMMON/worktrees"
     ln -s "$OUTSIDE/unrelated/.git/worktrees" "$TOP/main"
     missing bulle tool,private "$TOP/main" -- ls "$OUTSIDE/foreign"
+    local long
+    long=$(printf '%0200d/' {1..12})
+    (cd "$TOP/main" && mkdir -p "$long" && ln -s "$long" half && mkdir -p "half/$long" && ln -sfn "half/$long" worktrees)
+    echo "gitdir: x/planted" >"$TOP/main/worktrees/.git"
+    echo "$TOP/main/worktrees/.git" >"$COMMON/worktrees/planted/gitdir"
     works bulle tool,private "$TOP/main" -- ls "$WORK/.git"
 }
