@@ -77,8 +77,8 @@ static const char *add_until_link(struct route_stop **stops, const char *path, u
         if (is_dots(path + start, end - start))
             continue;
         prefix[end] = '\0';
-        *last = (struct route_end){.path = path, .rest = path + start};
         const struct route_stop *stop = stop_at(stops, prefix, mark);
+        *last = (struct route_end){path, path + start, .is_missing = !stop};
         if (!stop)
             break;
         if (stop->target) {

@@ -17,6 +17,7 @@ struct route_stop {
 struct route_end {
     const char *path; /* with its links followed */
     const char *rest; /* the part of it from the last name on, or from the first that is missing */
+    bool is_missing;
     struct route_end *next;
 };
 

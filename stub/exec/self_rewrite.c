@@ -28,12 +28,14 @@ static bool belongs_in(const struct part *part, const char *name)
     return strrchr(name, '.') && strcmp(strrchr(name, '.'), part->suffix) == 0;
 }
 
-static void note_configuration(struct launch *launch, const char *path)
+/* Returns whether it is there. */
+static bool note_configuration(struct launch *launch, const char *path)
 {
     struct route_end *end = reserve(sizeof *end);
     *end = route_add(&launch->routes, path, ROUTE_TO_CONFIGURATION);
     end->next = launch->configuration_ends;
     launch->configuration_ends = end;
+    return !end->is_missing;
 }
 
 static void note_file(const char *name, void *context)
@@ -62,8 +64,8 @@ void launch_note_inputs(struct launch *launch)
     if (!launch->digest)
         route_add(&launch->routes, launch->file, ROUTE_TO_BLOB);
     if (places_locate(launch->parent_environment, launch->blob.target, BLOB_ROOT_CONFIG,
-                      configuration)) {
-        note_configuration(launch, make_path("%s/bulle", configuration));
+                      configuration) &&
+        note_configuration(launch, make_path("%s/bulle", configuration))) {
         note_configuration(launch, make_path("%s/bulle/config.toml", configuration));
         for (const struct part *part = parts; part < parts + PART_COUNT; part++)
             note_part(launch, configuration, part);
