@@ -118,7 +118,7 @@ static const char *next_name(const char *path)
 }
 
 /* Whether the names of one relative path are the first names of the other. */
-static bool names_overlap(const char *one, const char *other)
+static bool one_starts_the_other(const char *one, const char *other)
 {
     for (size_t size; *(one = next_name(one)) && *(other = next_name(other));
          one += size, other += size)
@@ -138,7 +138,7 @@ bool route_end_meets(const struct route_end *end, const char *path)
 {
     struct stat one, other;
     for (const char *rest = path; end->rest && (rest = strchr(rest, '/')) && *++rest;)
-        if (names_overlap(rest, end->rest) && examine_start(path, rest, &one) &&
+        if (one_starts_the_other(rest, end->rest) && examine_start(path, rest, &one) &&
             examine_start(end->path, end->rest, &other) &&
             identity_equal(identity_of(&one), identity_of(&other)))
             return true;

@@ -2,6 +2,7 @@
  * or this program. bulle makes the same check while it compiles, so its blobs skip this one. */
 #include "stub/blob/places.h"
 #include "stub/exec/launch.h"
+#include "stub/system/containers/text.h"
 #include "stub/system/files.h"
 
 #include <fcntl.h>
@@ -23,11 +24,6 @@ struct listing {
     const char *directory;
 };
 
-static bool belongs_in(const struct part *part, const char *name)
-{
-    return strrchr(name, '.') && strcmp(strrchr(name, '.'), part->suffix) == 0;
-}
-
 /* Returns whether it is there. */
 static bool note_configuration(struct launch *launch, const char *path)
 {
@@ -41,7 +37,7 @@ static bool note_configuration(struct launch *launch, const char *path)
 static void note_file(const char *name, void *context)
 {
     const struct listing *listing = context;
-    if (belongs_in(listing->part, name))
+    if (text_ends_with(name, listing->part->suffix))
         note_configuration(listing->launch, make_path("%s/%s", listing->directory, name));
 }
 
@@ -76,13 +72,14 @@ void launch_note_inputs(struct launch *launch)
 #endif
 }
 
-/* Listing the configuration would slow every launch, so a granted file is looked for by name. */
+/* Listing the configuration would slow every launch, so a link to a granted file is looked for by
+ * that file's name. */
 static bool is_configuration(struct launch *launch, const char *path, const struct stat *granted)
 {
     char configuration[BLOB_PATH_SIZE];
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     const struct part *part = parts;
-    while (part < parts + PART_COUNT && !belongs_in(part, name))
+    while (part < parts + PART_COUNT && !text_ends_with(name, part->suffix))
         part++;
     struct stat status;
     return part < parts + PART_COUNT &&

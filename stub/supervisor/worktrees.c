@@ -100,8 +100,7 @@ static void note_main_checkout(struct search *search, int common)
 }
 
 /* Records outside the write grants do not count: a link or a pointer could lead to any
- * repository's.
- */
+ * repository's. */
 static void note_repository(struct search *search, int granted, const char *git_path)
 {
     static const char what[] = "a repository's worktrees";
