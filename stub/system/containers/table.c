@@ -1,62 +1,68 @@
+/* A hash trie: each entry has children, and the next bits of a key's hash choose among them. It
+ * never grows by copying, which in an arena would leave every earlier size behind. */
 #include "stub/system/containers/table.h"
 
 #include <stdint.h>
 #include <string.h>
 
-struct table_slot {
+enum { BITS_PER_LEVEL = 1, CHILDREN = 1 << BITS_PER_LEVEL };
+
+struct table_entry {
+    struct table_entry *children[CHILDREN];
     const char *key;
     uint32_t size, hash;
     void *value;
 };
 
-/* FNV-1a, folded so that the high bits reach the index. */
+/* Multiplies by 2^64 over the golden ratio, and folds the high bits, which mix best, into the low.
+ */
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+    return hash ^ hash >> 32;
+}
+
 static uint32_t hash_of(const char *key, size_t size)
 {
-    uint64_t hash = 0xCBF29CE484222325;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ (uint8_t)key[i]) * 0x100000001B3;
-    return (uint32_t)(hash ^ hash >> 32);
+    uint64_t hash = size, word = 0;
+    for (; size >= sizeof word; key += sizeof word, size -= sizeof word) {
+        memcpy(&word, key, sizeof word);
+        hash = mix(hash, word);
+    }
+    while (size--)
+        word = word << 8 | (uint8_t)key[size];
+    return (uint32_t)mix(hash, word);
 }
 
-static struct table_slot *probe(const struct table *table, const char *key, size_t size,
-                                uint32_t hash)
+/* The pointer to the key's entry, or the NULL pointer where that entry belongs. */
+static struct table_entry **search(struct table_entry **at, const char *key, size_t size,
+                                   uint32_t hash)
 {
-    for (size_t i = hash;; i++) {
-        struct table_slot *slot = &table->slots[i & (table->capacity - 1)];
-        if (!slot->key ||
-            (slot->hash == hash && slot->size == size && !memcmp(slot->key, key, size)))
-            return slot;
+    for (uint32_t bits = hash; *at; bits >>= BITS_PER_LEVEL) {
+        if ((*at)->hash == hash && (*at)->size == size && !memcmp((*at)->key, key, size))
+            break;
+        at = &(*at)->children[bits % CHILDREN];
     }
-}
-
-static void grow(struct arena *arena, struct table *table)
-{
-    struct table old = *table;
-    table->capacity = old.capacity ? old.capacity * 4 : 16;
-    table->slots = arena_allocate(arena, table->capacity, sizeof *table->slots);
-    for (size_t i = 0; i < old.capacity; i++) {
-        const struct table_slot *slot = &old.slots[i];
-        if (slot->key)
-            *probe(table, slot->key, slot->size, slot->hash) = *slot;
-    }
+    return at;
 }
 
 void *table_find(const struct table *table, const char *key, size_t size)
 {
-    return table->count ? probe(table, key, size, hash_of(key, size))->value : NULL;
+    struct table_entry *root = table->root;
+    const struct table_entry *entry = root ? *search(&root, key, size, hash_of(key, size)) : NULL;
+    return entry ? entry->value : NULL;
 }
 
 void **table_enter(struct arena *arena, struct table *table, const char *key, size_t size)
 {
-    if (table->count * 4 >= table->capacity * 3)
-        grow(arena, table);
     uint32_t hash = hash_of(key, size);
-    struct table_slot *slot = probe(table, key, size, hash);
-    if (!slot->key) {
-        *slot = (struct table_slot){.key = key, .size = (uint32_t)size, .hash = hash};
+    struct table_entry **entry = search(&table->root, key, size, hash);
+    if (!*entry) {
+        *entry = ARENA_NEW(arena, struct table_entry);
+        **entry = (struct table_entry){.key = key, .size = (uint32_t)size, .hash = hash};
         table->count++;
     }
-    return &slot->value;
+    return &(*entry)->value;
 }
 
 void *table_value(struct arena *arena, struct table *table, const char *key, size_t value_size)

@@ -5,8 +5,8 @@
 #include "stub/system/containers/arena.h"
 
 struct table {
-    struct table_slot *slots;
-    size_t count, capacity;
+    struct table_entry *root;
+    size_t count;
 };
 
 void *table_find(const struct table *table, const char *key, size_t size);
