@@ -143,7 +143,7 @@ static bool try_cache(struct closure *closure, const struct loaded *needer, cons
                                                              .cause = CAUSE_LIBRARY});
     }
     text_list paths = loader_cache_find(resolver->arena, resolver->loader_cache.text,
-                                        resolver->loader_cache.size, name);
+                                        resolver->loader_cache.size, name, &needer->object);
     bool found = false;
     LIST_EACH (path, &paths)
         found |= try_file(closure, needer, *path, &(text_list){0});
@@ -230,15 +230,11 @@ static bool find_library(struct closure *closure, const struct loaded *needer, c
                     name);
 }
 
-void libraries_grant(struct resolver *resolver, const struct resolved_path *file)
+static void grant_loader_and_libraries(struct resolver *resolver, const struct loaded *program)
 {
-    struct loaded *program = ARENA_NEW(resolver->arena, struct loaded);
-    *program = (struct loaded){*file, .origin = path_parent(resolver->arena, file->real)};
-    if (!object_read(resolver->host, file->real, &program->object) || !program->object.interpreter)
-        return;
     struct resolved_path interpreter = resolver_grant_interpreter(
-        resolver, programs_need(resolver, file, program->object.interpreter, CAUSE_LIBRARY,
-                                BLOB_READ | BLOB_EXECUTE));
+        resolver, programs_need(resolver, &program->file, program->object.interpreter,
+                                CAUSE_LIBRARY, BLOB_READ | BLOB_EXECUTE));
     if (interpreter.outcome == OUTCOME_SKIPPED)
         return;
     struct closure closure = {resolver, .interpreter_directory =
@@ -251,4 +247,15 @@ void libraries_grant(struct resolver *resolver, const struct resolved_path *file
         LIST_EACH (name, &closure.queue.items[i]->object.needed)
             if (is_new(&closure, *name))
                 find_library(&closure, closure.queue.items[i], *name);
+}
+
+bool libraries_grant(struct resolver *resolver, const struct resolved_path *file)
+{
+    struct loaded *program = ARENA_NEW(resolver->arena, struct loaded);
+    *program = (struct loaded){*file, .origin = path_parent(resolver->arena, file->real)};
+    if (!object_read(resolver->host, file->real, &program->object))
+        return false;
+    if (program->object.interpreter)
+        grant_loader_and_libraries(resolver, program);
+    return true;
 }

@@ -192,6 +192,8 @@ void programs_grant_needs(struct resolver *resolver, const struct resolved_path 
     if (program->kind != HOST_FILE ||
         !table_add(resolver->arena, &resolver->programs, program->real))
         return;
+    if (libraries && libraries_grant(resolver, program))
+        return;
     const char *start = host_read_start(resolver->host, program->real, SHEBANG_SIZE);
     if (text_starts_with(start, "#!"))
         grant_shebang(resolver, program, start + 2, libraries);
@@ -199,8 +201,6 @@ void programs_grant_needs(struct resolver *resolver, const struct resolved_path 
         grant_mach_o_needs(resolver, program);
     else if (!text_starts_with(start, "\177ELF"))
         grant_shebang(resolver, program, "/bin/sh", libraries);
-    else if (libraries)
-        libraries_grant(resolver, program);
 }
 
 static struct place find_in_grants(struct resolver *resolver, const char *name)

@@ -164,8 +164,8 @@ bool ssh_grant(struct resolver *resolver, struct resolved_path wanted, const cha
 /* Says nothing unless a resolver has asked for the files. */
 void ssh_advise(struct resolver *resolver);
 
-/* libraries.c */
-void libraries_grant(struct resolver *resolver, const struct resolved_path *program);
+/* libraries.c: false if the program is not an ELF file. */
+bool libraries_grant(struct resolver *resolver, const struct resolved_path *program);
 
 /* tampering.c: refuses inputs that decide what is granted, if an earlier run could have set them.
  */

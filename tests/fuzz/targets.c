@@ -95,7 +95,8 @@ static bool ssh(struct report *report, const struct source *source)
 
 static bool loader_cache(struct report *report, const struct source *source)
 {
-    return loader_cache_find(report->arena, source->text, source->size, "libx.so").count;
+    const struct object x86_64 = {.machine = 62, .wide = true};
+    return loader_cache_find(report->arena, source->text, source->size, "libx.so", &x86_64).count;
 }
 
 const struct fuzz_target fuzz_targets[] = {

@@ -2,6 +2,8 @@
 
 #include "tests/unit/unit.h"
 
+#include <elf.h>
+
 static void add_numbers(struct buffer *cache, uint32_t first, uint32_t second, uint32_t third)
 {
     const uint32_t numbers[6] = {first, second, third};
@@ -25,13 +27,28 @@ static struct buffer make_cache(struct arena *arena, bool with_old_table)
     return cache;
 }
 
-static const char *find(struct buffer cache, const char *name)
+static const char *find_for(struct object needer, struct buffer cache, const char *name)
 {
     char *copy = unit_exact_copy(cache.bytes, cache.size);
-    text_list paths = loader_cache_find(cache.arena, copy, cache.size, name);
+    text_list paths = loader_cache_find(cache.arena, copy, cache.size, name, &needer);
     const char *joined = text_concat(cache.arena, "", text_join(cache.arena, &paths, " "));
     free(copy);
     return joined;
+}
+
+static const char *find(struct buffer cache, const char *name)
+{
+    return find_for((struct object){.machine = EM_X86_64, .wide = true}, cache, name);
+}
+
+static void a_loader_takes_only_its_own_architecture(void **state)
+{
+    const struct object arm64 = {.machine = EM_AARCH64, .wide = true}, other = {.machine = EM_386};
+    struct buffer cache = make_cache(unit_arena(state), false);
+    cache.bytes[48 + 1] = 0x0A;
+    assert_string_equal(find(cache, "libx.so"), "/b/libx.so");
+    assert_string_equal(find_for(arm64, cache, "libx.so"), "/a/libx.so");
+    assert_string_equal(find_for(other, cache, "libx.so"), "/a/libx.so /b/libx.so");
 }
 
 static void both_layouts_are_read(void **state)
@@ -62,5 +79,5 @@ static void damage_gives_an_absolute_path_or_none(void **state)
     }
 }
 
-UNIT_MAIN(UNIT(both_layouts_are_read), UNIT(a_cut_path_is_never_returned),
-          UNIT(damage_gives_an_absolute_path_or_none))
+UNIT_MAIN(UNIT(a_loader_takes_only_its_own_architecture), UNIT(both_layouts_are_read),
+          UNIT(a_cut_path_is_never_returned), UNIT(damage_gives_an_absolute_path_or_none))
