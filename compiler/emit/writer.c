@@ -2,12 +2,11 @@
 
 #include "stub/blob/sha256.h"
 
+/* Every machine that we run on is little-endian, as the format is. */
 static void add_number(struct buffer *buffer, uint64_t number, size_t size)
 {
-    uint8_t bytes[8];
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = (uint8_t)(number >> 8 * i);
-    buffer_add(buffer, bytes, size);
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are");
+    buffer_add(buffer, &number, size);
 }
 
 struct writer writer_start(struct arena *arena)

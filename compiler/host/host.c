@@ -149,16 +149,19 @@ static const char *cross_process(struct host *host, struct host_walk *walk, bool
     return "";
 }
 
-/* Takes one step, and returns what is left to walk. */
-static const char *step(struct host *host, struct host_walk *walk, const char *name,
-                        const char *rest)
+/* Takes the first name of `path` as a step, and returns what is left to walk. */
+static const char *step(struct host *host, struct host_walk *walk, const char *path)
 {
-    if (text_equal(name, "..")) {
+    size_t size = strcspn(path, "/");
+    const char *rest = path + size;
+    if (size == 1 && path[0] == '.')
+        return rest;
+    if (size == 2 && path[0] == '.' && path[1] == '.') {
         LIST_PUSH(host->arena, &walk->left, walk->real);
         walk->real = path_parent(host->arena, walk->real);
         return rest;
     }
-    const char *next = path_join(host->arena, walk->real, name);
+    const char *next = path_join_name(host->arena, walk->real, path, size);
     bool is_thread = text_equal(next, "/proc/thread-self");
     if (is_thread || text_equal(next, "/proc/self"))
         return cross_process(host, walk, is_thread, rest);
@@ -189,12 +192,7 @@ struct host_walk host_walk_as_process(struct host *host, const char *start, cons
             walk.executable = false;
             break;
         }
-        size_t size = strcspn(path, "/");
-        if (size == 1 && *path == '.')
-            path++;
-        else
-            path = step(host, &walk, path[size] ? text_copy(host->arena, path, size) : path,
-                        path + size);
+        path = step(host, &walk, path);
     }
     return walk;
 }

@@ -22,11 +22,12 @@ void roots_leave_unbound(struct roots *roots)
 
 void roots_bind(struct host *host, const char *workspace, struct roots *roots)
 {
-    char path[BLOB_PATH_SIZE];
     roots_leave_unbound(roots);
-    for (enum blob_root root = 0; root < BLOB_ROOT_COUNT; root++)
+    for (enum blob_root root = 0; root < BLOB_ROOT_COUNT; root++) {
+        char path[BLOB_PATH_SIZE];
         if (places_locate(host->environment, BLOB_NATIVE_TARGET, root, path))
             bind_root(host, roots, root, path);
+    }
     if (!workspace)
         return;
     struct places_temp temp;

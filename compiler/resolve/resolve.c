@@ -3,6 +3,9 @@
 #include "compiler/resolve/resolver.h"
 #include "stub/system/status.h"
 
+/* The workspace, the devices, and a small command with its libraries. */
+enum { USUAL_UNLISTED_PATHS = 16 };
+
 /* The directory that the policy names, or NULL. One below home is stored as such. */
 static const char *named_workspace(struct resolver *resolver, bool *from_home)
 {
@@ -201,6 +204,7 @@ bool resolve(struct host *host, const struct policy *policy, struct resolution *
                                 &policy->request->use,
                                 resolution,
                                 .roots = &resolution->roots};
+    LIST_RESERVE(host->arena, &resolution->paths, policy->entries.count + USUAL_UNLISTED_PATHS);
     if (!bind_workspace(&resolver) || !variables_define(&resolver) || !expand_values(&resolver))
         return false;
     if (!policy->stored) {

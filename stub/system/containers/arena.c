@@ -20,7 +20,7 @@ enum { GAP = 0 };
 #endif
 
 /* The first is about what compiling a small policy takes. */
-enum { ALIGNMENT = 8, FIRST_CHUNK_SIZE = 108 * 1024, CHUNK_SIZE = 32 * 1024 };
+enum { ALIGNMENT = 8, FIRST_CHUNK_SIZE = 84 * 1024, CHUNK_SIZE = 32 * 1024 };
 
 struct arena_chunk {
     struct arena_chunk *previous;

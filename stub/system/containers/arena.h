@@ -39,6 +39,11 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacit
                                 sizeof(*(list)->items)),                                           \
      (list)->items[(list)->count] = (__VA_ARGS__), (void)(list)->count++)
 
+/* Gives an empty list room for that many items, which saves growing it step by step. */
+#define LIST_RESERVE(arena, list, room)                                                            \
+    ((list)->capacity = (room),                                                                    \
+     (void)((list)->items = arena_allocate(arena, (list)->capacity, sizeof(*(list)->items))))
+
 /* The list must not grow during the loop. */
 #define LIST_EACH(item, list)                                                                      \
     for (__typeof__(*(list)->items) *item = (list)->items;                                         \

@@ -1,18 +1,21 @@
 #include "stub/system/containers/path.h"
 
+const char *path_join_name(struct arena *arena, const char *directory, const char *name,
+                           size_t name_size)
+{
+    size_t size = strlen(directory);
+    char *path = memcpy(arena_allocate(arena, size + name_size + 2, 1), directory, size);
+    if (size && path[size - 1] != '/')
+        path[size++] = '/';
+    memcpy(path + size, name, name_size);
+    return path;
+}
+
 const char *path_join(struct arena *arena, const char *directory, const char *name)
 {
     if (*name == '/' || !*directory)
         return name;
-    if (!*name)
-        return directory;
-    size_t size = strlen(directory);
-    char *path = arena_allocate(arena, size + strlen(name) + 2, 1);
-    char *end = stpcpy(path, directory);
-    if (end[-1] != '/')
-        *end++ = '/';
-    stpcpy(end, name);
-    return path;
+    return *name ? path_join_name(arena, directory, name, strlen(name)) : directory;
 }
 
 const char *path_parent(struct arena *arena, const char *path)
