@@ -123,7 +123,14 @@ $(BUILD)/compiler.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/bulle $(BUILD)/bullec: $(BUILD)/%: $(BUILD)/objects/compiler/%/main.o $(BUILD)/compiler.a
+# The kernel maps a program 64 KiB at a time, as it is touched. With the code of a plain launch
+# first and together, a launch touches fewer of those pieces.
+ON_EVERY_LAUNCH = compiler/cli/ compiler/host/ compiler/source/ compiler/merge/ compiler/resolve/ \
+	compiler/emit/ compiler/bulle/run compiler/bulle/spawn/ stub/blob/ stub/exec/ stub/system/ \
+	grammar/base/ generated/grammar/entry/ generated/stub/system/gitconfig/ generated/profiles generated/filters
+FIRST_OBJECTS = $(filter-out %/libelf_repair.o,$(filter $(ON_EVERY_LAUNCH:%=$(BUILD)/objects/%%),$(LIBRARY_OBJECTS)))
+
+$(BUILD)/bulle $(BUILD)/bullec: $(BUILD)/%: $(BUILD)/objects/compiler/%/main.o $(FIRST_OBJECTS) $(BUILD)/compiler.a
 	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES) $(EXPLAIN_STATIC)
 
 # The checksum is the only part of the stub where speed is worth size.
