@@ -59,7 +59,7 @@ int command_run(struct host *host, struct command_line *line)
         command_line_value(line, OPTION_CARRY))
         return command_run_in_scratch(host, line);
     struct compilation compilation;
-    struct blob_use use = {.skips_checksum = BLOB_NATIVE_TARGET != BLOB_MACOS};
+    struct blob_use use = {.is_launched_by_this_process = BLOB_NATIVE_TARGET != BLOB_MACOS};
     if (!compile(host, command_line_request(host, line, use), &compilation))
         return 0;
     if (!compilation.policy.command.count)

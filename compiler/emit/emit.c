@@ -218,7 +218,7 @@ static bool finish(struct emitter *emitter, struct blob *blob)
     const struct blob_use *use = &emitter->policy->request->use;
     if (use->keeps_provenance)
         provenance_write(&emitter->writer, &emitter->origins);
-    struct buffer bytes = writer_finish(&emitter->writer, !use->skips_checksum);
+    struct buffer bytes = writer_finish(&emitter->writer, !use->is_launched_by_this_process);
     if (bytes.size > BLOB_LARGEST)
         return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
                               "the blob would be larger than the limit of 64 MiB; grant "
@@ -226,7 +226,10 @@ static bool finish(struct emitter *emitter, struct blob *blob)
     if (!blob_open_written(blob, (const uint8_t *)bytes.bytes, bytes.size, &error))
         return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
                               "the policy cannot be stored: %s", error.message);
-    blob->lacks_checksum = use->skips_checksum;
+    blob->lacks_checksum = use->is_launched_by_this_process;
+    if (use->is_launched_by_this_process && emitter->sightings.count)
+        blob->sightings = (struct blob_span){emitter->sightings.items,
+                                             emitter->sightings.items + emitter->sightings.count};
     return true;
 }
 

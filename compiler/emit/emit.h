@@ -12,6 +12,7 @@ struct emitter {
     struct writer writer;
     origin_list origins;
     struct table rule_numbers; /* by place name, for a view to refer to */
+    LIST(uint8_t) sightings;   /* for the rules, but not the parameters' bounds, which come last */
 };
 
 struct copied_record {

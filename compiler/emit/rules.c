@@ -87,6 +87,27 @@ static bool may_be_inside_fresh_directory(const struct emitter *emitter, struct 
     return false;
 }
 
+static bool launch_may_create_paths(const struct resolution *resolution)
+{
+    LIST_EACH (resolved, &resolution->paths)
+        if (resolved->outcome == OUTCOME_CREATED)
+            return true;
+    return resolution->roots.kind[BLOB_ROOT_TEMP] != HOST_DIRECTORY;
+}
+
+/* A launch checks each other root when a rule first uses it, so those rules are always tried. */
+static enum blob_sighting sighting_of(const struct resolved_path *resolved, unsigned flags,
+                                      bool may_appear)
+{
+    if (resolved->place.root != BLOB_ROOT_SYSTEM && resolved->place.root != BLOB_ROOT_HOME)
+        return BLOB_NOT_SEEN;
+    if (resolved->kind == HOST_FILE || resolved->kind == HOST_SPECIAL)
+        return BLOB_SEEN_NO_DIRECTORY;
+    bool is_missing = resolved->real && resolved->kind == HOST_MISSING;
+    return is_missing && flags & BLOB_SKIP_MISSING && !may_appear ? BLOB_SEEN_MISSING
+                                                                  : BLOB_NOT_SEEN;
+}
+
 void emit_rules(struct emitter *emitter)
 {
     LIST(const struct resolved_path *) stored = {0};
@@ -94,6 +115,7 @@ void emit_rules(struct emitter *emitter)
         if (resolved_path_is_stored(resolved))
             LIST_PUSH(emitter->arena, &stored, resolved);
     LIST_SORT(&stored, compare_paths);
+    bool paths_may_appear = launch_may_create_paths(emitter->resolution);
 
     /* Where one root lies relative to another is only known at launch, except that / holds all. */
     struct coverage kept[BLOB_ROOT_COUNT] = {0};
@@ -125,5 +147,7 @@ void emit_rules(struct emitter *emitter)
             continue;
         coverage_add(emitter->arena, &kept[place.root], place.path, flags & BLOB_RIGHTS);
         emit_group(emitter, stored.items + first, end - first, flags);
+        LIST_PUSH(emitter->arena, &emitter->sightings,
+                  (uint8_t)sighting_of(stored.items[first], flags, paths_may_appear));
     }
 }

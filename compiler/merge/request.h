@@ -32,7 +32,8 @@ struct blob_use {
     bool is_only_examined;    /* so what would stop a launch is reported, not refused */
     bool command_is_optional; /* the stored one may never be run */
     bool keeps_provenance;
-    bool skips_checksum; /* for a launch from this process, where nothing would check it */
+    /* It then needs no checksum, and the launch is told what is at each rule's path. */
+    bool is_launched_by_this_process;
 };
 
 struct policy_request {

@@ -230,6 +230,9 @@ struct blob_span {
     const uint8_t *at, *end;
 };
 
+/* What the compiler has just seen at a rule's path. */
+enum blob_sighting { BLOB_NOT_SEEN, BLOB_SEEN_MISSING, BLOB_SEEN_NO_DIRECTORY };
+
 struct blob {
     const uint8_t *bytes;
     size_t size;
@@ -238,6 +241,9 @@ struct blob {
     enum blob_target target;
     unsigned needs;      /* a set of enum blob_need */
     bool lacks_checksum; /* it has not left the process that wrote it; blob_file_seal adds one */
+    /* Likewise only in that process: an enum blob_sighting for each of the first rules. They save
+     * calls whose answers are known, and a wrong one can only take rights away. */
+    struct blob_span sightings;
 };
 
 struct blob_error {

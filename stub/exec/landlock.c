@@ -192,6 +192,17 @@ void landlock_grant_sockets_and_ports(struct launch *launch)
             landlock_grant_port(launch, port.kind, (unsigned)port.value);
 }
 
+static void add_rules(struct launch *launch)
+{
+    struct blob_span sightings = launch->blob.sightings;
+    BLOB_EACH (rule, &launch->blob, BLOB_RULES) {
+        unsigned seen = sightings.at != sightings.end ? *sightings.at++ : BLOB_NOT_SEEN;
+        uint64_t possible = seen == BLOB_SEEN_NO_DIRECTORY ? ON_FILES : ~0ULL;
+        if (seen != BLOB_SEEN_MISSING && !(launch->roots_of_jobs & 1U << rule.root))
+            add_path(launch, &rule, access_for(launch, rule.flags) & possible);
+    }
+}
+
 void landlock_build(struct launch *launch)
 {
     /* No bound may ever be taken for a grant. */
@@ -200,9 +211,7 @@ void landlock_build(struct launch *launch)
     if (launch->blob.counts[BLOB_HOLES] || launch->blob.counts[BLOB_PRIVATE])
         launch->writable = (struct identities){
             reserve(launch->blob.counts[BLOB_RULES] * sizeof(struct identity)), 0};
-    BLOB_EACH (rule, &launch->blob, BLOB_RULES)
-        if (!(launch->roots_of_jobs & 1U << rule.root))
-            landlock_grant_rule(launch, &rule);
+    add_rules(launch);
     landlock_grant_sockets_and_ports(launch);
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO && !launch->roots_of_jobs;
          descriptor++)

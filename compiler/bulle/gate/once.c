@@ -40,7 +40,7 @@ static text_list command_of(struct arena *arena, const struct gate *gate,
 }
 
 /* We stay only if the log is to have the exit status. */
-static int run(struct host *host, const struct command_line *line, const struct gate *gate,
+static int run(struct host *host, const struct command_line *line, struct gate *gate,
                struct log_line logged)
 {
     struct spawn spawn = gate_spawn(host->arena, gate, line);

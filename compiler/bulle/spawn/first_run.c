@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool spawn_prepare_first_run(struct host *host, const struct compilation *compilation)
+bool spawn_prepare_first_run(struct host *host, struct compilation *compilation)
 {
     const struct policy *policy = &compilation->policy;
     const char *home = compilation->resolution.roots.real[BLOB_ROOT_HOME];
@@ -34,6 +34,8 @@ bool spawn_prepare_first_run(struct host *host, const struct compilation *compil
                            original, strerror(error));
         return true;
     }
+    /* What the compiler saw as missing may be there after this. */
+    compilation->blob.sightings = (struct blob_span){0};
     mode_t mask = umask(077);
     bool copied =
         write_directories(host, directory) && write_file(host, copy, source.text, source.size);

@@ -47,7 +47,7 @@ int spawn_start(struct host *host, const struct spawn *spawn);
 
 /* first_run.c: carries an agent's settings over, the first time that it runs. False after an error.
  */
-bool spawn_prepare_first_run(struct host *host, const struct compilation *compilation);
+bool spawn_prepare_first_run(struct host *host, struct compilation *compilation);
 
 /* machine_ceiling.c: false after reporting why not. */
 bool machine_ceiling_admits(struct host *host, const struct spawn *spawn);
