@@ -69,16 +69,18 @@ bool is_there(long result, const char *path)
     return result >= 0;
 }
 
-/* Only the pages that are touched cost anything. Ordinary launches never outgrow this. */
-static _Alignas(8) char first_pool[512 * 1024];
-static char *pool = first_pool;
-static size_t pool_size = sizeof first_pool;
+/* Only the pages that are touched cost anything. Ordinary launches never outgrow this. A common
+ * symbol is laid out after all other variables, so that those stay together on one page. "used"
+ * keeps link-time optimisation from making it an ordinary one. */
+__attribute__((common, used)) _Alignas(8) char runtime_first_pool[512 * 1024];
+static char *pool = runtime_first_pool;
+static size_t pool_size = sizeof runtime_first_pool;
 
 static void make_room(size_t size)
 {
     if (size <= pool_size)
         return;
-    pool_size = size + sizeof first_pool;
+    pool_size = size + sizeof runtime_first_pool;
     pool = mmap(NULL, pool_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     must(pool == MAP_FAILED ? -1 : 0, "reserve memory");
 }
@@ -95,7 +97,7 @@ void *reserve(size_t size)
 /* With room enough that an ordinary launch maps no more. */
 struct runtime_mark runtime_mark(void)
 {
-    make_room(sizeof first_pool / 2);
+    make_room(sizeof runtime_first_pool / 2);
     return (struct runtime_mark){pool, pool_size};
 }
 
