@@ -129,9 +129,13 @@ ON_EVERY_LAUNCH = compiler/cli/ compiler/host/ compiler/source/ compiler/merge/ 
 	compiler/emit/ compiler/bulle/run compiler/bulle/spawn/ stub/blob/ stub/exec/ stub/system/ \
 	grammar/base/ generated/grammar/entry/ generated/stub/system/gitconfig/ generated/profiles generated/filters
 FIRST_OBJECTS = $(filter-out %/libelf_repair.o,$(filter $(ON_EVERY_LAUNCH:%=$(BUILD)/objects/%%),$(LIBRARY_OBJECTS)))
+# A static program gets two segments to map instead of four, and a packed table of relocations if
+# the C library can read one, as glibc can from 2.36 on.
+PACKED = $(shell $(CC) -E -dM -include elf.h -xc /dev/null | grep -qw DT_RELR && echo -Wl,-z,pack-relative-relocs)
+STATIC_FLAGS = $(if $(STATIC),$(STATIC) -z noseparate-code $(PACKED))
 
 $(BUILD)/bulle $(BUILD)/bullec: $(BUILD)/%: $(BUILD)/objects/compiler/%/main.o $(FIRST_OBJECTS) $(BUILD)/compiler.a
-	$(LINK) $(STATIC) -o $@ $^ $(LIBRARIES) $(EXPLAIN_STATIC)
+	$(LINK) $(STATIC_FLAGS) -o $@ $^ $(LIBRARIES) $(EXPLAIN_STATIC)
 
 # The checksum is the only part of the stub where speed is worth size.
 $(BUILD)/runtime/stub/blob/sha256.o: STUB_CFLAGS += -O2

@@ -140,7 +140,7 @@ $(BUILD)/bench/library-race: $(BUILD)/objects/tests/bench/library_race.o $(BUILD
 
 $(BUILD)/bench/relay: $(BUILD)/objects/tests/bench/relay.o $(BUILD)/compiler.a
 	@mkdir -p $(@D)
-	$(LINK) $(STATIC) -o $@ $^
+	$(LINK) $(STATIC_FLAGS) -o $@ $^
 
 $(BUILD)/bench/floor: $(BUILD)/runtime/tests/bench/floor.o
 	@mkdir -p $(@D)
