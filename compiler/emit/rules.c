@@ -103,9 +103,8 @@ static enum blob_sighting sighting_of(const struct resolved_path *resolved, unsi
         return BLOB_NOT_SEEN;
     if (resolved->kind == HOST_FILE || resolved->kind == HOST_SPECIAL)
         return BLOB_SEEN_NO_DIRECTORY;
-    bool is_missing = resolved->real && resolved->kind == HOST_MISSING;
-    return is_missing && flags & BLOB_SKIP_MISSING && !may_appear ? BLOB_SEEN_MISSING
-                                                                  : BLOB_NOT_SEEN;
+    return resolved->is_not_found && flags & BLOB_SKIP_MISSING && !may_appear ? BLOB_SEEN_MISSING
+                                                                              : BLOB_NOT_SEEN;
 }
 
 void emit_rules(struct emitter *emitter)

@@ -171,6 +171,7 @@ static const char *step(struct host *host, struct host_walk *walk, const char *p
     walk->real = next;
     walk->kind = file->kind == HOST_LINK ? HOST_MISSING : file->kind;
     walk->executable = file->executable;
+    walk->not_found = file->error == ENOENT ? next : NULL;
     return rest;
 }
 

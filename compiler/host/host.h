@@ -37,6 +37,7 @@ struct host_walk {
     bool executable;
     text_list links;               /* the real location of each link that was followed */
     text_list left;                /* each directory that ".." led out of */
+    const char *not_found;         /* the part for which the kernel said ENOENT, or NULL */
     const char *obstacle;          /* a file that stood where a directory was needed, or NULL */
     const char *process_directory; /* what /proc/self/cwd was taken for, or NULL */
 };

@@ -47,6 +47,8 @@ struct resolved_path {
     enum host_kind kind;
     enum cause cause;
     enum outcome outcome;
+    /* Nothing is at `real`. A missing kind says less: "missing/../there" has it, as does a loop. */
+    bool is_not_found;
     bool is_program;          /* `which:` found it */
     bool is_from_environment; /* a variable or a tool's setting said where it is */
     /* One of git's resolvers asked for it. Git fails without it where it exists, but it seldom

@@ -85,6 +85,7 @@ struct resolved_path resolver_look_up(struct resolver *resolver, struct resolved
     if (resolved.is_from_environment)
         resolved.project_link = project_link_leading_out(resolver, &walk.links, walk.real);
     resolved.kind = walk.kind;
+    resolved.is_not_found = walk.not_found && path_within(walk.not_found, walk.real);
     resolved.place = roots_place(resolver->roots, walk.real, resolved.place.root);
     if (is_descriptor_link(resolved.place)) {
         resolved.outcome = OUTCOME_SKIPPED;

@@ -34,3 +34,26 @@ rules_of() {
     works bulle "${policy[@]}" --rw '+$WORKSPACE/made/' -- sh -c 'cp /bin/true made/ && made/true'
     exits 126 bulle "${policy[@]}" --rw '+$WORKSPACE/other/' -- sh -c 'cp /bin/true other/ && other/true'
 }
+
+@test "a path that leads back out of a missing directory or a file is granted, and is said to be" {
+    mkdir ~/data
+    echo text >~/data/file
+    ln -s missing/../data ~/link
+    works bulle tool -- true
+    denied bulle tool -- cat ~/data/file
+    local entry
+    for entry in '~/missing/../data' '?~/data/file/../../data' '~/link'; do
+        works bulle tool --ro "$entry" -- cat ~/data/file
+        prints_exactly text
+        says_nothing
+    done
+}
+
+@test "a path that cannot be opened is not taken for a missing one" {
+    ln -s loop ~/loop
+    works bulle tool -- true
+    works bulle tool --ro '?~/loop' -- true
+    says "leads through a symlink"
+    exits 5 bulle tool --ro "?~/$(printf 'x%.0s' {1..300})" -- true
+    says "too long"
+}
