@@ -171,8 +171,20 @@ static const char *step(struct host *host, struct host_walk *walk, const char *p
     walk->real = next;
     walk->kind = file->kind == HOST_LINK ? HOST_MISSING : file->kind;
     walk->executable = file->executable;
-    walk->not_found = file->error == ENOENT ? next : NULL;
+    walk->is_not_found = file->error == ENOENT;
     return rest;
+}
+
+/* The walk has come to something that is no directory, and `rest` is still to go. */
+static void stop_short(struct arena *arena, struct host_walk *walk, const char *rest)
+{
+    const char *last = walk->real;
+    walk->real = path_tidy(arena, path_join(arena, last, rest));
+    if (!path_within(last, walk->real) || (host_exists(walk->kind) && text_equal(last, walk->real)))
+        walk->dead_end = last;
+    walk->obstacle = walk->kind == HOST_FILE ? last : NULL;
+    walk->kind = walk->kind == HOST_HIDDEN ? HOST_HIDDEN : HOST_MISSING;
+    walk->executable = false;
 }
 
 struct host_walk host_walk(struct host *host, const char *start, const char *path)
@@ -187,10 +199,7 @@ struct host_walk host_walk_as_process(struct host *host, const char *start, cons
         .real = *path == '/' ? "/" : start, .kind = HOST_DIRECTORY, .process_directory = directory};
     while (*(path += strspn(path, "/"))) {
         if (walk.kind != HOST_DIRECTORY) {
-            walk.obstacle = walk.kind == HOST_FILE ? walk.real : NULL;
-            walk.real = path_tidy(host->arena, path_join(host->arena, walk.real, path));
-            walk.kind = walk.kind == HOST_HIDDEN ? HOST_HIDDEN : HOST_MISSING;
-            walk.executable = false;
+            stop_short(host->arena, &walk, path);
             break;
         }
         path = step(host, &walk, path);

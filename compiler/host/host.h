@@ -35,9 +35,12 @@ struct host_walk {
     const char *real;
     enum host_kind kind;
     bool executable;
-    text_list links;               /* the real location of each link that was followed */
-    text_list left;                /* each directory that ".." led out of */
-    const char *not_found;         /* the part for which the kernel said ENOENT, or NULL */
+    text_list links;   /* the real location of each link that was followed */
+    text_list left;    /* each directory that ".." led out of */
+    bool is_not_found; /* the kernel said ENOENT, and not for instance ELOOP */
+    /* If `real` is not below the part where the walk had to stop, as with "missing/../there", this
+     * is that part. Something may well be at `real`, but the path does not lead to it. */
+    const char *dead_end;
     const char *obstacle;          /* a file that stood where a directory was needed, or NULL */
     const char *process_directory; /* what /proc/self/cwd was taken for, or NULL */
 };

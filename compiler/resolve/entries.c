@@ -53,20 +53,6 @@ struct place entries_redirect(const struct resolver *resolver, const struct sett
     return rest ? (struct place){BLOB_ROOT_WORKSPACE, rest} : place;
 }
 
-/* "?missing/../there" is stored as "?there". A launch grants it, so it is not called skipped. */
-static void look_where_stored(struct resolver *resolver, struct resolved_path *resolved)
-{
-    if (resolved->kind != HOST_MISSING || resolved->is_not_found ||
-        !(resolved->flags & BLOB_SKIP_MISSING))
-        return;
-    struct host_walk walk = host_walk(resolver->host, "/", resolved->real);
-    if (host_exists(walk.kind) && !walk.links.count) {
-        resolved->kind = walk.kind;
-        resolved->outcome = OUTCOME_GRANTED;
-        resolved->remark = NULL;
-    }
-}
-
 static bool find_path(struct resolver *resolver, struct resolved_path wanted)
 {
     wanted.place = entries_redirect(resolver, wanted.origin, wanted.place);
@@ -83,9 +69,7 @@ static bool find_path(struct resolver *resolver, struct resolved_path wanted)
     /* What is absolute is a fact about this machine. Another user's home may simply lack a file. */
     if (resolved.place.root != BLOB_ROOT_SYSTEM && !(resolved.flags & (BLOB_WRITE | BLOB_CREATE)))
         resolved.flags |= BLOB_SKIP_MISSING;
-    if (resolved.real && resolved.outcome == OUTCOME_ABSENT)
-        look_where_stored(resolver, &resolved);
-    if (resolved.real && resolved.outcome == OUTCOME_ABSENT)
+    if ((resolved.real && resolved.outcome == OUTCOME_ABSENT) || resolved.leads_nowhere)
         return skip(resolver, resolved, resolved.named, resolved.remark);
     resolver_add(resolver, resolved);
     return true;

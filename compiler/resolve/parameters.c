@@ -9,6 +9,9 @@ bool parameters_add_bound(struct resolver *resolver, struct resolved_path wanted
     wanted.cause = CAUSE_PARAMETER;
     wanted.flags |= BLOB_SKIP_MISSING;
     struct resolved_path resolved = resolver_look_up(resolver, wanted);
+    if (resolved.leads_nowhere)
+        return report_error(resolver->report, wanted.origin->where, "the bound %s: %s",
+                            resolved.named, resolved.remark);
     resolver_add(resolver, resolved);
     return strlen(resolved.place.path) < BLOB_PATH_SIZE - 1 ||
            report_error(resolver->report, wanted.origin->where, "the path is longer than %d bytes",

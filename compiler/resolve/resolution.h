@@ -47,8 +47,8 @@ struct resolved_path {
     enum host_kind kind;
     enum cause cause;
     enum outcome outcome;
-    /* Nothing is at `real`. A missing kind says less: "missing/../there" has it, as does a loop. */
-    bool is_not_found;
+    bool is_not_found;        /* nothing is at `real`; a loop of links has a missing kind too */
+    bool leads_nowhere;       /* it is skipped, as "missing/../there" is */
     bool is_program;          /* `which:` found it */
     bool is_from_environment; /* a variable or a tool's setting said where it is */
     /* One of git's resolvers asked for it. Git fails without it where it exists, but it seldom

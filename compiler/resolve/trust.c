@@ -69,6 +69,16 @@ static struct resolved_path without_looking(struct resolver *resolver,
     return resolved;
 }
 
+/* Tidying "link/.." would name the link's own directory, and not the one that the path leads to. */
+static const char *name_with_links(struct resolver *resolver, struct place place, const char *real)
+{
+    const char *name =
+        path_tidy(resolver->arena, roots_locate(resolver->arena, resolver->roots, place));
+    bool leads_there =
+        !strstr(place.path, "..") || text_equal(host_walk(resolver->host, "/", name).real, real);
+    return leads_there ? name : real;
+}
+
 struct resolved_path resolver_look_up(struct resolver *resolver, struct resolved_path resolved)
 {
     if (!resolver->roots->real[resolved.place.root] || resolver->policy->portable)
@@ -76,20 +86,23 @@ struct resolved_path resolver_look_up(struct resolver *resolver, struct resolved
     struct host_walk walk = roots_walk(resolver->host, resolver->roots, resolved.place);
     LIST_EACH (link, &walk.links)
         trust_add_witness(resolver, &resolved, path_parent(resolver->arena, *link));
-    resolved.named = !walk.links.count
-                         ? walk.real
-                         : path_tidy(resolver->arena, roots_locate(resolver->arena, resolver->roots,
-                                                                   resolved.place));
+    resolved.named =
+        walk.links.count ? name_with_links(resolver, resolved.place, walk.real) : walk.real;
     resolved.real = walk.real;
     resolved.links = walk.links;
     if (resolved.is_from_environment)
         resolved.project_link = project_link_leading_out(resolver, &walk.links, walk.real);
     resolved.kind = walk.kind;
-    resolved.is_not_found = walk.not_found && path_within(walk.not_found, walk.real);
+    resolved.is_not_found = walk.is_not_found && !walk.dead_end;
     resolved.place = roots_place(resolver->roots, walk.real, resolved.place.root);
     if (is_descriptor_link(resolved.place)) {
         resolved.outcome = OUTCOME_SKIPPED;
         resolved.remark = "inherited descriptors need no grant";
+    } else if (walk.dead_end && !(resolved.flags & BLOB_CREATE)) {
+        resolved.outcome = OUTCOME_SKIPPED;
+        resolved.leads_nowhere = true;
+        resolved.remark = text_format(
+            resolver->arena, "the way to it passes %s, which cannot be entered", walk.dead_end);
     } else if (!host_exists(walk.kind)) {
         bool made = resolved.flags & BLOB_CREATE || roots_made_at_launch(resolved.place);
         resolved.outcome = made ? OUTCOME_CREATED : OUTCOME_ABSENT;
