@@ -16,7 +16,7 @@ rules_of() {
     mkdir ~/directory ~/jobs
     touch ~/read ~/written ~/jobs/given
     mkfifo ~/pipe
-    local policy=(tool,git --ro '~/read,~/directory,~/absent,?/absent,/proc/self/task'
+    local policy=('tool,git' --ro '~/read,~/directory,~/absent,?/absent,/proc/self/task'
         --rwx '~/written,~/pipe,?~/absent-too' --param 'in=ro:~/jobs' --param 'out=rw:~/directory')
     works bullec "${policy[@]}" -o "$BLOB" -- true
     rules_of bulle-exec --with in="$HOME/jobs" --with in="$HOME/jobs/given" "$BLOB" >"$OUTSIDE/blob"
