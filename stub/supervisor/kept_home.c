@@ -147,11 +147,11 @@ bool kept_home_made_earlier(const struct kept_home *kept, const char *path)
     return false;
 }
 
-/* Only a link, or a file or directory that is still empty, with the directories that this empties.
- */
+/* Only a link, or a file or directory that is still empty, with the directories that this empties
+ * and this launch does not need. */
 static void remove_if_unused(const struct kept_home *kept, char *path)
 {
-    for (bool removed = true; removed && *path;) {
+    for (bool removed = true; removed && *path && !path_list_has(kept->made, path);) {
         struct stat status;
         char *slash = strrchr(path, '/');
         const char *name = make_path("%s", slash ? slash + 1 : path);

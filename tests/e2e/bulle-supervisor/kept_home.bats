@@ -73,6 +73,15 @@ keep_a_home() {
     [[ $(<seen) == text ]]
 }
 
+@test "dropping a grant does not take the workspace above it out of the view" {
+    needs_namespaces
+    mkdir -p "$HOME/project/part" && cd "$HOME/project"
+    works bulle tool --private --no-workspace --ro part -- ls
+    prints_exactly part
+    works bulle tool --private --no-workspace -- sh -c 'pwd; ls'
+    prints_exactly "$HOME/project"
+}
+
 @test "a launch with fewer grants takes nothing from a run that is going on" {
     keep_a_home
     echo text >"$HOME/file" && mkfifo go
