@@ -225,6 +225,35 @@ static void add_linked_directories(struct finder *finder)
     }
 }
 
+/* A link that a command made must not choose what the next view holds. Home's own are checked. */
+static int open_without_links(struct launch *launch, const char *path)
+{
+    const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
+    const char *below = home->descriptor >= 0 ? places_below(home->path, path) : NULL;
+    return beneath_open(below ? home->descriptor
+                              : launch_root(launch, BLOB_ROOT_SYSTEM, false)->descriptor,
+                        make_path("./%s/.", below ? below : path), 0);
+}
+
+/* uv puts ~/.local/share/../bin on PATH, which leads nowhere unless the view has ~/.local/share. */
+static void add_directories_that_path_leaves(struct finder *finder, const char *search_path)
+{
+    const char *entry = search_path;
+    for (const char *at = search_path; *at; at++) {
+        entry = *at == ':' ? at + 1 : entry;
+        char left[BLOB_PATH_SIZE - sizeof ".//."];
+        size_t size = (size_t)(at - entry);
+        if (!text_starts_with(at, "/..") || *entry != '/' || size >= sizeof left)
+            continue;
+        *((char *)memcpy(left, entry, size) + size) = '\0';
+        int directory = open_without_links(finder->launch, left);
+        if (directory < 0)
+            continue;
+        add(finder, PART_DIRECTORY, path_of_descriptor(directory));
+        close(directory);
+    }
+}
+
 /* If the view has a link on the way to it, that leads on to its real path, which is added too. */
 static void add_worktree(struct finder *finder, const char *path)
 {
@@ -282,6 +311,10 @@ struct private_layout private_layout_find(struct launch *launch, const struct pa
     const struct blob *blob = &launch->blob;
     struct finder finder = {.launch = launch};
     size_t most = blob->counts[BLOB_RULES] + blob->counts[BLOB_SOCKETS];
+    const char *search_path =
+        launch->environment ? places_variable(launch->environment, "PATH") : NULL;
+    for (const char *at = search_path; at && (at = strstr(at, "/..")); at++)
+        most++;
     for (const struct path_list *entry = worktrees; entry; entry = entry->next)
         most += 2;
     /* Each link may bring the directory that it leads to. */
@@ -307,6 +340,8 @@ struct private_layout private_layout_find(struct launch *launch, const struct pa
         add_grant(&finder, &socket);
     add_kept_roots(&finder);
     add_linked_directories(&finder);
+    if (search_path)
+        add_directories_that_path_leaves(&finder, search_path);
     for (; worktrees; worktrees = worktrees->next)
         add_worktree(&finder, worktrees->path);
     qsort(finder.layout.parts, finder.layout.count, sizeof(struct view_part), compare_parts);

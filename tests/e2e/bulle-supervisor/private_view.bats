@@ -60,6 +60,21 @@ OWN_TMP='[ "$(echo own >/tmp/file && cat /tmp/file)" = own ]'
     prints_exactly $'text\ntext\nmade\nnotes'
 }
 
+@test "a program is found through a PATH entry with '..', as uv's installer writes it" {
+    needs_namespaces
+    mkdir -p "$HOME"/.local/{bin,share} "$HOME/elsewhere"
+    touch "$HOME/.local/share/secret"
+    script "$HOME/.local/bin/mine" '#!/bin/sh' 'echo ran'
+    ln -s "$HOME/elsewhere" planted
+    ln -s home "$TOP/linked"
+    local home
+    for home in "$HOME" "$TOP/linked"; do
+        HOME=$home PATH=$home/.local/share/../bin:$PWD/planted/../bin:$PATH works bulle claude -- \
+            sh -c 'mine && [ ! -e ~/.local/share/secret ] && [ ! -e ~/elsewhere ]'
+        prints_exactly ran
+    done
+}
+
 @test "a workspace inside home is written through, and the rest of home is not" {
     needs_namespaces
     mkdir -p "$HOME/code/project" && cd "$HOME/code/project"
