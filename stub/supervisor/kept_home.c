@@ -1,6 +1,7 @@
 #include "stub/supervisor/kept_home.h"
 
 #include "stub/system/beneath.h"
+#include "stub/system/containers/text.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -139,25 +140,35 @@ void kept_home_open(struct launch *launch, struct kept_home *kept)
         write_file(kept, "workspace", workspace, strlen(workspace));
 }
 
-bool kept_home_made_earlier(const struct kept_home *kept, const char *path)
+bool kept_home_made_earlier(const struct kept_home *kept, const char *path, bool is_directory)
 {
+    const char *as_bare = is_directory ? make_path("%s/", path) : path;
     for (size_t at = 0; at < kept->earlier_size; at += strlen(kept->earlier + at) + 1)
-        if (strcmp(kept->earlier + at, path) == 0)
+        if (strcmp(kept->earlier + at, path) == 0 || strcmp(kept->earlier + at, as_bare) == 0)
             return true;
     return false;
+}
+
+static bool is_needed(const struct kept_home *kept, const char *path)
+{
+    return path_list_has(kept->made, path) || path_list_has(kept->made, make_path("%s/", path));
 }
 
 /* Only a link, or a file or directory that is still empty, with the directories that this empties
  * and this launch does not need. */
 static void remove_if_unused(const struct kept_home *kept, char *path)
 {
-    for (bool removed = true; removed && *path && !path_list_has(kept->made, path);) {
+    bool was_bare_directory = text_ends_with(path, "/");
+    if (was_bare_directory)
+        *strrchr(path, '/') = '\0';
+    for (bool removed = true; removed && *path && !is_needed(kept, path);) {
         struct stat status;
         char *slash = strrchr(path, '/');
         const char *name = make_path("%s", slash ? slash + 1 : path);
         *(slash ? slash : path) = '\0';
         int parent = beneath_open(kept->home, path, 0);
         removed = fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                  (!was_bare_directory || S_ISDIR(status.st_mode)) &&
                   (!S_ISREG(status.st_mode) || !status.st_size) &&
                   unlinkat(parent, name, S_ISDIR(status.st_mode) ? AT_REMOVEDIR : 0) == 0;
         close(parent);

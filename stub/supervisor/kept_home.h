@@ -13,13 +13,15 @@ struct kept_home {
     int home;
     const char *earlier; /* the last launch's list of what it made, with a NUL after each path */
     size_t earlier_size;
-    struct path_list *made; /* relative to the home */
+    /* Relative to the home. A directory with no mount on it ends with a slash: a command can
+     * replace that one, and what it puts there is not ours to remove. */
+    struct path_list *made;
 };
 
 /* Before any hole is cut, since one could cover it. Dies if it is damaged or its disk is full. */
 void kept_home_open(struct launch *launch, struct kept_home *kept);
 /* Whether the last launch made this path. */
-bool kept_home_made_earlier(const struct kept_home *kept, const char *path);
+bool kept_home_made_earlier(const struct kept_home *kept, const char *path, bool is_directory);
 /* Removes what only earlier launches needed, and records what this one made. */
 void kept_home_finish(struct kept_home *kept, bool can_see_other_runs, int front);
 /* With errno set. */

@@ -38,7 +38,7 @@ static void clear(const struct spot *spot, const struct stat *status, bool is_la
     struct kept_home *kept = spot->ground->kept;
     errno = EEXIST;
     check(spot, kept ? 0 : -1);
-    if (is_last && kept_home_made_earlier(kept, in_kept_home(spot)) &&
+    if (is_last && kept_home_made_earlier(kept, in_kept_home(spot), S_ISDIR(status->st_mode)) &&
         (!S_ISREG(status->st_mode) || !status->st_size) &&
         unlinkat(spot->parent, spot->name, S_ISDIR(status->st_mode) ? AT_REMOVEDIR : 0) == 0)
         return;
@@ -109,10 +109,11 @@ static struct spot reach(const struct ground *ground, const char *path)
     return spot;
 }
 
-static void finish(const struct spot *spot)
+static void finish(const struct spot *spot, bool is_bare_directory)
 {
     if (spot->ground->kept && *spot->name)
-        path_list_add(&spot->ground->kept->made, in_kept_home(spot));
+        path_list_add(&spot->ground->kept->made,
+                      make_path("%s%s", in_kept_home(spot), is_bare_directory ? "/" : ""));
     leave(spot);
 }
 
@@ -126,7 +127,7 @@ void mount_points_attach(const struct ground *ground, const char *path, int moun
     check(&spot,
           syscall(KERNEL_MOVE_MOUNT, mount, "", spot.parent, spot.name,
                   KERNEL_MOVE_FROM_DESCRIPTOR | (*spot.name ? 0 : KERNEL_MOVE_TO_DESCRIPTOR)));
-    finish(&spot);
+    finish(&spot, false);
 }
 
 void mount_points_make_directory(const struct ground *ground, const char *path)
@@ -134,7 +135,7 @@ void mount_points_make_directory(const struct ground *ground, const char *path)
     struct spot spot = reach(ground, path);
     if (*spot.name)
         ensure(&spot, S_IFDIR, true);
-    finish(&spot);
+    finish(&spot, true);
 }
 
 void mount_points_make_link(const struct ground *ground, const char *path, const char *target)
@@ -151,5 +152,5 @@ void mount_points_make_link(const struct ground *ground, const char *path, const
             check(&spot, symlinkat(target, spot.parent, spot.name));
         }
     }
-    finish(&spot);
+    finish(&spot, false);
 }

@@ -82,6 +82,15 @@ keep_a_home() {
     prints_exactly "$HOME/project"
 }
 
+@test "a link that a command puts in place of a directory that the view made is not lost" {
+    needs_namespaces
+    mkdir "$HOME/one" "$HOME/two" "$HOME/three"
+    PATH=$HOME/one/../bin:$HOME/two/../bin:$HOME/three/../bin:$PATH works bulle tool --private -- \
+        sh -c 'cd && rmdir one two && ln -s first one && ln -s second two'
+    PATH=$HOME/one/../bin:$PATH works bulle tool --private -- sh -c 'cd && readlink one.moved-1 two && [ ! -e three ]'
+    prints_exactly $'first\nsecond'
+}
+
 @test "a launch with fewer grants takes nothing from a run that is going on" {
     keep_a_home
     echo text >"$HOME/file" && mkfifo go
