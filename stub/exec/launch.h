@@ -115,6 +115,8 @@ int launch_open_user_temp(struct launch *launch, struct places_temp *temp);
 char **launch_environment_of_roots(const struct launch *launch);
 /* Binds a root on first use. */
 const struct root *launch_root(struct launch *launch, enum blob_root root, bool create);
+/* Opens an absolute path, and follows no link but those on the way to home, which are checked. */
+int launch_open_without_links(struct launch *launch, const char *path, unsigned create);
 /* A record's path as text, or NULL if its root is not set. */
 const char *launch_path(struct launch *launch, const struct blob_record *record);
 

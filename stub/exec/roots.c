@@ -87,15 +87,22 @@ static void bind_temp(struct launch *launch, struct root *root)
         close(legacy);
 }
 
-static int open_xdg(struct launch *launch, enum blob_root which, bool create)
+int launch_open_without_links(struct launch *launch, const char *path, unsigned create)
 {
-    const char *path = launch->roots[which].path;
     const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
     const char *below = home->descriptor >= 0 ? places_below(home->path, path) : NULL;
     int parent =
         below ? home->descriptor : launch_root(launch, BLOB_ROOT_SYSTEM, false)->descriptor;
-    int directory =
-        beneath_open(parent, below ? below : path + 1, create ? BLOB_CREATE_DIRECTORY : 0);
+    const char *rest = below ? below : path;
+    while (*rest == '/')
+        rest++;
+    return beneath_open(parent, rest, create);
+}
+
+static int open_xdg(struct launch *launch, enum blob_root which, bool create)
+{
+    const char *path = launch->roots[which].path;
+    int directory = launch_open_without_links(launch, path, create ? BLOB_CREATE_DIRECTORY : 0);
     if (directory >= 0 || errno != ELOOP)
         return directory;
     launch_refuse_planted_links(launch, make_path("$%s", places_xdg_name(which)), path);

@@ -225,28 +225,19 @@ static void add_linked_directories(struct finder *finder)
     }
 }
 
-/* A link that a command made must not choose what the next view holds. Home's own are checked. */
-static int open_without_links(struct launch *launch, const char *path)
-{
-    const struct root *home = launch_root(launch, BLOB_ROOT_HOME, false);
-    const char *below = home->descriptor >= 0 ? places_below(home->path, path) : NULL;
-    return beneath_open(below ? home->descriptor
-                              : launch_root(launch, BLOB_ROOT_SYSTEM, false)->descriptor,
-                        make_path("./%s/.", below ? below : path), 0);
-}
-
 /* uv puts ~/.local/share/../bin on PATH, which leads nowhere unless the view has ~/.local/share. */
 static void add_directories_that_path_leaves(struct finder *finder, const char *search_path)
 {
     const char *entry = search_path;
     for (const char *at = search_path; *at; at++) {
         entry = *at == ':' ? at + 1 : entry;
-        char left[BLOB_PATH_SIZE - sizeof ".//."];
+        char left[BLOB_PATH_SIZE - sizeof "/."];
         size_t size = (size_t)(at - entry);
         if (!text_starts_with(at, "/..") || *entry != '/' || size >= sizeof left)
             continue;
         *((char *)memcpy(left, entry, size) + size) = '\0';
-        int directory = open_without_links(finder->launch, left);
+        /* A link that a command made must not choose what the next view holds. */
+        int directory = launch_open_without_links(finder->launch, make_path("%s/.", left), 0);
         if (directory < 0)
             continue;
         add(finder, PART_DIRECTORY, path_of_descriptor(directory));
