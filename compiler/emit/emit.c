@@ -227,7 +227,7 @@ static bool finish(struct emitter *emitter, struct blob *blob)
         return report_failure(emitter->report, STATUS_POLICY, NOWHERE,
                               "the policy cannot be stored: %s", error.message);
     blob->lacks_checksum = use->is_launched_by_this_process;
-    if (use->is_launched_by_this_process && emitter->sightings.count)
+    if (emitter->sightings.count)
         blob->sightings = (struct blob_span){emitter->sightings.items,
                                              emitter->sightings.items + emitter->sightings.count};
     return true;

@@ -146,7 +146,8 @@ void emit_rules(struct emitter *emitter)
             continue;
         coverage_add(emitter->arena, &kept[place.root], place.path, flags & BLOB_RIGHTS);
         emit_group(emitter, stored.items + first, end - first, flags);
-        LIST_PUSH(emitter->arena, &emitter->sightings,
-                  (uint8_t)sighting_of(stored.items[first], flags, paths_may_appear));
+        if (emitter->policy->request->use.is_launched_by_this_process)
+            LIST_PUSH(emitter->arena, &emitter->sightings,
+                      (uint8_t)sighting_of(stored.items[first], flags, paths_may_appear));
     }
 }

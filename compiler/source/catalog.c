@@ -52,8 +52,8 @@ static void load_built_in(struct arena *arena, const char *name, layer_list *lay
     *source = (struct source){text_concat(arena, "built-in:", relative_file(arena, name)),
                               built_in_text + profile->text, profile->size, false};
     struct layer *layer = layer_new(arena, LAYER_BUILT_IN, name, source->name);
-    layer->settings.count = layer->settings.capacity = profile->setting_count;
-    layer->settings.items = arena_allocate(arena, profile->setting_count, sizeof(struct setting));
+    LIST_RESERVE(arena, &layer->settings, profile->setting_count);
+    layer->settings.count = profile->setting_count;
     const struct built_in_setting *stored = built_in_settings + profile->first_setting;
     for (size_t i = 0; i < profile->setting_count; i++, stored++)
         layer->settings.items[i] =

@@ -1,14 +1,12 @@
-/* A hash trie: each entry has children, and the next bits of a key's hash choose among them. It
+/* A hash trie: each entry has two children, and the next bit of a key's hash chooses one. It
  * never grows by copying, which in an arena would leave every earlier size behind. */
 #include "stub/system/containers/table.h"
 
 #include <stdint.h>
 #include <string.h>
 
-enum { BITS_PER_LEVEL = 1, CHILDREN = 1 << BITS_PER_LEVEL };
-
 struct table_entry {
-    struct table_entry *children[CHILDREN];
+    struct table_entry *children[2];
     const char *key;
     uint32_t size, hash;
     void *value;
@@ -38,10 +36,10 @@ static uint32_t hash_of(const char *key, size_t size)
 static struct table_entry **search(struct table_entry **at, const char *key, size_t size,
                                    uint32_t hash)
 {
-    for (uint32_t bits = hash; *at; bits >>= BITS_PER_LEVEL) {
+    for (uint32_t bits = hash; *at; bits >>= 1) {
         if ((*at)->hash == hash && (*at)->size == size && !memcmp((*at)->key, key, size))
             break;
-        at = &(*at)->children[bits % CHILDREN];
+        at = &(*at)->children[bits & 1];
     }
     return at;
 }
