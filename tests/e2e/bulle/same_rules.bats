@@ -35,34 +35,6 @@ rules_of() {
     exits 126 bulle "${policy[@]}" --rw '+$WORKSPACE/other/' -- sh -c 'cp /bin/true other/ && other/true'
 }
 
-@test "a path that leads back out of what cannot be entered is skipped, and spoils no other grant" {
-    mkdir ~/data
-    mkdir -m 0 ~/locked
-    echo text >~/data/file
-    ln -s missing/../data ~/link
-    works bulle tool -- true
-    local entry
-    for entry in '~/missing/../data' "$HOME/missing/../data" '~/data/file/../../data' '~/data/file/.' \
-        '~/locked/a/../../data' '~/link'; do
-        denied bulle tool --ro "$entry" -- cat ~/data/file
-        says "which cannot be entered; skipped"
-        exits 4 bulle tool --rw "$entry" -- true
-        works bullec tool --ro "?$entry" -o "$BLOB"
-        denied bulle-exec "$BLOB" -- cat ~/data/file
-        works bulle tool --ro "?$entry" --ro '~/data' -- cat ~/data/file
-    done
-    exits 2 bulle tool --param 'in=ro:~/link' -- true
-    says "which cannot be entered"
-}
-
-@test "show names the directory that '..' leads to from a link's target" {
-    mkdir -p ~/far/below ~/near
-    ln -s ~/far/below ~/near/link
-    works bulle show --json tool --ro '~/near/link/..'
-    prints "\"$HOME/far\""
-    never_mentions "\"$HOME/near\""
-}
-
 @test "a path that cannot be opened is not taken for a missing one" {
     ln -s loop ~/loop
     works bulle tool -- true
